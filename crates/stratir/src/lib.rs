@@ -1,0 +1,1 @@
+//! An extensible compiler IR framework.

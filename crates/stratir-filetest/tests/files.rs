@@ -1,0 +1,7 @@
+//! The runner, called as its users call it, with `sed` as the program under test.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    stratir_filetest::run(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files"), &[("sed", "sed")])
+}

@@ -1,0 +1,156 @@
+//! Races `stratir opt` against its peers as whole processes.
+
+use std::ffi::OsString;
+use std::fs;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::module::{Flavor, Module};
+use crate::process::first_lines;
+use crate::programs::Selection;
+use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, ONE_THREAD, ToolOption};
+
+/// Every module runs every row.
+const RACES: &[Race] = &[
+    Race { name: "round trip", flags: &[], peer: Peer::MlirOpt },
+    Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::MlirOpt },
+    Race { name: "cleanup, one thread", flags: &[CLEANUP, ONE_THREAD], peer: Peer::MlirOpt },
+    Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::LlvmOpt(&["-S", "-passes=sroa,early-cse,simplifycfg"]) },
+];
+
+/// GNU time, which reports a child's peak memory. The standard library has no safe way to ask.
+const TIME: &str = "/usr/bin/time";
+
+struct Race {
+    name: &'static str,
+    /// The flags for `stratir opt`.
+    flags: &'static [&'static str],
+    peer: Peer,
+}
+
+enum Peer {
+    /// mlir-opt, with the same flags and input.
+    MlirOpt,
+    /// LLVM's opt with these flags, on the program's LLVM IR.
+    LlvmOpt(&'static [&'static str]),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Take the median of this many runs of each command
+    #[arg(long, value_name = "N", default_value = "5")]
+    runs: NonZero<usize>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    tool: ToolOption,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let tool = options.tool.resolve()?;
+    let modules = options.selection.build(&[Flavor::O0])?;
+    let cores = std::thread::available_parallelism()?;
+    println!("Whole processes on {cores} cores; runs per median: {}. Cleanup is `{CLEANUP}`.\n", options.runs);
+    println!("| Program | Race | Peer | Stratir s | Peer s | Speed-up | Stratir MiB | Peer MiB | Memory |");
+    println!("|---|---|---|--:|--:|--:|--:|--:|--:|");
+    for module in &modules {
+        for race in RACES {
+            let entrants = race.entrants(&tool, module);
+            let [ours, peer] = median_costs(&entrants, options.runs)?;
+            println!(
+                "| {module} | {} | {} | {:.3} | {:.3} | {:.2}x | {:.0} | {:.0} | {:.0}% |",
+                race.name,
+                entrants[1].program.display(),
+                ours.seconds,
+                peer.seconds,
+                peer.seconds / ours.seconds,
+                ours.mebibytes,
+                peer.mebibytes,
+                100.0 * ours.mebibytes / peer.mebibytes,
+            );
+        }
+    }
+    Ok(())
+}
+
+impl Race {
+    /// Stratir's command, then the peer's.
+    fn entrants(&self, tool: &Path, module: &Module) -> [Entrant; 2] {
+        let flags = [self.flags, module.flavor.print_flags()].concat();
+        let ours = Entrant::new(tool, &[&["opt"], flags.as_slice()].concat(), module.mlir());
+        let peer = match self.peer {
+            Peer::MlirOpt => Entrant::new(MLIR_OPT, &flags, module.mlir()),
+            Peer::LlvmOpt(flags) => Entrant::new(LLVM_OPT, flags, module.llvm_ir()),
+        };
+        [ours, peer]
+    }
+}
+
+/// Lets the two take turns, so that a change in the machine's load falls on both.
+fn median_costs(entrants: &[Entrant; 2], runs: NonZero<usize>) -> Result<[Cost; 2]> {
+    let mut samples = [Vec::new(), Vec::new()];
+    for _ in 0..runs.get() {
+        for (entrant, costs) in entrants.iter().zip(&mut samples) {
+            costs.push(entrant.measure()?);
+        }
+    }
+    Ok(samples.map(|costs| Cost {
+        seconds: median(costs.iter().map(|cost| cost.seconds).collect()),
+        mebibytes: median(costs.iter().map(|cost| cost.mebibytes).collect()),
+    }))
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+/// A command line that lacks only its `-o`.
+struct Entrant {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+}
+
+/// Wall time and peak resident memory.
+struct Cost {
+    seconds: f64,
+    mebibytes: f64,
+}
+
+impl Entrant {
+    fn new(program: impl Into<PathBuf>, flags: &[&str], input: PathBuf) -> Self {
+        Self { program: program.into(), arguments: flags.iter().map(OsString::from).chain([input.into()]).collect() }
+    }
+
+    fn measure(&self) -> Result<Cost> {
+        // A new folder each time, or the run would pay for freeing the last one's output.
+        let scratch = tempfile::tempdir()?;
+        let report = scratch.path().join("peak");
+        let mut command = Command::new(TIME);
+        command.args(["--format=%M", "--output"]).arg(&report);
+        command.arg(&self.program).args(&self.arguments).arg("-o").arg(scratch.path().join("output"));
+
+        // Not `process::run`, whose polling would blur short times.
+        let start = Instant::now();
+        let output = command.output().with_context(|| format!("cannot start {TIME}"))?;
+        let seconds = start.elapsed().as_secs_f64();
+        ensure!(output.status.success(), "{command:?} ended with {}\n{}", output.status, first_lines(&output.stderr));
+        let kibibytes: f64 = fs::read_to_string(report)?.trim().parse()?;
+        Ok(Cost { seconds, mebibytes: kibibytes / 1024.0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn median_of_odd_and_even_counts() {
+        assert_eq!(median(vec![9.0, 1.0, 2.0]), 2.0);
+        assert_eq!(median(vec![9.0, 1.0, 4.0, 2.0]), 3.0);
+    }
+}

@@ -1,0 +1,220 @@
+//! Whole programs through `stratir opt`: they must still work, and come out as well as from mlir-opt.
+
+use std::fs::{self, File};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::csmith;
+use crate::module::{Flavor, Module, build_executable};
+use crate::process::{self, parallel_map, run_within};
+use crate::programs::Selection;
+use crate::tools::{CLEANUP, MLIR_OPT, ONE_THREAD, ToolOption, target_dir};
+
+/// Every module goes through every row.
+const PIPELINES: &[Pipeline] = &[
+    Pipeline { name: "round-trip", flags: &[], checks: &[Check::SameAsPeer] },
+    Pipeline { name: "cleanup", flags: &[CLEANUP], checks: &[Check::Runs, Check::Deterministic, Check::NoLarger] },
+];
+
+const RUN_LIMIT: Duration = Duration::from_secs(60);
+
+struct Pipeline {
+    name: &'static str,
+    flags: &'static [&'static str],
+    checks: &'static [Check],
+}
+
+/// What is asked of a pipeline's output.
+#[derive(Clone, Copy, PartialEq)]
+enum Check {
+    /// It equals mlir-opt's, byte for byte.
+    SameAsPeer,
+    /// Built by clang, it prints what the program should.
+    Runs,
+    /// It is the same on one thread as on many.
+    Deterministic,
+    /// It has no more ops or allocas than mlir-opt's. Asked only of the real programs in flavour O0.
+    NoLarger,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    selection: Selection,
+    /// Also check Csmith's programs for the seeds 1 to N, in flavours O0 and O2
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    csmith: u32,
+    #[command(flatten)]
+    tool: ToolOption,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let tool = options.tool.resolve()?;
+    let programs = options.selection.build(Flavor::ALL)?;
+    let work = path::absolute(target_dir().join("check-programs"))?;
+    if work.exists() {
+        fs::remove_dir_all(&work)?;
+    }
+
+    let seeds: Vec<u32> = (1..=options.csmith).collect();
+    let generated = parallel_map(&seeds, |&seed| csmith::generate(seed, &work));
+    let generated = generated.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let real = programs.iter().map(|module| (module, module.flavor == Flavor::O0));
+    let random = generated.iter().flatten().flatten().map(|module| (module, false));
+    let mut cases = Vec::new();
+    for (module, compare_size) in real.chain(random) {
+        for pipeline in PIPELINES {
+            let dir = work.join(format!("{module}.{}", pipeline.name));
+            cases.push(Case { tool: &tool, module, pipeline, compare_size, dir });
+        }
+    }
+    let verdicts = parallel_map(&cases, Case::run).into_iter().collect::<Result<Vec<_>>>()?.concat();
+
+    if options.csmith > 0 {
+        let skipped = generated.iter().filter(|modules| modules.is_none()).count();
+        println!("skipped {skipped} of {} Csmith programs, whose reference build timed out", options.csmith);
+    }
+    let failed = verdicts.iter().filter(|&&passed| !passed).count();
+    println!("{} passed, {failed} failed", verdicts.len() - failed);
+    if failed > 0 {
+        // Returning an error would print a line after the tally.
+        std::process::exit(1);
+    }
+    Ok(())
+}
+
+/// One module through one pipeline.
+struct Case<'a> {
+    tool: &'a Path,
+    module: &'a Module,
+    pipeline: &'a Pipeline,
+    compare_size: bool,
+    /// Holds the outputs, and is kept if a check fails.
+    dir: PathBuf,
+}
+
+impl Case<'_> {
+    /// Prints a line for each check, and returns which of them passed.
+    fn run(&self) -> Result<Vec<bool>> {
+        fs::create_dir_all(&self.dir)?;
+        let label = format!("{} {}", self.module, self.pipeline.name);
+        let results = match self.run_stratir(&[], "stratir.mlir") {
+            Ok(output) => {
+                let checks = self.pipeline.checks.iter().filter(|&&c| c != Check::NoLarger || self.compare_size);
+                checks.map(|&check| self.check(check, &output)).collect()
+            }
+            Err(error) => vec![Err(error)],
+        };
+        for result in &results {
+            match result {
+                Ok(finding) => println!("ok    {label}: {finding}"),
+                Err(error) => println!("FAIL  {label}: {error:#}\n      files kept in {}", self.dir.display()),
+            }
+        }
+        if results.iter().all(Result::is_ok) {
+            fs::remove_dir_all(&self.dir)?;
+        }
+        Ok(results.iter().map(Result::is_ok).collect())
+    }
+
+    fn check(&self, check: Check, output: &Path) -> Result<String> {
+        match check {
+            Check::SameAsPeer => {
+                ensure_same(output, &self.run_peer()?)?;
+                Ok("equals mlir-opt's output".into())
+            }
+            Check::Runs => {
+                let mut program = Command::new(build_executable(output)?);
+                let printed = run_within(program.stdin(File::open(self.module.stdin())?), RUN_LIMIT)?;
+                let path = self.dir.join("printed.txt");
+                fs::write(&path, printed.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?;
+                ensure_same(&path, &self.module.expected())?;
+                Ok("prints the expected output".into())
+            }
+            Check::Deterministic => {
+                ensure_same(output, &self.run_stratir(&[ONE_THREAD], "one-thread.mlir")?)?;
+                Ok("is the same on one thread".into())
+            }
+            Check::NoLarger => {
+                let (ours, peer) = (Size::of_file(output)?, Size::of_file(&self.run_peer()?)?);
+                let finding = format!(
+                    "{} ops and {} allocas, against mlir-opt's {} and {}",
+                    ours.ops, ours.allocas, peer.ops, peer.allocas
+                );
+                if ours.ops <= peer.ops && ours.allocas <= peer.allocas { Ok(finding) } else { Err(anyhow!(finding)) }
+            }
+        }
+    }
+
+    fn run_stratir(&self, flags: &[&str], output_name: &str) -> Result<PathBuf> {
+        self.optimise(Command::new(self.tool).arg("opt").args(flags), output_name)
+    }
+
+    fn run_peer(&self) -> Result<PathBuf> {
+        self.optimise(&mut Command::new(MLIR_OPT), "mlir-opt.mlir")
+    }
+
+    fn optimise(&self, command: &mut Command, output_name: &str) -> Result<PathBuf> {
+        let output = self.dir.join(output_name);
+        command.args(self.pipeline.flags).args(self.module.flavor.print_flags());
+        process::run(command.arg(self.module.mlir()).arg("-o").arg(&output))?;
+        Ok(output)
+    }
+}
+
+fn ensure_same(left: &Path, right: &Path) -> Result<()> {
+    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let (left_bytes, right_bytes) = (read(left)?, read(right)?);
+    if left_bytes != right_bytes {
+        let common = left_bytes.iter().zip(&right_bytes).take_while(|(a, b)| a == b);
+        let line = 1 + common.filter(|&(&byte, _)| byte == b'\n').count();
+        bail!("{} and {} differ at line {line}", left.display(), right.display());
+    }
+    Ok(())
+}
+
+#[derive(Debug, PartialEq)]
+struct Size {
+    ops: usize,
+    allocas: usize,
+}
+
+impl Size {
+    /// Counts in mlir-opt's printing, so that the tool under test has no say in its own score.
+    fn of_file(mlir: &Path) -> Result<Self> {
+        let generic = process::run(Command::new(MLIR_OPT).arg("--mlir-print-op-generic").arg(mlir))?;
+        let size = Self::of_generic_form(&String::from_utf8_lossy(&generic));
+        ensure!(size.ops > 0, "found no op in {}", mlir.display());
+        Ok(size)
+    }
+
+    /// In the generic form each op starts a line, with its quoted name after any results.
+    fn of_generic_form(text: &str) -> Self {
+        let ops = text.lines().map(str::trim_start).filter_map(|line| {
+            let op = if line.starts_with('%') { line.split_once(" = ")?.1 } else { line };
+            Some(op.strip_prefix('"')?.split_once("\"(")?.0)
+        });
+        Self { ops: ops.clone().count(), allocas: ops.filter(|&name| name == "llvm.alloca").count() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_ops_but_not_aliases_labels_or_strings() {
+        let text = r#"
+#tag = "llvm.alloca"
+"builtin.module"() ({
+^bb0(%n: i32):
+  %0 = "llvm.alloca"(%n) : (i32) -> !llvm.ptr
+  %1:2 = "x.pair"() {note = "llvm.alloca"} : () -> (i1, i1)
+}) : () -> ()"#;
+        assert_eq!(Size::of_generic_form(text), Size { ops: 3, allocas: 1 });
+    }
+}

@@ -1,0 +1,37 @@
+//! Development tasks that set Stratir beside MLIR and LLVM 22. Run them with `cargo xtask`.
+
+mod bench;
+mod check;
+mod csmith;
+mod module;
+mod process;
+mod programs;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Stratir's benchmarks and whole-program checks. They need the Debian packages that `.ci/run` lists.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build Lua, SQLite and bzip2 as LLVM IR and MLIR, into target/programs or $STRATIR_PROGRAMS
+    Programs(programs::Selection),
+    /// Race `stratir opt` against mlir-opt and LLVM's opt, and print a Markdown table
+    Bench(bench::Options),
+    /// Optimise whole programs with `stratir opt`, run them, and compare with mlir-opt
+    CheckPrograms(check::Options),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Programs(selection) => {
+            for module in selection.build(module::Flavor::ALL)? {
+                println!("{}", module.mlir().display());
+            }
+            Ok(())
+        }
+        Task::Bench(options) => bench::run(&options),
+        Task::CheckPrograms(options) => check::run(&options),
+    }
+}

@@ -1,0 +1,113 @@
+//! A C program compiled into one module, and the steps from C to MLIR and on to an executable.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::run;
+use crate::tools::{CLANG, LLVM_LINK, MLIR_TRANSLATE};
+
+/// How clang compiled a module.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "verbatim")]
+pub(crate) enum Flavor {
+    O0,
+    O2,
+    O2g,
+}
+
+impl Flavor {
+    pub(crate) const ALL: &[Self] = &[Self::O0, Self::O2, Self::O2g];
+
+    pub(crate) fn clang_flags(self) -> &'static [&'static str] {
+        match self {
+            // Without `optnone`, this is what a front end hands to an optimiser.
+            Self::O0 => &["-O0", "-Xclang", "-disable-O0-optnone"],
+            Self::O2 => &["-O2"],
+            Self::O2g => &["-O2", "-g"],
+        }
+    }
+
+    /// What a tool that prints MLIR needs in order to keep all that this flavour holds.
+    pub(crate) fn print_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::O0 | Self::O2 => &[],
+            Self::O2g => &["--mlir-print-debuginfo"],
+        }
+    }
+}
+
+/// Names the files of one program in one flavour.
+pub(crate) struct Module {
+    pub(crate) dir: PathBuf,
+    pub(crate) name: String,
+    pub(crate) flavor: Flavor,
+}
+
+impl Module {
+    pub(crate) fn llvm_ir(&self) -> PathBuf {
+        self.file("ll")
+    }
+
+    pub(crate) fn mlir(&self) -> PathBuf {
+        self.file("mlir")
+    }
+
+    pub(crate) fn file(&self, extension: &str) -> PathBuf {
+        self.dir.join(format!("{self}.{extension}"))
+    }
+
+    /// What to feed the program. All flavours share it.
+    pub(crate) fn stdin(&self) -> PathBuf {
+        self.dir.join(format!("{}.stdin", self.name))
+    }
+
+    /// What the program must print. All flavours share it.
+    pub(crate) fn expected(&self) -> PathBuf {
+        self.dir.join(format!("{}.expected", self.name))
+    }
+
+    /// Writes the module's LLVM IR and MLIR. The paths in `sources` and `flags` must be absolute.
+    pub(crate) fn compile(&self, sources: &[PathBuf], flags: &[String]) -> Result<()> {
+        let scratch = tempfile::tempdir()?;
+        run(Command::new(CLANG)
+            .args(self.flavor.clang_flags())
+            .args(flags)
+            .args(["-w", "-c", "-emit-llvm"])
+            .args(sources)
+            .current_dir(&scratch))?;
+        let objects = files_with_extension(scratch.path(), "bc")?;
+        run(Command::new(LLVM_LINK).arg("-S").args(objects).arg("-o").arg(self.llvm_ir()))?;
+        run(Command::new(MLIR_TRANSLATE)
+            .arg("--import-llvm")
+            .args(self.flavor.print_flags())
+            .arg(self.llvm_ir())
+            .arg("-o")
+            .arg(self.mlir()))?;
+        Ok(())
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:?}", self.name, self.flavor)
+    }
+}
+
+/// Builds a module in the `llvm` dialect into an executable beside it, and returns that.
+pub(crate) fn build_executable(mlir: &Path) -> Result<PathBuf> {
+    let (llvm_ir, executable) = (mlir.with_extension("ll"), mlir.with_extension("exe"));
+    run(Command::new(MLIR_TRANSLATE).arg("--mlir-to-llvmir").arg(mlir).arg("-o").arg(&llvm_ir))?;
+    run(Command::new(CLANG).args(["-w", "-O0"]).arg(llvm_ir).args(["-lm", "-o"]).arg(&executable))?;
+    Ok(executable)
+}
+
+/// Sorted, because the order of linking decides the order of a module's functions.
+pub(crate) fn files_with_extension(dir: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut files = dir.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|path| path.extension().is_some_and(|found| found == extension));
+    files.sort();
+    Ok(files)
+}

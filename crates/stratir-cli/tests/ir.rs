@@ -1,0 +1,8 @@
+//! Runs the IR files under `tests/` at the root of the workspace.
+
+fn main() -> std::process::ExitCode {
+    stratir_filetest::run(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests"),
+        &[("stratir", env!("CARGO_BIN_EXE_stratir"))],
+    )
+}

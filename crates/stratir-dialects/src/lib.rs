@@ -1,0 +1,33 @@
+//! MLIR 22's dialects, each behind a feature of its name. They use only Stratir's public API.
+
+#[cfg(feature = "arith")]
+pub mod arith;
+#[cfg(feature = "cf")]
+pub mod cf;
+#[cfg(feature = "dlti")]
+pub mod dlti;
+#[cfg(feature = "func")]
+pub mod func;
+#[cfg(feature = "llvm")]
+pub mod llvm;
+#[cfg(feature = "ub")]
+pub mod ub;
+
+use stratir::Context;
+
+/// Registers every dialect whose feature is on.
+pub fn register_all(context: &mut Context) -> &mut Context {
+    #[cfg(feature = "arith")]
+    context.register::<arith::Arith>();
+    #[cfg(feature = "cf")]
+    context.register::<cf::Cf>();
+    #[cfg(feature = "dlti")]
+    context.register::<dlti::Dlti>();
+    #[cfg(feature = "func")]
+    context.register::<func::Func>();
+    #[cfg(feature = "llvm")]
+    context.register::<llvm::Llvm>();
+    #[cfg(feature = "ub")]
+    context.register::<ub::Ub>();
+    context
+}

@@ -1,0 +1,72 @@
+//! Flat arrays of numbers.
+
+use super::IntegerType;
+use crate::num::{Float, Int};
+use crate::text::{BuiltinSyntax, Printer};
+use crate::{Context, Type, attribute};
+
+/// `array<i32: 1, 2, 3>`
+#[doc(alias = "DenseI32ArrayAttr", alias = "DenseI64ArrayAttr")]
+#[attribute("builtin.dense_array", format = builtin, verify = check)]
+pub struct DenseArrayAttr {
+    /// `i1`, or an integer or float of whole bytes.
+    element_type: Type,
+    /// The elements, in little-endian order.
+    #[opaque]
+    bytes: Vec<u8>,
+}
+
+fn check(array: DenseArrayAttr, context: &Context) -> Result<(), String> {
+    match array.element_type(context).scalar_width(context) {
+        Some(width) if width == 1 || width % 8 == 0 && width > 0 => {
+            let whole = array.bytes(context).len() % width.div_ceil(8) as usize == 0;
+            if whole { Ok(()) } else { Err("the bytes of a dense array are not a whole number of elements".into()) }
+        }
+        _ => Err("the elements of a dense array are `i1`, or integers or floats of whole bytes".into()),
+    }
+}
+
+impl DenseArrayAttr {
+    /// An array of signless integers of `width` bits.
+    #[track_caller]
+    pub fn from_integers(context: &Context, width: u32, values: impl IntoIterator<Item = i64>) -> Self {
+        let mut bytes = Vec::new();
+        values.into_iter().for_each(|value| Int::from_i64(width, value).write_le_bytes(&mut bytes));
+        Self::new(context, IntegerType::signless(context, width), bytes)
+    }
+
+    /// The bits of each element.
+    pub fn bits(self, context: &Context) -> impl ExactSizeIterator<Item = Int> + Clone {
+        let width = self.element_type(context).scalar_width(context).unwrap_or(8);
+        self.bytes(context).chunks_exact(width.div_ceil(8) as usize).map(move |bytes| Int::from_le_bytes(width, bytes))
+    }
+
+    /// The elements as signed integers. Those wider than 64 bits are cut short.
+    pub fn integers(self, context: &Context) -> impl ExactSizeIterator<Item = i64> + Clone {
+        self.bits(context).map(|bits| bits.to_i64().or_else(|| bits.trunc(64).to_i64()).unwrap_or_default())
+    }
+
+    /// The number of elements.
+    pub fn len(self, context: &Context) -> usize {
+        self.bits(context).len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(self, context: &Context) -> bool {
+        self.bytes(context).is_empty()
+    }
+}
+
+impl BuiltinSyntax for DenseArrayAttr {
+    fn print(self, printer: &mut Printer<'_>) {
+        let (context, element) = (printer.context(), self.element_type(printer.context()));
+        printer.write("array<");
+        printer.ty(element);
+        printer.list(if self.is_empty(context) { "" } else { ": " }, ">", self.bits(context), |printer, bits| {
+            match element.float_format(context) {
+                Some(format) => printer.display(Float::from_bits(format, bits.to_u128().unwrap_or_default())),
+                None => printer.int(&bits, element),
+            }
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! Constant vectors and tensors of numbers, stored packed.
+
+use super::{ComplexType, FloatAttr, IntegerAttr};
+use crate::num::{Float, Int};
+use crate::{Attribute, Context, Type, attribute};
+
+/// `dense<[1, 2]> : tensor<2xi32>`. If all elements are equal it is a splat, and stores one.
+#[doc(alias = "DenseIntOrFPElementsAttr", alias = "SplatElementsAttr", alias = "SplatAttr")]
+#[attribute("builtin.dense_elements", format = builtin, private_constructor)]
+pub struct DenseElementsAttr {
+    /// A vector, tensor or memref of known shape, whose elements are integers, indices, floats or complex numbers.
+    #[self_type]
+    ty: Type,
+    /// The stored elements in row-major order. Each number is little-endian, and takes whole bytes.
+    #[opaque]
+    bytes: Vec<u8>,
+}
+
+/// The bytes that one element of this type takes.
+fn element_size(element: Type, context: &Context) -> Option<usize> {
+    let (part, parts) =
+        element.cast::<ComplexType>(context).map_or((element, 1), |complex| (complex.element_type(context), 2));
+    Some(part.scalar_width(context)?.div_ceil(8).max(1) as usize * parts)
+}
+
+fn push_bits(bytes: &mut Vec<u8>, bits: &Int) {
+    if bits.width() == 0 { bytes.push(0) } else { bits.write_le_bytes(bytes) }
+}
+
+impl DenseElementsAttr {
+    /// From the bytes of all the elements, or of the one element of a splat.
+    pub fn from_bytes(context: &Context, ty: impl Into<Type>, mut bytes: Vec<u8>) -> Result<Self, String> {
+        let ty = ty.into();
+        let count = ty.element_count(context).ok_or("dense elements need a vector, tensor or memref of known shape")?;
+        let size = element_size(ty.element_or_self(context), context).ok_or("these dense elements must be numbers")?;
+        if bytes.len() != size && Some(bytes.len() as u64) != count.checked_mul(size as u64) {
+            return Err(format!("{} has {count} elements, but {} are given", ty.display(context), bytes.len() / size));
+        }
+        if bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size] {
+            bytes.truncate(size);
+        }
+        bytes.shrink_to_fit();
+        Ok(Self::from_parameters(context, ty, bytes))
+    }
+
+    /// From all the elements, or from the one element of a splat. The two parts of a complex number are given in turn.
+    pub fn from_ints(
+        context: &Context,
+        ty: impl Into<Type>,
+        values: impl IntoIterator<Item = Int>,
+    ) -> Result<Self, String> {
+        let (ty, mut bytes) = (ty.into(), Vec::new());
+        for value in values {
+            if Some(value.width()) != scalar_type(ty, context).scalar_width(context) {
+                return Err(format!("an element of {} cannot have {} bits", ty.display(context), value.width()));
+            }
+            push_bits(&mut bytes, &value);
+        }
+        Self::from_bytes(context, ty, bytes)
+    }
+
+    /// As [`Self::from_ints`], for floats.
+    pub fn from_floats(
+        context: &Context,
+        ty: impl Into<Type>,
+        values: impl IntoIterator<Item = Float>,
+    ) -> Result<Self, String> {
+        Self::from_ints(
+            context,
+            ty,
+            values.into_iter().map(|value| Int::from_u128(value.format().width(), value.bits())),
+        )
+    }
+
+    /// Every element is `value`, an integer or float attribute of the element type.
+    pub fn splat(context: &Context, ty: impl Into<Type>, value: impl Into<Attribute>) -> Result<Self, String> {
+        let (ty, value) = (ty.into(), value.into());
+        match (value.cast::<IntegerAttr>(context), value.cast::<FloatAttr>(context)) {
+            _ if value.ty(context) != ty.shaped_element(context) => {
+                Err("a splat's value must have the element type".into())
+            }
+            (Some(integer), _) => Self::from_ints(context, ty, [integer.value(context).clone()]),
+            (_, Some(float)) => Self::from_floats(context, ty, [float.value(context)]),
+            _ => Err("a splat's value must be an integer or a float".into()),
+        }
+    }
+
+    /// The type of each element.
+    pub fn element_type(self, context: &Context) -> Type {
+        self.ty(context).element_or_self(context)
+    }
+
+    /// The number of elements that its type has.
+    pub fn count(self, context: &Context) -> u64 {
+        self.ty(context).element_count(context).unwrap_or_default()
+    }
+
+    /// Whether one stored element stands for all.
+    pub fn is_splat(self, context: &Context) -> bool {
+        Some(self.bytes(context).len()) == element_size(self.element_type(context), context)
+    }
+
+    /// The bits of each stored number: one element's for a splat, and two numbers for a complex element.
+    pub fn bits(self, context: &Context) -> impl ExactSizeIterator<Item = Int> + Clone {
+        let width = scalar_type(self.ty(context), context).scalar_width(context).unwrap_or(8);
+        let size = width.div_ceil(8) as usize;
+        self.bytes(context).chunks_exact(size.max(1)).map(move |bytes| Int::from_le_bytes(width, &bytes[..size]))
+    }
+
+    /// The stored elements, if they are integers or indices. A splat has one.
+    pub fn ints(self, context: &Context) -> Option<impl ExactSizeIterator<Item = Int> + Clone> {
+        self.element_type(context).int_width(context).map(|_| self.bits(context))
+    }
+
+    /// The stored elements, if they are floats. A splat has one.
+    pub fn floats(self, context: &Context) -> Option<impl ExactSizeIterator<Item = Float> + Clone> {
+        let format = self.element_type(context).float_format(context)?;
+        Some(self.bits(context).map(move |bits| Float::from_bits(format, bits.to_u128().unwrap_or_default())))
+    }
+
+    /// The element at a row-major `index`, if it is an integer, index or float.
+    pub fn element(self, context: &Context, index: u64) -> Option<Attribute> {
+        let (element, stored) = (self.element_type(context), if self.is_splat(context) { 0 } else { index as usize });
+        let width = element.scalar_width(context).filter(|_| index < self.count(context))?;
+        let size = width.div_ceil(8) as usize;
+        let bits = Int::from_le_bytes(width, &self.bytes(context)[stored * size..][..size]);
+        Some(match element.float_format(context) {
+            Some(format) => FloatAttr::new(context, Float::from_bits(format, bits.to_u128()?)).into(),
+            None => IntegerAttr::new(context, element, bits).into(),
+        })
+    }
+}
+
+/// The type of each stored number.
+fn scalar_type(shaped: Type, context: &Context) -> Type {
+    let element = shaped.element_or_self(context);
+    element.cast::<ComplexType>(context).map_or(element, |complex| complex.element_type(context))
+}
+
+impl crate::text::BuiltinSyntax for DenseElementsAttr {
+    fn print(self, printer: &mut crate::text::Printer<'_>) {
+        printer.write("dense<");
+        printer.dense_elements(self);
+        printer.write(">");
+    }
+}

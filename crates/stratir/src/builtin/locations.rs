@@ -1,0 +1,88 @@
+//! The kinds of [`Location`], as attributes.
+
+use super::StringAttr;
+use crate::define::Parameter;
+use crate::text::{BuiltinSyntax, Parser, Printer};
+use crate::{Attribute, Element, Location, Result, attribute};
+
+/// `loc(unknown)`
+#[attribute("builtin.unknown_loc", format = builtin, alias = "loc")]
+pub struct UnknownLoc;
+
+/// `loc("file":1:2)`, or a range such as `loc("file":1:2 to 3:4)`.
+#[doc(alias = "FileLineColRange")]
+#[attribute("builtin.file_loc", format = builtin, alias = "loc")]
+pub struct FileLineColLoc {
+    /// The file's name.
+    file: StringAttr,
+    /// The first line.
+    line: u32,
+    /// The first column.
+    column: u32,
+    /// The last line.
+    end_line: u32,
+    /// The last column.
+    end_column: u32,
+}
+
+/// `loc(callsite(callee at caller))`: code that was inlined.
+#[attribute("builtin.call_site_loc", format = builtin, alias = "loc")]
+pub struct CallSiteLoc {
+    /// Where the code is.
+    callee: Location,
+    /// Where it was called from.
+    caller: Location,
+}
+
+/// `loc(fused<metadata>[first, second])`. [`Location::fused`] makes the simplest one.
+#[attribute("builtin.fused_loc", format = builtin, alias = "loc")]
+pub struct FusedLoc {
+    /// What joins the parts, such as a debug scope.
+    metadata: Option<Attribute>,
+    /// The locations.
+    parts: Vec<Location>,
+}
+
+/// `loc("name"(child))`
+#[attribute("builtin.name_loc", format = builtin, alias = "loc")]
+pub struct NameLoc {
+    /// The name.
+    name: StringAttr,
+    /// What is named, which may be unknown.
+    child: Location,
+}
+
+macro_rules! location_kinds {
+    ($($kind:ident $(=> $into:ident)?),*) => {$(
+        impl BuiltinSyntax for $kind {
+            fn print(self, printer: &mut Printer<'_>) {
+                let location = Location::from_attribute(printer.context(), self.0);
+                printer.list("loc(", ")", location, Printer::location_body);
+            }
+        }
+
+        $(impl From<$kind> for $into {
+            fn from(location: $kind) -> Self {
+                Self::interned(location.0)
+            }
+        })?
+    )*};
+}
+
+location_kinds!(UnknownLoc, FileLineColLoc, CallSiteLoc => Location, FusedLoc => Location, NameLoc => Location);
+
+impl Parameter for Location {
+    fn parse(parser: &mut Parser<'_>) -> Result<Self> {
+        let start = parser.position();
+        Self::from_attribute(parser.context(), parser.attribute()?)
+            .ok_or_else(|| parser.error_at(start, "expected a location"))
+    }
+
+    fn print(&self, printer: &mut Printer<'_>) {
+        printer.attribute(self.to_attribute(printer.context()));
+    }
+
+    fn visit(&self, visitor: &mut dyn FnMut(Element)) {
+        self.attribute().into_iter().for_each(|attribute| visitor(attribute.into()));
+    }
+}

@@ -1,0 +1,176 @@
+//! Dialects, and how they enter a context.
+
+use super::{Context, OpInfo, OpKind};
+use crate::builtin::NamedAttribute;
+use crate::define::{ElementDefinition, Interface, InterfaceTable, OpDefinition};
+use crate::{Attribute, Ir, Op, OpState, Result, Type};
+
+/// A family of ops, types and attributes whose names share a prefix.
+pub trait Dialect: 'static {
+    /// The prefix, without its dot.
+    const NAME: &'static str;
+
+    /// Whether an op with this prefix that was never registered is accepted in generic form.
+    const ALLOWS_UNKNOWN_OPS: bool = false;
+
+    /// Adds the dialect's definitions, usually with [`register!`](crate::register).
+    fn register(registry: &mut Registry<'_>);
+
+    /// Describes a constant op that gives `value` as a result of type `ty`, after one of this dialect's ops folded.
+    #[doc(alias = "materializeConstant")]
+    fn materialize_constant(context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
+        let _ = (context, value, ty);
+        None
+    }
+
+    /// Checks an attribute whose name has this dialect's prefix, on any op.
+    #[doc(alias = "verifyOperationAttribute")]
+    fn verify_op_attribute(ir: &Ir, op: Op, attribute: NamedAttribute) -> Result<()> {
+        let _ = (ir, op, attribute);
+        Ok(())
+    }
+
+    /// Checks an attribute whose name has this dialect's prefix, on an argument of a function.
+    #[doc(alias = "verifyRegionArgAttribute")]
+    fn verify_argument_attribute(ir: &Ir, function: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
+        let _ = (ir, function, index, attribute);
+        Ok(())
+    }
+
+    /// Checks an attribute whose name has this dialect's prefix, on a result of a function.
+    #[doc(alias = "verifyRegionResultAttribute")]
+    fn verify_result_attribute(ir: &Ir, function: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
+        let _ = (ir, function, index, attribute);
+        Ok(())
+    }
+}
+
+pub(crate) struct DialectInfo {
+    pub(crate) name: &'static str,
+    pub(crate) allows_unknown_ops: bool,
+    pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
+    pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
+    pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, NamedAttribute) -> Result<()>,
+    pub(crate) verify_result_attribute: fn(&Ir, Op, usize, NamedAttribute) -> Result<()>,
+    interfaces: InterfaceTable,
+}
+
+impl DialectInfo {
+    pub(super) fn of<D: Dialect>() -> Self {
+        Self {
+            name: D::NAME,
+            allows_unknown_ops: D::ALLOWS_UNKNOWN_OPS,
+            materialize_constant: D::materialize_constant,
+            verify_op_attribute: D::verify_op_attribute,
+            verify_argument_attribute: D::verify_argument_attribute,
+            verify_result_attribute: D::verify_result_attribute,
+            interfaces: InterfaceTable::default(),
+        }
+    }
+}
+
+/// A dialect that is registered in a context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DialectId(u32);
+
+impl DialectId {
+    pub(super) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub(crate) fn info(self, context: &Context) -> &DialectInfo {
+        &context.dialects[self.0 as usize]
+    }
+
+    pub(crate) fn interfaces_mut(self, context: &mut Context) -> &mut InterfaceTable {
+        &mut context.dialects[self.0 as usize].interfaces
+    }
+
+    /// The dialect whose prefix `name` has, as `llvm` for `llvm.noalias`.
+    pub fn of_name(context: &Context, name: &str) -> Option<Self> {
+        context.dialect(name.split_once('.')?.0)
+    }
+
+    /// The dialect's prefix.
+    pub fn name(self, context: &Context) -> &'static str {
+        self.info(context).name
+    }
+
+    /// The dialect as an interface, if a model of it was attached.
+    pub fn interface<I: Interface<Subject = Self>>(self, context: &Context) -> Option<I> {
+        self.info(context).interfaces.get(self)
+    }
+
+    /// Describes this dialect's op for the constant `value` of type `ty`, if it has one.
+    pub fn materialize_constant(self, context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
+        (self.info(context).materialize_constant)(context, value, ty)
+    }
+}
+
+/// An op, type or attribute that a dialect can register. The macros implement it.
+pub trait Definition {
+    #[doc(hidden)]
+    fn add_to(registry: &mut Registry<'_>);
+}
+
+/// Receives the definitions of one dialect.
+#[derive(Debug)]
+pub struct Registry<'a> {
+    context: &'a mut Context,
+    dialect: DialectId,
+}
+
+impl<'a> Registry<'a> {
+    pub(super) fn new(context: &'a mut Context, dialect: DialectId) -> Self {
+        Self { context, dialect }
+    }
+
+    /// Registers an op, type or attribute.
+    ///
+    /// # Panics
+    /// If its name lacks the dialect's prefix, or is taken.
+    pub fn add<D: Definition>(&mut self) {
+        D::add_to(self);
+    }
+
+    /// The context, to register the dialects that this one needs and to attach models.
+    pub fn context(&mut self) -> &mut Context {
+        self.context
+    }
+
+    fn check_prefix(&self, name: &str) {
+        let prefix = self.dialect.name(self.context);
+        let belongs = name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with('.'));
+        assert!(belongs, "`{name}` cannot be registered in the dialect `{prefix}`");
+    }
+
+    #[doc(hidden)]
+    pub fn add_op(&mut self, definition: &'static OpDefinition) {
+        self.check_prefix(definition.name);
+        let slot = definition.slot.index();
+        let info = OpInfo::new(definition, self.dialect);
+        let taken = self.context.op_names.insert(definition.name.as_bytes(), OpKind::from_slot(slot));
+        assert!(taken.is_none(), "the op `{}` is registered twice", definition.name);
+        if self.context.ops.len() <= slot {
+            self.context.ops.resize_with(slot + 1, || None);
+        }
+        self.context.ops[slot] = Some(Box::new(info));
+    }
+
+    #[doc(hidden)]
+    pub fn add_element(&mut self, definition: &'static ElementDefinition) {
+        self.check_prefix(definition.name);
+        let context = &mut *self.context;
+        let names = if definition.is_type { &mut context.type_names } else { &mut context.attribute_names };
+        assert!(names.insert(definition.name, definition).is_none(), "`{}` is registered twice", definition.name);
+        (definition.add_interfaces)(context.interfaces_of_mut(definition));
+    }
+}
+
+/// Adds several ops, types and attributes to a [`Registry`]: `register!(registry, [AddOp, PairType])`.
+#[macro_export]
+macro_rules! register {
+    ($registry:expr, [$($definition:ty),* $(,)?]) => {{
+        $($registry.add::<$definition>();)*
+    }};
+}

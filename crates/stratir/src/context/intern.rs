@@ -1,0 +1,131 @@
+//! The table that makes equal types and attributes one handle.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+
+use super::append_vec::AppendVec;
+use crate::define::ElementDefinition;
+use crate::{Element, Type};
+
+const SHARDS: usize = 16;
+const RECENT: usize = 2048;
+
+thread_local! {
+    /// Guesses by hash. A guess is compared with the entry before use, so contexts can share it.
+    static RECENT_IDS: [Cell<u32>; RECENT] = const { [const { Cell::new(u32::MAX) }; RECENT] };
+}
+
+/// The index of an interned type or attribute.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ElementId(NonZeroU32);
+
+impl ElementId {
+    #[inline]
+    pub(crate) fn from_word(word: u32) -> Option<Self> {
+        NonZeroU32::new(word).map(Self)
+    }
+
+    #[inline]
+    pub(crate) fn word(self) -> u32 {
+        self.0.get()
+    }
+}
+
+/// What an element holds at any depth, so that most need never be searched.
+pub(crate) mod contains {
+    /// Something that is printed under an alias, or numbered or listed once for the file.
+    pub(crate) const FILE_SCOPED: u8 = 1;
+    pub(crate) const SYMBOL_REF: u8 = 2;
+}
+
+pub(crate) struct Entry {
+    pub(crate) definition: &'static ElementDefinition,
+    pub(crate) data: Box<dyn Any + Send + Sync>,
+    /// The type of an attribute that has one.
+    pub(crate) ty: Option<Type>,
+    pub(crate) depth: u16,
+    pub(crate) contains: u8,
+}
+
+pub(crate) struct Interner {
+    entries: AppendVec<Entry>,
+    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+    any_contains: AtomicU8,
+}
+
+impl Interner {
+    pub(crate) fn new() -> Self {
+        Self { entries: AppendVec::new(), shards: Default::default(), any_contains: AtomicU8::new(0) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn entry(&self, id: ElementId) -> &Entry {
+        self.entries.get(id.word() - 1).expect("this type or attribute belongs to another context")
+    }
+
+    pub(crate) fn any_contains(&self, flag: u8) -> bool {
+        self.any_contains.load(Ordering::Relaxed) & flag != 0
+    }
+
+    /// Finds the element for which `matches` holds, or adds the one that `make` gives.
+    #[inline]
+    pub(crate) fn intern<K: Hash, D: Any + Send + Sync>(
+        &self,
+        definition: &'static ElementDefinition,
+        key: K,
+        matches: impl Fn(&D, &K) -> bool,
+        make: impl FnOnce(K) -> D,
+    ) -> ElementId {
+        let hash = foldhash::fast::FixedState::with_seed(std::ptr::from_ref(definition) as u64).hash_one(&key);
+        let is_it = |index: u32| {
+            self.entries.get(index).and_then(|entry| entry.data.downcast_ref()).is_some_and(|data| matches(data, &key))
+        };
+        let recent = hash as usize % RECENT;
+        let mut index = RECENT_IDS.with(|ids| ids[recent].get());
+        if !is_it(index) {
+            let short = (hash >> 32) as u32;
+            let mut shard = self.shards[(hash >> 16) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+            index = match shard.find(widen(short), |&(other, index)| other == short && is_it(index)) {
+                Some(&(_, index)) => index,
+                None => self.add(&mut shard, short, definition, Box::new(make(key))),
+            };
+            RECENT_IDS.with(|ids| ids[recent].set(index));
+        }
+        ElementId(NonZeroU32::MIN.saturating_add(index))
+    }
+
+    fn add(
+        &self,
+        shard: &mut HashTable<(u32, u32)>,
+        short_hash: u32,
+        definition: &'static ElementDefinition,
+        data: Box<dyn Any + Send + Sync>,
+    ) -> u32 {
+        let (mut depth, mut contains) = (0, definition.own_contents(&*data));
+        (definition.visit)(&*data, &mut |child: Element| {
+            let child = self.entry(child.id());
+            depth = depth.max(child.depth.saturating_add(1));
+            contains |= child.contains;
+        });
+        if contains != 0 {
+            self.any_contains.fetch_or(contains, Ordering::Relaxed);
+        }
+        let ty = definition.self_type.map(|self_type| self_type(&*data));
+        let index = self.entries.push(Entry { definition, data, ty, depth, contains });
+        shard.insert_unique(widen(short_hash), (short_hash, index), |&(hash, _)| widen(hash));
+        index
+    }
+}
+
+/// The table reads both ends of a hash.
+#[inline]
+fn widen(short_hash: u32) -> u64 {
+    u64::from(short_hash) << 32 | u64::from(short_hash)
+}

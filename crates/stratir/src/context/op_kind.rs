@@ -1,0 +1,194 @@
+//! The type-erased descriptor of a kind of op.
+
+use std::any::TypeId;
+use std::sync::OnceLock;
+
+use super::{Context, DialectId};
+use crate::builtin::StringAttr;
+use crate::define::{Interface, InterfaceTable, OpDefinition};
+use crate::rewrite::Patterns;
+use crate::traits::{OpTrait, flag};
+use crate::{AttrHandle, Attribute, Op, OpHandle};
+
+const UNREGISTERED: u32 = 1 << 31;
+
+/// A kind of op, such as `arith.addi`: its name, traits and interfaces, with no Rust type at hand.
+#[doc(alias = "AbstractOperation", alias = "OperationName", alias = "OpId")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct OpKind(u32);
+
+/// A definition, with what one context has worked out about it.
+pub(crate) struct OpInfo {
+    pub(crate) definition: &'static OpDefinition,
+    pub(crate) dialect: Option<DialectId>,
+    pub(crate) flags: u32,
+    pub(crate) interfaces: InterfaceTable,
+    /// Where `sym_name` is among the properties.
+    pub(crate) symbol_name: Option<usize>,
+    /// Whether a new op must be given some property's default.
+    pub(crate) has_defaults: bool,
+    properties: OnceLock<Box<[PropertyInfo]>>,
+}
+
+pub(crate) struct PropertyInfo {
+    pub(crate) name: StringAttr,
+    pub(crate) default: Option<Attribute>,
+}
+
+impl OpInfo {
+    pub(super) fn new(definition: &'static OpDefinition, dialect: DialectId) -> Self {
+        let mut interfaces = InterfaceTable::default();
+        (definition.add_interfaces)(&mut interfaces);
+        Self {
+            definition,
+            dialect: Some(dialect),
+            flags: definition.traits.iter().fold(0, |flags, entry| flags | entry.flags),
+            interfaces,
+            symbol_name: definition.properties.iter().position(|property| property.name == "sym_name"),
+            has_defaults: definition.properties.iter().any(|property| property.required && property.default.is_some()),
+            properties: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn unregistered() -> Self {
+        Self {
+            definition: OpDefinition::unregistered(),
+            dialect: None,
+            flags: flag::UNREGISTERED,
+            interfaces: InterfaceTable::default(),
+            symbol_name: None,
+            has_defaults: false,
+            properties: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+
+    /// Whether the op's regions are stored in a unit of their own, and so can be lent to another thread.
+    #[inline]
+    pub(crate) fn owns_unit(&self) -> bool {
+        self.flags & (flag::ISOLATED | flag::SYMBOL_TABLE) == flag::ISOLATED
+    }
+
+    /// Interned on first use, so that start-up does not pay for ops that the input lacks.
+    #[inline]
+    pub(crate) fn properties(&self, context: &Context) -> &[PropertyInfo] {
+        self.properties.get_or_init(|| {
+            let describe = |property: &crate::define::PropertyField| PropertyInfo {
+                name: StringAttr::new(context, property.name),
+                default: property.default.map(|default| default(context)),
+            };
+            self.definition.properties.iter().map(describe).collect()
+        })
+    }
+}
+
+impl OpKind {
+    #[inline]
+    pub(super) fn from_slot(slot: usize) -> Self {
+        Self(slot as u32)
+    }
+
+    /// The kind of the Rust op type `T`.
+    #[doc(alias = "get_opid_static")]
+    #[inline]
+    pub fn of<T: OpHandle>() -> Self {
+        Self::from_slot(T::definition().slot.index())
+    }
+
+    /// The registered kind of this name.
+    pub fn lookup(context: &Context, name: &str) -> Option<Self> {
+        context.op_names.get(name.as_bytes()).copied()
+    }
+
+    /// The kind of this name, registered or not.
+    pub fn named(context: &Context, name: &str) -> Self {
+        Self::lookup(context, name)
+            .unwrap_or_else(|| Self(UNREGISTERED | Attribute::word(Some(StringAttr::new(context, name).into()))))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn info(self, context: &Context) -> &OpInfo {
+        match context.ops.get(self.0 as usize) {
+            Some(Some(info)) => info,
+            _ if self.0 & UNREGISTERED != 0 => &context.unregistered_op,
+            _ => panic!("the dialect of this op is not registered in the context"),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn interfaces_mut(self, context: &mut Context) -> &mut InterfaceTable {
+        let info = context.ops.get_mut(self.0 as usize).and_then(Option::as_mut);
+        &mut info.expect("register an op's dialect before attaching a model to it").interfaces
+    }
+
+    /// Whether a dialect in the context defines this kind.
+    pub fn is_registered(self, context: &Context) -> bool {
+        matches!(context.ops.get(self.0 as usize), Some(Some(_)))
+    }
+
+    /// Why the context refuses ops of this unregistered kind, if it does.
+    pub(crate) fn check_allowed(self, context: &Context) -> Result<(), String> {
+        let (name, dialect) = (self.name(context), self.dialect(context));
+        if dialect.map_or(context.allows_unregistered, |dialect| dialect.info(context).allows_unknown_ops) {
+            return Ok(());
+        }
+        let advice = if dialect.is_none() {
+            ": its dialect is not registered, which --allow-unregistered-dialect permits"
+        } else {
+            ""
+        };
+        Err(format!("unknown op `{name}`{advice}{}", Self::suggest(context, name)))
+    }
+
+    pub(crate) fn suggest(context: &Context, name: &str) -> String {
+        crate::did_you_mean(name, context.op_names.values().map(|kind| kind.name(context)))
+    }
+
+    /// The full name, with its dialect's prefix.
+    #[track_caller]
+    pub fn name(self, context: &Context) -> &str {
+        match Attribute::from_word(self.0 & !UNREGISTERED) {
+            Some(name) if self.0 & UNREGISTERED != 0 => StringAttr::from_unchecked(name).as_str(context),
+            _ => self.info(context).definition.name,
+        }
+    }
+
+    /// The dialect whose prefix the name has, if that is registered.
+    pub fn dialect(self, context: &Context) -> Option<DialectId> {
+        self.info(context).dialect.or_else(|| DialectId::of_name(context, self.name(context)))
+    }
+
+    /// Whether the definition lists the trait `T`, or one that implies it.
+    #[doc(alias = "hasTrait", alias = "hasProperty")]
+    #[inline]
+    pub fn has_trait<T: OpTrait>(self, context: &Context) -> bool {
+        let info = self.info(context);
+        if T::FLAGS != 0 && T::VERIFY.is_none() {
+            return info.flags & T::FLAGS == T::FLAGS;
+        }
+        info.definition.traits.iter().any(|entry| entry.id == TypeId::of::<T>())
+    }
+
+    /// Whether ops of this kind have the interface `I`.
+    #[doc(alias = "hasInterface")]
+    pub fn implements<I: Interface<Subject = Op>>(self, context: &Context) -> bool {
+        self.info(context).interfaces.contains::<I>()
+    }
+
+    /// Adds the patterns with which `canonicalize` simplifies ops of this kind.
+    #[doc(alias = "getCanonicalizationPatterns")]
+    pub fn canonicalization_patterns(self, context: &Context, patterns: &mut Patterns) {
+        (self.info(context).definition.add_patterns)(patterns);
+    }
+}
+
+impl std::fmt::Debug for OpKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("OpKind(..)")
+    }
+}

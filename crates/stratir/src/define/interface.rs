@@ -1,0 +1,85 @@
+//! The tables through which ops, types, attributes and dialects answer to interfaces.
+
+use std::any::Any;
+
+use super::slot::Slot;
+use crate::{AttrHandle, Context, Dialect, OpHandle, OpKind, TypeHandle};
+
+/// An op, type, attribute or dialect seen through an interface, such as [`AnyFold`](crate::interfaces::AnyFold).
+/// The [`interface`](crate::interface) macro implements it.
+pub trait Interface: Copy + 'static {
+    /// [`Op`](crate::Op), [`Type`](crate::Type), [`Attribute`](crate::Attribute) or [`DialectId`](crate::DialectId).
+    type Subject;
+    #[doc(hidden)]
+    type Table: Any + Send + Sync;
+    #[doc(hidden)]
+    fn slot() -> &'static Slot;
+    #[doc(hidden)]
+    fn new(subject: Self::Subject, table: &'static Self::Table) -> Self;
+}
+
+/// A stand-in that implements interfaces for somebody else's definition. The [`model`](crate::model) macro
+/// implements it.
+pub trait Model {
+    #[doc(hidden)]
+    fn table(context: &mut Context) -> &mut InterfaceTable;
+    #[doc(hidden)]
+    fn add_interfaces(table: &mut InterfaceTable);
+}
+
+/// Marks that a definition lists the interface whose name has this hash.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` implements an interface that its definition does not list",
+    note = "add the interface to `implements(...)`, so that it is registered"
+)]
+pub trait Declares<const NAME_HASH: u64> {}
+
+/// A typed handle or a model, made from the untyped handle that a table was found under.
+pub trait Implementor<Subject>: Copy + 'static {
+    fn from_subject(subject: Subject) -> Self;
+}
+
+#[derive(Default)]
+pub struct InterfaceTable(Vec<Option<&'static (dyn Any + Send + Sync)>>);
+
+impl InterfaceTable {
+    pub fn insert<I: Interface>(&mut self, table: &'static I::Table) {
+        self.insert_at(I::slot(), table);
+    }
+
+    fn insert_at(&mut self, slot: &Slot, table: &'static (dyn Any + Send + Sync)) {
+        let slot = slot.index();
+        if self.0.len() <= slot {
+            self.0.resize(slot + 1, None);
+        }
+        self.0[slot] = Some(table);
+    }
+
+    #[inline]
+    pub(crate) fn contains<I: Interface>(&self) -> bool {
+        matches!(self.0.get(I::slot().index()), Some(Some(_)))
+    }
+
+    #[inline]
+    pub(crate) fn get<I: Interface>(&self, subject: I::Subject) -> Option<I> {
+        Some(I::new(subject, (*self.0.get(I::slot().index())?)?.downcast_ref()?))
+    }
+}
+
+#[track_caller]
+pub fn op_table<T: OpHandle>(context: &mut Context) -> &mut InterfaceTable {
+    OpKind::of::<T>().interfaces_mut(context)
+}
+
+pub fn type_table<T: TypeHandle>(context: &mut Context) -> &mut InterfaceTable {
+    context.interfaces_of_mut(T::definition())
+}
+
+pub fn attribute_table<T: AttrHandle>(context: &mut Context) -> &mut InterfaceTable {
+    context.interfaces_of_mut(T::definition())
+}
+
+#[track_caller]
+pub fn dialect_table<D: Dialect>(context: &mut Context) -> &mut InterfaceTable {
+    context.dialect(D::NAME).expect("register a dialect before attaching a model to it").interfaces_mut(context)
+}

@@ -1,0 +1,174 @@
+//! Errors, warnings and remarks, with their places.
+
+use std::fmt::{self, Display};
+
+use crate::{Context, Location};
+
+/// The result of something that may fail with a [`Diagnostic`].
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// A longer source line is shown only around the column.
+const SHOWN_COLUMNS: usize = 240;
+
+/// How serious a diagnostic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The input is wrong.
+    Error,
+    /// The input is suspect.
+    Warning,
+    /// Something that may be of interest.
+    Remark,
+    /// More about another diagnostic.
+    Note,
+}
+
+impl Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Remark => "remark",
+            Self::Note => "note",
+        })
+    }
+}
+
+/// A message about a place in the input. It displays as `file:line:col: error: message`, then the source line if
+/// that is known, then its notes.
+#[derive(Clone, PartialEq, Eq)]
+#[must_use = "return a diagnostic as an error, or pass it to `Ir::emit`"]
+pub struct Diagnostic(Box<Contents>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Contents {
+    severity: Severity,
+    location: Location,
+    place: Option<(String, u32, u32)>,
+    message: String,
+    excerpt: Option<String>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    /// A diagnostic at `location`.
+    #[cold]
+    pub fn new(context: &Context, severity: Severity, location: Location, message: impl Display) -> Self {
+        let place =
+            location.find_place(context).map(|(file, line, column)| (file.as_str(context).into(), line, column));
+        let message = message.to_string();
+        Self(Box::new(Contents { severity, location, place, message, excerpt: None, notes: Vec::new() }))
+    }
+
+    /// An error at `location`.
+    #[doc(alias = "emitError")]
+    pub fn error(context: &Context, location: Location, message: impl Display) -> Self {
+        Self::new(context, Severity::Error, location, message)
+    }
+
+    /// Adds a note about another place.
+    #[doc(alias = "attachNote")]
+    pub fn with_note(mut self, context: &Context, location: Location, message: impl Display) -> Self {
+        self.0.notes.push(Self::new(context, Severity::Note, location, message));
+        self
+    }
+
+    /// Shows the source line wherever this or a note points into the file `name`, whose contents are `text`.
+    pub fn with_source(self, name: &str, text: &str) -> Self {
+        self.with_source_from(name, text, 1)
+    }
+
+    /// As [`Self::with_source`], for a piece of the file that starts at the line `first_line`.
+    pub fn with_source_from(mut self, name: &str, text: &str, first_line: u32) -> Self {
+        let contents = &mut *self.0;
+        if let Some((file, line, column)) = &contents.place
+            && file == name
+            && contents.excerpt.is_none()
+            && let Some(skipped) = line.checked_sub(first_line)
+        {
+            let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+            contents.excerpt = text.lines().nth(skipped as usize).map(|line| excerpt(line, *column));
+        }
+        contents.notes = contents.notes.drain(..).map(|note| note.with_source_from(name, text, first_line)).collect();
+        self
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// What it is about.
+    pub fn location(&self) -> Location {
+        self.0.location
+    }
+
+    /// The file, line and column, if the location holds them.
+    pub fn place(&self) -> Option<(&str, u32, u32)> {
+        self.0.place.as_ref().map(|(file, line, column)| (file.as_str(), *line, *column))
+    }
+
+    /// The text, without place or severity.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The notes that go with it.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.0.notes
+    }
+}
+
+/// The line, and under it a caret at the byte `column`.
+fn excerpt(line: &str, column: u32) -> String {
+    let at = line.floor_char_boundary((column as usize).saturating_sub(1));
+    let start =
+        if line.len() > SHOWN_COLUMNS { line.floor_char_boundary(at.saturating_sub(SHOWN_COLUMNS / 2)) } else { 0 };
+    let end = line.floor_char_boundary(start + SHOWN_COLUMNS);
+    let (before, after) = (if start > 0 { "..." } else { "" }, if end < line.len() { "..." } else { "" });
+    let shown = line[start..end].replace(|c: char| c.is_control() && c != '\t', " ");
+    let lead = before.chars().chain(line[start..at].chars());
+    let padding: String = lead.map(|c| if c == '\t' { c } else { ' ' }).collect();
+    format!("{before}{shown}{after}\n{padding}^")
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((file, line, column)) = self.place() {
+            write!(f, "{file}:{line}:{column}: ")?;
+        }
+        write!(f, "{}: {}", self.0.severity, self.0.message)?;
+        if let Some(excerpt) = &self.0.excerpt {
+            write!(f, "\n{excerpt}")?;
+        }
+        self.0.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
+}
+
+// `unwrap` and a failing `main` show this, and should be readable.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// "; did you mean `x`?" for the candidate nearest to `given`, or nothing if none is near.
+pub fn did_you_mean<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let allowed = (given.len() / 3).clamp(1, 5);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(given.len()) <= allowed)
+        .map(|candidate| (strsim::damerau_levenshtein(given, candidate), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, nearest)| format!("; did you mean `{nearest}`?"))
+        .unwrap_or_default()
+}
+
+/// "1 operand", or "2 operands".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

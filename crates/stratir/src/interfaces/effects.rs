@@ -1,0 +1,169 @@
+//! What ops do besides giving results.
+
+use smallvec::SmallVec;
+
+use crate::ir::Descendants;
+use crate::traits::flag;
+use crate::{Ir, Op, Value, interface};
+
+/// What is done to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// It is read.
+    Read,
+    /// It is changed.
+    Write,
+    /// It comes into being.
+    Allocate,
+    /// It ends.
+    Free,
+}
+
+/// One thing that an op does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Effect {
+    kind: EffectKind,
+    target: Option<Value>,
+}
+
+impl Effect {
+    /// What is done.
+    pub fn kind(self) -> EffectKind {
+        self.kind
+    }
+
+    /// The pointer or buffer that it is done to. With none, it may be any memory.
+    pub fn target(self) -> Option<Value> {
+        self.target
+    }
+}
+
+/// All that an op does to memory. It dereferences to a slice.
+#[derive(Clone, Debug, Default)]
+pub struct Effects(SmallVec<[Effect; 4]>);
+
+impl Effects {
+    /// Adds an effect on the memory that `target` points into or, with `None`, on any memory.
+    pub fn add(&mut self, kind: EffectKind, target: impl Into<Option<Value>>) {
+        self.0.push(Effect { kind, target: target.into() });
+    }
+
+    /// Adds a read and a write of any memory, past which nothing is moved.
+    pub fn add_barrier(&mut self) {
+        self.add(EffectKind::Read, None);
+        self.add(EffectKind::Write, None);
+    }
+
+    /// Whether each effect is of this kind.
+    pub fn are_all(&self, kind: EffectKind) -> bool {
+        self.iter().all(|effect| effect.kind == kind)
+    }
+}
+
+impl std::ops::Deref for Effects {
+    type Target = [Effect];
+
+    fn deref(&self) -> &[Effect] {
+        &self.0
+    }
+}
+
+/// Lists what an op does to memory. An op with neither this nor a trait such as [`Pure`](crate::traits::Pure) may
+/// do anything.
+#[interface(op)]
+#[doc(alias = "SideEffects", alias = "MemoryEffectOpInterface")]
+pub trait MemoryEffects {
+    /// Adds each of the op's effects.
+    fn list_effects(self, ir: &Ir, effects: &mut Effects);
+}
+
+/// For an op that is speculatable only with some operands, such as a division.
+#[interface(op)]
+#[doc(alias = "ConditionallySpeculatable")]
+pub trait Speculation {
+    /// Whether the op can run where it otherwise would not: it cannot trap, loop forever or have undefined behaviour.
+    fn can_speculate(self, ir: &Ir) -> bool;
+}
+
+impl Op {
+    /// Calls `accept` with the effects of this op, and of those inside it that count. False if one is unknown or
+    /// is not accepted.
+    fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, &Effects) -> bool) -> bool {
+        let (mut inside, mut next) = (Descendants::of_op(ir, self), Some(self));
+        while let Some(op) = next {
+            let info = op.info(ir);
+            if let Some(listed) = info.interfaces.get::<AnyMemoryEffects>(op) {
+                let mut effects = Effects::default();
+                listed.list_effects(ir, &mut effects);
+                if !accept(op, &effects) {
+                    return false;
+                }
+            } else if !info.has(flag::NO_EFFECTS | flag::RECURSIVE_EFFECTS) {
+                return false;
+            }
+            if !info.has(flag::RECURSIVE_EFFECTS) {
+                inside.skip_inside();
+            }
+            next = inside.next();
+        }
+        true
+    }
+
+    /// What the op does to memory, with the ops inside it, or `None` if it may do anything.
+    #[doc(alias = "getEffects")]
+    #[track_caller]
+    pub fn effects(self, ir: &Ir) -> Option<Effects> {
+        let mut all = Effects::default();
+        self.all_effects(ir, |_, effects| (all.0.extend_from_slice(effects), true).1).then_some(all)
+    }
+
+    /// Whether it neither reads nor changes memory.
+    #[doc(alias = "isMemoryEffectFree", alias = "has_side_effects")]
+    #[inline]
+    #[track_caller]
+    pub fn is_effect_free(self, ir: &Ir) -> bool {
+        self.has(ir, flag::NO_EFFECTS) || self.all_effects(ir, |_, effects| effects.is_empty())
+    }
+
+    /// Whether it can run where it otherwise would not, apart from its effects on memory.
+    #[track_caller]
+    pub fn is_speculatable(self, ir: &Ir) -> bool {
+        let (mut inside, mut next) = (Descendants::of_op(ir, self), Some(self));
+        while let Some(op) = next {
+            let by_trait = op.has(ir, flag::SPECULATABLE | flag::RECURSIVELY_SPECULATABLE);
+            if !op.interface::<AnySpeculation>(ir).map_or(by_trait, |op| op.can_speculate(ir)) {
+                return false;
+            }
+            if !op.has(ir, flag::RECURSIVELY_SPECULATABLE) {
+                inside.skip_inside();
+            }
+            next = inside.next();
+        }
+        true
+    }
+
+    /// Whether it could be erased if its results were unused: it only reads, or allocates its own results.
+    #[doc(alias = "wouldOpBeTriviallyDead")]
+    #[inline]
+    #[track_caller]
+    pub fn is_removable(self, ir: &Ir) -> bool {
+        let info = self.info(ir);
+        let harmless = |op: Op, effect: &Effect| match effect.kind {
+            EffectKind::Read => true,
+            EffectKind::Allocate => effect.target.is_some_and(|target| target.defining_op(ir) == Some(op)),
+            _ => false,
+        };
+        !info.has(flag::TERMINATOR | flag::SYMBOL)
+            && (info.has(flag::NO_EFFECTS)
+                || self.all_effects(ir, |op, effects| effects.iter().all(|effect| harmless(op, effect))))
+    }
+
+    /// Whether its results are unused and it can be erased.
+    #[doc(alias = "isOpTriviallyDead")]
+    #[inline]
+    #[track_caller]
+    pub fn is_trivially_dead(self, ir: &Ir) -> bool {
+        self.is_unused(ir) && self.is_removable(ir)
+    }
+}

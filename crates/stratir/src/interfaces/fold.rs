@@ -1,0 +1,187 @@
+//! Simplifying an op without creating another.
+
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+
+use crate::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr};
+use crate::num::{Float, Int};
+use crate::traits::flag;
+use crate::{Attribute, Ir, Op, Rewriter, Value, interface};
+
+/// Finds a simpler form of an op. It only looks: [`Rewriter::fold`] applies what it finds.
+#[interface(op)]
+#[doc(alias = "foldHook", alias = "ConstFoldInterface")]
+pub trait Fold {
+    /// The simpler form, if there is one.
+    fn fold(self, context: &FoldContext<'_>) -> Option<Folded>;
+}
+
+/// What one result of a folded op is equal to.
+#[doc(alias = "OpFoldResult")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FoldResult {
+    /// A value that already exists.
+    Value(Value),
+    /// A constant.
+    Constant(Attribute),
+}
+
+impl From<Value> for FoldResult {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl<A: Into<Attribute>> From<A> for FoldResult {
+    fn from(constant: A) -> Self {
+        Self::Constant(constant.into())
+    }
+}
+
+/// What a fold found: what the results are equal to, or an edit to the op itself.
+#[must_use]
+pub struct Folded(pub(crate) Outcome);
+
+pub(crate) enum Outcome {
+    Results(SmallVec<[FoldResult; 2]>),
+    InPlace(Box<dyn FnOnce(&mut Rewriter<'_>)>),
+}
+
+impl Folded {
+    /// The op's one result is this value or constant.
+    #[inline]
+    pub fn to(result: impl Into<FoldResult>) -> Option<Self> {
+        Self::to_all([result.into()])
+    }
+
+    /// Each of the op's results is the matching value or constant.
+    #[inline]
+    pub fn to_all(results: impl IntoIterator<Item = impl Into<FoldResult>>) -> Option<Self> {
+        Some(Self(Outcome::Results(results.into_iter().map(Into::into).collect())))
+    }
+
+    /// The op stays, and `edit` simplifies its operands or properties.
+    pub fn in_place(edit: impl FnOnce(&mut Rewriter<'_>) + 'static) -> Option<Self> {
+        Some(Self(Outcome::InPlace(Box::new(edit))))
+    }
+
+    /// What the results are equal to, unless the fold is an edit in place.
+    pub fn results(&self) -> Option<&[FoldResult]> {
+        match &self.0 {
+            Outcome::Results(results) => Some(results),
+            Outcome::InPlace(_) => None,
+        }
+    }
+}
+
+impl std::fmt::Debug for Folded {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Folded").field(&self.results()).finish()
+    }
+}
+
+/// The IR, and which values are known to be constant. It dereferences to the [`Ir`].
+#[derive(Clone, Copy)]
+pub struct FoldContext<'a> {
+    ir: &'a Ir,
+    assumed: Option<&'a dyn Fn(Value) -> Option<Attribute>>,
+}
+
+impl<'a> FoldContext<'a> {
+    /// The constants are the results of constant ops.
+    pub fn new(ir: &'a Ir) -> Self {
+        Self { ir, assumed: None }
+    }
+
+    /// The constants are also those that `assumed` gives, as an analysis may know them.
+    pub fn assuming(ir: &'a Ir, assumed: &'a dyn Fn(Value) -> Option<Attribute>) -> Self {
+        Self { ir, assumed: Some(assumed) }
+    }
+
+    /// The constant that `value` is known to be.
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<Attribute> {
+        self.assumed.and_then(|assumed| assumed(value)).or_else(|| value.constant(self.ir))
+    }
+
+    /// The integer that `value`, or each of its elements, is known to be.
+    pub fn int(&self, value: Value) -> Option<Int> {
+        let (constant, ir) = (self.constant(value)?, self.ir);
+        match constant.cast::<IntegerAttr>(ir) {
+            Some(integer) => Some(integer.value(ir).clone()),
+            None => constant.cast::<DenseElementsAttr>(ir).filter(|dense| dense.is_splat(ir))?.ints(ir)?.next(),
+        }
+    }
+
+    /// The float that `value`, or each of its elements, is known to be.
+    pub fn float(&self, value: Value) -> Option<Float> {
+        let (constant, ir) = (self.constant(value)?, self.ir);
+        match constant.cast::<FloatAttr>(ir) {
+            Some(float) => Some(float.value(ir)),
+            None => constant.cast::<DenseElementsAttr>(ir).filter(|dense| dense.is_splat(ir))?.floats(ir)?.next(),
+        }
+    }
+
+    /// Asks `op` for a simpler form, by its own fold and then by its traits. The IR does not change.
+    #[doc(alias = "check_fold")]
+    #[track_caller]
+    pub fn fold(&self, op: impl Into<Op>) -> Option<Folded> {
+        let op = op.into();
+        let info = op.info(self.ir);
+        let own = info.interfaces.get::<AnyFold>(op).and_then(|op| op.fold(self));
+        // In a graph region or an unreachable block, an op can be its own operand.
+        let is_own_result =
+            |result: &FoldResult| matches!(result, FoldResult::Value(value) if value.defining_op(self.ir) == Some(op));
+        own.or_else(|| {
+            info.has(flag::COMMUTATIVE | flag::IDEMPOTENT | flag::INVOLUTION).then(|| self.fold_by_traits(op))?
+        })
+        .filter(|folded| !folded.results().is_some_and(|results| results.iter().any(is_own_result)))
+    }
+
+    fn fold_by_traits(&self, op: Op) -> Option<Folded> {
+        let (ir, operands) = (self.ir, op.operands(self.ir));
+        let first = operands.get(0)?;
+        let inner = first.defining_op(ir).filter(|inner| operands.len() == 1 && inner.has_same_header(ir, op));
+        if op.has(ir, flag::IDEMPOTENT) && (inner.is_some() || operands.len() == 2 && operands.get(1) == Some(first)) {
+            return Folded::to(first);
+        }
+        if let Some(inner) = inner.filter(|_| op.has(ir, flag::INVOLUTION)) {
+            return Folded::to(inner.operand(ir, 0));
+        }
+        let is_constant = |value: &Value| value.defining_op(ir).is_some_and(|op| op.has(ir, flag::CONSTANT));
+        if !op.has(ir, flag::COMMUTATIVE) || operands.clone().is_sorted_by_key(|value| is_constant(&value)) {
+            return None;
+        }
+        let mut sorted = operands.to_vec();
+        sorted.sort_by_key(is_constant);
+        Folded::in_place(move |rewriter| rewriter.set_operands(op, sorted))
+    }
+}
+
+impl Deref for FoldContext<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl Value {
+    /// The constant that it is, if a [`ConstantLike`](crate::traits::ConstantLike) op defines it.
+    #[doc(alias = "m_Constant")]
+    #[inline]
+    #[track_caller]
+    pub fn constant(self, ir: &Ir) -> Option<Attribute> {
+        let op = self.defining_op(ir)?;
+        let info = op.info(ir);
+        if !info.has(flag::CONSTANT) {
+            return None;
+        }
+        match info.interfaces.get::<AnyFold>(op)?.fold(&FoldContext::new(ir))?.results()? {
+            [FoldResult::Constant(constant)] => Some(*constant),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Functions and calls.
+
+use std::ops::Range;
+
+use crate::builtin::{ArrayAttr, DictionaryAttr, SymbolRefAttr};
+use crate::{Ir, Op, Region, Type, Value, interface};
+
+/// A symbol whose first region is a function's body, or is empty in a declaration. The verifier matches the entry
+/// block's arguments, and the properties `arg_attrs` and `res_attrs`, with the signature.
+#[interface(op)]
+#[doc(alias = "FunctionOpInterface", alias = "CallableOpInterface")]
+pub trait Function {
+    /// The types of the arguments.
+    fn argument_types(self, ir: &Ir) -> Vec<Type>;
+
+    /// The types of what it returns.
+    fn result_types(self, ir: &Ir) -> Vec<Type>;
+
+    /// The types of the entry block's arguments, if there are more of them than the caller passes.
+    fn entry_types(self, ir: &Ir) -> Vec<Type> {
+        self.argument_types(ir)
+    }
+}
+
+impl AnyFunction {
+    /// The body, which has no blocks in a declaration.
+    pub fn body(self, ir: &Ir) -> Region {
+        self.region_at(ir, 0)
+    }
+
+    /// The attributes of one argument.
+    pub fn argument_attributes(self, ir: &Ir, index: usize) -> Option<DictionaryAttr> {
+        self.attribute_as::<ArrayAttr>(ir, "arg_attrs")?.items(ir).get(index)?.cast(ir)
+    }
+
+    /// The attributes of one result.
+    pub fn result_attributes(self, ir: &Ir, index: usize) -> Option<DictionaryAttr> {
+        self.attribute_as::<ArrayAttr>(ir, "res_attrs")?.items(ir).get(index)?.cast(ir)
+    }
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// A function that is named.
+    Symbol(SymbolRefAttr),
+    /// A function that is a value.
+    Value(Value),
+}
+
+/// An op that calls a function.
+#[interface(op)]
+#[doc(alias = "CallOpInterface")]
+pub trait Call {
+    /// What it calls.
+    fn called(self, ir: &Ir) -> Callee;
+
+    /// Which of the op's operands are the function's arguments.
+    fn argument_operands(self, ir: &Ir) -> Range<usize>;
+}
+
+impl AnyCall {
+    /// The op that a direct call names.
+    pub fn resolve(self, ir: &Ir) -> Option<Op> {
+        match self.called(ir) {
+            Callee::Symbol(reference) => self.resolve_symbol(ir, reference),
+            Callee::Value(_) => None,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! An op's own rules.
+
+use smallvec::SmallVec;
+
+use crate::define::OpDefinition;
+use crate::{Attribute, Context, Ir, Op, OpState, Result, Type, interface};
+
+/// Rules that the op's fields and traits cannot state.
+#[interface(op)]
+pub trait Verify {
+    /// Checks the op. Its fields, its traits and the ops around it are already checked; the ops inside it, and the
+    /// symbols that it names, are not.
+    fn verify(self, ir: &Ir) -> Result<()>;
+}
+
+/// Rules about the ops inside an op.
+#[interface(op)]
+pub trait VerifyRegions {
+    /// Checks the op, after all that is inside it.
+    fn verify_regions(self, ir: &Ir) -> Result<()>;
+}
+
+/// Rules about the symbols that an op names.
+#[interface(op)]
+#[doc(alias = "SymbolUserOpInterface")]
+pub trait SymbolUser {
+    /// Checks the op against those symbols. Their own fields are already checked. Their bodies may be lent to
+    /// another thread, and must not be read.
+    fn verify_symbol_uses(self, ir: &Ir) -> Result<()>;
+}
+
+/// Works out all of an op's result types, so that neither its text nor its builder need give them. The verifier
+/// checks that they are the ones it has. List it in `implements(...)`.
+#[doc(alias = "InferTypeOpInterface")]
+pub trait InferResultTypes:
+    crate::define::expansion::Declares<{ stratir_macros::name_hash!(InferResultTypes) }>
+{
+    /// The result types, or why there are none. The input is not yet verified.
+    fn infer_result_types(context: &Context, input: &InferenceInput<'_>) -> Result<Vec<Type>, String>;
+}
+
+/// What is known of an op before its results are.
+pub struct InferenceInput<'a> {
+    definition: &'static OpDefinition,
+    operand_types: SmallVec<[Type; 4]>,
+    words: &'a [u32],
+}
+
+impl<'a> InferenceInput<'a> {
+    pub(crate) fn of_state(ir: &Ir, state: &'a OpState) -> Self {
+        let operand_types = state.operands.iter().map(|operand| operand.ty(ir)).collect();
+        Self { definition: state.kind.info(ir).definition, operand_types, words: &state.words }
+    }
+
+    pub(crate) fn of_op(ir: &'a Ir, op: Op) -> Self {
+        Self {
+            definition: op.info(ir).definition,
+            operand_types: op.operands(ir).types().collect(),
+            words: op.words(ir),
+        }
+    }
+
+    /// The type of each operand.
+    pub fn operand_types(&self) -> &[Type] {
+        &self.operand_types
+    }
+
+    /// The property of this name, if it is set.
+    pub fn property(&self, name: &str) -> Option<Attribute> {
+        Attribute::from_word(self.words[self.definition.property_index(name)?])
+    }
+}

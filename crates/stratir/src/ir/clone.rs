@@ -1,0 +1,189 @@
+//! Copying ops and regions, within a function or between two.
+
+use hashbrown::HashMap;
+
+use super::unit::NONE;
+use super::{Block, Ir, Op, OpState, Region, Value};
+
+/// Which new value, block or op stands for which old one. A clone reads it for the operands and successors that
+/// come from outside, and adds all that it copies.
+#[doc(alias = "IRMapping")]
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    values: HashMap<Value, Value>,
+    blocks: HashMap<Block, Block>,
+    ops: HashMap<Op, Op>,
+    /// Function bodies are copied whole, and keep their indices.
+    units: HashMap<u32, u32>,
+}
+
+macro_rules! mapping_methods {
+    ($($handle:ident, $table:ident, $get:ident, $map:ident;)*) => {$(
+        #[doc = concat!("What stands for this ", stringify!($get), ": itself, if nothing else does.")]
+        #[doc(alias = "lookupOrDefault")]
+        #[inline]
+        pub fn $get(&self, old: $handle) -> $handle {
+            let in_copied_unit = || Some($handle(old.0.in_unit(*self.units.get(&old.0.unit())?)));
+            self.$table.get(&old).copied().or_else(in_copied_unit).unwrap_or(old)
+        }
+
+        #[doc = concat!("Lets the ", stringify!($get), " `new` stand for `old`.")]
+        #[inline]
+        pub fn $map(&mut self, old: $handle, new: $handle) {
+            self.$table.insert(old, new);
+        }
+    )*};
+}
+
+impl Mapping {
+    /// A mapping in which everything stands for itself.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    mapping_methods! {
+        Value, values, value, map_value;
+        Block, blocks, block, map_block;
+        Op, ops, op, map_op;
+    }
+}
+
+/// What a copy of an op gets for regions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bodies {
+    Empty,
+    Copied,
+    /// As `Copied`, but function bodies change owner instead. The original must then be erased.
+    Stolen,
+}
+
+/// Makes all blocks and ops first and links operands last, since a use may come before its definition.
+pub(crate) struct Cloner<'a> {
+    ir: &'a mut Ir,
+    mapping: &'a mut Mapping,
+    bodies: Bodies,
+    /// The unit of the copies.
+    home: u32,
+    /// Blocks whose ops are yet to be copied.
+    unfilled: Vec<(Block, Block)>,
+    unlinked: Vec<(Op, Op)>,
+}
+
+impl<'a> Cloner<'a> {
+    pub(crate) fn new(ir: &'a mut Ir, mapping: &'a mut Mapping, bodies: Bodies, home: u32) -> Self {
+        Self { ir, mapping, bodies, home, unfilled: Vec::new(), unlinked: Vec::new() }
+    }
+
+    /// Starts a detached copy of `old`.
+    #[track_caller]
+    pub(crate) fn op(&mut self, old: Op) -> Op {
+        let record = self.ir.op_record(old).1.clone();
+        let keeps_body = record.body != NONE && self.bodies != Bodies::Empty;
+        let state = OpState::of(self.ir, old).operands([]).successors([]);
+        let new = if keeps_body {
+            let body = if self.bodies == Bodies::Stolen { record.body } else { self.copy_unit(record.body) };
+            let regions: Vec<_> = old.regions(self.ir).map(|region| Region(region.0.in_unit(body))).collect();
+            if self.bodies == Bodies::Stolen {
+                let unit = self.ir.unit_mut(old.0.unit());
+                unit.free.words.give(record.region_words().start as u32, record.region_count);
+                let emptied = &mut unit.ops[old.0.index() as usize];
+                (emptied.body, emptied.region_count) = (NONE, 0);
+            }
+            self.ir.create_op(self.home, &state, record.location, &regions)
+        } else {
+            self.ir.create_op(self.home, &state, record.location, &[])
+        };
+        for (old, new) in old.results(self.ir).zip(new.results(self.ir)) {
+            self.mapping.map_value(old, new);
+        }
+        self.mapping.map_op(old, new);
+        if record.operand_count + record.successor_count > 0 {
+            self.unlinked.push((old, new));
+        }
+        if !keeps_body && self.bodies != Bodies::Empty {
+            for index in 0..record.region_count as usize {
+                self.blocks(old.region_at(self.ir, index), new.region_at(self.ir, index), NONE);
+            }
+        }
+        new
+    }
+
+    /// Starts copies of the blocks of `old`, in `new` before the block `next`.
+    pub(crate) fn blocks(&mut self, old: Region, new: Region, next: u32) -> Vec<Block> {
+        let old_blocks: Vec<_> = old.blocks(self.ir).collect();
+        let copy = |old: Block| {
+            let arguments = old.arguments(self.ir).map(|value| (value, value.ty(self.ir), value.location(self.ir)));
+            let arguments: Vec<_> = arguments.collect();
+            let unit = self.ir.unit_mut(self.home);
+            let index = unit.allocate_block();
+            unit.link_block(index, new.0.index(), next);
+            for (value, ty, location) in arguments {
+                let argument = unit.add_argument(index, ty, location);
+                self.mapping.map_value(value, unit.value(argument));
+            }
+            let new = unit.block(index);
+            self.mapping.map_block(old, new);
+            self.unfilled.push((old, new));
+            new
+        };
+        old_blocks.into_iter().map(copy).collect()
+    }
+
+    fn copy_unit(&mut self, original: u32) -> u32 {
+        let copy = |cloner: &mut Self, original: u32| {
+            let copy = cloner.ir.add_unit(Box::new(cloner.ir.unit(original).clone()));
+            cloner.mapping.units.insert(original, copy);
+            copy
+        };
+        let outermost = copy(self, original);
+        let mut pending = vec![outermost];
+        while let Some(parent) = pending.pop() {
+            for nested in self.ir.unit(parent).nested_units().collect::<Vec<_>>() {
+                let owner = self.ir.unit(nested).owner.expect("a nested unit has an owner");
+                let nested = copy(self, nested);
+                self.ir.give_body(Op(owner.0.in_unit(parent)), nested);
+                pending.push(nested);
+            }
+        }
+        outermost
+    }
+
+    #[track_caller]
+    pub(crate) fn finish(mut self) {
+        let mut filled = 0;
+        while let Some(&(old, new)) = self.unfilled.get(filled) {
+            filled += 1;
+            let mut next = old.first_op(self.ir);
+            while let Some(op) = next {
+                next = op.next(self.ir);
+                let copy = self.op(op);
+                let (context, unit) = self.ir.split_mut(self.home);
+                unit.link_op(context, copy.0.index(), new.0.index(), NONE);
+            }
+        }
+        let mut targets = Vec::new();
+        for &(old, new) in &self.unlinked {
+            targets.clear();
+            for operand in old.operands(self.ir) {
+                targets.push(self.ir.value_in(self.home, self.mapping.value(operand)));
+            }
+            let operand_count = targets.len();
+            for successor in old.successors(self.ir) {
+                targets.push(self.ir.block_in(self.home, self.mapping.block(successor)));
+            }
+            let unit = self.ir.unit_mut(self.home);
+            let uses = unit.allocate_uses(targets.len() as u32, new.0.index());
+            let record = &mut unit.ops[new.0.index() as usize];
+            record.uses = uses;
+            (record.operand_count, record.successor_count) =
+                (operand_count as u32, (targets.len() - operand_count) as u32);
+            for (at, &target) in targets.iter().enumerate() {
+                if at < operand_count {
+                    unit.link_use::<false>(uses as usize + at, target);
+                } else {
+                    unit.link_use::<true>(uses as usize + at, target);
+                }
+            }
+        }
+    }
+}

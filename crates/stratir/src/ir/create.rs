@@ -1,0 +1,220 @@
+//! Making and freeing the records of ops.
+
+use super::unit::{NONE, OpRecord, Unit};
+use super::{Block, Ir, Location, Op, OpState, Region, Value};
+use crate::Attribute;
+
+#[cold]
+#[track_caller]
+pub(crate) fn crosses_isolation(noun: &str) -> ! {
+    panic!("this {noun} belongs to another function; use `Rewriter::transfer` or `Rewriter::clone_op` to cross over")
+}
+
+impl Ir {
+    /// The index of a live value of `unit`.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn value_in(&self, unit: u32, value: Value) -> u32 {
+        self.value_record(value);
+        if value.0.unit() == unit { value.0.index() } else { crosses_isolation("value") }
+    }
+
+    /// The index of a live block of `unit`.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn block_in(&self, unit: u32, block: Block) -> u32 {
+        self.block_record(block);
+        if block.0.unit() == unit { block.0.index() } else { crosses_isolation("block") }
+    }
+
+    /// Makes a detached op in the unit `home`. Its first regions are `regions`, which have no owner yet.
+    #[track_caller]
+    pub(crate) fn create_op(&mut self, home: u32, state: &OpState, location: Location, regions: &[Region]) -> Op {
+        for &operand in &state.operands {
+            self.value_in(home, operand);
+        }
+        for &successor in &state.successors {
+            self.block_in(home, successor);
+        }
+        let (context, unit) = self.split_mut(home);
+        let info = state.kind.info(context);
+        let (operand_count, successor_count) = (state.operands.len() as u32, state.successors.len() as u32);
+        let region_count = state.region_count.max(regions.len() as u32);
+        let owns_unit = region_count > 0 && info.owns_unit();
+        let words = unit.allocate_words(state.words.len() as u32 + region_count);
+        let stored = &mut unit.words[words as usize..][..state.words.len()];
+        stored.copy_from_slice(&state.words);
+        if info.has_defaults {
+            for ((word, field), property) in
+                stored.iter_mut().zip(info.definition.properties).zip(info.properties(context))
+            {
+                if *word == 0 && field.required {
+                    *word = Attribute::word(property.default);
+                }
+            }
+        }
+        let index = unit.allocate_op(OpRecord {
+            location,
+            order: 0,
+            kind: state.kind,
+            block: NONE,
+            previous: NONE,
+            next: NONE,
+            uses: 0,
+            operand_count,
+            successor_count,
+            results: 0,
+            result_count: state.result_types.len() as u32,
+            words,
+            region_count,
+            body: NONE,
+            attributes: state.attributes,
+            word_count: state.words.len() as u16,
+            generation: 0,
+        });
+        let results = unit.allocate_values(&state.result_types, index, 0, false);
+        let uses = unit.allocate_uses(operand_count + successor_count, index);
+        let record = &mut unit.ops[index as usize];
+        (record.uses, record.results) = (uses, results);
+        for (at, operand) in (uses as usize..).zip(&state.operands) {
+            unit.link_use::<false>(at, operand.0.index());
+        }
+        for (at, successor) in ((uses + operand_count) as usize..).zip(&state.successors) {
+            unit.link_use::<true>(at, successor.0.index());
+        }
+        let op = unit.op(index);
+        if region_count > 0 {
+            let body = match regions.first() {
+                Some(region) => region.0.unit(),
+                None if owns_unit => self.create_unit(),
+                None => home,
+            };
+            self.give_regions(op, body, regions);
+        }
+        op
+    }
+
+    /// Fills the op's region words with `regions`, then with new regions, all of the unit `body`.
+    pub(crate) fn give_regions(&mut self, op: Op, body: u32, regions: &[Region]) {
+        let (home, index) = (op.0.unit(), op.0.index());
+        if body != home {
+            self.give_body(op, body);
+        }
+        for (at, word) in self.unit(home).ops[index as usize].region_words().enumerate() {
+            let unit = self.unit_mut(body);
+            let region = regions.get(at).map_or_else(|| unit.allocate_region(), |region| region.0.index());
+            unit.regions[region as usize].owner = if body == home { index } else { NONE };
+            self.unit_mut(home).words[word] = region;
+        }
+    }
+
+    pub(crate) fn give_body(&mut self, op: Op, body: u32) {
+        self.unit_mut(body).owner = Some(op);
+        let home = self.unit_mut(op.0.unit());
+        home.ops[op.0.index() as usize].body = body;
+        home.has_nested_units = true;
+    }
+
+    /// Frees ops and blocks of one unit with all that is inside them. They may use each other.
+    #[track_caller]
+    pub(crate) fn destroy(&mut self, home: u32, ops: &[u32], blocks: &[u32]) {
+        let (context, unit) = self.split_mut(home);
+        ops.iter().for_each(|&op| unit.unlink_op(context, op));
+        if let ([op], []) = (ops, blocks)
+            && unit.ops[*op as usize].region_count == 0
+        {
+            unit.unlink_all_uses(*op);
+            return unit.free_op(*op);
+        }
+        blocks.iter().for_each(|&block| unit.unlink_block(block));
+        let (mut ops, mut blocks) = (ops.to_vec(), blocks.to_vec());
+        let mut bodies = unit.gather_nested(&mut ops, &mut blocks);
+        ops.iter().for_each(|&op| unit.unlink_all_uses(op));
+        for op in ops {
+            unit.free_op(op);
+        }
+        for block in blocks {
+            unit.free_block(block);
+        }
+        while let Some(body) = bodies.pop() {
+            bodies.extend(self.remove_unit(body).nested_units());
+        }
+    }
+}
+
+impl Unit {
+    /// Extends both lists with all that is nested in them, and returns the bodies that are stored elsewhere.
+    fn gather_nested(&self, ops: &mut Vec<u32>, blocks: &mut Vec<u32>) -> Vec<u32> {
+        let (mut bodies, mut next_op, mut next_block) = (Vec::new(), 0, 0);
+        loop {
+            if let Some(&op) = ops.get(next_op) {
+                next_op += 1;
+                let record = &self.ops[op as usize];
+                if record.body != NONE {
+                    bodies.push(record.body);
+                } else {
+                    blocks.extend(self.words[record.region_words()].iter().flat_map(|&region| self.blocks_of(region)));
+                }
+            } else if let Some(&block) = blocks.get(next_block) {
+                next_block += 1;
+                ops.extend(self.ops_of(block));
+            } else {
+                return bodies;
+            }
+        }
+    }
+
+    #[track_caller]
+    fn free_op(&mut self, op: u32) {
+        let record = self.ops[op as usize].clone();
+        self.free_values(record.results, record.result_count);
+        if record.body == NONE {
+            for word in record.region_words() {
+                let region = &mut self.regions[self.words[word] as usize];
+                region.generation = region.generation.wrapping_add(1);
+                self.free.regions.push(self.words[word]);
+            }
+        }
+        self.free.uses.give(record.uses, record.operand_count + record.successor_count);
+        self.free.words.give(record.words, u32::from(record.word_count) + record.region_count);
+        self.ops[op as usize].generation = record.generation.wrapping_add(1);
+        self.free.ops.push(op);
+    }
+
+    #[track_caller]
+    fn free_block(&mut self, block: u32) {
+        let record = &mut self.blocks[block as usize];
+        assert!(record.first_use == NONE, "a block was erased while a branch still led to it");
+        record.generation = record.generation.wrapping_add(1);
+        record.symbols.take();
+        for (value, _) in std::mem::take(&mut record.arguments) {
+            self.free_values(value, 1);
+        }
+        self.free.blocks.push(block);
+    }
+
+    /// Gives an op new operands, as many as there may be.
+    pub(crate) fn set_operands(&mut self, op: u32, values: &[u32]) {
+        let record = self.ops[op as usize].clone();
+        if values.len() == record.operand_count as usize {
+            for (at, &value) in record.operand_uses().zip(values) {
+                if self.uses[at].target != value {
+                    self.retarget_use::<false>(at, value);
+                }
+            }
+            return;
+        }
+        let successors: smallvec::SmallVec<[u32; 4]> = record.successor_uses().map(|at| self.uses[at].target).collect();
+        self.unlink_all_uses(op);
+        self.free.uses.give(record.uses, record.operand_count + record.successor_count);
+        let uses = self.allocate_uses(values.len() as u32 + record.successor_count, op);
+        let record = &mut self.ops[op as usize];
+        (record.uses, record.operand_count) = (uses, values.len() as u32);
+        for (at, &value) in (uses as usize..).zip(values) {
+            self.link_use::<false>(at, value);
+        }
+        for (at, block) in (uses as usize + values.len()..).zip(successors) {
+            self.link_use::<true>(at, block);
+        }
+    }
+}

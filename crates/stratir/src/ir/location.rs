@@ -1,0 +1,156 @@
+//! Where an op or argument came from.
+
+use std::fmt;
+
+use crate::builtin::{CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, StringAttr, UnknownLoc};
+use crate::text::Printer;
+use crate::{AttrHandle, Attribute, Context};
+
+const PLACE: u64 = 1 << 63;
+const PENDING: u64 = 1 << 62;
+const FILE_BITS: u32 = 23;
+const LINE_BITS: u32 = 25;
+const COLUMN_BITS: u32 = 15;
+
+/// A source location. A plain `file:line:column` is packed into the handle; the other kinds are attributes, such as
+/// [`CallSiteLoc`], [`FusedLoc`] and [`NameLoc`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Location(u64);
+
+impl Location {
+    /// No location.
+    #[doc(alias = "UnknownLoc")]
+    pub const UNKNOWN: Self = Self(0);
+
+    /// A place in a file. Lines and columns count from 1.
+    #[doc(alias = "FileLineColLoc")]
+    #[inline]
+    pub fn place(context: &Context, file: StringAttr, line: u32, column: u32) -> Self {
+        let file_word = Attribute::word(Some(file.into()));
+        if file_word >> FILE_BITS | line >> LINE_BITS | column >> COLUMN_BITS != 0 {
+            return Self::interned(FileLineColLoc::new(context, file, line, column, line, column).into());
+        }
+        Self(PLACE | (u64::from(file_word) << LINE_BITS | u64::from(line)) << COLUMN_BITS | u64::from(column))
+    }
+
+    /// One location for several. Unknown and repeated ones are left out, and nested fusions with the same metadata
+    /// are flattened.
+    pub fn fused(context: &Context, parts: impl IntoIterator<Item = Self>, metadata: Option<Attribute>) -> Self {
+        let (mut kept, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+        for part in parts {
+            match part.cast::<FusedLoc>(context).filter(|fused| fused.metadata(context) == metadata) {
+                Some(fused) => kept.extend(fused.parts(context).iter().filter(|&&part| seen.insert(part))),
+                None => kept.extend((part != Self::UNKNOWN && seen.insert(part)).then_some(part)),
+            }
+        }
+        match (&kept[..], metadata) {
+            ([], None) => Self::UNKNOWN,
+            (&[only], None) => only,
+            ([], Some(_)) => FusedLoc::new(context, metadata, [Self::UNKNOWN]).into(),
+            _ => FusedLoc::new(context, metadata, kept).into(),
+        }
+    }
+
+    /// The location that an attribute spells, if it is one.
+    pub fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
+        if attribute.is::<UnknownLoc>(context) {
+            return Some(Self::UNKNOWN);
+        }
+        if let Some(range) = attribute.cast::<FileLineColLoc>(context)
+            && (range.line(context), range.column(context)) == (range.end_line(context), range.end_column(context))
+        {
+            return Some(Self::place(context, range.file(context), range.line(context), range.column(context)));
+        }
+        Self::is_location(context, attribute).then(|| Self::interned(attribute))
+    }
+
+    pub(crate) fn is_location(context: &Context, attribute: Attribute) -> bool {
+        attribute.is::<FileLineColLoc>(context)
+            || attribute.is::<FusedLoc>(context)
+            || attribute.is::<CallSiteLoc>(context)
+            || attribute.is::<NameLoc>(context)
+            || attribute.is::<UnknownLoc>(context)
+    }
+
+    /// This as an attribute.
+    pub fn to_attribute(self, context: &Context) -> Attribute {
+        match (self.packed_place(), self.attribute()) {
+            (Some((file, line, column)), _) => FileLineColLoc::new(context, file, line, column, line, column).into(),
+            (_, Some(attribute)) => attribute,
+            _ => UnknownLoc::new(context).into(),
+        }
+    }
+
+    /// This as a [`CallSiteLoc`], [`FusedLoc`] or [`NameLoc`], if it is one.
+    pub fn cast<T: AttrHandle + Into<Self>>(self, context: &Context) -> Option<T> {
+        self.attribute()?.cast(context)
+    }
+
+    /// The first file, line and column that this holds, at any depth. In a call site, the callee comes first.
+    pub fn find_place(self, context: &Context) -> Option<(StringAttr, u32, u32)> {
+        if let Some(place) = self.packed_place() {
+            return Some(place);
+        }
+        let (mut pending, mut seen) = (vec![self], hashbrown::HashSet::new());
+        while let Some(location) = pending.pop() {
+            if let Some(place) = location.packed_place() {
+                return Some(place);
+            }
+            let Some(attribute) = location.attribute().filter(|&attribute| seen.insert(attribute)) else { continue };
+            if let Some(range) = attribute.cast::<FileLineColLoc>(context) {
+                return Some((range.file(context), range.line(context), range.column(context)));
+            } else if let Some(call) = attribute.cast::<CallSiteLoc>(context) {
+                pending.extend([call.caller(context), call.callee(context)]);
+            } else if let Some(fused) = attribute.cast::<FusedLoc>(context) {
+                pending.extend(fused.parts(context).iter().rev());
+            } else if let Some(name) = attribute.cast::<NameLoc>(context) {
+                pending.push(name.child(context));
+            }
+        }
+        None
+    }
+
+    /// Its text, as `loc(...)`.
+    pub fn display(self, context: &Context) -> impl fmt::Display + use<'_> {
+        fmt::from_fn(move |f| f.write_str(&Printer::render(context, |printer| printer.location(self))))
+    }
+
+    pub(crate) fn interned(attribute: Attribute) -> Self {
+        Self(Attribute::word(Some(attribute)).into())
+    }
+
+    /// The attribute behind a location that is neither packed nor unknown.
+    #[inline]
+    pub(crate) fn attribute(self) -> Option<Attribute> {
+        Attribute::from_word(self.0.try_into().ok()?)
+    }
+
+    #[inline]
+    pub(crate) fn packed_place(self) -> Option<(StringAttr, u32, u32)> {
+        if self.0 & PLACE == 0 {
+            return None;
+        }
+        let field = |shift: u32, bits: u32| (self.0 >> shift) as u32 & ((1 << bits) - 1);
+        let file = StringAttr::from_unchecked(Attribute::from_word(field(LINE_BITS + COLUMN_BITS, FILE_BITS))?);
+        Some((file, field(COLUMN_BITS, LINE_BITS), field(0, COLUMN_BITS)))
+    }
+
+    /// The parser's stand-in for an alias that is defined further on: where in the source its name is.
+    pub(crate) fn pending(offset: usize) -> Self {
+        Self(PENDING | offset as u64)
+    }
+
+    #[inline]
+    pub(crate) fn pending_offset(self) -> Option<usize> {
+        (self.0 & (PLACE | PENDING) == PENDING).then_some((self.0 ^ PENDING) as usize)
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.packed_place() {
+            Some((_, line, column)) => write!(f, "Location({line}:{column})"),
+            None => f.write_str("Location(..)"),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Descriptions of ops that are yet to be created.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Block, Ir, Location, Op, Value};
+use crate::builtin::{DenseArrayAttr, DictionaryAttr, NamedAttribute, StringAttr};
+use crate::context::OpInfo;
+use crate::traits::flag;
+use crate::{Attribute, Context, OpKind, Type};
+
+/// Something that [`Rewriter::create`](crate::Rewriter::create) can make an op from: the builder that
+/// `SomeOp::build` returns, or an [`OpState`].
+pub trait Build {
+    /// The handle of the new op.
+    type Op: Copy + Into<Op>;
+
+    /// The description with no Rust type, and with any result types that were left out filled in.
+    fn into_state(self, ir: &Ir) -> OpState;
+
+    #[doc(hidden)]
+    fn wrap(op: Op) -> Self::Op;
+}
+
+/// All that is needed to create an op of any kind. Its regions start empty.
+#[doc(alias = "OperationState")]
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct OpState {
+    pub(crate) kind: OpKind,
+    pub(crate) operands: SmallVec<[Value; 4]>,
+    pub(crate) result_types: SmallVec<[Type; 4]>,
+    pub(crate) successors: SmallVec<[Block; 2]>,
+    pub(crate) words: SmallVec<[u32; 16]>,
+    pub(crate) attributes: Option<DictionaryAttr>,
+    pub(crate) region_count: u32,
+}
+
+impl OpState {
+    /// An op with as many regions as its definition requires, and nothing else.
+    #[inline]
+    #[track_caller]
+    pub fn new(context: &Context, kind: OpKind) -> Self {
+        let definition = kind.info(context).definition;
+        Self {
+            kind,
+            operands: SmallVec::new(),
+            result_types: SmallVec::new(),
+            successors: SmallVec::new(),
+            words: smallvec![0; definition.word_count()],
+            attributes: None,
+            region_count: definition.regions.fixed.into(),
+        }
+    }
+
+    /// A description of `op` without the contents of its regions, to create a changed copy from.
+    #[doc(alias = "MaterializableOp")]
+    #[track_caller]
+    pub fn of(ir: &Ir, op: impl Into<Op>) -> Self {
+        let op = op.into();
+        let record = ir.op_record(op).1;
+        Self {
+            kind: record.kind,
+            operands: op.operands(ir).collect(),
+            result_types: op.results(ir).types().collect(),
+            successors: op.successors(ir).collect(),
+            words: SmallVec::from_slice(op.words(ir)),
+            attributes: record.attributes,
+            region_count: record.region_count,
+        }
+    }
+
+    /// Replaces the operands.
+    pub fn operands(self, operands: impl IntoIterator<Item = Value>) -> Self {
+        Self { operands: operands.into_iter().collect(), ..self }
+    }
+
+    /// Replaces the types of the results.
+    pub fn result_types(self, types: impl IntoIterator<Item = Type>) -> Self {
+        Self { result_types: types.into_iter().collect(), ..self }
+    }
+
+    /// Replaces the successors.
+    pub fn successors(self, successors: impl IntoIterator<Item = Block>) -> Self {
+        Self { successors: successors.into_iter().collect(), ..self }
+    }
+
+    /// Sets the number of regions.
+    pub fn regions(self, count: usize) -> Self {
+        Self { region_count: count as u32, ..self }
+    }
+
+    /// Sets the property of this name or, if the op's definition has none, a discardable attribute.
+    ///
+    /// # Panics
+    /// If the name is that of the segment sizes, and the value is not an array with a size for each field.
+    #[track_caller]
+    pub fn attribute(mut self, context: &Context, name: &str, value: impl Into<Attribute>) -> Self {
+        let entry = NamedAttribute::new(StringAttr::new(context, name), value.into());
+        if !store_inherent(context, self.kind.info(context), &mut self.words, entry)
+            .unwrap_or_else(|error| panic!("{error}"))
+        {
+            self.attributes = DictionaryAttr::edited(context, self.attributes, name, Some(entry.value()));
+        }
+        self
+    }
+}
+
+/// Stores `entry` among an op's words if its definition declares that name, and says whether it did.
+#[inline]
+pub(crate) fn store_inherent(
+    context: &Context,
+    info: &OpInfo,
+    words: &mut [u32],
+    entry: NamedAttribute,
+) -> Result<bool, String> {
+    if info.has(flag::UNREGISTERED) {
+        return Ok(false);
+    }
+    if let Some(index) = info.properties(context).iter().position(|property| property.name == entry.name()) {
+        words[index] = Attribute::word(Some(entry.value()));
+        return Ok(true);
+    }
+    let name = entry.name().as_str(context);
+    let Some(segments) = info.definition.segment_words(name) else { return Ok(false) };
+    let sizes = entry.value().cast::<DenseArrayAttr>(context);
+    let sizes = sizes
+        .filter(|sizes| sizes.element_type(context).is_signless(context, 32) && sizes.len(context) == segments.len());
+    let sizes = sizes.ok_or_else(|| format!("`{name}` must be an `array<i32: ...>` of {} sizes", segments.len()))?;
+    words[segments].iter_mut().zip(sizes.integers(context)).for_each(|(word, size)| *word = size as u32);
+    Ok(true)
+}
+
+impl Build for OpState {
+    type Op = Op;
+
+    #[inline]
+    fn into_state(self, _: &Ir) -> OpState {
+        self
+    }
+
+    #[inline]
+    fn wrap(op: Op) -> Op {
+        op
+    }
+}
+
+const _: () = assert!(size_of::<Location>() == 8);

@@ -1,0 +1,13 @@
+//! The sizes past which input is refused.
+
+/// How deep regions, types, attributes and locations can nest in text, aliases included.
+pub const MAX_NESTING: usize = 10_000;
+
+/// The width of the widest integer type.
+pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
+
+/// How many ops, values, blocks or regions one function can hold. All that is outside functions counts as one more.
+pub const MAX_PER_FUNCTION: usize = crate::ir::MAX_INDEX;
+
+/// How many function bodies one [`Ir`](crate::Ir) can hold.
+pub const MAX_FUNCTIONS: usize = crate::ir::MAX_UNITS - 1;

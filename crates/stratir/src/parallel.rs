@@ -1,0 +1,54 @@
+//! Running independent pieces of work on several threads.
+
+use crate::Context;
+
+/// The number of threads that [`map`] uses.
+pub(crate) fn thread_count(context: &Context) -> usize {
+    #[cfg(feature = "parallel")]
+    if context.is_threaded() {
+        return rayon::current_num_threads();
+    }
+    let _ = context;
+    1
+}
+
+/// Applies `work` to each item and keeps their order. Each thread makes its own scratch state with `scratch`.
+pub(crate) fn map<T: Send, S, R: Send>(
+    context: &Context,
+    items: Vec<T>,
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, T) -> R + Sync,
+) -> Vec<R> {
+    #[cfg(feature = "parallel")]
+    if items.len() > 1 && thread_count(context) > 1 {
+        // Functions differ in size by orders of magnitude, so threads take one item at a time.
+        let (count, queue) = (items.len(), std::sync::Mutex::new(items.into_iter().enumerate()));
+        let next = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
+        let drain = || {
+            let mut state = None;
+            let results =
+                std::iter::from_fn(next).map(|(at, item)| (at, work(state.get_or_insert_with(&scratch), item)));
+            results.collect::<Vec<_>>()
+        };
+        let mut shares: Vec<Vec<(usize, R)>> = (0..thread_count(context).min(count)).map(|_| Vec::new()).collect();
+        rayon::in_place_scope(|scope| {
+            let (own, others) = shares.split_at_mut(1);
+            for share in others {
+                scope.spawn(|_| *share = drain());
+            }
+            own[0] = drain();
+        });
+        let mut results: Vec<_> = shares.into_iter().flatten().collect();
+        results.sort_by_key(|&(at, _)| at);
+        return results.into_iter().map(|(_, result)| result).collect();
+    }
+    let _ = context;
+    let mut state = scratch();
+    items.into_iter().map(|item| work(&mut state, item)).collect()
+}
+
+/// Runs one level of a recursion over nested IR, on a fresh piece of stack if little is left.
+#[inline]
+pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(192 << 10, 4 << 20, work)
+}

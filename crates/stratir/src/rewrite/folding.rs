@@ -1,0 +1,103 @@
+//! Applying what folds find.
+
+use smallvec::SmallVec;
+
+use super::Rewriter;
+use crate::interfaces::fold::Outcome;
+use crate::interfaces::{FoldContext, FoldResult};
+use crate::traits::flag;
+use crate::{Attribute, Build, DialectId, Op, Type, Value};
+
+/// A fold that keeps editing in place is taken to be faulty, and is stopped.
+const MAX_EDITS_IN_PLACE: usize = 64;
+
+pub(crate) enum Applied {
+    Nothing,
+    InPlace,
+    Replaced(SmallVec<[Value; 2]>),
+}
+
+impl Rewriter<'_> {
+    /// Creates a constant of `dialect` at the insertion point, if it has an op for that value and type.
+    #[track_caller]
+    pub fn materialize_constant(&mut self, dialect: DialectId, value: Attribute, ty: Type) -> Option<Value> {
+        let state = dialect.materialize_constant(self, value, ty)?;
+        Some(self.create_from(&state).result_at(self, 0))
+    }
+
+    /// Folds an op as far as it goes: edits it in place, or replaces it by existing values and new constants.
+    /// Returns whether anything changed.
+    #[doc(alias = "tryFold", alias = "fold_in_place", alias = "fold_with_materialization")]
+    #[track_caller]
+    pub fn fold(&mut self, op: impl Into<Op>) -> bool {
+        !matches!(self.fold_fully(op.into()), Applied::Nothing)
+    }
+
+    /// Creates an op and folds it at once. Returns the values that stand for its results.
+    #[doc(alias = "createOrFold")]
+    #[track_caller]
+    pub fn create_or_fold(&mut self, builder: impl Build) -> Vec<Value> {
+        let op = self.create(builder).into();
+        match self.fold_fully(op) {
+            Applied::Replaced(values) => values.into_vec(),
+            _ => op.results(self).collect(),
+        }
+    }
+
+    #[track_caller]
+    fn fold_fully(&mut self, op: Op) -> Applied {
+        let mut applied = Applied::Nothing;
+        for _ in 0..MAX_EDITS_IN_PLACE {
+            match self
+                .fold_once(op, &mut |rewriter, dialect, value, ty| rewriter.materialize_constant(dialect, value, ty))
+            {
+                Applied::Nothing => break,
+                Applied::InPlace => applied = Applied::InPlace,
+                replaced => return replaced,
+            }
+        }
+        applied
+    }
+
+    /// Folds one step. `constant` finds or makes a constant, with the insertion point before the op.
+    #[track_caller]
+    pub(crate) fn fold_once(
+        &mut self,
+        op: Op,
+        constant: &mut dyn FnMut(&mut Self, DialectId, Attribute, Type) -> Option<Value>,
+    ) -> Applied {
+        // A constant folds to itself.
+        let folded = if op.has(self, flag::CONSTANT) { None } else { FoldContext::new(self).fold(op) };
+        let results = match folded.map(|folded| folded.0) {
+            None => return Applied::Nothing,
+            Some(Outcome::InPlace(edit)) => return (edit(self), Applied::InPlace).1,
+            Some(Outcome::Results(results)) => results,
+        };
+        assert!(
+            results.len() == op.results(self).len(),
+            "the fold of '{}' gave the wrong number of results",
+            op.name(self)
+        );
+        let types: SmallVec<[Type; 2]> = op.results(self).types().collect();
+        let Some(dialect) = op.dialect(self).filter(|_| op.block(self).is_some()) else { return Applied::Nothing };
+        let usable = results.iter().zip(&types).all(|(result, &ty)| match *result {
+            FoldResult::Value(value) => value.ty(self) == ty,
+            FoldResult::Constant(value) => {
+                results.len() == 1 || dialect.materialize_constant(self, value, ty).is_some()
+            }
+        });
+        if !usable {
+            return Applied::Nothing;
+        }
+        let (point, location) = (self.insertion_point(), self.location());
+        let values = results.into_iter().zip(types).map(|(result, ty)| match result {
+            FoldResult::Value(value) => Some(value),
+            FoldResult::Constant(value) => constant(self.before(op), dialect, value, ty),
+        });
+        let values: Option<SmallVec<_>> = values.collect();
+        self.restore(point, location);
+        let Some(values) = values else { return Applied::Nothing };
+        self.replace(op, values.iter().copied());
+        Applied::Replaced(values)
+    }
+}

@@ -1,0 +1,90 @@
+//! Locations.
+
+use super::Parser;
+use super::scanner::Alias;
+use crate::builtin::{CallSiteLoc, FileLineColLoc, NameLoc, StringAttr};
+use crate::{Location, Result};
+
+impl Parser<'_> {
+    /// Reads `loc(...)`.
+    pub fn location(&mut self) -> Result<Location> {
+        self.expect("loc")?;
+        self.expect("(")?;
+        let location = self.location_body()?;
+        self.expect(")").map(|()| location)
+    }
+
+    /// Reads the location after an op or argument, if there is one. Its alias may be defined later in the file.
+    #[inline]
+    pub(crate) fn optional_location(&mut self) -> Result<Option<Location>> {
+        let start = self.at;
+        if !self.eat("loc") {
+            return Ok(None);
+        }
+        self.expect("(")?;
+        let name = (self.peek() == b'#').then(|| &self.source[self.at..self.suffix_end(self.at)]);
+        let Some(name) = name.filter(|name| !name.contains('.') && !self.aliases.contains_key(name)) else {
+            self.at = start;
+            return self.location().map(Some);
+        };
+        let pending = Location::pending(self.at);
+        self.advance_to(self.at + name.len());
+        self.expect(")").map(|()| Some(pending))
+    }
+
+    fn location_body(&mut self) -> Result<Location> {
+        let (context, start) = (self.context, self.at);
+        let location = match self.peek() {
+            b'#' if self.byte_at(self.suffix_end(start)) != b'<' => match self.alias()? {
+                Alias::Location(location) => return Ok(location),
+                Alias::Element(_) => return Err(self.error_at(start, "this alias is not a location")),
+            },
+            b'"' => {
+                let name = StringAttr::new(context, self.string()?);
+                if self.eat(":") {
+                    return self.file_range(name);
+                }
+                let child = if self.at("(") { self.parenthesised_location()? } else { Location::UNKNOWN };
+                NameLoc::new(context, name, child).into()
+            }
+            _ if self.eat("unknown") => return Ok(Location::UNKNOWN),
+            _ if self.eat("callsite") => {
+                self.expect("(")?;
+                let callee = self.nested(Self::location_body)?;
+                self.expect("at")?;
+                let caller = self.nested(Self::location_body)?;
+                self.expect(")")?;
+                CallSiteLoc::new(context, callee, caller).into()
+            }
+            _ if self.eat("fused") => {
+                let metadata =
+                    self.eat("<").then(|| self.attribute().and_then(|metadata| self.expect(">").map(|()| metadata)));
+                let (metadata, parts) =
+                    (metadata.transpose()?, self.nested(|parser| parser.list("[", "]", Self::location_body))?);
+                Location::fused(context, parts, metadata)
+            }
+            _ => return Err(self.expected("a location")),
+        };
+        location.attribute().map(|attribute| self.within_limit(start, attribute.0)).transpose()?;
+        Ok(location)
+    }
+
+    fn parenthesised_location(&mut self) -> Result<Location> {
+        self.expect("(")?;
+        let location = self.nested(Self::location_body)?;
+        self.expect(")").map(|()| location)
+    }
+
+    /// Reads `line`, `line:column`, `line:column to :column` or `line:column to line:column`.
+    fn file_range(&mut self, file: StringAttr) -> Result<Location> {
+        let (context, line) = (self.context, self.integer()?);
+        let column = if self.eat(":") { self.integer()? } else { 0 };
+        if !self.eat("to") {
+            return Ok(Location::place(context, file, line, column));
+        }
+        let end_line = if self.at(":") { line } else { self.integer()? };
+        self.expect(":")?;
+        let range = FileLineColLoc::new(context, file, line, column, end_line, self.integer()?);
+        Ok(Location::from_attribute(context, range.into()).unwrap_or_default())
+    }
+}

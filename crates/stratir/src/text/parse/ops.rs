@@ -1,0 +1,212 @@
+//! Files and ops.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::scanner::Alias;
+use super::scopes::Scope;
+use super::{OpParser, OperandName, Parser};
+use crate::builtin::ModuleOp;
+use crate::define::expansion::Syntax;
+use crate::diagnostic::counted;
+use crate::ir::ROOT;
+use crate::ir::unit::{NONE, Unit};
+use crate::{Diagnostic, Ir, Location, Op, OpHandle, OpKind, OpState, Result, parallel};
+
+/// Reads ops into an `Ir` of its own.
+pub(super) struct Reader<'a> {
+    pub(super) parser: Parser<'a>,
+    pub(super) ir: Ir,
+    pub(super) scope: Scope<'a>,
+    pub(super) outer_scopes: Vec<Scope<'a>>,
+    /// Tables with room, which each function in turn is read into.
+    pub(super) spare_scope: Scope<'a>,
+    pub(super) spare_unit: Unit,
+    pub(super) default_dialect: &'static str,
+    pub(super) region_depth: usize,
+    /// How many more times the rest of the file may be searched for chunks.
+    pub(super) searches_left: u32,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(parser: Parser<'a>, ir: Ir) -> Self {
+        let (scope, outer_scopes, spare_scope, spare_unit, warnings) = Default::default();
+        Self {
+            parser,
+            ir,
+            scope,
+            outer_scopes,
+            spare_scope,
+            spare_unit,
+            default_dialect: "builtin",
+            region_depth: 0,
+            searches_left: 3,
+            warnings,
+        }
+    }
+
+    /// Makes a region of one block in the root unit.
+    pub(super) fn top_block(&mut self) -> (u32, u32) {
+        let root = self.ir.unit_mut(ROOT);
+        let (region, block) = (root.allocate_region(), root.allocate_block());
+        root.link_block(block, region, NONE);
+        (region, block)
+    }
+
+    pub(super) fn file(&mut self) -> Result<ModuleOp> {
+        let (region, block) = self.top_block();
+        self.in_region(region, |reader| reader.top_level(block))?;
+        self.check_all_defined()?;
+        self.resolve_pending_locations()?;
+        let (state, region) = (OpState::new(&self.ir, OpKind::of::<ModuleOp>()), self.ir.unit(ROOT).region(region));
+        let wrapper = self.ir.create_op(ROOT, &state, self.parser.file_location(), &[region]);
+        let first_two: SmallVec<[Op; 2]> = region.ops(&self.ir).take(2).collect();
+        let [only] = first_two[..] else { return Ok(ModuleOp::from_unchecked(wrapper)) };
+        let Some(module) = only.cast::<ModuleOp>(&self.ir) else { return Ok(ModuleOp::from_unchecked(wrapper)) };
+        let (context, root) = self.ir.split_mut(ROOT);
+        root.unlink_op(context, only.0.index());
+        self.ir.destroy(ROOT, &[wrapper.0.index()], &[]);
+        Ok(module)
+    }
+
+    fn top_level(&mut self, block: u32) -> Result<()> {
+        while !self.parser.at_end() {
+            match self.parser.peek() {
+                b'#' | b'!' => self.alias_definition()?,
+                _ if self.parser.at("{-#") => self.parser.file_metadata()?,
+                _ if self.ir.unit(ROOT).blocks[block as usize].first == NONE && self.read_ahead(block) => {}
+                _ => self.op(block)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn alias_definition(&mut self) -> Result<()> {
+        let parser = &mut self.parser;
+        let (start, name) = (parser.at, parser.take_to(parser.suffix_end(parser.at)));
+        if name.len() == 1 || name.contains('.') {
+            return Err(parser.error_at(start, "an alias needs a name with no dot"));
+        }
+        parser.expect("=")?;
+        let alias = if name.starts_with('!') {
+            Alias::Element(parser.ty()?.into())
+        } else if parser.at("loc") {
+            Alias::Location(parser.location()?)
+        } else {
+            let attribute = parser.attribute()?;
+            Location::from_attribute(parser.context, attribute)
+                .map_or(Alias::Element(attribute.into()), Alias::Location)
+        };
+        match Arc::make_mut(&mut parser.aliases).insert(name, alias) {
+            Some(_) => Err(parser.error_at(start, format_args!("the alias `{name}` is defined twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn resolve_pending_locations(&mut self) -> Result<()> {
+        let (source, aliases) = (self.parser.source, &*self.parser.aliases);
+        let resolve = |location: &mut Location| {
+            let offset = location.pending_offset()?;
+            let name = &source
+                [offset..offset + source[offset..].find(|c: char| c == ')' || c == '/' || c.is_ascii_whitespace())?];
+            match aliases.get(name) {
+                Some(Alias::Location(defined)) => (*location = *defined, None).1,
+                _ => Some(offset),
+            }
+        };
+        let first_unresolved = |(): &mut (), unit: &mut Unit| {
+            let arguments =
+                unit.blocks.iter_mut().flat_map(|block| &mut block.arguments).map(|argument| &mut argument.1);
+            unit.ops.iter_mut().map(|op| &mut op.location).chain(arguments).filter_map(resolve).min()
+        };
+        let units = self.ir.units_mut().collect();
+        let unresolved = if self.searches_left < 3 {
+            parallel::map(self.parser.context, units, || (), first_unresolved)
+        } else {
+            units.into_iter().map(|unit| first_unresolved(&mut (), unit)).collect()
+        };
+        match unresolved.into_iter().flatten().min() {
+            Some(offset) if aliases.contains_key(&source[offset..self.parser.suffix_end(offset)]) => {
+                Err(self.parser.error_at(offset, "this alias is not a location"))
+            }
+            Some(offset) => Err(self.parser.undefined_alias(offset)),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads one op, and adds it to the end of `block`.
+    pub(super) fn op(&mut self, block: u32) -> Result<()> {
+        let (start, mut names) = (self.parser.at, SmallVec::<[(OperandName, u32); 2]>::new());
+        while self.parser.peek() == b'%' || !names.is_empty() {
+            let name = self.operand_name(false)?;
+            let count = if self.parser.eat(":") { self.parser.integer::<u32>()? } else { 1 };
+            if count == 0 {
+                return Err(self.parser.error_at(name.start, "a name stands for one result or more"));
+            }
+            names.push((name, count));
+            if !self.parser.eat(",") {
+                self.parser.expect("=")?;
+                break;
+            }
+        }
+        let (name_start, is_generic) = (self.parser.at, self.parser.peek() == b'"');
+        let location = self.parser.location_at(name_start);
+        let kind = if is_generic { self.generic_kind()? } else { self.custom_kind()? };
+        let (outer_dialect, info) = (self.default_dialect, kind.info(self.parser.context));
+        if !is_generic || !info.definition.default_dialect.is_empty() {
+            self.default_dialect = info.definition.default_dialect;
+        }
+        let mut parser = OpParser::new(self, kind, info, name_start);
+        match info.definition.syntax {
+            _ if is_generic => parser.generic()?,
+            Syntax::Format { steps, inferred } => parser.declarative(steps, inferred)?,
+            Syntax::Custom { parse, .. } => parse(&mut parser)?,
+            Syntax::Generic => {
+                return Err(
+                    parser.error_at(name_start, format_args!("`{}` has only the generic form", info.definition.name))
+                );
+            }
+        }
+        let op = parser.create(location, is_generic)?;
+        self.default_dialect = outer_dialect;
+        let (context, unit) = self.ir.split_mut(self.scope.unit);
+        unit.link_op(context, op.0.index(), block, NONE);
+        let record = &unit.ops[op.0.index() as usize];
+        let (mut first, count, named) =
+            (record.results, record.result_count as usize, names.iter().map(|name| name.1 as usize).sum());
+        if count != named && named > 0 {
+            let (has, named) = (counted(count, "result"), counted(named, "name"));
+            return Err(self.parser.error_at(start, format_args!("the op has {has}, but is given {named}")));
+        }
+        for (name, count) in names {
+            self.define(name, first, count)?;
+            first += count;
+        }
+        Ok(())
+    }
+
+    fn generic_kind(&mut self) -> Result<OpKind> {
+        let (context, start, name) = (self.parser.context, self.parser.at, self.parser.string()?);
+        let name = str::from_utf8(&name).ok().filter(|name| !name.is_empty() && !name.contains('\0'));
+        let name =
+            name.ok_or_else(|| self.parser.error_at(start, "an op's name is UTF-8, is not empty, and has no NUL"))?;
+        let kind = OpKind::named(context, name);
+        if !kind.is_registered(context) {
+            kind.check_allowed(context).map_err(|problem| self.parser.error_at(start, problem))?;
+        }
+        Ok(kind)
+    }
+
+    #[inline]
+    fn custom_kind(&mut self) -> Result<OpKind> {
+        let (context, start) = (self.parser.context, self.parser.at);
+        let name = self.parser.eat_keyword().ok_or_else(|| self.parser.expected("an op"))?;
+        let in_default = || format!("{}.{name}", self.default_dialect);
+        OpKind::lookup(context, name).or_else(|| OpKind::lookup(context, &in_default())).ok_or_else(|| {
+            let hint = OpKind::suggest(context, &if name.contains('.') { name.into() } else { in_default() });
+            self.parser.error_at(start, format_args!("unknown op `{name}`{hint}"))
+        })
+    }
+}

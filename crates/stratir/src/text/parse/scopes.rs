@@ -1,0 +1,346 @@
+//! The names of values and blocks, and the regions in which they are visible.
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+use super::Reader;
+use crate::ir::unit::NONE;
+use crate::limits::{MAX_NESTING, MAX_PER_FUNCTION};
+use crate::{Block, Location, Region, Result, Type, Value, did_you_mean, with_stack};
+
+/// A value's name as it was read, such as `%0` or `%pair#1`. With a type, it can be resolved.
+#[doc(alias = "UnresolvedOperand")]
+#[derive(Clone, Copy, Debug)]
+pub struct OperandName {
+    pub(super) start: usize,
+    pub(super) length: u32,
+    pub(super) number: u32,
+}
+
+impl OperandName {
+    /// Where it is, for an error.
+    pub fn position(self) -> usize {
+        self.start
+    }
+}
+
+/// An argument of a region's entry block that is written before the region.
+#[derive(Clone, Copy, Debug)]
+pub struct RegionArgument {
+    name: OperandName,
+    ty: Type,
+    location: Option<Location>,
+}
+
+impl RegionArgument {
+    /// The argument of this name and type.
+    pub fn new(name: OperandName, ty: impl Into<Type>) -> Self {
+        Self { name, ty: ty.into(), location: None }
+    }
+
+    /// Gives it the location that followed it, if one did.
+    #[must_use]
+    pub fn at(self, location: Option<Location>) -> Self {
+        Self { location, ..self }
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+}
+
+/// The consecutive values that one name stands for.
+#[derive(Clone, Copy)]
+struct Binding {
+    first: u32,
+    count: u32,
+    start: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Label {
+    block: u32,
+    is_defined: bool,
+    start: usize,
+}
+
+/// The names of one unit.
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    pub(super) unit: u32,
+    values: HashMap<&'a str, Binding>,
+    /// The names in `values`, oldest first.
+    defined: Vec<&'a str>,
+    /// For each name that was used before its definition: its stand-in values by result number, with their first use.
+    awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
+    /// By region and name.
+    labels: HashMap<(u32, &'a str), Label>,
+    labelled: Vec<&'a str>,
+    region: u32,
+}
+
+impl Scope<'_> {
+    pub(super) fn has_no_values(&self) -> bool {
+        self.values.is_empty() && self.awaited.is_empty()
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn text_of(&self, name: OperandName) -> &'a str {
+        &self.parser.source[name.start..name.start + name.length as usize]
+    }
+
+    /// Reads `%name`, and a result's number if `may_have_number`.
+    #[inline]
+    pub(super) fn operand_name(&mut self, may_have_number: bool) -> Result<OperandName> {
+        let parser = &mut self.parser;
+        let (start, end) = (parser.at, parser.suffix_end(parser.at));
+        if parser.peek() != b'%' || end == start + 1 {
+            return Err(parser.expected("a value, such as `%0`"));
+        }
+        parser.advance_to(end);
+        let mut number = 0;
+        if may_have_number && parser.peek() == b'#' && parser.byte_at(parser.at + 1).is_ascii_digit() {
+            parser.at += 1;
+            number = parser.integer()?;
+        }
+        Ok(OperandName { start, length: (end - start) as u32, number })
+    }
+
+    #[inline]
+    pub(super) fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
+        let (text, unit) = (self.text_of(name), self.scope.unit);
+        let (index, earlier) = match self.scope.values.get(text) {
+            Some(binding) if name.number < binding.count => (binding.first + name.number, binding.start),
+            Some(binding) => {
+                let count = crate::diagnostic::counted(binding.count as usize, "result");
+                return Err(self.parser.error_at(name.start, format_args!("`{text}` has only {count}")));
+            }
+            None => {
+                let stand_in = || (self.ir.unit_mut(unit).allocate_values(&[ty], NONE, 0, false), name.start);
+                *self.scope.awaited.entry(text).or_default().entry(name.number).or_insert_with(stand_in)
+            }
+        };
+        let unit = self.ir.unit(unit);
+        let actual = unit.values[index as usize].ty;
+        if actual == ty {
+            Ok(unit.value(index))
+        } else {
+            Err(self.wrong_type(text, (name.start, ty), (earlier, actual)))
+        }
+    }
+
+    #[cold]
+    fn wrong_type(&self, name: &str, here: (usize, Type), earlier: (usize, Type)) -> crate::Diagnostic {
+        let (context, parser) = (self.parser.context, &self.parser);
+        let message = format!(
+            "`{name}` has the type {} here, but {} elsewhere",
+            here.1.display(context),
+            earlier.1.display(context)
+        );
+        parser.error_at(here.0, message).with_note(context, parser.location_at(earlier.0), "this is the other place")
+    }
+
+    /// Gives a name to `count` values from `first` on.
+    #[inline]
+    pub(super) fn define(&mut self, name: OperandName, first: u32, count: u32) -> Result<()> {
+        let text = self.text_of(name);
+        if let Err(taken) = self.scope.values.try_insert(text, Binding { first, count, start: name.start }) {
+            let (parser, earlier) = (&self.parser, taken.entry.get().start);
+            let error = parser.error_at(name.start, format_args!("`{text}` is defined twice"));
+            return Err(error.with_note(parser.context, parser.location_at(earlier), "it was first defined here"));
+        }
+        self.scope.defined.push(text);
+        if self.scope.awaited.is_empty() {
+            return Ok(());
+        }
+        let mut stand_ins: Vec<_> = self.scope.awaited.remove(text).into_iter().flatten().collect();
+        stand_ins.sort_unstable_by_key(|&(_, (_, used_at))| used_at);
+        for (number, (stand_in, used_at)) in stand_ins {
+            if number >= count {
+                return Err(self.parser.error_at(used_at, format_args!("`{text}` has no result #{number}")));
+            }
+            let unit = self.ir.unit_mut(self.scope.unit);
+            let (actual, expected) = (unit.values[(first + number) as usize].ty, unit.values[stand_in as usize].ty);
+            if actual != expected {
+                return Err(self.wrong_type(text, (name.start, actual), (used_at, expected)));
+            }
+            while unit.values[stand_in as usize].first_use != NONE {
+                unit.retarget_use::<false>(unit.values[stand_in as usize].first_use as usize, first + number);
+            }
+            unit.free_values(stand_in, 1);
+        }
+        Ok(())
+    }
+
+    /// Refuses names that were used and never defined.
+    pub(super) fn check_all_defined(&self) -> Result<()> {
+        let uses = self
+            .scope
+            .awaited
+            .iter()
+            .flat_map(|(name, stand_ins)| stand_ins.values().map(move |stand_in| (stand_in.1, *name)));
+        let Some((start, name)) = uses.min() else { return Ok(()) };
+        if self.outer_scopes.iter().any(|scope| scope.values.contains_key(name)) {
+            return Err(self
+                .parser
+                .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above")));
+        }
+        let hint = if name.len() > 4 { did_you_mean(name, self.scope.values.keys().copied()) } else { String::new() };
+        Err(self.parser.error_at(start, format_args!("`{name}` is not defined{hint}")))
+    }
+
+    /// Reads `^name`, and makes its block if this is the first mention.
+    fn label(&mut self) -> Result<&mut Label> {
+        let (start, end) = (self.parser.at, self.parser.suffix_end(self.parser.at));
+        if self.parser.peek() != b'^' || end == start + 1 {
+            return Err(self.parser.expected("a block, such as `^bb1`"));
+        }
+        let name = self.parser.take_to(end);
+        Ok(match self.scope.labels.entry((self.scope.region, name)) {
+            Entry::Occupied(label) => label.into_mut(),
+            Entry::Vacant(label) => {
+                self.scope.labelled.push(name);
+                label.insert(Label {
+                    block: self.ir.unit_mut(self.scope.unit).allocate_block(),
+                    is_defined: false,
+                    start,
+                })
+            }
+        })
+    }
+
+    pub(super) fn successor(&mut self) -> Result<Block> {
+        let block = self.label()?.block;
+        Ok(self.ir.unit(self.scope.unit).block(block))
+    }
+
+    pub(super) fn argument(&mut self) -> Result<RegionArgument> {
+        let name = self.operand_name(false)?;
+        self.parser.expect(":")?;
+        Ok(RegionArgument::new(name, self.parser.ty()?).at(self.parser.optional_location()?))
+    }
+
+    fn add_argument(&mut self, block: u32, argument: RegionArgument) -> Result<()> {
+        let location = argument.location.unwrap_or_else(|| self.parser.location_at(argument.name.start));
+        self.check_room(1)?;
+        let value = self.ir.unit_mut(self.scope.unit).add_argument(block, argument.ty, location);
+        self.define(argument.name, value, 1)
+    }
+
+    /// Refuses a function that is about to outgrow its handles.
+    #[inline]
+    pub(super) fn check_room(&self, more: usize) -> Result<()> {
+        let unit = self.ir.unit(self.scope.unit);
+        if unit.ops.len().max(unit.values.len()).max(unit.blocks.len()).max(unit.regions.len()) + more
+            < MAX_PER_FUNCTION - (1 << 20)
+        {
+            return Ok(());
+        }
+        Err(self.parser.error(format_args!(
+            "this function is too near the limit of {MAX_PER_FUNCTION} ops, values, blocks or regions"
+        )))
+    }
+
+    /// Runs `read` with the names of the unit `body`, in which nothing from outside is visible.
+    pub(super) fn in_unit<T>(&mut self, body: u32, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (inner, is_new) =
+            (Scope { unit: body, ..std::mem::take(&mut self.spare_scope) }, self.ir.unit(body).regions.is_empty());
+        self.outer_scopes.push(std::mem::replace(&mut self.scope, inner));
+        if is_new {
+            self.ir.unit_mut(body).swap_tables(&mut self.spare_unit);
+        }
+        let result = read(self)?;
+        self.check_all_defined()?;
+        self.ir.unit_mut(body).compact_into(&mut self.spare_unit);
+        self.spare_scope = std::mem::replace(&mut self.scope, self.outer_scopes.pop().unwrap_or_default());
+        Ok(result)
+    }
+
+    /// Reads `{ ... }` into a new region of the current unit.
+    pub(super) fn region(&mut self, arguments: &[RegionArgument], holds_symbols: bool) -> Result<Region> {
+        if self.region_depth >= MAX_NESTING {
+            return Err(self.parser.too_deep(self.parser.at));
+        }
+        self.parser.expect("{")?;
+        self.parser.descend()?;
+        self.region_depth += 1;
+        let region = self.ir.unit_mut(self.scope.unit).allocate_region();
+        self.in_region(region, |reader| with_stack(|| reader.blocks(region, arguments, holds_symbols)))?;
+        self.region_depth -= 1;
+        self.parser.ascend();
+        self.parser.expect("}")?;
+        Ok(self.ir.unit(self.scope.unit).region(region))
+    }
+
+    /// Runs `read`, and then forgets the names that it defined.
+    pub(super) fn in_region(&mut self, region: u32, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (values, labels, outer) =
+            (self.scope.defined.len(), self.scope.labelled.len(), std::mem::replace(&mut self.scope.region, region));
+        read(self)?;
+        let scope = &mut self.scope;
+        for name in scope.labelled.drain(labels..) {
+            if let Some(label) = scope.labels.remove(&(region, name)).filter(|label| !label.is_defined) {
+                return Err(self
+                    .parser
+                    .error_at(label.start, format_args!("the block `{name}` is not defined in this region")));
+            }
+        }
+        // Clearing costs time in the table's size, which a large function may have left far above its length.
+        if values == 0 && scope.values.capacity() <= 16 * scope.values.len() {
+            scope.values.clear();
+            scope.defined.clear();
+        }
+        scope.defined.drain(values.min(scope.defined.len())..).for_each(|name| _ = scope.values.remove(name));
+        scope.region = outer;
+        Ok(())
+    }
+
+    fn blocks(&mut self, region: u32, arguments: &[RegionArgument], holds_symbols: bool) -> Result<()> {
+        let unit = self.scope.unit;
+        if !arguments.is_empty() && self.parser.at("^") {
+            return Err(self
+                .parser
+                .error("the entry block cannot have a label, since its arguments are already named"));
+        }
+        if !arguments.is_empty() || !self.parser.at("^") && !self.parser.at("}") {
+            let entry = self.ir.unit_mut(unit).allocate_block();
+            self.ir.unit_mut(unit).link_block(entry, region, NONE);
+            arguments.iter().try_for_each(|&argument| self.add_argument(entry, argument))?;
+            self.block_ops(entry, holds_symbols)?;
+        }
+        while self.parser.at("^") {
+            let (start, label) = (self.parser.at, self.label()?);
+            let block = label.block;
+            if std::mem::replace(&mut label.is_defined, true) {
+                return Err(self.parser.error_at(start, "this block is defined twice"));
+            }
+            self.check_room(0)?;
+            self.ir.unit_mut(unit).link_block(block, region, NONE);
+            if self.parser.eat("(") && !self.parser.eat(")") {
+                loop {
+                    let argument = self.argument()?;
+                    self.add_argument(block, argument)?;
+                    if !self.parser.eat(",") {
+                        break self.parser.expect(")")?;
+                    }
+                }
+            }
+            self.parser.expect(":")?;
+            self.block_ops(block, holds_symbols)?;
+        }
+        Ok(())
+    }
+
+    fn block_ops(&mut self, block: u32, holds_symbols: bool) -> Result<()> {
+        if holds_symbols {
+            self.read_ahead(block);
+        }
+        while !matches!(self.parser.peek(), b'}' | b'^') {
+            self.op(block)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,368 @@
+//! Writing one op.
+
+use std::io::{self, Write};
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::aliases::FileTables;
+use super::names::{Stem, UnitNames};
+use super::printer::list_methods;
+use super::{PrintOptions, Printer, RegionStyle};
+use crate::builtin::NamedAttribute;
+use crate::context::contains;
+use crate::define::PropertyField;
+use crate::define::expansion::Syntax;
+use crate::ir::unit::NONE;
+use crate::traits::flag;
+use crate::{Attribute, Block, Ir, Location, Op, Value};
+
+/// Text is handed to the output in pieces of about this size.
+const BUFFER_BYTES: usize = 128 << 10;
+
+/// Writes ops. It dereferences to a [`Printer`].
+#[doc(alias = "OpAsmPrinter")]
+pub struct OpPrinter<'a> {
+    pub(super) printer: Printer<'a>,
+    pub(super) ir: &'a Ir,
+    pub(super) options: PrintOptions,
+    /// The names of the units that the printer is inside, outermost first.
+    pub(super) names: Vec<Arc<UnitNames>>,
+    pub(super) indent: usize,
+    pub(super) default_dialect: &'static str,
+    /// Absent in a worker, which keeps its text, and in the dry run.
+    pub(super) output: Option<&'a mut dyn Write>,
+    pub(super) status: io::Result<()>,
+}
+
+impl<'a> OpPrinter<'a> {
+    pub(super) fn new<'o: 'a>(
+        ir: &'a Ir,
+        tables: &'a FileTables,
+        options: PrintOptions,
+        output: Option<&'a mut (dyn Write + 'o)>,
+    ) -> Self {
+        let output = output.map(|output| output as &mut dyn Write);
+        Self {
+            printer: Printer::new(ir, tables),
+            ir,
+            options,
+            names: Vec::new(),
+            indent: 0,
+            default_dialect: "builtin",
+            output,
+            status: Ok(()),
+        }
+    }
+
+    /// The IR that is being written.
+    #[inline]
+    pub fn ir(&self) -> &'a Ir {
+        self.ir
+    }
+
+    list_methods!();
+
+    /// Hands the buffer, and then `more`, to the output.
+    pub(super) fn flush(&mut self, more: &str) {
+        if let (Some(output), Ok(())) = (&mut self.output, &self.status) {
+            self.status =
+                output.write_all(self.printer.text.as_bytes()).and_then(|()| output.write_all(more.as_bytes()));
+        }
+        self.printer.text.clear();
+    }
+
+    #[inline]
+    pub(super) fn flush_if_full(&mut self) {
+        if self.printer.text.len() > BUFFER_BYTES && (self.output.is_some() || self.printer.collector.is_some()) {
+            self.flush("");
+        }
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.flush("");
+        self.status
+    }
+
+    /// Starts a line at the op's indentation.
+    pub fn newline(&mut self) {
+        self.write("\n");
+        self.write_indent();
+    }
+
+    /// Runs `print` with lines indented by one more level.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
+    #[inline]
+    pub(super) fn write_indent(&mut self) {
+        const SPACES: &str = "                                                                ";
+        let width = if self.printer.collector.is_some() { 0 } else { self.indent };
+        (0..width / SPACES.len()).for_each(|_| self.write(SPACES));
+        self.write(&SPACES[..width % SPACES.len()]);
+    }
+
+    #[inline]
+    fn names_of(&self, unit: u32) -> Option<&Arc<UnitNames>> {
+        self.names.iter().rfind(|names| names.unit == unit)
+    }
+
+    /// Writes a value's name without its `#1`, and returns that number.
+    #[inline]
+    fn stem(&mut self, value: Value) -> u32 {
+        let Some(names) = self.names.iter().rfind(|names| names.unit == value.0.unit()) else {
+            return (self.write("<<UNKNOWN SSA VALUE>>"), NONE).1;
+        };
+        let (name, printer) = (names.values[value.0.index() as usize], &mut self.printer);
+        match name.stem {
+            Stem::Number(number) => (printer.write("%"), printer.unsigned(number.into())).1,
+            Stem::Argument(number) => (printer.write("%arg"), printer.unsigned(number.into())).1,
+            Stem::Text(index) => (printer.write("%"), printer.write(&names.texts[index as usize])).1,
+            Stem::Unknown => printer.write("<<UNKNOWN SSA VALUE>>"),
+        }
+        name.member
+    }
+
+    /// Writes a value's name.
+    #[doc(alias = "printOperand")]
+    #[inline]
+    pub fn value(&mut self, value: Value) {
+        let member = self.stem(value);
+        if member != NONE {
+            self.write("#");
+            self.unsigned(member.into());
+        }
+    }
+
+    /// Writes names with `, ` between them.
+    #[inline]
+    pub fn values(&mut self, values: impl IntoIterator<Item = Value>) {
+        self.separated(values, Self::value);
+    }
+
+    pub(super) fn block_number(&self, block: Block) -> u32 {
+        self.names_of(block.0.unit()).map_or(NONE, |names| names.blocks[block.0.index() as usize])
+    }
+
+    /// Writes a block's name.
+    #[inline]
+    pub fn successor(&mut self, block: Block) {
+        match self.block_number(block) {
+            NONE => self.write("^INVALIDBLOCK"),
+            number => (self.write("^bb"), self.unsigned(number.into())).1,
+        }
+    }
+
+    /// Writes `^block`, or `^block(%a, %b : i32, f32)`.
+    pub fn successor_with_operands(&mut self, block: Block, operands: crate::Values<'_>) {
+        self.successor(block);
+        if !operands.is_empty() {
+            self.list("(", " : ", operands.clone(), Self::value);
+            self.list("", ")", operands.types(), |printer, ty| printer.ty(ty));
+        }
+    }
+
+    /// Writes a block argument as `%name: type`, with its location if those are shown.
+    pub fn region_argument(&mut self, argument: Value) {
+        self.argument_with(argument, |printer| printer.printer.ty(argument.ty(printer.ir)));
+    }
+
+    pub(crate) fn argument_with(&mut self, argument: Value, print_type: impl FnOnce(&mut Self)) {
+        self.value(argument);
+        self.write(": ");
+        print_type(self);
+        if self.options.debug_info {
+            let location = argument.location(self.ir);
+            if self.printer.collector.is_some() {
+                self.use_alias(location, false);
+            } else {
+                self.printer.list(" loc(", ")", [location], Printer::location_body);
+            }
+        }
+    }
+
+    /// Writes ` {...}` with the op's attributes, if any are left after those named in `elided`, the properties that
+    /// have their default, and the segment sizes.
+    pub fn attribute_dictionary(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.dictionary_of(op.into(), " {", elided, |_| true);
+    }
+
+    /// As [`Self::attribute_dictionary`], with ` attributes` before it.
+    pub fn attribute_dictionary_with_keyword(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.dictionary_of(op.into(), " attributes {", elided, |_| true);
+    }
+
+    #[inline]
+    pub(super) fn dictionary_of(
+        &mut self,
+        op: Op,
+        opening: &str,
+        elided: &[&str],
+        is_shown: impl Fn(&PropertyField) -> bool,
+    ) {
+        let (ir, info, mut entries) = (self.ir, op.info(self.ir), SmallVec::<[NamedAttribute; 8]>::new());
+        for ((field, property), &word) in info.definition.properties.iter().zip(info.properties(ir)).zip(op.words(ir)) {
+            if let Some(value) = Attribute::from_word(word)
+                && is_shown(field)
+                && Some(value) != property.default
+                && !elided.contains(&field.name)
+            {
+                entries.push(NamedAttribute::new(property.name, value));
+            }
+        }
+        if let discardable @ [_, ..] = op.discardable_attributes(ir) {
+            entries.extend(discardable.iter().copied().filter(|entry| !elided.contains(&entry.name().as_str(ir))));
+            entries.sort_by_key(|entry| entry.name().bytes(ir));
+        }
+        if !entries.is_empty() {
+            self.printer.list(opening, "}", entries, Printer::named_attribute);
+        }
+    }
+
+    /// Writes the op that printing starts from, with the names that it has in its function or module.
+    pub(super) fn top_op(&mut self, op: Op) {
+        let (ir, is_generic) = (self.ir, self.options.generic);
+        let is_self_contained = op.has(ir, flag::ISOLATED) && op.operands(ir).is_empty() && op.results(ir).is_empty();
+        let mut around = op.ancestors(ir).filter(|_| !is_self_contained);
+        let scope =
+            around.clone().find(|outer| outer.has(ir, flag::ISOLATED)).or_else(|| around.by_ref().last()).unwrap_or(op);
+        self.names.push(Arc::new(match scope.0.unit() == op.0.unit() {
+            true => UnitNames::of_op(ir, scope, is_generic),
+            false => UnitNames::of_body(ir, scope, is_generic, Default::default()),
+        }));
+        self.op(op);
+    }
+
+    /// Whether the dry run can learn anything from the op, apart from its location.
+    fn is_worth_a_dry_run(&self, op: Op) -> bool {
+        let (ir, Some(collector)) = (self.ir, &self.printer.collector) else { return true };
+        let mut held = op
+            .held_attributes(ir)
+            .chain(op.operands(ir).types().chain(op.results(ir).types()).map(|ty| Attribute(ty.0)));
+        op.region_count(ir) > 0
+            || held.any(|element| {
+                element.entry(ir).contains & contains::FILE_SCOPED != 0
+                    && !collector.is_settled(Location::interned(element))
+            })
+    }
+
+    pub(super) fn op(&mut self, op: Op) {
+        let (ir, is_dry_run) = (self.ir, self.printer.collector.is_some());
+        let record = ir.op_record(op).1;
+        if is_dry_run && self.options.debug_info {
+            self.use_alias(record.location, true);
+        }
+        if is_dry_run && !self.is_worth_a_dry_run(op) {
+            return;
+        }
+        self.write_indent();
+        self.result_names(op);
+        let start =
+            if record.body == NONE { None } else { self.names.last().and_then(|names| names.bodies.get(&op)).cloned() };
+        let has_own_names = start
+            .map(|start| self.names.push(Arc::new(UnitNames::of_body(ir, op, self.options.generic, start))))
+            .is_some();
+        let definition = record.kind.info(ir).definition;
+        match definition.syntax {
+            Syntax::Format { steps, .. } if !self.options.generic => {
+                (self.op_name(definition.name), self.steps(op, steps)).1
+            }
+            Syntax::Custom { print, .. } if !self.options.generic => (self.op_name(definition.name), print(op, self)).1,
+            _ => self.generic(op),
+        }
+        if has_own_names {
+            self.names.pop();
+        }
+        if self.options.debug_info && !is_dry_run {
+            self.write(" ");
+            self.location(record.location);
+        }
+    }
+
+    #[inline]
+    fn op_name(&mut self, name: &str) {
+        let short = name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        self.write(short.filter(|short| !short.contains('.')).unwrap_or(name));
+    }
+
+    #[inline]
+    fn result_names(&mut self, op: Op) {
+        let mut results = op.results(self.ir);
+        while let Some(first) = results.next() {
+            if self.stem(first) != NONE {
+                let member = |value: &Value| {
+                    self.names_of(value.0.unit()).map_or(NONE, |names| names.values[value.0.index() as usize].member)
+                };
+                let others = results.clone().take_while(|value| !matches!(member(value), 0 | NONE)).count();
+                self.write(":");
+                self.unsigned(others as u64 + 1);
+                results = results.slice(others..usize::MAX);
+            }
+            self.write(if results.is_empty() { " = " } else { ", " });
+        }
+    }
+
+    fn generic(&mut self, op: Op) {
+        let ir = self.ir;
+        if self.printer.collector.is_some() {
+            return self.generic_dry_run(op);
+        }
+        self.string(op.name(ir).as_bytes());
+        self.list("(", ")", op.operands(ir), Self::value);
+        if op.successors(ir).len() > 0 {
+            self.list("[", "]", op.successors(ir), Self::successor);
+        }
+        let mut properties: SmallVec<[_; 8]> = op.properties(ir).collect();
+        if op.words(ir).len() > op.info(ir).definition.properties.len() {
+            properties.sort_by_key(|entry| entry.name().bytes(ir));
+        }
+        if let Some(opaque) = op.opaque_properties(ir) {
+            self.printer.list(" <", ">", [opaque], Printer::attribute);
+        } else if !properties.is_empty() {
+            self.printer.list(" <{", "}>", properties, Printer::named_attribute);
+        }
+        if op.region_count(ir) > 0 {
+            self.list(" (", ")", op.regions(ir), |printer, region| printer.region(region, RegionStyle::GENERIC));
+        }
+        if let Some(attributes) = ir.op_record(op).1.attributes {
+            self.write(" ");
+            self.attribute(attributes.into());
+        }
+        self.write(" : ");
+        self.functional_type(op.operands(ir).types(), op.results(ir).types());
+    }
+
+    /// MLIR gives out aliases for a generic op in this order, which is not that of its text.
+    fn generic_dry_run(&mut self, op: Op) {
+        let ir = self.ir;
+        op.regions(ir).for_each(|region| self.region(region, RegionStyle::GENERIC));
+        self.types(op.operands(ir).types().chain(op.results(ir).types()));
+        let mut entries: Vec<_> = op.discardable_attributes(ir).iter().copied().chain(op.properties(ir)).collect();
+        entries.sort_by_key(|entry| entry.name().bytes(ir));
+        entries
+            .into_iter()
+            .map(NamedAttribute::value)
+            .chain(op.opaque_properties(ir))
+            .for_each(|value| self.attribute(value));
+    }
+}
+
+impl<'a> Deref for OpPrinter<'a> {
+    type Target = Printer<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Printer<'a> {
+        &self.printer
+    }
+}
+
+impl<'a> DerefMut for OpPrinter<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Printer<'a> {
+        &mut self.printer
+    }
+}

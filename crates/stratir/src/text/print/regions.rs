@@ -1,0 +1,167 @@
+//! Writing regions and blocks, and the functions of a module in parallel.
+
+use std::sync::{Mutex, PoisonError};
+
+use smallvec::SmallVec;
+
+use super::{OpPrinter, Printer};
+use crate::ir::unit::NONE;
+use crate::traits::flag;
+use crate::{Block, Op, Region, parallel, with_stack};
+
+/// About how many ops one task writes.
+const OPS_PER_TASK: usize = 2000;
+/// How many tasks for each thread are held in memory before they are output.
+const TASKS_PER_ROUND: usize = 16;
+
+/// What to leave out of a region's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct RegionStyle {
+    entry_arguments: bool,
+    terminators: bool,
+    empty_entry: bool,
+}
+
+impl RegionStyle {
+    /// Everything, with a label on the entry block if that has arguments.
+    pub const FULL: Self = Self { entry_arguments: true, terminators: true, empty_entry: false };
+    /// For a region whose entry block's arguments were written before it.
+    pub const WITHOUT_ARGUMENTS: Self = Self { entry_arguments: false, ..Self::FULL };
+    pub(super) const GENERIC: Self = Self { empty_entry: true, ..Self::FULL };
+
+    /// Sets whether the entry block's terminator is written.
+    pub fn terminator(self, terminators: bool) -> Self {
+        Self { terminators, ..self }
+    }
+}
+
+impl OpPrinter<'_> {
+    /// Writes `{ ... }`.
+    #[doc(alias = "printRegion")]
+    pub fn region(&mut self, region: Region, style: RegionStyle) {
+        let (ir, owner) = (self.ir, region.parent_op(self.ir));
+        let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.info(ir).definition.default_dialect);
+        self.write("{\n");
+        for block in region.blocks(ir) {
+            let is_entry = block.is_entry(ir);
+            if !is_entry
+                || style.entry_arguments && !block.arguments(ir).is_empty()
+                || style.empty_entry && block.first_op(ir).is_none()
+            {
+                self.block_header(block);
+            }
+            let elided =
+                block.last_op(ir).filter(|last| is_entry && !style.terminators && last.has(ir, flag::TERMINATOR));
+            let ops = block.ops(ir).filter(|&op| Some(op) != elided);
+            self.indented(|printer| {
+                with_stack(|| {
+                    if printer.may_fan_out(owner) {
+                        printer.ops_in_parallel(&ops.collect::<Vec<_>>())
+                    } else {
+                        printer.ops(ops)
+                    }
+                });
+            });
+        }
+        self.default_dialect = outer_dialect;
+        self.write_indent();
+        self.write("}");
+    }
+
+    fn block_header(&mut self, block: Block) {
+        let ir = self.ir;
+        self.write_indent();
+        self.successor(block);
+        if !block.arguments(ir).is_empty() {
+            self.list("(", ")", block.arguments(ir), Self::region_argument);
+        }
+        let mut predecessors: SmallVec<[Block; 8]> = block.predecessors(ir).collect();
+        predecessors.sort_by_cached_key(|&predecessor| self.block_number(predecessor));
+        match predecessors.len() {
+            0 if block.is_entry(ir) => self.write(":"),
+            0 => self.write(":  // no predecessors"),
+            1 => self.write(":  // pred: "),
+            count => {
+                self.write(":  // ");
+                self.unsigned(count as u64);
+                self.write(" preds: ");
+            }
+        }
+        self.list("", "\n", predecessors, Self::successor);
+    }
+
+    fn ops(&mut self, ops: impl Iterator<Item = Op>) {
+        for op in ops {
+            if self.status.is_err() {
+                return;
+            }
+            self.op(op);
+            self.write("\n");
+            self.flush_if_full();
+        }
+    }
+
+    fn may_fan_out(&self, owner: Op) -> bool {
+        self.output.is_some()
+            && !self.printer.tables.needs_order
+            && owner.has(self.ir, flag::SYMBOL_TABLE)
+            && self.ir.is_threaded()
+    }
+
+    /// Splits ops into runs of similar size.
+    fn tasks<'o>(&self, ops: &'o [Op]) -> Vec<&'o [Op]> {
+        let mut weight = 0;
+        let is_last_of_task = |op: &Op| {
+            let body = self.ir.op_record(*op).1.body;
+            weight += 1 + if body == NONE { 0 } else { self.ir.unit(body).ops.len() };
+            weight >= OPS_PER_TASK && std::mem::take(&mut weight) > 0
+        };
+        ops.split_inclusive(is_last_of_task).collect()
+    }
+
+    fn ops_in_parallel(&mut self, ops: &[Op]) {
+        let tasks = self.tasks(ops);
+        if tasks.len() < 2 {
+            return self.ops(ops.iter().copied());
+        }
+        let (ir, tables, options, indent, default_dialect) =
+            (self.ir, self.printer.tables, self.options, self.indent, self.default_dialect);
+        // Printers keep their caches, and buffers their room, from one round to the next.
+        let (names, printers, buffers) =
+            (self.names.clone(), Mutex::new(Vec::<Printer<'_>>::new()), Mutex::new(Vec::<String>::new()));
+        for round in tasks.chunks(TASKS_PER_ROUND * parallel::thread_count(ir)) {
+            if self.status.is_err() {
+                return;
+            }
+            let texts = parallel::map(
+                ir,
+                round.to_vec(),
+                || (),
+                |(), task| {
+                    let mut worker = OpPrinter {
+                        names: names.clone(),
+                        indent,
+                        default_dialect,
+                        ..OpPrinter::new(ir, tables, options, None)
+                    };
+                    worker.printer = lock(&printers).pop().unwrap_or(worker.printer);
+                    worker.printer.text = lock(&buffers).pop().unwrap_or_default();
+                    worker.ops(task.iter().copied());
+                    let text = std::mem::take(&mut worker.printer.text);
+                    lock(&printers).push(worker.printer);
+                    text
+                },
+            );
+            for mut text in texts {
+                self.flush(&text);
+                text.clear();
+                lock(&buffers).push(text);
+            }
+        }
+    }
+}
+
+fn lock<T>(pool: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    pool.lock().unwrap_or_else(PoisonError::into_inner)
+}

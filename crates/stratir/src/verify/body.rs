@@ -1,0 +1,218 @@
+//! The walk over nested regions, and the rules about blocks, visibility and dominance.
+
+use hashbrown::HashMap;
+
+use super::op::{check_after_regions, check_op};
+use crate::analysis::DominatorTree;
+use crate::interfaces::AnySymbolUser;
+use crate::ir::unit::{NONE, Unit};
+use crate::traits::flag;
+use crate::{Block, Diagnostic, Ir, Op, Region, Result, Value};
+
+/// A region that the walk is inside.
+struct Frame {
+    owner: Op,
+    /// Which of the owner's regions it is.
+    index: usize,
+    region: Region,
+    block: Block,
+    /// The op being checked, or whose regions are.
+    current: Option<Op>,
+    tree: Option<DominatorTree>,
+    /// Where the block is in the tree, unless it is unreachable.
+    position: Option<usize>,
+    ordered: bool,
+    /// The depth of the outermost frame whose values are visible here.
+    horizon: usize,
+}
+
+/// Checks one unit at a time.
+pub(super) struct Walker<'a> {
+    ir: &'a Ir,
+    frames: Vec<Frame>,
+    depths: HashMap<u32, usize>,
+    bodies: Vec<Op>,
+    /// The ops with regions, each after those inside it.
+    finished: Vec<Op>,
+    symbol_users: Vec<AnySymbolUser>,
+    dominance_error: Option<Diagnostic>,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(ir: &'a Ir) -> Self {
+        let (frames, depths, bodies, finished, symbol_users) = Default::default();
+        Self { ir, frames, depths, bodies, finished, symbol_users, dominance_error: None }
+    }
+
+    /// Checks `root`, and what is inside it in its own unit. Returns the ops whose bodies are yet to be checked,
+    /// after which [`Self::finish`] must follow.
+    pub(super) fn check_op(&mut self, root: Op) -> Result<Vec<Op>> {
+        self.visit(root)?;
+        self.run()?;
+        Ok(std::mem::take(&mut self.bodies))
+    }
+
+    /// Checks the regions of `function`, at any depth. An error in a use of a symbol is returned as `Ok`.
+    pub(super) fn check_body(&mut self, function: Op) -> Result<Option<Diagnostic>> {
+        *self = Self { frames: std::mem::take(&mut self.frames), ..Self::new(self.ir) };
+        self.frames.clear();
+        self.bodies.push(function);
+        let mut rounds = Vec::new();
+        while let Some(owner) = self.bodies.pop() {
+            self.enter(owner, 0)?;
+            self.run()?;
+            rounds.push(std::mem::take(&mut self.finished));
+        }
+        self.finished = rounds.into_iter().rev().flatten().collect();
+        self.finish_structure()?;
+        Ok(self.check_symbol_uses().err())
+    }
+
+    pub(super) fn finish(&mut self) -> Result<()> {
+        self.finish_structure()?;
+        self.check_symbol_uses()
+    }
+
+    fn finish_structure(&mut self) -> Result<()> {
+        self.finished.iter().try_for_each(|&op| check_after_regions(op, self.ir))?;
+        self.dominance_error.take().map_or(Ok(()), Err)
+    }
+
+    fn check_symbol_uses(&self) -> Result<()> {
+        let mut users = self.symbol_users.iter();
+        // Outside a symbol table there is nothing to look up.
+        let in_table = |user: &AnySymbolUser| crate::SymbolTable::around(self.ir, *user).is_some();
+        users.try_for_each(|user| {
+            user.verify_symbol_uses(self.ir).or_else(|error| if in_table(user) { Err(error) } else { Ok(()) })
+        })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let ir = self.ir;
+        while let Some(frame) = self.frames.last_mut() {
+            let next = match frame.current {
+                Some(op) => op.next(ir),
+                None => frame.block.first_op(ir),
+            };
+            if let Some(op) = next {
+                frame.current = next;
+                self.visit(op)?;
+                continue;
+            }
+            check_block_end(ir, frame.block, frame.owner)?;
+            if let Some(block) = frame.block.next(ir) {
+                (frame.block, frame.current) = (block, None);
+                frame.position = frame.tree.as_ref().and_then(|tree| tree.position(block));
+            } else {
+                let (owner, index, region) = (frame.owner, frame.index, frame.region);
+                self.frames.pop();
+                self.depths.remove(&region.0.index());
+                self.enter(owner, index + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn visit(&mut self, op: Op) -> Result<()> {
+        let (unit, record) = self.ir.op_record(op);
+        let info = record.kind.info(self.ir);
+        check_op(op, self.ir, info)?;
+        if self.dominance_error.is_none() && !self.frames.is_empty() {
+            for (index, at) in record.operand_uses().enumerate() {
+                if let Err(problem) = self.check_use(unit, unit.uses[at].target) {
+                    let (ir, value) = (self.ir, unit.value(unit.uses[at].target));
+                    let error = op.error(ir, format_args!("cannot use operand #{index}: {problem}"));
+                    self.dominance_error = Some(error.with_note(ir, value.location(ir), "the operand is defined here"));
+                    break;
+                }
+            }
+        }
+        self.symbol_users.extend(info.interfaces.get::<AnySymbolUser>(op));
+        if record.body != NONE {
+            self.bodies.push(op);
+        } else if record.region_count > 0 {
+            self.enter(op, 0)?;
+        }
+        Ok(())
+    }
+
+    /// Opens the first of the owner's regions from `from` on that has blocks.
+    fn enter(&mut self, owner: Op, from: usize) -> Result<()> {
+        let ir = self.ir;
+        let mut regions = (from..owner.region_count(ir)).map(|index| (index, owner.region_at(ir, index)));
+        let Some((index, region, block)) = regions.find_map(|(index, region)| Some((index, region, region.entry(ir)?)))
+        else {
+            self.finished.push(owner);
+            return Ok(());
+        };
+        if block.uses(ir).next().is_some() {
+            return Err(owner.error(ir, "has a branch to the entry block of a region"));
+        }
+        let tree = block.next(ir).map(|_| DominatorTree::new(ir, region));
+        let inherited = self.frames.last().map_or(0, |frame| frame.horizon);
+        let horizon = if owner.has(ir, flag::ISOLATED) { self.frames.len() } else { inherited };
+        let ordered = region.has_ssa_dominance(ir);
+        self.depths.insert(region.0.index(), self.frames.len());
+        self.frames.push(Frame {
+            owner,
+            index,
+            region,
+            block,
+            current: None,
+            tree,
+            position: Some(0),
+            ordered,
+            horizon,
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn check_use(&self, unit: &Unit, value: u32) -> Result<(), &'static str> {
+        let record = &unit.values[value as usize];
+        let definer = unit.ops.get(record.owner as usize).filter(|_| !record.is_argument);
+        let block = definer.map_or(record.owner, |definer| definer.block);
+        let region = unit.blocks.get(block as usize).ok_or("its definition is in no block")?.region;
+        let innermost = self.frames.len() - 1;
+        let depth =
+            if self.frames[innermost].region.0.index() == region { Some(&innermost) } else { self.depths.get(&region) };
+        let Some(&depth) = depth else { return self.check_use_from_outside(unit.value(value)) };
+        if depth < self.frames[innermost].horizon {
+            return Err(ISOLATED);
+        }
+        let frame = &self.frames[depth];
+        let Some(position) = frame.position else { return Ok(()) };
+        let dominates = if block == frame.block.0.index() {
+            let user = frame.current.map(|user| &unit.ops[user.0.index() as usize]);
+            !frame.ordered || definer.zip(user).is_none_or(|(definer, user)| definer.order < user.order)
+        } else {
+            let subtree = frame.tree.as_ref().and_then(|tree| Some(tree.subtree(tree.position(unit.block(block))?)));
+            subtree.is_some_and(|subtree| subtree.contains(&position))
+        };
+        if dominates { Ok(()) } else { Err("its definition does not dominate this use") }
+    }
+
+    /// The value is in no region that the walk is inside, so it is visible only if the walk started below it.
+    #[cold]
+    fn check_use_from_outside(&self, value: Value) -> Result<(), &'static str> {
+        let (ir, root) = (self.ir, self.frames[0].owner);
+        if !value.region(ir).zip(root.parent_region(ir)).is_some_and(|(outer, inner)| outer.contains(ir, inner)) {
+            return Err("it is defined in a region that does not surround this use");
+        }
+        if self.frames.iter().any(|frame| frame.owner.has(ir, flag::ISOLATED)) { Err(ISOLATED) } else { Ok(()) }
+    }
+}
+
+const ISOLATED: &str = "it is defined outside a region that is isolated from above";
+
+fn check_block_end(ir: &Ir, block: Block, owner: Op) -> Result<()> {
+    let alone = block.is_entry(ir) && block.next(ir).is_none();
+    if block.terminator(ir).is_some() || alone && owner.has(ir, flag::NO_TERMINATOR | flag::UNREGISTERED) {
+        return Ok(());
+    }
+    Err(match block.last_op(ir) {
+        Some(last) => last.error(ir, "ends a block, but is not a terminator"),
+        None => owner.error(ir, "has an empty block, where a terminator is needed"),
+    })
+}

@@ -1,5 +1,7 @@
 //! Constant vectors and tensors of numbers, stored packed.
 
+use std::borrow::Cow;
+
 use super::{ComplexType, FloatAttr, IntegerAttr};
 use crate::num::{Float, Int};
 use crate::{Attribute, Context, Type, attribute};
@@ -17,7 +19,7 @@ pub struct DenseElementsAttr {
 }
 
 /// The bytes that one element of this type takes.
-fn element_size(element: Type, context: &Context) -> Option<usize> {
+pub(super) fn element_size(element: Type, context: &Context) -> Option<usize> {
     let (part, parts) =
         element.cast::<ComplexType>(context).map_or((element, 1), |complex| (complex.element_type(context), 2));
     Some(part.scalar_width(context)?.div_ceil(8).max(1) as usize * parts)
@@ -36,11 +38,40 @@ impl DenseElementsAttr {
         if bytes.len() != size && Some(bytes.len() as u64) != count.checked_mul(size as u64) {
             return Err(format!("{} has {count} elements, but {} are given", ty.display(context), bytes.len() / size));
         }
+        // Bits above the width would make equal numbers differ.
+        let width = scalar_type(ty, context).scalar_width(context).unwrap_or_default();
+        if width % 8 != 0 || width == 0 {
+            let step = width as usize / 8 + 1;
+            bytes.iter_mut().skip(step - 1).step_by(step).for_each(|top| *top &= (1 << (width % 8)) - 1);
+        }
         if bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size] {
             bytes.truncate(size);
         }
         bytes.shrink_to_fit();
         Ok(Self::from_parameters(context, ty, bytes))
+    }
+
+    /// From the bytes of MLIR's hexadecimal form, which packs eight 1-bit elements into a byte.
+    pub(crate) fn from_raw(context: &Context, ty: Type, raw: Vec<u8>) -> Result<Self, String> {
+        let count = ty.element_count(context).unwrap_or_default();
+        let bytes = match raw[..] {
+            _ if ty.element_or_self(context).int_width(context) != Some(1) => raw,
+            [0 | 0xFF] => raw,
+            _ if raw.len() as u64 == count.div_ceil(8) => {
+                (0..count as usize).map(|index| raw[index / 8] >> (index % 8)).collect()
+            }
+            _ => return Err(format!("{count} bits take {} bytes, but {} are given", count.div_ceil(8), raw.len())),
+        };
+        Self::from_bytes(context, ty, bytes)
+    }
+
+    /// The stored elements as [`Self::from_raw`] takes them.
+    pub(crate) fn raw(self, context: &Context) -> Cow<'_, [u8]> {
+        match self.bytes(context) {
+            bytes if self.element_type(context).int_width(context) != Some(1) => bytes.into(),
+            [1] => vec![0xFF].into(),
+            bits => bits.chunks(8).map(|bits| bits.iter().rfold(0, |byte, bit| byte << 1 | bit)).collect(),
+        }
     }
 
     /// From all the elements, or from the one element of a splat. The two parts of a complex number are given in turn.

@@ -25,7 +25,7 @@ pub trait VerifyRegions {
 #[doc(alias = "SymbolUserOpInterface")]
 pub trait SymbolUser {
     /// Checks the op against those symbols. Their own fields are already checked. Their bodies may be lent to
-    /// another thread, and must not be read.
+    /// another thread, so ask [`Op::can_read_regions`] before reading them.
     fn verify_symbol_uses(self, ir: &Ir) -> Result<()>;
 }
 

@@ -98,6 +98,15 @@ struct Parcel {
     revision: Revision,
 }
 
+impl Op {
+    /// Whether its regions can be read. While a pass runs on one function, those of the others cannot.
+    #[track_caller]
+    pub fn can_read_regions(self, ir: &Ir) -> bool {
+        let body = ir.op_record(self).1.body;
+        body == NONE || ir.try_unit(body).is_some()
+    }
+}
+
 impl Ir {
     /// The unit in which to change the op's properties, attributes or location.
     #[track_caller]
@@ -197,6 +206,7 @@ fn run_worker<R>(
         loan: Some(Box::new(loan)),
         salt: salt ^ u64::from(function.0.index()),
         revision: Revision::default(),
+        memos: Default::default(),
     };
     let result = catch_unwind(AssertUnwindSafe(|| work(&mut ir, function)));
     let mut loan = *ir.loan.expect("a worker keeps its loan");

@@ -196,6 +196,11 @@ impl<'a> OpPrinter<'a> {
         self.dictionary_of(op.into(), " attributes {", elided, |_| true);
     }
 
+    /// As [`Self::attribute_dictionary`], but a property is written even if it has its default.
+    pub fn attribute_dictionary_with_defaults(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.selected_attributes(op.into(), " {", elided, |_, _| true);
+    }
+
     #[inline]
     pub(super) fn dictionary_of(
         &mut self,
@@ -204,11 +209,21 @@ impl<'a> OpPrinter<'a> {
         elided: &[&str],
         is_shown: impl Fn(&PropertyField) -> bool,
     ) {
+        self.selected_attributes(op, opening, elided, |field, is_default| !is_default && is_shown(field));
+    }
+
+    #[inline]
+    fn selected_attributes(
+        &mut self,
+        op: Op,
+        opening: &str,
+        elided: &[&str],
+        is_shown: impl Fn(&PropertyField, bool) -> bool,
+    ) {
         let (ir, info, mut entries) = (self.ir, op.info(self.ir), SmallVec::<[NamedAttribute; 8]>::new());
         for ((field, property), &word) in info.definition.properties.iter().zip(info.properties(ir)).zip(op.words(ir)) {
             if let Some(value) = Attribute::from_word(word)
-                && is_shown(field)
-                && Some(value) != property.default
+                && is_shown(field, Some(value) == property.default)
                 && !elided.contains(&field.name)
             {
                 entries.push(NamedAttribute::new(property.name, value));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{ComplexType, FloatAttr, IntegerAttr};
+use crate::diagnostic::counted;
 use crate::num::{Float, Int};
 use crate::{Attribute, Context, Type, attribute};
 
@@ -36,7 +37,11 @@ impl DenseElementsAttr {
         let count = ty.element_count(context).ok_or("dense elements need a vector, tensor or memref of known shape")?;
         let size = element_size(ty.element_or_self(context), context).ok_or("these dense elements must be numbers")?;
         if bytes.len() != size && Some(bytes.len() as u64) != count.checked_mul(size as u64) {
-            return Err(format!("{} has {count} elements, but {} are given", ty.display(context), bytes.len() / size));
+            let given = match bytes.len() % size {
+                0 => counted(bytes.len() / size, "element"),
+                _ => counted(bytes.len(), "byte"),
+            };
+            return Err(format!("{given} cannot fill {}", ty.display(context)));
         }
         // Bits above the width would make equal numbers differ.
         let width = scalar_type(ty, context).scalar_width(context).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Constant vectors and tensors of strings.
 
+use crate::diagnostic::counted;
 use crate::text::{BuiltinSyntax, Printer};
 use crate::{Context, Type, attribute};
 
@@ -28,7 +29,7 @@ impl DenseStringElementsAttr {
         }
         let mut stored: Vec<_> = strings.into_iter().map(|string| string.into().into_boxed_slice()).collect();
         if stored.len() != 1 && stored.len() as u64 != count {
-            return Err(format!("{} has {count} elements, but {} are given", ty.display(context), stored.len()));
+            return Err(format!("{} cannot fill {}", counted(stored.len(), "element"), ty.display(context)));
         }
         if stored.windows(2).all(|pair| pair[0] == pair[1]) {
             stored.truncate(1);

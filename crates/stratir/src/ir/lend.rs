@@ -207,6 +207,7 @@ fn run_worker<R>(
         salt: salt ^ u64::from(function.0.index()),
         revision: Revision::default(),
         memos: Default::default(),
+        external_resources: Default::default(),
     };
     let result = catch_unwind(AssertUnwindSafe(|| work(&mut ir, function)));
     let mut loan = *ir.loan.expect("a worker keeps its loan");

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::scanner::Alias;
 use super::scopes::Scope;
 use super::{OpParser, OperandName, Parser};
-use crate::builtin::ModuleOp;
+use crate::builtin::{ExternalResource, ModuleOp};
 use crate::define::expansion::Syntax;
 use crate::diagnostic::counted;
 use crate::ir::ROOT;
@@ -28,6 +28,7 @@ pub(super) struct Reader<'a> {
     /// How many more times the rest of the file may be searched for chunks.
     pub(super) searches_left: u32,
     pub(super) warnings: Vec<Diagnostic>,
+    pub(super) external_resources: Vec<ExternalResource>,
 }
 
 impl<'a> Reader<'a> {
@@ -44,6 +45,7 @@ impl<'a> Reader<'a> {
             region_depth: 0,
             searches_left: 3,
             warnings,
+            external_resources: Vec::new(),
         }
     }
 
@@ -75,7 +77,7 @@ impl<'a> Reader<'a> {
         while !self.parser.at_end() {
             match self.parser.peek() {
                 b'#' | b'!' => self.alias_definition()?,
-                _ if self.parser.at("{-#") => self.parser.file_metadata()?,
+                _ if self.parser.at("{-#") => self.parser.file_metadata(&mut self.external_resources)?,
                 _ if self.ir.unit(ROOT).blocks[block as usize].first == NONE && self.read_ahead(block) => {}
                 _ => self.op(block)?,
             }

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 
 use super::ParseOptions;
 use super::dialect::Memo;
-use crate::builtin::{DistinctAttr, StringAttr};
+use crate::builtin::{DistinctAttr, Resource, StringAttr};
 use crate::limits::MAX_NESTING;
 use crate::text::{IN_KEYWORD, IN_SUFFIX, starts_keyword};
 use crate::{Context, Diagnostic, Element, Location, Result, Type, with_stack};
@@ -19,6 +19,7 @@ use crate::{Context, Diagnostic, Element, Location, Result, Type, with_stack};
 #[derive(Default)]
 pub(super) struct FileState {
     pub(super) distinct: Mutex<HashMap<u64, DistinctAttr>>,
+    pub(super) resources: Mutex<HashMap<Box<[u8]>, Resource>>,
 }
 
 /// The last place whose line was asked for.

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
+use super::resources::UsedResources;
 use super::{OpPrinter, Printer};
 use crate::builtin::DistinctAttr;
 use crate::{Context, Location};
@@ -28,6 +29,7 @@ pub(super) struct FileTables {
     /// one after another.
     pub(super) needs_order: bool,
     distinct: Mutex<HashMap<DistinctAttr, usize>>,
+    pub(super) resources: Mutex<UsedResources>,
 }
 
 struct Seen {

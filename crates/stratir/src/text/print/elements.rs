@@ -1,6 +1,6 @@
-//! Dense and sparse elements, and resources.
+//! Dense and sparse elements.
 
-use super::{OpPrinter, Printer};
+use super::Printer;
 use crate::Type;
 use crate::builtin::{ComplexType, DenseElementsAttr, DenseStringElementsAttr};
 use crate::num::{Float, Int};
@@ -92,9 +92,4 @@ impl Printer<'_> {
             self.write(str::from_utf8(&buffer[..2 * bytes.len()]).expect("digits are ASCII"));
         }
     }
-}
-
-impl OpPrinter<'_> {
-    /// Writes the resources that the file used.
-    pub(super) fn file_metadata(&mut self) {}
 }

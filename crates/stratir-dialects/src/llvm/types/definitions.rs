@@ -1,5 +1,6 @@
 //! Every type but the struct.
 
+use stratir::analysis::HasLayout;
 use stratir::builtin::{MemRefElement, VectorElement};
 use stratir::define::SetOnce;
 use stratir::prelude::*;
@@ -23,7 +24,7 @@ pub struct LabelType;
 pub struct MetadataType;
 
 /// `!llvm.ppc_fp128`: PowerPC's float that is the sum of two `f64`.
-#[ty("llvm.ppc_fp128", implements(VectorElement, MemRefElement))]
+#[ty("llvm.ppc_fp128", implements(HasLayout, VectorElement, MemRefElement))]
 pub struct PpcFp128Type;
 
 impl VectorElement for PpcFp128Type {}
@@ -31,11 +32,11 @@ impl VectorElement for PpcFp128Type {}
 impl MemRefElement for PpcFp128Type {}
 
 /// `!llvm.x86_amx`: the contents of an x86 tile register.
-#[ty("llvm.x86_amx")]
+#[ty("llvm.x86_amx", implements(HasLayout))]
 pub struct X86AmxType;
 
 /// `!llvm.ptr` or `!llvm.ptr<3>`: an address, which says nothing of what is there.
-#[ty("llvm.ptr", format = custom, implements(VectorElement))]
+#[ty("llvm.ptr", format = custom, implements(HasLayout, VectorElement))]
 pub struct PointerType {
     /// The memory that it points into. The usual one is 0.
     address_space: u32,
@@ -72,7 +73,7 @@ pub(super) fn check_member(ty: Type, context: &Context) -> Result<(), String> {
 }
 
 /// `!llvm.array<4 x i32>`: elements of one type, one after another.
-#[ty("llvm.array", format = custom, verify = check_array, private_constructor)]
+#[ty("llvm.array", format = custom, verify = check_array, private_constructor, implements(HasLayout))]
 pub struct ArrayType {
     /// The type of each element.
     element_type: Type,

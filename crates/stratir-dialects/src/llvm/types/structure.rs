@@ -1,5 +1,6 @@
 //! Structs.
 
+use stratir::analysis::HasLayout;
 use stratir::builtin::StringAttr;
 use stratir::define::SetOnce;
 use stratir::prelude::*;
@@ -11,7 +12,7 @@ use super::{parse_nested_type, print_nested_type};
 ///
 /// A literal struct is its fields. An identified one is its name: a context has one for each name, whose body is
 /// given once, and may mention the struct itself.
-#[ty("llvm.struct", format = custom, private_constructor)]
+#[ty("llvm.struct", format = custom, private_constructor, implements(HasLayout))]
 pub struct StructType {
     /// Its name, unless it is literal.
     name: Option<StringAttr>,

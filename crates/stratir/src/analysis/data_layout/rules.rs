@@ -1,0 +1,154 @@
+//! What a target states about its layout.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use crate::{Attribute, Type};
+
+/// The alignment that the ABI requires of a type, and the one that is best for speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alignments {
+    required: u64,
+    preferred: u64,
+}
+
+impl Alignments {
+    /// From numbers of bytes. The first is raised to at least 1, and the second to at least the first.
+    pub fn from_bytes(required: u64, preferred: u64) -> Self {
+        let required = required.max(1);
+        Self { required, preferred: preferred.max(required) }
+    }
+
+    /// As [`from_bytes`](Self::from_bytes), from numbers of bits.
+    pub fn from_bits(required: u64, preferred: u64) -> Self {
+        Self::from_bytes(required / 8, preferred / 8)
+    }
+
+    /// The least power of two bytes that holds this many bits.
+    fn natural(bits: u64) -> Self {
+        Self::from_bytes(bits.div_ceil(8).next_power_of_two(), 0)
+    }
+
+    /// The one that the ABI requires, in bytes.
+    pub fn required(self) -> u64 {
+        self.required
+    }
+
+    /// The one that is best for speed, in bytes.
+    pub fn preferred(self) -> u64 {
+        self.preferred
+    }
+}
+
+/// The kinds of object that a target may keep in a memory space of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MemorySpaceKind {
+    /// Whatever names no space.
+    Default,
+    /// The stack.
+    Alloca,
+    /// Functions.
+    Program,
+    /// Global variables.
+    Global,
+}
+
+/// What a target states, from which a [`DataLayout`](super::DataLayout) works out the rest. Widths are in bits.
+#[derive(Clone, Debug)]
+pub struct LayoutRules {
+    integers: BTreeMap<u64, Alignments>,
+    floats: BTreeMap<u64, Alignments>,
+    vectors: BTreeMap<u64, Alignments>,
+    entries: HashMap<Type, Attribute>,
+    pub(super) index_width: u32,
+    pub(super) is_big_endian: bool,
+    pub(super) memory_spaces: [Option<Attribute>; 4],
+    pub(super) stack_alignment: Option<u64>,
+}
+
+/// LLVM's defaults: little-endian, 64-bit addresses, and `i64` aligned to only 4 bytes.
+impl Default for LayoutRules {
+    fn default() -> Self {
+        let integers = [(8, 8), (16, 16), (32, 32), (64, 32)];
+        Self {
+            integers: integers.map(|(width, required)| (width, Alignments::from_bits(required, width))).into(),
+            floats: BTreeMap::new(),
+            vectors: BTreeMap::new(),
+            entries: HashMap::new(),
+            index_width: 64,
+            is_big_endian: false,
+            memory_spaces: [None; 4],
+            stack_alignment: None,
+        }
+    }
+}
+
+impl LayoutRules {
+    /// The alignments of an integer: those stated for the next width that is no less, or else for the widest.
+    pub fn integer(&self, width: u64) -> Alignments {
+        let stated = self.integers.range(width..).next().or_else(|| self.integers.last_key_value());
+        stated.map_or_else(|| Alignments::natural(width), |(_, &alignments)| alignments)
+    }
+
+    /// The alignments of a float: those stated for its width, or else its size rounded up to a power of two.
+    pub fn float(&self, width: u64) -> Alignments {
+        self.floats.get(&width).copied().unwrap_or_else(|| Alignments::natural(width))
+    }
+
+    /// The alignments of a vector: those stated for its whole width, or else its size rounded up to a power of two.
+    pub fn vector(&self, width: u64) -> Alignments {
+        self.vectors.get(&width).copied().unwrap_or_else(|| Alignments::natural(width))
+    }
+
+    /// What is stated for a dialect's type, in a form that its [`HasLayout`](super::HasLayout) understands.
+    pub fn entry(&self, ty: impl Into<Type>) -> Option<Attribute> {
+        self.entries.get(&ty.into()).copied()
+    }
+
+    /// States the alignments of the integers of one width.
+    pub fn set_integer(&mut self, width: u64, alignments: Alignments) {
+        self.integers.insert(width, alignments);
+    }
+
+    /// States the alignments of the floats of one width.
+    pub fn set_float(&mut self, width: u64, alignments: Alignments) {
+        self.floats.insert(width, alignments);
+    }
+
+    /// States the alignments of the vectors of one whole width.
+    pub fn set_vector(&mut self, width: u64, alignments: Alignments) {
+        self.vectors.insert(width, alignments);
+    }
+
+    /// States the [`entry`](Self::entry) of a dialect's type.
+    pub fn set_entry(&mut self, ty: impl Into<Type>, value: impl Into<Attribute>) {
+        self.entries.insert(ty.into(), value.into());
+    }
+
+    /// States the width of `index`.
+    pub fn set_index_width(&mut self, width: u32) {
+        self.index_width = width;
+    }
+
+    /// States whether the most significant byte comes first.
+    pub fn set_big_endian(&mut self, is_big_endian: bool) {
+        self.is_big_endian = is_big_endian;
+    }
+
+    /// States where one kind of object lives.
+    pub fn set_memory_space(&mut self, kind: MemorySpaceKind, space: impl Into<Attribute>) {
+        self.memory_spaces[kind as usize] = Some(space.into());
+    }
+
+    /// States the alignment that the stack keeps, in bytes.
+    pub fn set_stack_alignment(&mut self, bytes: u64) {
+        self.stack_alignment = Some(bytes);
+    }
+
+    /// Goes back to the defaults for all but the width of `index`, before a description that is complete by itself.
+    pub fn reset(&mut self) {
+        *self = Self { index_width: self.index_width, ..Self::default() };
+    }
+}

@@ -1,7 +1,7 @@
 //! Flat arrays of numbers.
 
-use super::IntegerType;
-use crate::num::{Float, Int};
+use super::{IntegerType, push_bits};
+use crate::num::Int;
 use crate::text::{BuiltinSyntax, Printer};
 use crate::{Context, Type, attribute};
 
@@ -18,8 +18,8 @@ pub struct DenseArrayAttr {
 
 fn check(array: DenseArrayAttr, context: &Context) -> Result<(), String> {
     match array.element_type(context).scalar_width(context) {
-        Some(width) if width == 1 || width % 8 == 0 && width > 0 => {
-            let whole = array.bytes(context).len() % width.div_ceil(8) as usize == 0;
+        Some(width) if width == 1 || width % 8 == 0 => {
+            let whole = array.bytes(context).len() % width.div_ceil(8).max(1) as usize == 0;
             if whole { Ok(()) } else { Err("the bytes of a dense array are not a whole number of elements".into()) }
         }
         _ => Err("the elements of a dense array are `i1`, or integers or floats of whole bytes".into()),
@@ -31,14 +31,15 @@ impl DenseArrayAttr {
     #[track_caller]
     pub fn from_integers(context: &Context, width: u32, values: impl IntoIterator<Item = i64>) -> Self {
         let mut bytes = Vec::new();
-        values.into_iter().for_each(|value| Int::from_i64(width, value).write_le_bytes(&mut bytes));
+        values.into_iter().for_each(|value| push_bits(&mut bytes, &Int::from_i64(width, value)));
         Self::new(context, IntegerType::signless(context, width), bytes)
     }
 
     /// The bits of each element.
     pub fn bits(self, context: &Context) -> impl ExactSizeIterator<Item = Int> + Clone {
         let width = self.element_type(context).scalar_width(context).unwrap_or(8);
-        self.bytes(context).chunks_exact(width.div_ceil(8) as usize).map(move |bytes| Int::from_le_bytes(width, bytes))
+        let size = width.div_ceil(8) as usize;
+        self.bytes(context).chunks_exact(size.max(1)).map(move |bytes| Int::from_le_bytes(width, &bytes[..size]))
     }
 
     /// The elements as signed integers. Those wider than 64 bits are cut short.
@@ -63,10 +64,7 @@ impl BuiltinSyntax for DenseArrayAttr {
         printer.write("array<");
         printer.ty(element);
         printer.list(if self.is_empty(context) { "" } else { ": " }, ">", self.bits(context), |printer, bits| {
-            match element.float_format(context) {
-                Some(format) => printer.display(Float::from_bits(format, bits.to_u128().unwrap_or_default())),
-                None => printer.int(&bits, element),
-            }
+            printer.packed_number(&bits, element);
         });
     }
 }

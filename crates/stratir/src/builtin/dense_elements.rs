@@ -26,7 +26,8 @@ pub(super) fn element_size(element: Type, context: &Context) -> Option<usize> {
     Some(part.scalar_width(context)?.div_ceil(8).max(1) as usize * parts)
 }
 
-fn push_bits(bytes: &mut Vec<u8>, bits: &Int) {
+/// Appends a number in whole bytes. One of no bits takes a byte too, so that it can be counted.
+pub(crate) fn push_bits(bytes: &mut Vec<u8>, bits: &Int) {
     if bits.width() == 0 { bytes.push(0) } else { bits.write_le_bytes(bytes) }
 }
 
@@ -62,6 +63,7 @@ impl DenseElementsAttr {
         let bytes = match raw[..] {
             _ if ty.element_or_self(context).int_width(context) != Some(1) => raw,
             [0 | 0xFF] => raw,
+            [_] if count == 1 => vec![1],
             _ if raw.len() as u64 == count.div_ceil(8) => {
                 (0..count as usize).map(|index| raw[index / 8] >> (index % 8)).collect()
             }

@@ -164,9 +164,7 @@ impl MemRefType {
     ) -> Result<Self, String> {
         let is_identity = |layout: &Attribute| {
             let map = layout.cast::<AffineMapAttr>(context).map(|map| map.value(context));
-            map.is_some_and(|map| {
-                map.is_identity() && map.symbol_count() == 0 && map.dim_count() as usize == shape.len()
-            })
+            map.is_some_and(|map| map.is_identity() && map.dim_count() as usize == shape.len())
         };
         let (layout, space) = (layout.filter(|layout| !is_identity(layout)), non_default(memory_space, context));
         Self::try_from_parameters(context, shape.iter().copied(), element_type, layout, space)
@@ -183,19 +181,22 @@ fn non_default(memory_space: Option<Attribute>, context: &Context) -> Option<Att
     memory_space.filter(|space| !space.cast::<IntegerAttr>(context).is_some_and(|space| space.value(context).is_zero()))
 }
 
+/// What an unregistered dialect allows cannot be known, so its types and attributes pass. MLIR refuses them.
 fn check_buffer(element: Type, memory_space: Option<Attribute>, context: &Context) -> Result<(), String> {
     let valid = element.scalar_width(context).is_some()
         || element.is::<ComplexType>(context)
         || element.is::<VectorType>(context)
         || element.is::<MemRefType>(context)
         || element.is::<UnrankedMemRefType>(context)
+        || element.is::<OpaqueType>(context)
         || element.interface::<AnyMemRefElement>(context).is_some();
     require(valid, "a memref cannot have elements of this type")?;
     let is_space = |space: Attribute| {
         space.is::<IntegerAttr>(context)
             || space.is::<StringAttr>(context)
             || space.is::<DictionaryAttr>(context)
-            || !space.entry(context).definition.is_builtin() && !space.is::<OpaqueAttr>(context)
+            || space.is::<OpaqueAttr>(context)
+            || !space.entry(context).definition.is_builtin()
     };
     require(
         memory_space.is_none_or(is_space),

@@ -7,7 +7,7 @@ use super::numbers::Notation;
 use crate::builtin::{
     ArrayAttr, DenseArrayAttr, DictionaryAttr, DistinctAttr, FloatAttr, FloatType, IntegerAttr, IntegerType,
 };
-use crate::builtin::{NamedAttribute, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr};
+use crate::builtin::{NamedAttribute, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr, push_bits};
 use crate::num::{FloatFormat, Int};
 use crate::{AttrHandle, Attribute, Result, Type};
 
@@ -150,17 +150,18 @@ impl Parser<'_> {
         self.expect("<")?;
         let (context, start, element, mut bytes) = (self.context, self.at, self.ty()?, Vec::new());
         DenseArrayAttr::try_new(context, element, []).map_err(|problem| self.error_at(start, problem))?;
-        if self.at(":") {
-            self.each(":", ">", |parser| {
-                let bits = match element.float_format(context) {
-                    Some(format) => Int::from_u128(format.width(), parser.float(format)?.bits()),
-                    None => parser.int(element)?,
-                };
-                Ok(bits.write_le_bytes(&mut bytes))
-            })?;
-        } else {
-            self.expect(">")?;
+        let (format, is_bool) = (element.float_format(context), element.int_width(context) == Some(1));
+        let mut has_more = self.eat(":");
+        while has_more {
+            let bits = match format {
+                Some(format) => Int::from_u128(format.width(), self.float(format)?.bits()),
+                None if is_bool && self.at_number() => return Err(self.expected("`true` or `false`")),
+                None => self.int(element)?,
+            };
+            push_bits(&mut bytes, &bits);
+            has_more = self.eat(",");
         }
+        self.expect(">")?;
         Ok(DenseArrayAttr::new(context, element, bytes).into())
     }
 

@@ -6,8 +6,8 @@
 use super::Parser;
 use super::numbers::{Literal, Notation};
 use crate::builtin::{ComplexType, DenseElementsAttr, DenseStringElementsAttr, IndexType, IntegerType};
-use crate::builtin::{RankedTensorType, Signedness, SparseElementsAttr};
-use crate::num::{FloatFormat, Int};
+use crate::builtin::{RankedTensorType, Signedness, SparseElementsAttr, push_bits};
+use crate::num::FloatFormat;
 use crate::{Attribute, Result, Type};
 
 /// What skimming a literal finds.
@@ -187,7 +187,7 @@ impl Parser<'_> {
                 bytes.push((self.eat_keyword() == Some("true")).into());
                 continue;
             }
-            let (literal, end) = (self.literal()?, bytes.len() + size);
+            let literal = self.literal()?;
             match format {
                 Some(format) => {
                     let bits = match native_float(literal, format) {
@@ -198,10 +198,7 @@ impl Parser<'_> {
                 }
                 None => match range.and_then(|range| range.bits(literal)) {
                     Some(bits) => bytes.extend_from_slice(&bits.to_le_bytes()[..size]),
-                    None => {
-                        Int::write_le_bytes(&self.literal_to_int(literal, scalar)?, &mut bytes);
-                        bytes.resize(end, 0);
-                    }
+                    None => push_bits(&mut bytes, &self.literal_to_int(literal, scalar)?),
                 },
             }
         }

@@ -78,8 +78,9 @@ impl Parser<'_> {
     /// Reads `line`, `line:column`, `line:column to :column` or `line:column to line:column`.
     fn file_range(&mut self, file: StringAttr) -> Result<Location> {
         let (context, line) = (self.context, self.integer()?);
-        let column = if self.eat(":") { self.integer()? } else { 0 };
-        if !self.eat("to") {
+        let has_column = self.eat(":");
+        let column = if has_column { self.integer()? } else { 0 };
+        if !has_column || !self.eat("to") {
             return Ok(Location::place(context, file, line, column));
         }
         let end_line = if self.at(":") { line } else { self.integer()? };

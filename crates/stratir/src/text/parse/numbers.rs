@@ -80,7 +80,13 @@ impl<'a> Parser<'a> {
 
     /// Reads an integer, or `?` for [`DYNAMIC`].
     pub fn size(&mut self) -> Result<i64> {
-        if self.eat("?") { Ok(DYNAMIC) } else { self.integer() }
+        if self.eat("?") {
+            return Ok(DYNAMIC);
+        }
+        match (self.at, self.integer()?) {
+            (start, DYNAMIC) => Err(self.error_at(start, "this integer is out of range")),
+            (_, size) => Ok(size),
+        }
     }
 
     /// Reads a constant of the integer or index type `ty`, with no type after it.
@@ -113,7 +119,7 @@ impl<'a> Parser<'a> {
         let value = match literal.is_negative {
             true => value
                 .map(|value| value.wrapping_neg())
-                .filter(|value| (value.is_negative() || value.is_zero()) && signedness != Some(Signedness::Unsigned)),
+                .filter(|value| value.is_negative() && signedness != Some(Signedness::Unsigned)),
             false => value.filter(|value| !(is_signed && value.is_negative())),
         };
         value.ok_or_else(|| refuse("this integer is out of range for"))

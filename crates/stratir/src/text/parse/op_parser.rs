@@ -210,15 +210,17 @@ impl<'r, 'a> OpParser<'r, 'a> {
     pub(super) fn generic(&mut self) -> Result<()> {
         let mut names = SmallVec::<[_; 4]>::new();
         self.each("(", ")", |parser| parser.operand().map(|name| names.push(name)))?;
-        if self.at("[") {
-            self.each("[", "]", |parser| parser.successor().map(|block| parser.state.successors.push(block)))?;
+        if self.eat("[") {
+            self.separated(|parser| parser.successor().map(|block| parser.state.successors.push(block)))?;
+            self.expect("]")?;
         }
         if self.eat("<") {
             self.generic_properties()?;
             self.expect(">")?;
         }
-        if self.at("(") {
-            self.each("(", ")", |parser| parser.region(&[]).map(drop))?;
+        if self.eat("(") {
+            self.separated(|parser| parser.region(&[]).map(drop))?;
+            self.expect(")")?;
         }
         self.state.region_count = 0;
         self.attribute_dictionary()?;

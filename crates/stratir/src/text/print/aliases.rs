@@ -55,7 +55,7 @@ pub(super) struct Collector {
     open_children: Vec<u32>,
     /// Whether the element being visited can be deferred, if one is.
     visiting: Option<bool>,
-    needs_order: bool,
+    pub(super) needs_order: bool,
 }
 
 impl Collector {

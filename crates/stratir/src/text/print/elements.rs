@@ -25,7 +25,8 @@ impl Printer<'_> {
         let element = elements.element_type(context);
         let part = element.cast::<ComplexType>(context).map(|complex| complex.element_type(context));
         let (mut numbers, scalar) = (elements.bits(context), part.unwrap_or(element));
-        let mut next = |printer: &mut Self| numbers.next().into_iter().for_each(|bits| printer.number(&bits, scalar));
+        let mut next =
+            |printer: &mut Self| numbers.next().into_iter().for_each(|bits| printer.packed_number(&bits, scalar));
         self.nested_lists(elements.ty(context), elements.is_splat(context), |printer| {
             if part.is_none() {
                 return next(printer);
@@ -38,7 +39,8 @@ impl Printer<'_> {
         });
     }
 
-    fn number(&mut self, bits: &Int, ty: Type) {
+    /// Writes one number of dense elements or of a dense array.
+    pub(crate) fn packed_number(&mut self, bits: &Int, ty: Type) {
         match ty.float_format(self.context) {
             Some(format) => self.display(Float::from_bits(format, bits.to_u128().unwrap_or_default())),
             None if bits.width() == 1 => self.write(if bits.is_zero() { "false" } else { "true" }),

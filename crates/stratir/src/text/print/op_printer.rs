@@ -358,11 +358,13 @@ impl<'a> OpPrinter<'a> {
         self.types(op.operands(ir).types().chain(op.results(ir).types()));
         let mut entries: Vec<_> = op.discardable_attributes(ir).iter().copied().chain(op.properties(ir)).collect();
         entries.sort_by_key(|entry| entry.name().bytes(ir));
-        entries
-            .into_iter()
-            .map(NamedAttribute::value)
-            .chain(op.opaque_properties(ir))
-            .for_each(|value| self.attribute(value));
+        entries.into_iter().for_each(|entry| self.attribute(entry.value()));
+        // The properties of an unregistered op earn no aliases, so what is in them is spelled out.
+        if op.opaque_properties(ir).is_some_and(|opaque| opaque.entry(ir).contains & contains::FILE_SCOPED != 0)
+            && let Some(collector) = &mut self.printer.collector
+        {
+            collector.needs_order = true;
+        }
     }
 }
 

@@ -25,8 +25,10 @@ pub(crate) fn declare(
     let names = interfaces.iter().filter_map(|path| Some((path, &path.segments.last()?.ident)));
     let hashes = names.clone().map(|(_, name)| name_hash(name));
     let registered = names.filter(|(_, name)| *name != "InferResultTypes");
+    // With the path's span, `table` would be out of scope where the path is an argument of a `macro_rules!`.
+    let table = quote!(table);
     let register =
-        registered.map(|(path, _)| quote_spanned!(path.span()=> <#implementor as #path>::add_to_table(table);));
+        registered.map(|(path, _)| quote_spanned!(path.span()=> <#implementor as #path>::add_to_table(#table);));
     (
         quote!(#(impl #parameters ::stratir::define::expansion::Declares<#hashes> for #implementor #bounds {})*),
         quote!(#(#register)*),

@@ -61,7 +61,12 @@ pub struct AssumeOp {
     op_bundle_tags: Option<Property<ArrayAttr>>,
 }
 
-fn print_op_bundles(printer: &mut OpPrinter<'_>, operands: Vec<Values<'_>>, _: Vec<Vec<Type>>, tags: Option<ArrayAttr>) {
+fn print_op_bundles(
+    printer: &mut OpPrinter<'_>,
+    operands: Vec<Values<'_>>,
+    _: Vec<Vec<Type>>,
+    tags: Option<ArrayAttr>,
+) {
     bundles::print_op_bundles(printer, operands, tags);
 }
 

@@ -1,9 +1,11 @@
 //! Flat arrays of numbers.
 
+use smallvec::SmallVec;
+
 use super::{IntegerType, push_bits};
 use crate::num::Int;
 use crate::text::{BuiltinSyntax, Printer};
-use crate::{Context, Type, attribute};
+use crate::{AttrHandle, Attribute, Context, Type, attribute};
 
 /// `array<i32: 1, 2, 3>`
 #[doc(alias = "DenseI32ArrayAttr", alias = "DenseI64ArrayAttr")]
@@ -27,12 +29,22 @@ fn check(array: DenseArrayAttr, context: &Context) -> Result<(), String> {
 }
 
 impl DenseArrayAttr {
-    /// An array of signless integers of `width` bits.
+    /// An array of signless integers of `width` bits. A short one that already exists costs no allocation.
     #[track_caller]
     pub fn from_integers(context: &Context, width: u32, values: impl IntoIterator<Item = i64>) -> Self {
-        let mut bytes = Vec::new();
-        values.into_iter().for_each(|value| push_bits(&mut bytes, &Int::from_i64(width, value)));
-        Self::new(context, IntegerType::signless(context, width), bytes)
+        let element_type = Type::from(IntegerType::signless(context, width));
+        if !matches!(width, 8 | 16 | 32 | 64) {
+            let mut bytes = Vec::new();
+            values.into_iter().for_each(|value| push_bits(&mut bytes, &Int::from_i64(width, value)));
+            return Self::new(context, element_type, bytes);
+        }
+        let mut bytes = SmallVec::<[u8; 64]>::new();
+        values.into_iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()[..width as usize / 8]));
+        // The key hashes as the parameters do.
+        let matches = |data: &DenseArrayAttrParameters, key: &(Type, &[u8])| (data.element_type, &*data.bytes) == *key;
+        let make =
+            |(element_type, bytes): (Type, &[u8])| DenseArrayAttrParameters { element_type, bytes: bytes.into() };
+        Self(Attribute(context.interner.intern(Self::definition(), (element_type, &bytes[..]), matches, make)))
     }
 
     /// The bits of each element.

@@ -104,6 +104,7 @@ pub struct PropertyField {
 
 pub struct Codec {
     pub(crate) accepts: fn(Attribute, &Context) -> bool,
+    pub(crate) normalize: Option<fn(Attribute, &Context) -> Attribute>,
     pub(crate) describe: fn() -> String,
     pub(crate) starts: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attribute>,
@@ -112,7 +113,14 @@ pub struct Codec {
 
 impl Codec {
     pub const fn of<K: PropertyKind>() -> Self {
-        Self { accepts: K::accepts, describe: K::describe, starts: K::starts, parse: K::parse, print: K::print }
+        Self {
+            accepts: K::accepts,
+            normalize: K::NORMALIZE,
+            describe: K::describe,
+            starts: K::starts,
+            parse: K::parse,
+            print: K::print,
+        }
     }
 }
 

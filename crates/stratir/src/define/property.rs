@@ -18,6 +18,10 @@ pub trait PropertyKind: 'static {
     /// What the getter returns, and the setter and builder take.
     type Value;
 
+    /// Set for a property that MLIR stores as a plain number. It turns each spelling that the generic form allows
+    /// into the stored attribute. An entry of the same name in the op's attribute dictionary is then discardable.
+    const NORMALIZE: Option<fn(Attribute, &Context) -> Attribute> = None;
+
     /// Completes "must be …" in an error.
     fn describe() -> String;
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::format::Pieces;
 use super::scanner::list_methods;
 use super::{OperandName, Parser, Reader, RegionArgument};
-use crate::builtin::DictionaryAttr;
+use crate::builtin::{DictionaryAttr, NamedAttribute};
 use crate::context::OpInfo;
 use crate::diagnostic::counted;
 use crate::ir::store_inherent;
@@ -15,7 +15,8 @@ use crate::ir::unit::NONE;
 use crate::limits::MAX_FUNCTIONS;
 use crate::traits::flag;
 use crate::{
-    Attribute, Block, Build, Diagnostic, Ir, Location, Op, OpKind, OpState, Region, Result, Severity, Type, Value,
+    Attribute, Block, Build, Context, Diagnostic, Ir, Location, Op, OpKind, OpState, Region, Result, Severity, Type,
+    Value,
 };
 
 /// Reads one op. It dereferences to a [`Parser`].
@@ -194,6 +195,11 @@ impl<'r, 'a> OpParser<'r, 'a> {
         self.dictionary?.get(self.context, name)
     }
 
+    /// Drops the entry of this name from the attribute dictionary that was read.
+    pub fn remove_dictionary_entry(&mut self, name: &str) {
+        self.dictionary = DictionaryAttr::edited(self.context, self.dictionary, name, None);
+    }
+
     /// Gives the op its operands, result types, properties and successors.
     ///
     /// # Panics
@@ -255,6 +261,10 @@ impl<'r, 'a> OpParser<'r, 'a> {
             return Err(self.op_error("has no properties"));
         }
         for &entry in dictionary.entries(context) {
+            let entry = match self.normalizer(entry) {
+                Some(normalize) => NamedAttribute::new(entry.name(), normalize(entry.value(), context)),
+                None => entry,
+            };
             // MLIR drops a property that it does not know, and files that it accepts must be read.
             if !store_inherent(context, self.info, &mut self.state.words, entry)
                 .map_err(|problem| self.op_error(problem))?
@@ -275,6 +285,12 @@ impl<'r, 'a> OpParser<'r, 'a> {
         Ok(())
     }
 
+    /// The [`NORMALIZE`](crate::define::PropertyKind::NORMALIZE) of the property that `entry` names.
+    fn normalizer(&self, entry: NamedAttribute) -> Option<fn(Attribute, &Context) -> Attribute> {
+        let mut fields = self.info.definition.properties.iter().zip(self.info.properties(self.context));
+        fields.find_map(|(field, property)| field.codec.normalize.filter(|_| property.name == entry.name()))
+    }
+
     /// Makes the op, detached, after reading its location.
     #[inline]
     pub(super) fn create(&mut self, location: Location, is_generic: bool) -> Result<Op> {
@@ -283,8 +299,9 @@ impl<'r, 'a> OpParser<'r, 'a> {
             let (entries, mut discardable) = (dictionary.entries(context), SmallVec::<[_; 8]>::new());
             let explicit = if is_generic { self.state.words.clone() } else { SmallVec::new() };
             for &entry in entries {
-                if !store_inherent(context, self.info, &mut self.state.words, entry)
-                    .map_err(|problem| self.op_error(problem))?
+                if self.normalizer(entry).is_some()
+                    || !store_inherent(context, self.info, &mut self.state.words, entry)
+                        .map_err(|problem| self.op_error(problem))?
                 {
                     discardable.push(entry);
                 }

@@ -33,7 +33,8 @@ pub(crate) fn read_numbers(value: Attribute, context: &Context) -> Option<SmallV
     if dense.count(context) > 4 || !dense.element_type(context).is_signless(context, 64) {
         return None;
     }
-    dense.ints(context)?.map(|number| number.to_u64()).collect()
+    // A splat stores its number once.
+    dense.ints(context)?.cycle().take(dense.count(context) as usize).map(|number| number.to_u64()).collect()
 }
 
 /// Reads a required alignment in bits, and a preferred one if that differs.

@@ -104,8 +104,13 @@ fn address_space(text: &str) -> Result<u32, Problem> {
     number(text).ok_or("an address space must be a number below 2^24")
 }
 
-/// Reads what follows `p`: the flags of a pointer that is not a plain integer, then its address space.
+/// Reads what follows `p`: the flags of a pointer that is not a plain integer, its address space, and a name for that.
 fn pointer_space(text: &str) -> Result<u32, Problem> {
+    let text = match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
+        Some((_, "" | "A" | "G" | "P")) => return Err("an address space cannot have that name"),
+        Some((unnamed, _)) => unnamed,
+        None => text,
+    };
     let digits = text.trim_start_matches(['u', 'e']);
     match if digits.is_empty() { 0 } else { address_space(digits)? } {
         0 if digits != text => Err("the address space 0 cannot have flags"),

@@ -65,8 +65,8 @@ const ONLY_ON_ARGUMENTS: [&str; 15] = [
     "llvm.writeonly",
 ];
 
-/// Checks the value, then the type, which is asked for only if it matters.
-fn verify_parameter(ir: &Ir, op: Op, attribute: NamedAttribute, ty: impl FnOnce() -> Option<Type>) -> Result<()> {
+/// Checks the rules that arguments and results share.
+pub(super) fn verify_on_parameter(ir: &Ir, op: Op, ty: Type, attribute: NamedAttribute) -> Result<()> {
     let (name, value) = (attribute.name().as_str(ir), attribute.value());
     let Some((payload, subject)) = rule(name) else { return Ok(()) };
     let (is_valid, wanted) = match payload {
@@ -83,24 +83,19 @@ fn verify_parameter(ir: &Ir, op: Op, attribute: NamedAttribute, ty: impl FnOnce(
         Subject::Pointer => (Type::is::<PointerType>, "a pointer"),
     };
     // A type that is not yet lowered may still become the right one.
-    match ty().filter(|&ty| !suits(ty, ir) && is_compatible_type(ty, ir)) {
-        Some(ty) => Err(op.error(ir, format_args!("has `{name}` on {}, which is not {wanted}", ty.display(ir)))),
-        None => Ok(()),
+    if !suits(ty, ir) && is_compatible_type(ty, ir) {
+        return Err(op.error(ir, format_args!("has `{name}` on {}, which is not {wanted}", ty.display(ir))));
     }
+    Ok(())
 }
 
-pub(super) fn verify_on_argument(ir: &Ir, op: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
-    verify_parameter(ir, op, attribute, || op.interface::<AnyFunction>(ir)?.argument_types(ir).get(index).copied())
-}
-
-pub(super) fn verify_on_result(ir: &Ir, op: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
+pub(super) fn verify_on_result(ir: &Ir, op: Op, ty: Type, attribute: NamedAttribute) -> Result<()> {
     let name = attribute.name().as_str(ir);
-    let ty = op.interface::<AnyFunction>(ir).and_then(|function| function.result_types(ir).get(index).copied());
-    if ty.is_some_and(|ty| ty.is::<VoidType>(ir)) {
+    if ty.is::<VoidType>(ir) {
         return Err(op.error(ir, format_args!("has `{name}` on a result that is void")));
     }
     if ONLY_ON_ARGUMENTS.contains(&name) {
         return Err(op.error(ir, format_args!("has `{name}` on a result, but it is only for arguments")));
     }
-    verify_parameter(ir, op, attribute, || ty)
+    verify_on_parameter(ir, op, ty, attribute)
 }

@@ -30,17 +30,23 @@ pub trait Dialect: 'static {
         Ok(())
     }
 
-    /// Checks an attribute whose name has this dialect's prefix, on an argument of a function.
+    /// Checks an attribute whose name has this dialect's prefix, on a function's argument of type `ty`.
     #[doc(alias = "verifyRegionArgAttribute")]
-    fn verify_argument_attribute(ir: &Ir, function: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
-        let _ = (ir, function, index, attribute);
+    fn verify_argument_attribute(
+        ir: &Ir,
+        function: Op,
+        index: usize,
+        ty: Type,
+        attribute: NamedAttribute,
+    ) -> Result<()> {
+        let _ = (ir, function, index, ty, attribute);
         Ok(())
     }
 
-    /// Checks an attribute whose name has this dialect's prefix, on a result of a function.
+    /// Checks an attribute whose name has this dialect's prefix, on a function's result of type `ty`.
     #[doc(alias = "verifyRegionResultAttribute")]
-    fn verify_result_attribute(ir: &Ir, function: Op, index: usize, attribute: NamedAttribute) -> Result<()> {
-        let _ = (ir, function, index, attribute);
+    fn verify_result_attribute(ir: &Ir, function: Op, index: usize, ty: Type, attribute: NamedAttribute) -> Result<()> {
+        let _ = (ir, function, index, ty, attribute);
         Ok(())
     }
 }
@@ -50,8 +56,8 @@ pub(crate) struct DialectInfo {
     pub(crate) allows_unknown_ops: bool,
     pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
-    pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, NamedAttribute) -> Result<()>,
-    pub(crate) verify_result_attribute: fn(&Ir, Op, usize, NamedAttribute) -> Result<()>,
+    pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
+    pub(crate) verify_result_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
     interfaces: InterfaceTable,
 }
 

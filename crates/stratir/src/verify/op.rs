@@ -121,16 +121,16 @@ fn check_function(function: AnyFunction, ir: &Ir) -> Result<()> {
         ir,
         "arg_attrs",
         "argument",
-        function.argument_types(ir).len(),
-        |dialect, index, entry| (dialect.info(ir).verify_argument_attribute)(ir, op, index, entry),
+        &function.argument_types(ir),
+        |dialect, index, ty, entry| (dialect.info(ir).verify_argument_attribute)(ir, op, index, ty, entry),
     )?;
     check_signature_attributes(
         op,
         ir,
         "res_attrs",
         "result",
-        function.result_types(ir).len(),
-        |dialect, index, entry| (dialect.info(ir).verify_result_attribute)(ir, op, index, entry),
+        &function.result_types(ir),
+        |dialect, index, ty, entry| (dialect.info(ir).verify_result_attribute)(ir, op, index, ty, entry),
     )?;
     let Some(entry) = function.body(ir).entry(ir) else { return Ok(()) };
     let (declared, actual) = (function.entry_types(ir), entry.arguments(ir).types());
@@ -146,10 +146,11 @@ fn check_signature_attributes(
     ir: &Ir,
     name: &str,
     noun: &str,
-    count: usize,
-    check: impl Fn(DialectId, usize, NamedAttribute) -> Result<()>,
+    types: &[Type],
+    check: impl Fn(DialectId, usize, Type, NamedAttribute) -> Result<()>,
 ) -> Result<()> {
     let Some(list) = op.attribute_as::<ArrayAttr>(ir, name) else { return Ok(()) };
+    let count = types.len();
     if list.items(ir).len() != count {
         return Err(
             op.error(ir, format_args!("needs `{name}` to have an entry for each of its {}", counted(count, noun)))
@@ -164,7 +165,7 @@ fn check_signature_attributes(
             if !entry.has_dialect_prefix(ir) {
                 return Err(op.error(ir, format_args!("needs a dialect's prefix on the {noun} attribute `{key}`")));
             }
-            DialectId::of_name(ir, key).map_or(Ok(()), |dialect| check(dialect, index, entry))?;
+            DialectId::of_name(ir, key).map_or(Ok(()), |dialect| check(dialect, index, types[index], entry))?;
         }
     }
     Ok(())

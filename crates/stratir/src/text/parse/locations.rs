@@ -3,7 +3,7 @@
 use super::Parser;
 use super::scanner::Alias;
 use crate::builtin::{CallSiteLoc, FileLineColLoc, NameLoc, StringAttr};
-use crate::{Location, Result};
+use crate::{Attribute, Location, Result};
 
 impl Parser<'_> {
     /// Reads `loc(...)`.
@@ -57,14 +57,45 @@ impl Parser<'_> {
                 CallSiteLoc::new(context, callee, caller).into()
             }
             _ if self.eat("fused") => {
-                let metadata =
-                    self.eat("<").then(|| self.attribute().and_then(|metadata| self.expect(">").map(|()| metadata)));
-                let (metadata, parts) =
-                    (metadata.transpose()?, self.nested(|parser| parser.list("[", "]", Self::location_body))?);
-                Location::fused(context, parts, metadata)
+                let metadata = self.fused_metadata()?;
+                return self.fused_location(start, metadata);
             }
             _ => return Err(self.expected("a location")),
         };
+        self.location_within_limit(start, location)
+    }
+
+    fn fused_metadata(&mut self) -> Result<Option<Attribute>> {
+        if !self.eat("<") {
+            return Ok(None);
+        }
+        let metadata = self.attribute()?;
+        self.expect(">").map(|()| Some(metadata))
+    }
+
+    /// Reads `[...]`. Fusions in it with the same metadata add their parts directly, since making each of them only
+    /// to flatten it would take quadratic time.
+    fn fused_parts(&mut self, metadata: Option<Attribute>, parts: &mut Vec<Location>) -> Result<()> {
+        let mut part = |parser: &mut Self| {
+            let start = parser.at;
+            if !parser.eat("fused") {
+                return parser.location_body().map(|part| parts.push(part));
+            }
+            match parser.fused_metadata()? {
+                inner if inner == metadata => parser.fused_parts(metadata, parts),
+                inner => parser.fused_location(start, inner).map(|part| parts.push(part)),
+            }
+        };
+        self.nested(|parser| parser.each("[", "]", &mut part))
+    }
+
+    fn fused_location(&mut self, start: usize, metadata: Option<Attribute>) -> Result<Location> {
+        let mut parts = Vec::new();
+        self.fused_parts(metadata, &mut parts)?;
+        self.location_within_limit(start, Location::fused(self.context, parts, metadata))
+    }
+
+    fn location_within_limit(&self, start: usize, location: Location) -> Result<Location> {
         location.attribute().map(|attribute| self.within_limit(start, attribute.0)).transpose()?;
         Ok(location)
     }

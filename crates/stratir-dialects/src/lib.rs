@@ -31,3 +31,6 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<ub::Ub>();
     context
 }
+
+/// Registers the passes of every dialect whose feature is on.
+pub fn register_passes(_registry: &mut stratir::pass::PassRegistry) {}

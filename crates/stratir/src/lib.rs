@@ -50,9 +50,11 @@ mod ir;
 pub mod limits;
 pub mod num;
 mod parallel;
+pub mod pass;
 pub mod rewrite;
 pub mod text;
 pub mod traits;
+pub mod transforms;
 mod verify;
 
 pub use stratir_macros::{attribute, enumeration, flags, interface, model, op, ty};

@@ -26,6 +26,7 @@ pub(crate) mod flag {
     pub(crate) const ALLOCATION_SCOPE: u32 = 1 << 15;
     pub(crate) const IDEMPOTENT: u32 = 1 << 16;
     pub(crate) const INVOLUTION: u32 = 1 << 17;
+    pub(crate) const PINS_BLOCK: u32 = 1 << 18;
 }
 
 /// A marker that ops list in `traits(...)`, and that [`Op::has_trait`] tests.
@@ -109,6 +110,8 @@ facts! {
     Idempotent = IDEMPOTENT;
     /// `op(op(x))` folds to `x`.
     Involution = INVOLUTION;
+    /// The op gives its block an address, so the block is neither erased, even if no branch leads to it, nor copied.
+    PinsBlock = PINS_BLOCK;
 }
 
 macro_rules! rules {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::DominatorTree;
+use crate::pass::{Analysis, DependsOn};
 use crate::{Block, Ir, Op, Region, Value};
 
 #[derive(Debug, Default)]
@@ -110,5 +111,21 @@ impl PostDominance {
             Some((_, block)) => self.block_post_dominates(ir, later_block, block),
             None => false,
         }
+    }
+}
+
+impl Analysis for Dominance {
+    const DEPENDS_ON: DependsOn = DependsOn::ControlFlow;
+
+    fn compute(_: &Ir, _: Op) -> Self {
+        Self::new()
+    }
+}
+
+impl Analysis for PostDominance {
+    const DEPENDS_ON: DependsOn = DependsOn::ControlFlow;
+
+    fn compute(_: &Ir, _: Op) -> Self {
+        Self::new()
     }
 }

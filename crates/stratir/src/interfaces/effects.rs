@@ -2,9 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::Descendants;
 use crate::traits::flag;
-use crate::{Ir, Op, Value, interface};
+use crate::{Ir, Op, Value, Walk, interface};
 
 /// What is done to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +54,15 @@ impl Effects {
         self.add(EffectKind::Write, None);
     }
 
+    /// Whether nothing could tell that `op`, which has these effects, was erased.
+    fn vanish_with(&self, ir: &Ir, op: Op) -> bool {
+        self.iter().all(|effect| match effect.kind {
+            EffectKind::Read => true,
+            EffectKind::Allocate => effect.target.is_some_and(|target| target.defining_op(ir) == Some(op)),
+            _ => false,
+        })
+    }
+
     /// Whether each effect is of this kind.
     pub fn are_all(&self, kind: EffectKind) -> bool {
         self.iter().all(|effect| effect.kind == kind)
@@ -90,24 +98,27 @@ impl Op {
     /// Calls `accept` with the effects of this op, and of those inside it that count. False if one is unknown or
     /// is not accepted.
     fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, &Effects) -> bool) -> bool {
-        let (mut inside, mut next) = (Descendants::of_op(ir, self), Some(self));
-        while let Some(op) = next {
-            let info = op.info(ir);
-            if let Some(listed) = info.interfaces.get::<AnyMemoryEffects>(op) {
-                let mut effects = Effects::default();
-                listed.list_effects(ir, &mut effects);
-                if !accept(op, &effects) {
-                    return false;
-                }
-            } else if !info.has(flag::NO_EFFECTS | flag::RECURSIVE_EFFECTS) {
-                return false;
-            }
-            if !info.has(flag::RECURSIVE_EFFECTS) {
-                inside.skip_inside();
-            }
-            next = inside.next();
+        let mut accepts = |op: Op| op.own_effects(ir).is_some_and(|effects| accept(op, &effects));
+        if !self.has(ir, flag::RECURSIVE_EFFECTS) {
+            return accepts(self);
         }
-        true
+        let visit = |op: Op| match accepts(op) {
+            true if op.has(ir, flag::RECURSIVE_EFFECTS) => Walk::Advance,
+            true => Walk::Skip,
+            false => Walk::Interrupt,
+        };
+        self.visit(ir, visit) != Walk::Interrupt
+    }
+
+    /// What the op itself does to memory, whatever those inside it do.
+    pub(crate) fn own_effects(self, ir: &Ir) -> Option<Effects> {
+        let (info, mut effects) = (self.info(ir), Effects::default());
+        match info.interfaces.get::<AnyMemoryEffects>(self) {
+            Some(listed) => listed.list_effects(ir, &mut effects),
+            None if info.has(flag::NO_EFFECTS | flag::RECURSIVE_EFFECTS) => {}
+            None => return None,
+        }
+        Some(effects)
     }
 
     /// What the op does to memory, with the ops inside it, or `None` if it may do anything.
@@ -129,18 +140,15 @@ impl Op {
     /// Whether it can run where it otherwise would not, apart from its effects on memory.
     #[track_caller]
     pub fn is_speculatable(self, ir: &Ir) -> bool {
-        let (mut inside, mut next) = (Descendants::of_op(ir, self), Some(self));
-        while let Some(op) = next {
+        let visit = |op: Op| {
             let by_trait = op.has(ir, flag::SPECULATABLE | flag::RECURSIVELY_SPECULATABLE);
-            if !op.interface::<AnySpeculation>(ir).map_or(by_trait, |op| op.can_speculate(ir)) {
-                return false;
+            match op.interface::<AnySpeculation>(ir).map_or(by_trait, |op| op.can_speculate(ir)) {
+                true if op.has(ir, flag::RECURSIVELY_SPECULATABLE) => Walk::Advance,
+                true => Walk::Skip,
+                false => Walk::Interrupt,
             }
-            if !op.has(ir, flag::RECURSIVELY_SPECULATABLE) {
-                inside.skip_inside();
-            }
-            next = inside.next();
-        }
-        true
+        };
+        self.visit(ir, visit) != Walk::Interrupt
     }
 
     /// Whether it could be erased if its results were unused: it only reads, or allocates its own results.
@@ -149,14 +157,14 @@ impl Op {
     #[track_caller]
     pub fn is_removable(self, ir: &Ir) -> bool {
         let info = self.info(ir);
-        let harmless = |op: Op, effect: &Effect| match effect.kind {
-            EffectKind::Read => true,
-            EffectKind::Allocate => effect.target.is_some_and(|target| target.defining_op(ir) == Some(op)),
-            _ => false,
-        };
         !info.has(flag::TERMINATOR | flag::SYMBOL)
-            && (info.has(flag::NO_EFFECTS)
-                || self.all_effects(ir, |op, effects| effects.iter().all(|effect| harmless(op, effect))))
+            && (info.has(flag::NO_EFFECTS) || self.all_effects(ir, |op, effects| effects.vanish_with(ir, op)))
+    }
+
+    /// As [`Self::is_removable`], without looking inside the op.
+    pub(crate) fn is_removable_but_for_contents(self, ir: &Ir) -> bool {
+        !self.has(ir, flag::TERMINATOR | flag::SYMBOL)
+            && self.own_effects(ir).is_some_and(|effects| effects.vanish_with(ir, self))
     }
 
     /// Whether its results are unused and it can be erased.

@@ -126,9 +126,17 @@ impl Ir {
     /// Runs `work` on each of `ops`, none of which is inside another. Those with a body of their own run in
     /// parallel, each seeing the rest of the IR as it was at the start.
     pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: impl Fn(&mut Ir, Op) -> R + Sync) -> Vec<R> {
-        if self.loan.is_some() || ops.iter().any(|&op| self.op_record(op).1.body == NONE) {
-            return ops.iter().map(|&op| work(self, op)).collect();
-        }
+        let can_lend = self.loan.is_none();
+        let (lent, kept): (Vec<Op>, Vec<Op>) =
+            ops.iter().partition(|&&op| can_lend && self.op_record(op).1.body != NONE);
+        let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, &work) }.into_iter();
+        let mut kept = kept.into_iter().peekable();
+        let result_of =
+            |&op: &Op| if kept.next_if_eq(&op).is_some() { Some(work(self, op)) } else { lent_results.next() };
+        ops.iter().filter_map(result_of).collect()
+    }
+
+    fn lend_bodies<R: Send>(&mut self, ops: &[Op], work: &(impl Fn(&mut Ir, Op) -> R + Sync)) -> Vec<R> {
         let parcels = self.pack(ops);
         let next_unit = AtomicU32::new(self.units.len() as u32);
         let frozen = Arc::new(Frozen { units: std::mem::take(&mut self.units), next_unit });
@@ -137,7 +145,7 @@ impl Ir {
             context,
             parcels,
             || None,
-            |header_unit, parcel| run_worker(context, &frozen, salt, header_unit, parcel, &work),
+            |header_unit, parcel| run_worker(context, &frozen, salt, header_unit, parcel, work),
         );
         self.units = Arc::into_inner(frozen).expect("every worker has ended").units;
         let results: Vec<_> = returned.into_iter().map(|(parcel, result)| (self.unpack(parcel), result).1).collect();
@@ -166,6 +174,7 @@ impl Ir {
         if let Some(header) = &parcel.header {
             let (context, unit) = self.split_mut(parcel.function.0.unit());
             unit.set_header(context, parcel.function.0.index(), header);
+            self.revision.headers += 1;
         }
         self.revision.any += parcel.revision.any;
         self.revision.control_flow += parcel.revision.control_flow;

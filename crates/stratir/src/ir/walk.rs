@@ -1,5 +1,6 @@
 //! Visiting an op and all that is nested in it, without recursion.
 
+use super::unit::NONE;
 use super::{Block, Ir, Op, Region};
 use crate::{OpHandle, Rewriter};
 
@@ -41,11 +42,17 @@ pub(crate) struct Descendants<'a> {
     ir: &'a Ir,
     pending: Vec<Cursor>,
     unopened: Option<Op>,
+    enters_functions: bool,
 }
 
 impl<'a> Descendants<'a> {
     pub(crate) fn of_op(ir: &'a Ir, op: Op) -> Self {
-        Self { ir, pending: Vec::new(), unopened: Some(op) }
+        Self { ir, pending: Vec::new(), unopened: Some(op), enters_functions: true }
+    }
+
+    /// What is inside `op`, but not inside the ops there that have a body of their own.
+    pub(crate) fn in_unit(ir: &'a Ir, op: Op) -> Self {
+        Self { enters_functions: false, ..Self::of_op(ir, op) }
     }
 
     /// Leaves out what is inside the op that came last.
@@ -72,7 +79,8 @@ impl Iterator for Descendants<'_> {
                 Cursor::Op(op) => {
                     let (unit, record) = ir.op_record(op);
                     self.pending.extend(unit.op_if_any(record.next).map(Cursor::Op));
-                    self.unopened = (record.region_count > 0).then_some(op);
+                    self.unopened =
+                        (record.region_count > 0 && (self.enters_functions || record.body == NONE)).then_some(op);
                     return Some(op);
                 }
             }
@@ -127,7 +135,12 @@ impl Region {
     /// All ops in the region, at any depth, in pre-order.
     #[track_caller]
     pub fn walk(self, ir: &Ir) -> impl Iterator<Item = Op> {
-        Descendants { ir, pending: self.entry(ir).map(Cursor::Block).into_iter().collect(), unopened: None }
+        Descendants {
+            ir,
+            pending: self.entry(ir).map(Cursor::Block).into_iter().collect(),
+            unopened: None,
+            enters_functions: true,
+        }
     }
 }
 

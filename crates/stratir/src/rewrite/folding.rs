@@ -11,7 +11,7 @@ use crate::{Attribute, Build, DialectId, Op, Type, Value};
 /// A fold that keeps editing in place is taken to be faulty, and is stopped.
 const MAX_EDITS_IN_PLACE: usize = 64;
 
-pub(crate) enum Applied {
+pub(super) enum Applied {
     Nothing,
     InPlace,
     Replaced(SmallVec<[Value; 2]>),
@@ -48,9 +48,7 @@ impl Rewriter<'_> {
     fn fold_fully(&mut self, op: Op) -> Applied {
         let mut applied = Applied::Nothing;
         for _ in 0..MAX_EDITS_IN_PLACE {
-            match self
-                .fold_once(op, &mut |rewriter, dialect, value, ty| rewriter.materialize_constant(dialect, value, ty))
-            {
+            match self.fold_once(op) {
                 Applied::Nothing => break,
                 Applied::InPlace => applied = Applied::InPlace,
                 replaced => return replaced,
@@ -59,13 +57,9 @@ impl Rewriter<'_> {
         applied
     }
 
-    /// Folds one step. `constant` finds or makes a constant, with the insertion point before the op.
+    /// Folds one step.
     #[track_caller]
-    pub(crate) fn fold_once(
-        &mut self,
-        op: Op,
-        constant: &mut dyn FnMut(&mut Self, DialectId, Attribute, Type) -> Option<Value>,
-    ) -> Applied {
+    pub(super) fn fold_once(&mut self, op: Op) -> Applied {
         // A constant folds to itself.
         let folded = if op.has(self, flag::CONSTANT) { None } else { FoldContext::new(self).fold(op) };
         let results = match folded.map(|folded| folded.0) {
@@ -92,7 +86,7 @@ impl Rewriter<'_> {
         let (point, location) = (self.insertion_point(), self.location());
         let values = results.into_iter().zip(types).map(|(result, ty)| match result {
             FoldResult::Value(value) => Some(value),
-            FoldResult::Constant(value) => constant(self.before(op), dialect, value, ty),
+            FoldResult::Constant(value) => self.before(op).materialize_constant(dialect, value, ty),
         });
         let values: Option<SmallVec<_>> = values.collect();
         self.restore(point, location);

@@ -1,0 +1,115 @@
+//! Command lines in LLVM's style: a flag has one dash or two, a switch takes `=false`, and passes are flags whose
+//! order counts.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use stratir::did_you_mean;
+use stratir::pass::PassRegistry;
+
+use crate::Failure;
+
+pub(crate) struct Flag {
+    pub(crate) name: &'static str,
+    /// What its value is called in the help. A switch has none.
+    pub(crate) value: Option<&'static str>,
+    pub(crate) help: &'static str,
+}
+
+pub(crate) const fn switch(name: &'static str, help: &'static str) -> Flag {
+    Flag { name, value: None, help }
+}
+
+pub(crate) const fn valued(name: &'static str, value: &'static str, help: &'static str) -> Flag {
+    Flag { name, value: Some(value), help }
+}
+
+#[derive(Default)]
+pub(crate) struct CommandLine {
+    given: Vec<(&'static str, Option<OsString>)>,
+    /// Each pass's name and options.
+    pub(crate) passes: Vec<(String, String)>,
+    /// Absent for standard input.
+    pub(crate) input: Option<PathBuf>,
+}
+
+impl CommandLine {
+    pub(crate) fn parse(arguments: Vec<OsString>, flags: &[Flag], passes: &PassRegistry) -> Result<Self, Failure> {
+        let (mut line, mut arguments, mut inputs) = (Self::default(), arguments.into_iter(), Vec::new());
+        while let Some(argument) = arguments.next() {
+            let text = argument.to_string_lossy();
+            if text == "--" {
+                inputs.extend(arguments.by_ref());
+            } else if let Some(flag) =
+                text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
+            {
+                let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+                match flags.iter().find(|flag| flag.name == name || flag.name == "help" && name == "h") {
+                    Some(flag) if flag.value.is_some() => {
+                        let value = value.map(OsString::from).or_else(|| arguments.next());
+                        line.given.push((
+                            flag.name,
+                            Some(value.ok_or_else(|| Failure::new(format_args!("`{text}` needs a value")))?),
+                        ));
+                    }
+                    Some(flag) => line.given.push((flag.name, value.map(OsString::from))),
+                    None if passes.passes().any(|pass| pass.0 == name) => {
+                        line.passes.push((name.into(), value.unwrap_or_default().into()))
+                    }
+                    None => {
+                        let names = flags.iter().map(|flag| flag.name).chain(passes.passes().map(|pass| pass.0));
+                        let names: Vec<_> = names.map(|name| format!("--{name}")).collect();
+                        let hint = did_you_mean(&format!("--{name}"), names.iter().map(String::as_str));
+                        return Err(Failure::new(format_args!("unknown flag or pass `--{name}`{hint}")));
+                    }
+                }
+            } else {
+                inputs.push(argument);
+            }
+        }
+        if let [first, second, ..] = &inputs[..] {
+            return Err(Failure::new(format_args!(
+                "there can be one input, but both `{}` and `{}` are given",
+                first.display(),
+                second.display()
+            )));
+        }
+        line.input = inputs.pop().filter(|input| input != "-").map(PathBuf::from);
+        Ok(line)
+    }
+
+    /// `None` if the flag is absent, and otherwise what followed it, if anything did. The last one counts.
+    pub(crate) fn get(&self, name: &str) -> Option<Option<&OsString>> {
+        self.given.iter().rfind(|given| given.0 == name).map(|given| given.1.as_ref())
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        Some(self.get(name)??.to_string_lossy().into_owned())
+    }
+
+    pub(crate) fn switch_or(&self, name: &str, default: bool) -> Result<bool, Failure> {
+        match (self.get(name), self.text(name).as_deref()) {
+            (None, _) => Ok(default),
+            (_, None | Some("true" | "1")) => Ok(true),
+            (_, Some("false" | "0")) => Ok(false),
+            (_, Some(other)) => Err(Failure::new(format_args!("`--{name}` is `true` or `false`, not `{other}`"))),
+        }
+    }
+
+    pub(crate) fn switch(&self, name: &str) -> Result<bool, Failure> {
+        self.switch_or(name, false)
+    }
+}
+
+pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
+    let row = |name: &str, value: Option<&str>, help: &str| {
+        let spelling = format!("{}{name} {}", if name.len() == 1 { "-" } else { "--" }, value.unwrap_or_default());
+        format!("  {spelling:<34}{help}\n")
+    };
+    let flags: String = flags.iter().map(|flag| row(flag.name, flag.value, flag.help)).collect();
+    let passes: String = passes.passes().map(|(name, summary)| row(name, None, summary)).collect();
+    format!(
+        "Usage: {command} [options] [passes] [FILE]\n\nWith no FILE, or with `-`, it reads standard input. A flag takes one dash or two.\n\n\
+         Options:\n{flags}\nPasses, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
+    )
+}

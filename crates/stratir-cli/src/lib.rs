@@ -1,0 +1,139 @@
+//! The driver behind the `stratir` command. With your own dialects and passes it is your own `opt` tool:
+//!
+//! ```no_run
+//! use stratir_cli::Tool;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Tool::new("my-opt", |context| _ = stratir_dialects::register_all(context)).opt_main()
+//! }
+//! ```
+
+mod expectations;
+mod files;
+mod flags;
+mod opt;
+mod source;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use stratir::pass::PassRegistry;
+use stratir::{Context, did_you_mean};
+
+/// A command-line tool for a set of dialects and passes.
+pub struct Tool {
+    name: String,
+    dialects: Box<dyn Fn(&mut Context)>,
+    passes: PassRegistry,
+}
+
+/// Why a command ends early.
+enum Failure {
+    /// Its errors are already written.
+    Reported,
+    Message(String),
+    /// Nobody reads the output any more, which is no error.
+    ClosedPipe,
+}
+
+impl Failure {
+    fn new(message: impl Display) -> Self {
+        Self::Message(message.to_string())
+    }
+}
+
+struct Subcommand {
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&Tool, &str, Vec<OsString>) -> Result<ExitCode, Failure>,
+}
+
+const SUBCOMMANDS: &[Subcommand] =
+    &[Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run }];
+
+impl Tool {
+    /// A tool with the passes of [`stratir::transforms`]. `dialects` registers its dialects in each new context.
+    pub fn new(name: impl Into<String>, dialects: impl Fn(&mut Context) + 'static) -> Self {
+        Self { name: name.into(), dialects: Box::new(dialects), passes: PassRegistry::new() }
+    }
+
+    /// Adds passes, each of which gets a flag of its name.
+    #[must_use]
+    pub fn passes(mut self, register: impl FnOnce(&mut PassRegistry)) -> Self {
+        register(&mut self.passes);
+        self
+    }
+
+    /// Runs as `stratir` does, with the process's arguments, of which the first is a subcommand.
+    pub fn main(&self) -> ExitCode {
+        let mut arguments = std::env::args_os().skip(1);
+        let first = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
+        self.exit_code(match SUBCOMMANDS.iter().find(|subcommand| subcommand.name == first) {
+            Some(subcommand) => (subcommand.run)(self, &format!("{} {first}", self.name), arguments.collect()),
+            None => match first.trim_start_matches('-') {
+                "help" | "h" => files::print(self.usage()),
+                "version" | "V" => files::print(self.version()),
+                "" => Err(Failure::new(format_args!("a subcommand is needed\n\n{}", self.usage().trim_end()))),
+                _ => {
+                    let hint = did_you_mean(&first, SUBCOMMANDS.iter().map(|subcommand| subcommand.name));
+                    Err(Failure::new(format_args!("unknown subcommand `{first}`{hint}\n\n{}", self.usage().trim_end())))
+                }
+            },
+        })
+    }
+
+    /// Runs as `stratir opt` does, with the process's arguments.
+    #[doc(alias = "MlirOptMain")]
+    pub fn opt_main(&self) -> ExitCode {
+        self.opt(std::env::args_os().skip(1))
+    }
+
+    /// Runs as `stratir opt` does, with these arguments.
+    pub fn opt(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        self.exit_code(opt::run(self, &self.name, arguments.into_iter().map(Into::into).collect()))
+    }
+
+    fn usage(&self) -> String {
+        let lines: String =
+            SUBCOMMANDS.iter().map(|subcommand| format!("  {:<12}{}\n", subcommand.name, subcommand.summary)).collect();
+        format!(
+            "Usage: {0} <subcommand> [options]\n\n{lines}\n`{0} <subcommand> --help` lists its options.\n",
+            self.name
+        )
+    }
+
+    fn version(&self) -> String {
+        format!("{} {}\n", self.name, env!("CARGO_PKG_VERSION"))
+    }
+
+    fn context(&self) -> Context {
+        let mut context = Context::new();
+        (self.dialects)(&mut context);
+        context
+    }
+
+    fn exit_code(&self, result: Result<ExitCode, Failure>) -> ExitCode {
+        match result {
+            Ok(code) => code,
+            Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+            Err(Failure::Reported) => ExitCode::FAILURE,
+            Err(Failure::Message(message)) => {
+                report(format_args!("{}: error: {message}", self.name));
+                ExitCode::FAILURE
+            }
+        }
+    }
+}
+
+/// Writes a line to standard error. If even that fails, there is nowhere left to say so.
+fn report(line: impl Display) {
+    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+impl std::fmt::Debug for Tool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tool").field("name", &self.name).field("passes", &self.passes).finish_non_exhaustive()
+    }
+}

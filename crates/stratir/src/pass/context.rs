@@ -1,0 +1,126 @@
+//! What a pass is given.
+
+use std::any::{Any, TypeId};
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use crate::ir::Descendants;
+use crate::ir::unit::NONE;
+use crate::{Ir, Op, Result, Rewriter, with_stack};
+
+/// The edits that make an analysis stale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DependsOn {
+    /// Any edit.
+    Everything,
+    /// Only edits to blocks, regions and successors.
+    ControlFlow,
+}
+
+/// Facts about an op that passes share. They are kept until the IR changes, so no pass need say what it preserves.
+pub trait Analysis: 'static {
+    /// What makes it stale.
+    const DEPENDS_ON: DependsOn = DependsOn::Everything;
+
+    /// Works out the facts.
+    fn compute(ir: &Ir, op: Op) -> Self;
+}
+
+/// Each analysis of one op, with the count of edits at which it was computed.
+pub(super) type Analyses = HashMap<TypeId, (u64, Rc<dyn Any>)>;
+
+/// The op that a pass runs on, and its analyses. It dereferences to a [`Rewriter`].
+pub struct PassContext<'a> {
+    rewriter: Rewriter<'a>,
+    op: Op,
+    analyses: &'a mut Analyses,
+}
+
+impl<'a> PassContext<'a> {
+    pub(super) fn new(ir: &'a mut Ir, op: Op, analyses: &'a mut Analyses) -> Self {
+        Self { rewriter: Rewriter::new(ir), op, analyses }
+    }
+
+    /// The op that the pass runs on.
+    #[doc(alias = "getOperation")]
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// The analysis `A` of that op, computed now unless it is still good.
+    #[doc(alias = "getAnalysis")]
+    pub fn analysis<A: Analysis>(&mut self) -> Rc<A> {
+        let revision = self.rewriter.revision();
+        let edits = if A::DEPENDS_ON == DependsOn::ControlFlow { revision.control_flow } else { revision.any };
+        let cached = self.analyses.get(&TypeId::of::<A>()).filter(|cached| cached.0 == edits);
+        cached.and_then(|cached| Rc::clone(&cached.1).downcast().ok()).unwrap_or_else(|| {
+            let fresh = Rc::new(A::compute(&self.rewriter, self.op));
+            self.analyses.insert(TypeId::of::<A>(), (edits, fresh.clone()));
+            fresh
+        })
+    }
+
+    /// Runs `work` in parallel on each function-like op inside this one: each isolated op that holds no symbols, and is
+    /// not inside another such. The first error, in source order, is returned.
+    pub fn for_each_function(&mut self, work: impl Fn(&mut PassContext<'_>) -> Result<()> + Sync) -> Result<()> {
+        let functions = functions_in(&self.rewriter, self.op);
+        self.for_each_of(&functions, work).map(drop)
+    }
+
+    /// Runs `work` in parallel on some function-like ops, and returns what it gave for each.
+    pub(crate) fn for_each_of<R: Send>(
+        &mut self,
+        functions: &[Op],
+        work: impl Fn(&mut PassContext<'_>) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let run =
+            |ir: &mut Ir, function| with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new())));
+        self.rewriter.ir.lend(functions, run).into_iter().collect()
+    }
+
+    /// Runs `work` on every function-like op at any depth, and then on this op. `work` must stay out of the
+    /// function-like ops inside the one that it is given.
+    pub(crate) fn for_each_unit(&mut self, work: &(impl Fn(&mut PassContext<'_>) -> Result<()> + Sync)) -> Result<()> {
+        self.for_each_function(|inner| inner.for_each_unit(work))?;
+        work(self)
+    }
+}
+
+/// The outermost ops inside `op` that have a body of their own.
+pub(crate) fn functions_in(ir: &Ir, op: Op) -> Vec<Op> {
+    let (mut functions, mut inside) = (Vec::new(), Descendants::of_op(ir, op));
+    if op.regions(ir).next().is_some_and(|region| ir.region_record(region).0.has_nested_units) {
+        while let Some(op) = inside.next() {
+            if ir.op_record(op).1.body != NONE {
+                functions.push(op);
+                inside.skip_inside();
+            }
+        }
+    }
+    functions
+}
+
+impl<'a> Deref for PassContext<'a> {
+    type Target = Rewriter<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Rewriter<'a> {
+        &self.rewriter
+    }
+}
+
+impl<'a> DerefMut for PassContext<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Rewriter<'a> {
+        &mut self.rewriter
+    }
+}
+
+impl std::fmt::Debug for PassContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PassContext").field("op", &self.op).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,114 @@
+//! Passes by name, and their options.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::Pass;
+use crate::did_you_mean;
+
+/// What is wrong with the text of a pipeline or of a pass's options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PipelineError(String);
+
+impl PipelineError {
+    /// An error with this message.
+    pub fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl Display for PipelineError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for PipelineError {}
+
+/// The `key=value` pairs that were written after a pass's name. One that the pass does not ask for is an error.
+#[derive(Debug)]
+pub struct PassOptions<'a> {
+    pass: &'a str,
+    given: Vec<(&'a str, &'a str)>,
+    known: Vec<&'static str>,
+}
+
+impl PassOptions<'_> {
+    /// The value of an option, if it was given. A key alone means `true`.
+    pub fn get<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Result<Option<T>, PipelineError> {
+        self.known.push(key);
+        let Some(&(_, text)) = self.given.iter().rfind(|given| given.0 == key) else { return Ok(None) };
+        // MLIR also spells a boolean as a digit.
+        let as_boolean = |error| {
+            [("0", "false"), ("1", "true")]
+                .iter()
+                .find(|pair| pair.0 == text)
+                .and_then(|pair| pair.1.parse().ok())
+                .ok_or(error)
+        };
+        let invalid = |error| {
+            PipelineError(format!("`{text}` is not a value for the option `{key}` of `{}`: {error}", self.pass))
+        };
+        text.parse().or_else(as_boolean).map(Some).map_err(invalid)
+    }
+}
+
+type Factory = dyn Fn(&mut PassOptions<'_>) -> Result<Arc<dyn Pass>, PipelineError> + Send + Sync;
+
+/// The passes that a pipeline's text can name.
+#[derive(Clone)]
+pub struct PassRegistry(BTreeMap<&'static str, (&'static str, Arc<Factory>)>);
+
+impl PassRegistry {
+    /// A registry of the passes in [`transforms`](crate::transforms).
+    pub fn new() -> Self {
+        let mut registry = Self(BTreeMap::new());
+        crate::transforms::register(&mut registry);
+        registry
+    }
+
+    /// Adds a pass, or replaces the one of this name. `make` reads its options.
+    pub fn register<P: Pass>(
+        &mut self,
+        name: &'static str,
+        summary: &'static str,
+        make: impl Fn(&mut PassOptions<'_>) -> Result<P, PipelineError> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.0.insert(name, (summary, Arc::new(move |options| Ok(Arc::new(make(options)?)))));
+        self
+    }
+
+    /// The name and summary of each pass, sorted by name.
+    pub fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.0.iter().map(|(&name, entry)| (name, entry.0))
+    }
+
+    pub(super) fn make(&self, name: &str, options: &str) -> Result<Arc<dyn Pass>, PipelineError> {
+        let unknown = || PipelineError(format!("unknown pass `{name}`{}", did_you_mean(name, self.0.keys().copied())));
+        let (_, make) = self.0.get(name).ok_or_else(unknown)?;
+        let mut options =
+            PassOptions { pass: name, given: super::pipeline::split_options(options)?, known: Vec::new() };
+        let pass = make(&mut options)?;
+        match options.given.iter().find(|given| !options.known.contains(&given.0)) {
+            Some((key, _)) => Err(PipelineError(format!(
+                "the pass `{name}` has no option `{key}`{}",
+                did_you_mean(key, options.known)
+            ))),
+            None => Ok(pass),
+        }
+    }
+}
+
+impl Default for PassRegistry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for PassRegistry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
+    }
+}

@@ -1,0 +1,195 @@
+//! Applying folds and patterns until none is left.
+
+use super::constants::Constants;
+use super::folding::Applied;
+use super::{Patterns, Rewriter};
+use crate::ir::Descendants;
+use crate::traits::flag;
+use crate::transforms::{erase_dead_code, erase_unreachable_blocks};
+use crate::{Op, with_stack};
+
+/// With no limit given, a run may make this many rewrites for each op that it started with, and `SPARE_REWRITES` more.
+const REWRITES_PER_OP: usize = 64;
+const SPARE_REWRITES: usize = 1 << 16;
+
+/// The settings of the greedy driver, which folds ops, applies patterns, erases dead ops and gathers constants at the
+/// start of each function, until nothing changes or its bound is reached.
+#[doc(alias = "applyPatternsGreedily", alias = "GreedyRewriteConfig")]
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Greedy {
+    max_iterations: usize,
+    max_rewrites: Option<usize>,
+    simplify_regions: bool,
+    top_down: bool,
+}
+
+impl Default for Greedy {
+    fn default() -> Self {
+        Self { max_iterations: 10, max_rewrites: None, simplify_regions: true, top_down: true }
+    }
+}
+
+impl Greedy {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how often all of a function's ops may be visited. At first, 10 times.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
+    }
+
+    /// Sets how many folds and patterns may apply in one function. At first the bound is proportional to its size,
+    /// so that patterns which undo each other still end.
+    pub fn max_rewrites(self, max_rewrites: usize) -> Self {
+        Self { max_rewrites: Some(max_rewrites), ..self }
+    }
+
+    /// Sets whether unreachable blocks, dead cycles and dead block arguments are erased too. At first they are.
+    pub fn simplify_regions(self, simplify_regions: bool) -> Self {
+        Self { simplify_regions, ..self }
+    }
+
+    /// Sets whether ops are first visited from the top, as at first, or from the bottom.
+    pub fn top_down(self, top_down: bool) -> Self {
+        Self { top_down, ..self }
+    }
+
+    /// Rewrites all that is inside `root`. Returns false if it stopped at a bound, with the IR valid all the same.
+    ///
+    /// # Panics
+    /// If a pattern changes the IR and then reports no match.
+    pub fn apply(self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, patterns: &Patterns) -> bool {
+        let (root, mut converged) = (root.into(), true);
+        for function in crate::pass::functions_in(rewriter, root) {
+            converged &= with_stack(|| self.apply(rewriter, function, patterns));
+        }
+        self.apply_in_unit(rewriter, root, patterns) && converged
+    }
+
+    /// As [`Self::apply`], but stays out of the functions inside `root`.
+    pub(crate) fn apply_in_unit(self, rewriter: &mut Rewriter<'_>, root: Op, patterns: &Patterns) -> bool {
+        let Some(unit) = root.regions(rewriter).next().map(|region| region.0.unit()) else { return true };
+        let (outer_journal, point, location) =
+            (rewriter.journal.replace(Vec::new()), rewriter.insertion_point(), rewriter.location());
+        let budget = self.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
+        let (pending, queued, constants) = (Vec::new(), Vec::new(), Constants::new(root));
+        let mut driver = Driver { settings: self, patterns, root, unit, pending, queued, constants, budget };
+        let converged = (0..self.max_iterations).map_while(|_| driver.iterate(rewriter)).any(|changed| !changed);
+        rewriter.journal = outer_journal;
+        rewriter.restore(point, location);
+        rewriter.drop_stale_point();
+        converged
+    }
+}
+
+struct Driver<'a> {
+    settings: Greedy,
+    patterns: &'a Patterns,
+    root: Op,
+    unit: u32,
+    pending: Vec<Op>,
+    /// By index: the generation of the op that is in `pending`, or 0.
+    queued: Vec<u16>,
+    constants: Constants,
+    budget: usize,
+}
+
+impl Driver<'_> {
+    /// Visits every op, and then those that changes concern. Returns whether another round may find more, or `None` if
+    /// the budget is spent.
+    fn iterate(&mut self, rewriter: &mut Rewriter<'_>) -> Option<bool> {
+        if self.settings.simplify_regions {
+            erase_unreachable_blocks(rewriter, self.root);
+        }
+        let ops: Vec<_> = Descendants::in_unit(rewriter, self.root).collect();
+        let is_constant = |rewriter: &Rewriter<'_>, op: Op| op.has(rewriter, flag::CONSTANT);
+        let first = self.pending.len();
+        for op in ops {
+            if !is_constant(rewriter, op) || self.constants.gather(rewriter, op) {
+                self.push(op);
+            }
+        }
+        if self.settings.top_down {
+            self.pending[first..].reverse();
+        }
+        rewriter.journal.iter_mut().for_each(Vec::clear);
+        let budget = self.budget;
+        while let Some(op) = self.pending.pop() {
+            if op.is_live(rewriter) {
+                self.queued[op.0.index() as usize] = 0;
+                if self.visit(rewriter, op) {
+                    self.budget = self.budget.checked_sub(1)?;
+                }
+                self.read_journal(rewriter);
+            }
+        }
+        let before = rewriter.revision();
+        if self.settings.simplify_regions {
+            erase_unreachable_blocks(rewriter, self.root);
+            erase_dead_code(rewriter, self.root);
+        }
+        Some(self.budget != budget || rewriter.revision() != before)
+    }
+
+    #[inline]
+    fn push(&mut self, op: Op) {
+        let index = op.0.index() as usize;
+        if self.queued.len() <= index {
+            self.queued.resize((index + 1).max(2 * self.queued.len()), 0);
+        }
+        if std::mem::replace(&mut self.queued[index], op.0.generation()) != op.0.generation() {
+            self.pending.push(op);
+        }
+    }
+
+    #[inline]
+    fn read_journal(&mut self, rewriter: &mut Rewriter<'_>) {
+        let Some(mut journal) = rewriter.journal.take_if(|journal| !journal.is_empty()) else { return };
+        // An isolated root has nothing around it that an edit inside could concern.
+        let is_closed = self.root.has(rewriter, flag::ISOLATED);
+        for op in journal.drain(..).rev() {
+            if op.0.unit() == self.unit
+                && op != self.root
+                && op.is_live(rewriter)
+                && (is_closed || self.root.contains(rewriter, op))
+            {
+                self.push(op);
+            }
+        }
+        rewriter.journal = Some(journal);
+    }
+
+    /// Returns whether a fold or pattern applied.
+    #[inline]
+    fn visit(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> bool {
+        let record = rewriter.op_record(op).1;
+        let (kind, has_regions) = (record.kind, record.region_count > 0);
+        if record.block == crate::ir::unit::NONE {
+            return false;
+        }
+        // Asking of each op in a nest whether all inside it is dead would take quadratic time.
+        if !(has_regions && self.settings.simplify_regions) && op.is_trivially_dead(rewriter) {
+            rewriter.erase(op);
+            return false;
+        }
+        if kind.info(rewriter).has(flag::CONSTANT) && !self.constants.gather(rewriter, op) {
+            return false;
+        }
+        if !matches!(rewriter.fold_once(op), Applied::Nothing) {
+            return true;
+        }
+        self.patterns.for_kind(kind).iter().any(|pattern| {
+            let before = rewriter.revision();
+            let applied = (pattern.apply)(op, rewriter.before(op)).is_ok();
+            assert!(
+                applied || rewriter.revision() == before,
+                "the pattern `{}` changed the IR and then reported no match",
+                pattern.name
+            );
+            applied
+        })
+    }
+}

@@ -36,7 +36,7 @@ pub(crate) fn expand(mut options: Options, item: ItemEnum, is_set: bool) -> Resu
     let separator = is_set.then(|| options.string("separator")).transpose()?;
     let separator = separator.map(|given| given.map_or("|".to_owned(), |given| given.value()));
     let definition = match &separator {
-        Some(separator) => define_set(&item, &cases, separator),
+        Some(separator) => define_set(&item, &cases, separator, options.flag("quoted")?),
         None => define_choice(&item, &cases),
     };
     let storage = match options.string("attribute")? {
@@ -99,6 +99,7 @@ fn define_choice(item: &ItemEnum, cases: &[Case]) -> TokenStream {
                 name: #description,
                 cases: &[#((#keywords, Self::#names as u64)),*],
                 separator: None,
+                is_quoted: false,
             };
 
             #[inline]
@@ -114,7 +115,7 @@ fn define_choice(item: &ItemEnum, cases: &[Case]) -> TokenStream {
     }
 }
 
-fn define_set(item: &ItemEnum, cases: &[Case], separator: &str) -> TokenStream {
+fn define_set(item: &ItemEnum, cases: &[Case], separator: &str, is_quoted: bool) -> TokenStream {
     let (name, attributes, visibility, description) = (&item.ident, &item.attrs, &item.vis, description(&item.ident));
     let constant = |case: &Case| Ident::new(&snake_case(&case.name.to_string()).to_uppercase(), case.name.span());
     let constants: Vec<_> = cases.iter().map(constant).collect();
@@ -161,6 +162,7 @@ fn define_set(item: &ItemEnum, cases: &[Case], separator: &str) -> TokenStream {
                 name: #description,
                 cases: &[#((#keywords, Self::#constants.0)),*],
                 separator: Some(#separator),
+                is_quoted: #is_quoted,
             };
 
             #[inline]

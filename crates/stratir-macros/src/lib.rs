@@ -96,7 +96,8 @@ pub fn enumeration(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// As [`macro@enumeration`], for a set. It yields a struct with a constant `FOO_BAR` for each variant, whose value
-/// is its bits. `separator = ", "` is what stands between members in the text; the default is `"|"`.
+/// is its bits. `separator = ", "` is what stands between members in the text; the default is `"|"`. With
+/// `quoted`, a set of several members is written as one string.
 #[proc_macro_attribute]
 pub fn flags(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, |options, item| enumeration::expand(options, item, true))

@@ -34,6 +34,8 @@ pub struct Cases {
     pub cases: &'static [(&'static str, u64)],
     /// What stands between the members of a set. A plain enumeration has none.
     pub separator: Option<&'static str>,
+    /// Whether a set of several members is written as one string.
+    pub is_quoted: bool,
 }
 
 impl Cases {
@@ -49,11 +51,17 @@ impl Cases {
         let start = parser.position();
         let word = parser.keyword_or_string().unwrap_or_default();
         let word = String::from_utf8_lossy(&word);
-        self.find(&word).ok_or_else(|| {
-            let keywords = || self.cases.iter().map(|case| case.0);
-            let (all, hint) = (keywords().collect::<Vec<_>>().join(", "), did_you_mean(&word, keywords()));
-            parser.error_at(start, format_args!("expected a {} ({all}){hint}", self.name))
-        })
+        let find = |word: &str| {
+            self.find(word).ok_or_else(|| {
+                let keywords = || self.cases.iter().map(|case| case.0);
+                let (all, hint) = (keywords().collect::<Vec<_>>().join(", "), did_you_mean(word, keywords()));
+                parser.error_at(start, format_args!("expected a {} ({all}){hint}", self.name))
+            })
+        };
+        match self.separator.filter(|_| self.is_quoted) {
+            Some(separator) => word.split(separator.trim()).try_fold(0, |bits, word| Ok(bits | find(word.trim())?)),
+            None => find(&word),
+        }
     }
 
     pub fn print(&self, bits: u64, printer: &mut Printer<'_>) {
@@ -62,7 +70,8 @@ impl Cases {
         }
         // A keyword for several flags comes first, and stands in for its members.
         let groups = self.cases.iter().rev().filter(|case| case.1.count_ones() > 1);
-        let mut left = bits;
+        let (mut left, quote) = (bits, if self.is_quoted { "\"" } else { "" });
+        printer.write(quote);
         for &(keyword, case) in groups.chain(self.cases.iter().filter(|case| case.1.is_power_of_two())) {
             if left & case == case {
                 printer.write(if left == bits { "" } else { self.separator.unwrap_or_default() });
@@ -70,12 +79,13 @@ impl Cases {
                 left &= !case;
             }
         }
+        printer.write(quote);
     }
 }
 
 pub fn parse_enumeration<E: Enumeration>(parser: &mut Parser<'_>) -> Result<E> {
     let mut bits = E::CASES.parse_one(parser)?;
-    while E::CASES.separator.is_some_and(|separator| parser.eat(separator.trim())) {
+    while !E::CASES.is_quoted && E::CASES.separator.is_some_and(|separator| parser.eat(separator.trim())) {
         bits |= E::CASES.parse_one(parser)?;
     }
     E::from_bits(bits).ok_or_else(|| parser.expected(E::CASES.name))

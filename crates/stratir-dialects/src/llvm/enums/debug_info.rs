@@ -31,7 +31,7 @@ pub enum DiNameTableKind {
 }
 
 /// Facts about a declaration in the source. `Bit0` and `Bit1` are other names for the access bits.
-#[flags(width = 32)]
+#[flags(width = 32, quoted)]
 pub enum DiFlags {
     #[keyword = "Zero"]
     Zero = 0,
@@ -104,7 +104,7 @@ pub enum DiFlags {
 }
 
 /// Facts about a function in the source.
-#[flags(width = 32)]
+#[flags(width = 32, quoted)]
 pub enum DiSubprogramFlags {
     #[keyword = "Virtual"]
     Virtual = 1,

@@ -6,6 +6,8 @@ pub mod arith;
 pub mod cf;
 #[cfg(feature = "dlti")]
 pub mod dlti;
+#[cfg(feature = "arith")]
+mod evaluate;
 #[cfg(feature = "func")]
 pub mod func;
 #[cfg(feature = "llvm")]

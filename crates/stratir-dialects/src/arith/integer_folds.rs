@@ -1,0 +1,147 @@
+//! The folds of the integer ops.
+//!
+//! A fold may give a number where the op gives poison, so constants wrap whatever the flags say. Divisions that are
+//! undefined, and shifts by too much, are left alone.
+
+use stratir::num::Int;
+use stratir::prelude::*;
+
+use super::OverflowFlags;
+use super::integer::*;
+use super::matching::{complement_of, fold_binary, operands_of, other_than, splat_int};
+
+/// The operands of the op that is being folded.
+struct Operands<'a> {
+    ir: &'a FoldContext<'a>,
+    lhs: Value,
+    rhs: Value,
+    /// What `rhs`, or each of its elements, is. A commutative op has its constant there.
+    known: Option<Int>,
+}
+
+impl Operands<'_> {
+    /// `lhs`, if `rhs` is a constant that changes nothing.
+    fn neutral(&self, is_neutral: fn(&Int) -> bool) -> Option<FoldResult> {
+        self.known.as_ref().is_some_and(is_neutral).then_some(self.lhs.into())
+    }
+
+    /// `rhs`, if it is a constant that decides the result alone.
+    fn absorbing(&self, is_absorbing: fn(&Int) -> bool) -> Option<FoldResult> {
+        self.known.as_ref().is_some_and(is_absorbing).then_some(self.rhs.into())
+    }
+
+    fn constant_if(&self, condition: bool, value: i64) -> Option<FoldResult> {
+        condition.then(|| splat_int(self.ir, self.lhs.ty(self.ir), value))?.map(Into::into)
+    }
+
+    /// Tries `find` on the operands in both orders.
+    fn either_way(&self, find: impl Fn(Value, Value) -> Option<Value>) -> Option<FoldResult> {
+        find(self.lhs, self.rhs).or_else(|| find(self.rhs, self.lhs)).map(Into::into)
+    }
+
+    fn are_complements(&self) -> bool {
+        self.either_way(|one, other| complement_of(one, self.ir).filter(|&input| input == other)).is_some()
+    }
+}
+
+fn add(op: &Operands<'_>) -> Option<FoldResult> {
+    // (a - b) + b
+    let minuend = |difference, term| Some(operands_of::<SubIOp>(difference, op.ir).filter(|pair| pair.1 == term)?.0);
+    op.neutral(Int::is_zero).or_else(|| op.either_way(minuend))
+}
+
+fn subtract(op: &Operands<'_>) -> Option<FoldResult> {
+    // (a + b) - b, and a - (a - b)
+    let other_term = || other_than(op.rhs, operands_of::<AddIOp>(op.lhs, op.ir)?);
+    let subtrahend = || Some(operands_of::<SubIOp>(op.rhs, op.ir).filter(|pair| pair.0 == op.lhs)?.1);
+    let trivial = op.constant_if(op.lhs == op.rhs, 0).or_else(|| op.neutral(Int::is_zero));
+    trivial.or_else(|| other_term().or_else(subtrahend).map(Into::into))
+}
+
+/// `(a * b) / b` is `a` if the product cannot overflow.
+fn divide(op: &Operands<'_>, no_overflow: OverflowFlags) -> Option<FoldResult> {
+    op.neutral(Int::is_one).or_else(|| {
+        let product = op.lhs.defined_by::<MulIOp>(op.ir)?;
+        let factor = other_than(op.rhs, (product.lhs(op.ir), product.rhs(op.ir)))?;
+        product.overflow_flags(op.ir).contains(no_overflow).then_some(factor.into())
+    })
+}
+
+fn remainder(op: &Operands<'_>) -> Option<FoldResult> {
+    op.constant_if(op.known.as_ref().is_some_and(Int::is_one), 0)
+}
+
+fn and(op: &Operands<'_>) -> Option<FoldResult> {
+    // (a & b) & a
+    let repeated = |both, one| other_than(one, operands_of::<AndIOp>(both, op.ir)?).map(|_| both);
+    let by_constant = op.absorbing(Int::is_zero).or_else(|| op.neutral(Int::is_all_ones));
+    by_constant.or_else(|| op.constant_if(op.are_complements(), 0)).or_else(|| op.either_way(repeated))
+}
+
+fn or(op: &Operands<'_>) -> Option<FoldResult> {
+    let by_constant = op.neutral(Int::is_zero).or_else(|| op.absorbing(Int::is_all_ones));
+    by_constant.or_else(|| op.constant_if(op.are_complements(), -1))
+}
+
+fn xor(op: &Operands<'_>) -> Option<FoldResult> {
+    // (a ^ b) ^ b
+    let cancelled = |both, one| other_than(one, operands_of::<XOrIOp>(both, op.ir)?);
+    op.neutral(Int::is_zero).or_else(|| op.constant_if(op.lhs == op.rhs, 0)).or_else(|| op.either_way(cancelled))
+}
+
+/// A minimum or maximum, given the values that always lose and always win.
+fn extreme(op: &Operands<'_>, loses: fn(&Int) -> bool, wins: fn(&Int) -> bool) -> Option<FoldResult> {
+    (op.lhs == op.rhs).then_some(op.lhs.into()).or_else(|| op.absorbing(wins)).or_else(|| op.neutral(loses))
+}
+
+fn shift_amount(amount: &Int) -> Option<u32> {
+    u32::try_from(amount.to_u64()?).ok().filter(|&bits| bits < amount.width())
+}
+
+fn choose(first: bool, a: &Int, b: &Int) -> Option<Int> {
+    Some(if first { a } else { b }.clone())
+}
+
+/// Each op has its identities, and then what it computes from constants.
+macro_rules! folds {
+    ($($op:ident: $identities:expr, $compute:expr;)*) => {$(
+        impl Fold for $op {
+            fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+                fold(self.into(), ir, $identities, $compute)
+            }
+        }
+    )*};
+}
+
+fn fold(
+    op: Op,
+    ir: &FoldContext<'_>,
+    identities: fn(&Operands<'_>) -> Option<FoldResult>,
+    compute: fn(&Int, &Int) -> Option<Int>,
+) -> Option<Folded> {
+    let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
+    identities(&Operands { ir, lhs, rhs, known: ir.int(rhs) }).map_or_else(|| fold_binary(op, ir, compute), Folded::to)
+}
+
+folds! {
+    AddIOp: add, |a, b| Some(a.wrapping_add(b));
+    SubIOp: subtract, |a, b| Some(a.wrapping_sub(b));
+    MulIOp: |op| op.absorbing(Int::is_zero).or_else(|| op.neutral(Int::is_one)), |a, b| Some(a.wrapping_mul(b));
+    DivUIOp: |op| divide(op, OverflowFlags::NUW), Int::udiv;
+    DivSIOp: |op| divide(op, OverflowFlags::NSW), Int::sdiv;
+    CeilDivUIOp: |op| op.neutral(Int::is_one), Int::ceil_udiv;
+    CeilDivSIOp: |op| op.neutral(Int::is_one), Int::ceil_sdiv;
+    FloorDivSIOp: |op| op.neutral(Int::is_one), Int::floor_sdiv;
+    RemUIOp: remainder, Int::urem;
+    RemSIOp: remainder, |a, b| if b.is_all_ones() { Some(Int::zero(a.width())) } else { a.srem(b) };
+    AndIOp: and, |a, b| Some(a & b);
+    OrIOp: or, |a, b| Some(a | b);
+    XOrIOp: xor, |a, b| Some(a ^ b);
+    ShLIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.shl(shift_amount(b)?));
+    ShRUIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.lshr(shift_amount(b)?));
+    ShRSIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.ashr(shift_amount(b)?));
+    MaxSIOp: |op| extreme(op, Int::is_signed_min, Int::is_signed_max), |a, b| choose(a.cmp_signed(b).is_ge(), a, b);
+    MaxUIOp: |op| extreme(op, Int::is_zero, Int::is_all_ones), |a, b| choose(a.cmp_unsigned(b).is_ge(), a, b);
+    MinSIOp: |op| extreme(op, Int::is_signed_max, Int::is_signed_min), |a, b| choose(a.cmp_signed(b).is_le(), a, b);
+    MinUIOp: |op| extreme(op, Int::is_all_ones, Int::is_zero), |a, b| choose(a.cmp_unsigned(b).is_le(), a, b);
+}

@@ -1,0 +1,132 @@
+//! Computing with constants: scalars, splats and dense vectors or tensors alike, one element at a time.
+
+use stratir::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr};
+use stratir::num::{Float, Int};
+use stratir::prelude::*;
+
+/// What a constant's elements are: [`Int`] or [`Float`].
+pub(crate) trait Number: Clone {
+    fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self>;
+    fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>>;
+    /// `None` if `ty` cannot hold it.
+    fn into_scalar(self, ty: Type, context: &Context) -> Option<Attribute>;
+    fn into_bits(self) -> Int;
+}
+
+impl Number for Int {
+    fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self> {
+        Some(attribute.cast::<IntegerAttr>(context)?.value(context).clone())
+    }
+
+    fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>> {
+        dense.ints(context)
+    }
+
+    fn into_scalar(self, ty: Type, context: &Context) -> Option<Attribute> {
+        (ty.int_width(context)? == self.width()).then(|| IntegerAttr::new(context, ty, self).into())
+    }
+
+    fn into_bits(self) -> Int {
+        self
+    }
+}
+
+impl Number for Float {
+    fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self> {
+        Some(attribute.cast::<FloatAttr>(context)?.value(context))
+    }
+
+    fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>> {
+        dense.floats(context)
+    }
+
+    fn into_scalar(self, ty: Type, context: &Context) -> Option<Attribute> {
+        (ty.float_format(context)? == self.format()).then(|| FloatAttr::new(context, self).into())
+    }
+
+    fn into_bits(self) -> Int {
+        Int::from_u128(self.format().width(), self.bits())
+    }
+}
+
+/// The elements of a constant.
+pub(crate) enum Elements<T> {
+    /// A scalar, or what all the elements of a splat are.
+    Same(T),
+    Each(Vec<T>),
+}
+
+impl<T: Number> Elements<T> {
+    /// The elements of `value`, if it is a constant of such numbers.
+    pub(crate) fn of(ir: &FoldContext<'_>, value: Value) -> Option<Self> {
+        let constant = ir.constant(value)?;
+        if let Some(scalar) = T::from_scalar(constant, ir) {
+            return Some(Self::Same(scalar));
+        }
+        let mut stored = T::from_dense(constant.cast(ir)?, ir)?;
+        if stored.len() == 1 { stored.next().map(Self::Same) } else { Some(Self::Each(stored.collect())) }
+    }
+
+    /// Each element once, or the one that all are.
+    pub(crate) fn stored(&self) -> &[T] {
+        match self {
+            Self::Same(all) => std::slice::from_ref(all),
+            Self::Each(each) => each,
+        }
+    }
+
+    /// The element at a row-major `index`.
+    pub(crate) fn get(&self, index: usize) -> Option<&T> {
+        match self {
+            Self::Same(all) => Some(all),
+            Self::Each(each) => each.get(index),
+        }
+    }
+
+    /// The constant of type `ty`, if that has a known shape and can hold these.
+    pub(crate) fn into_attribute(self, context: &Context, ty: Type) -> Option<Attribute> {
+        let dense = match self {
+            Self::Same(scalar) if ty.shaped_element(context).is_none() => return scalar.into_scalar(ty, context),
+            Self::Same(all) => DenseElementsAttr::from_ints(context, ty, [all.into_bits()]),
+            Self::Each(each) => DenseElementsAttr::from_ints(context, ty, each.into_iter().map(T::into_bits)),
+        };
+        dense.ok().map(Into::into)
+    }
+}
+
+/// The constant of type `ty` in which every element is `value`.
+pub(crate) fn splat(context: &Context, ty: Type, value: impl Number) -> Option<Attribute> {
+    Elements::Same(value).into_attribute(context, ty)
+}
+
+/// Applies `compute` to each element of a constant operand. `None` if it gives `None` for any.
+pub(crate) fn unary<A: Number, R: Number>(
+    ir: &FoldContext<'_>,
+    operand: Value,
+    result_type: Type,
+    compute: impl Fn(&A) -> Option<R>,
+) -> Option<Attribute> {
+    let result = match Elements::of(ir, operand)? {
+        Elements::Same(all) => Elements::Same(compute(&all)?),
+        Elements::Each(each) => Elements::Each(each.iter().map(compute).collect::<Option<_>>()?),
+    };
+    result.into_attribute(ir, result_type)
+}
+
+/// Applies `compute` to each pair of elements of two constant operands. `None` if it gives `None` for any.
+pub(crate) fn binary<A: Number, B: Number, R: Number>(
+    ir: &FoldContext<'_>,
+    lhs: Value,
+    rhs: Value,
+    result_type: Type,
+    compute: impl Fn(&A, &B) -> Option<R>,
+) -> Option<Attribute> {
+    let (lhs, rhs) = (Elements::of(ir, lhs)?, Elements::of(ir, rhs)?);
+    let count = match (&lhs, &rhs) {
+        (Elements::Same(lhs), Elements::Same(rhs)) => return splat(ir, result_type, compute(lhs, rhs)?),
+        (Elements::Each(each), _) => each.len(),
+        (_, Elements::Each(each)) => each.len(),
+    };
+    let results = (0..count).map(|index| compute(lhs.get(index)?, rhs.get(index)?));
+    Elements::Each(results.collect::<Option<_>>()?).into_attribute(ir, result_type)
+}

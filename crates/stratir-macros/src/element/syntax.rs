@@ -48,7 +48,7 @@ pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(Toke
         match &parameter.default {
             _ if parameter.is_self_type => quote!(#name: #slot.unwrap_or_else(|| __::parsed_self_type(parser))),
             Some(default) => quote!(#name: #slot.unwrap_or_else(|| #default)),
-            None => quote!(#name: __::required(parser, #slot, #key)?),
+            None => quote!(#name: __::required(parser, end_of_struct, #slot, #key)?),
         }
     };
     let (members, slots, types) =
@@ -56,6 +56,8 @@ pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(Toke
     let verify = definition.verify.iter();
     let parse = quote! {
         let (context, start) = (parser.context(), parser.position());
+        #[allow(unused_assignments)]
+        let mut end_of_struct = start;
         #(let mut #slots: Option<#types> = None;)*
         #parse
         let id = __::intern(context, &DEFINITION, #data { #(#members),* });
@@ -198,6 +200,7 @@ impl<'a> Compiler<'a> {
         self.space(code);
         code.parse.extend(quote! {
             __::parse_struct(parser, &[#(#keys),*], &mut |parser, index| Ok(match index { #(#indices => { #parses })* _ => {} }))?;
+            end_of_struct = parser.position();
         });
         code.print.extend(quote! {
             let mut first = true;

@@ -171,8 +171,8 @@ pub fn print_struct_key(printer: &mut Printer<'_>, first: &mut bool, key: &str) 
     printer.write(" = ");
 }
 
-pub fn required<T>(parser: &Parser<'_>, value: Option<T>, name: &str) -> Result<T> {
-    value.ok_or_else(|| parser.error(format_args!("the parameter `{name}` is missing")))
+pub fn required<T>(parser: &Parser<'_>, position: usize, value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| parser.error_at(position, format_args!("the parameter `{name}` is missing")))
 }
 
 /// The type after the attribute that is being read, or `none`.

@@ -111,8 +111,9 @@ impl<'a> Reader<'a> {
         let (source, aliases) = (self.parser.source, &*self.parser.aliases);
         let resolve = |location: &mut Location| {
             let offset = location.pending_offset()?;
-            let name = &source
-                [offset..offset + source[offset..].find(|c: char| c == ')' || c == '/' || c.is_ascii_whitespace())?];
+            let name = &source[offset
+                ..offset
+                    + source[offset..].find(|c: char| matches!(c, ')' | '/' | '\0') || c.is_ascii_whitespace())?];
             match aliases.get(name) {
                 Some(Alias::Location(defined)) => (*location = *defined, None).1,
                 _ => Some(offset),

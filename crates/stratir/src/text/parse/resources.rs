@@ -30,7 +30,7 @@ impl Parser<'_> {
         self.each("{-#", "#-}", |parser| {
             let is_external = parser.eat("external_resources");
             if !is_external && !parser.eat("dialect_resources") {
-                return Err(parser.expected("`dialect_resources` or `external_resources`"));
+                return Err(parser.error("expected `dialect_resources` or `external_resources`"));
             }
             parser.expect(":")?;
             parser.each("{", "}", |parser| {

@@ -161,13 +161,13 @@ impl<'a> Parser<'a> {
         self.at == self.source.len()
     }
 
-    /// Moves to `offset`, and on past spaces and comments.
+    /// Moves to `offset`, and on past spaces and comments. As in MLIR, NUL is a space.
     #[inline]
     pub(super) fn advance_to(&mut self, mut offset: usize) {
         let bytes = self.source.as_bytes();
         loop {
             match bytes.get(offset) {
-                Some(b' ' | b'\n' | b'\t' | b'\r') => offset += 1,
+                Some(b' ' | b'\n' | b'\t' | b'\r' | 0) => offset += 1,
                 Some(b'/') if bytes.get(offset + 1) == Some(&b'/') => {
                     offset += memchr::memchr2(b'\n', b'\r', &bytes[offset..]).unwrap_or(bytes.len() - offset);
                 }

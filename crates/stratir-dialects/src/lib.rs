@@ -35,4 +35,10 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 }
 
 /// Registers the passes of every dialect whose feature is on.
-pub fn register_passes(_registry: &mut stratir::pass::PassRegistry) {}
+#[cfg_attr(not(feature = "llvm"), expect(unused_variables))]
+pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
+    #[cfg(feature = "llvm")]
+    registry.register("llvm-expand-constants", "Rewrite the LLVM constants that MLIR cannot spell into ops", |_| {
+        Ok(llvm::ExpandConstants::new())
+    });
+}

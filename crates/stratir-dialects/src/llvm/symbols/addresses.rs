@@ -131,7 +131,7 @@ impl SymbolUser for BlockAddressOp {
 }
 
 /// Gives its block a number by which a [`BlockAddressOp`] names it. It does nothing when it runs.
-#[op("llvm.blocktag", implements(Verify), format = "$tag attr-dict")]
+#[op("llvm.blocktag", traits(PinsBlock), implements(Verify), format = "$tag attr-dict")]
 pub struct BlockTagOp {
     /// The number, which no other tag in the function has.
     tag: Property<BlockTagAttr>,

@@ -1,6 +1,5 @@
 //! Comparisons, and the ops that choose a value.
 
-use stratir::builtin::{IntegerType, VectorType};
 use stratir::define::Parameter;
 use stratir::num::Int;
 use stratir::prelude::*;
@@ -8,7 +7,7 @@ use stratir::prelude::*;
 use super::constants::{fold_to_int, int_constant, width_of};
 use super::{AllocaOp, SExtOp, ZExtOp};
 use crate::llvm::{
-    FastMathFlags, FloatPredicate, IntPredicate, LlvmFloat, LlvmType, PointerType, ScalarOrVector, ZeroAttr,
+    FastMathFlags, FloatPredicate, IntPredicate, LlvmFloat, LlvmType, PointerType, ScalarOrVector, ZeroAttr, i1_like,
 };
 
 /// Compares integers or pointers.
@@ -22,7 +21,7 @@ pub struct ICmpOp {
     predicate: Property<IntPredicate>,
     lhs: Operand<ScalarOrVector<Either<SignlessInteger, PointerType>>>,
     rhs: Operand<ScalarOrVector<Either<SignlessInteger, PointerType>>>,
-    #[type_from(lhs, booleans_like)]
+    #[type_from(lhs, i1_like)]
     result: OpResult<ScalarOrVector<I1>>,
 }
 
@@ -40,13 +39,8 @@ pub struct FCmpOp {
     /// What may be assumed of the operands.
     #[default(FastMathFlags::NONE)]
     fastmath_flags: Property<FastMathFlags>,
-    #[type_from(lhs, booleans_like)]
+    #[type_from(lhs, i1_like)]
     result: OpResult<ScalarOrVector<I1>>,
-}
-
-fn booleans_like(ty: Type, context: &Context) -> Option<Type> {
-    let boolean = IntegerType::signless(context, 1);
-    if ty.is::<VectorType>(context) { ty.with_element(context, boolean) } else { Some(boolean.into()) }
 }
 
 fn parse_quoted<P: Parameter>(parser: &mut OpParser<'_, '_>) -> Result<P> {
@@ -67,7 +61,9 @@ fn print_predicate(printer: &mut OpPrinter<'_>, predicate: impl Parameter) {
     printer.write("\"");
 }
 
-use print_predicate as print_float_predicate;
+fn print_float_predicate(printer: &mut OpPrinter<'_>, predicate: FloatPredicate) {
+    print_predicate(printer, predicate);
+}
 
 fn holds(predicate: IntPredicate, lhs: &Int, rhs: &Int) -> bool {
     match predicate {

@@ -5,7 +5,7 @@ use stratir::builtin::{DenseArrayAttr, VectorType};
 use stratir::prelude::*;
 
 use super::AllocaOp;
-use super::constants::int_constant;
+use super::constants::{int_constant, width_of};
 use super::properties::{Borrowed, Plain};
 use crate::llvm::{ArrayType, GepNoWrapFlags, PointerType, ScalarOrVector, StructType};
 
@@ -180,10 +180,11 @@ impl Fold for GepOp {
         if raw.integers(ir).all(|index| index == 0) && base.ty(ir) == self.result(ir).ty(ir) && !is_path() {
             return Folded::to(base);
         }
-        // Under `nuw`, whether a negative index is poison can depend on its width.
+        // Under `nuw`, a negative index that is widened to 32 bits is poison where addresses are narrower.
         let constant = move |value: Value| {
             let index = int_constant(ir, value).filter(|_| !value.ty(ir).is::<VectorType>(ir))?.to_i64()?;
-            let is_safe = index >= 0 || !self.no_wrap_flags(ir).contains(GepNoWrapFlags::NUW);
+            let is_safe =
+                index >= 0 || width_of(ir, value) >= 32 || !self.no_wrap_flags(ir).contains(GepNoWrapFlags::NUW);
             (is_safe && FOLDED_INDICES.contains(&index)).then_some(GepIndex::Constant(index as i32))
         };
         self.dynamic_indices(ir).find_map(constant)?;

@@ -44,6 +44,18 @@ func.func @vectors(%x: vector<2xi8>) -> (vector<2xi8>, vector<2xi8>) {
   return %a, %c : vector<2xi8>, vector<2xi8>
 }
 
+// CHECK-LABEL: @lanes
+// CHECK-DAG: %[[A:.*]] = llvm.mlir.constant(dense<[2, 254]> : vector<2xi16>)
+// CHECK-DAG: %[[B:.*]] = llvm.mlir.constant(dense<[true, false]> : vector<2xi1>)
+// CHECK: return %[[A]], %[[B]]
+func.func @lanes() -> (vector<2xi16>, vector<2xi1>) {
+  %lanes = llvm.mlir.constant(dense<[1, -1]> : vector<2xi8>) : vector<2xi8>
+  %sum = llvm.add %lanes, %lanes : vector<2xi8>
+  %wide = llvm.zext %sum : vector<2xi8> to vector<2xi16>
+  %greater = llvm.icmp "sgt" %sum, %lanes : vector<2xi8>
+  return %wide, %greater : vector<2xi16>, vector<2xi1>
+}
+
 // CHECK-LABEL: @undefined
 // CHECK: llvm.udiv
 // CHECK: llvm.sdiv
@@ -190,4 +202,18 @@ func.func @annotated_loop() {
   llvm.cond_br %false, ^loop, ^exit {loop_annotation = #llvm.loop_annotation<mustProgress = true>}
 ^exit:
   return
+}
+
+// A folded branch must not take away a block whose address is known.
+// CHECK-LABEL: @tagged_block
+// CHECK: llvm.blocktag
+llvm.func @tagged_block() -> !llvm.ptr {
+  %false = llvm.mlir.constant(false) : i1
+  %address = llvm.blockaddress <function = @tagged_block, tag = <id = 0>> : !llvm.ptr
+  llvm.cond_br %false, ^tagged, ^exit
+^tagged:
+  llvm.blocktag <id = 0>
+  llvm.br ^exit
+^exit:
+  llvm.return %address : !llvm.ptr
 }

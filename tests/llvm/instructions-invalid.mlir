@@ -1,7 +1,7 @@
 // RUN: stratir opt %s --split-input-file --verify-diagnostics
 
 func.func @f(%a: f32) {
-  // expected-error @+1 {{must be}}
+  // expected-error @+1 {{to be a signless integer}}
   llvm.add %a, %a : f32
   return
 }
@@ -201,7 +201,7 @@ func.func @f(%p: !llvm.ptr) {
 // -----
 
 func.func @f(%s: !llvm.struct<(i32, array<2 x i8>)>) {
-  // expected-error @+1 {{no such part}}
+  // expected-error @+2 {{no such part}}
   llvm.extractvalue %s[1, 2] : !llvm.struct<(i32, array<2 x i8>)>
   return
 }

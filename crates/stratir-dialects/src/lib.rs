@@ -6,7 +6,7 @@ pub mod arith;
 pub mod cf;
 #[cfg(feature = "dlti")]
 pub mod dlti;
-#[cfg(feature = "arith")]
+#[cfg(any(feature = "arith", feature = "llvm"))]
 mod evaluate;
 #[cfg(feature = "func")]
 pub mod func;

@@ -3,7 +3,7 @@
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::constants::{fold_to_int, int_constant, width_of};
+use super::constants::{fold_binary, fold_to_int, int_constant, width_of};
 use super::properties::OverflowClause;
 use crate::llvm::{FastMathFlags, LlvmFloat, OverflowFlags, ScalarOrVector};
 
@@ -13,7 +13,7 @@ macro_rules! integer_ops {
 
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                $rules.fold(ir, self.lhs(ir), self.rhs(ir), self.result(ir))
+                $rules.fold(self.into(), ir)
             }
         }
     )*};
@@ -122,14 +122,14 @@ impl Rules {
         Self { same, ..self }
     }
 
-    fn fold(&self, ir: &FoldContext<'_>, lhs: Value, rhs: Value, result: Value) -> Option<Folded> {
+    fn fold(&self, op: Op, ir: &FoldContext<'_>) -> Option<Folded> {
+        let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
         match (int_constant(ir, rhs), &self.same) {
             (Some(right), _) if (self.identity)(&right) => Folded::to(lhs),
             (Some(right), _) if (self.absorbing)(&right) => Folded::to(rhs),
-            (Some(right), _) => fold_to_int(ir, result, (self.evaluate)(&int_constant(ir, lhs)?, &right)?),
-            (None, Same::Zero) if lhs == rhs => fold_to_int(ir, result, Int::zero(width_of(ir, result))),
+            (None, Same::Zero) if lhs == rhs => fold_to_int(ir, op.result_at(ir, 0), Int::zero(width_of(ir, lhs))),
             (None, Same::Operand) if lhs == rhs => Folded::to(lhs),
-            (None, _) => None,
+            _ => fold_binary(op, ir, self.evaluate),
         }
     }
 }

@@ -4,7 +4,7 @@ use stratir::builtin::VectorType;
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::constants::{fold_to_int, int_constant, width_of};
+use super::constants::{fold_unary, width_of};
 use super::memory::check_dereferenceable;
 use super::properties::OverflowClause;
 use crate::llvm::{DereferenceableAttr, LlvmFloat, LlvmNonAggregate, OverflowFlags, PointerType, ScalarOrVector};
@@ -164,8 +164,7 @@ impl Fold for AddrSpaceCastOp {
 }
 
 fn fold_resized(op: Op, ir: &FoldContext<'_>, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
-    let (constant, result) = (int_constant(ir, op.operand(ir, 0))?, op.result_at(ir, 0));
-    fold_to_int(ir, result, resize(&constant, width_of(ir, result)))
+    fold_unary(op, ir, |input| resize(input, width_of(ir, op.result_at(ir, 0))))
 }
 
 impl Fold for SExtOp {

@@ -4,7 +4,7 @@ use stratir::define::Parameter;
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::constants::{fold_to_int, int_constant, width_of};
+use super::constants::{fold_binary, fold_to_int, int_constant, width_of};
 use super::{AllocaOp, SExtOp, ZExtOp};
 use crate::llvm::{
     FastMathFlags, FloatPredicate, IntPredicate, LlvmFloat, LlvmType, PointerType, ScalarOrVector, ZeroAttr, i1_like,
@@ -110,10 +110,10 @@ impl Fold for ICmpOp {
         {
             return answer(predicate == IntPredicate::Ne);
         }
-        let right = int_constant(ir, rhs)?;
-        if let Some(left) = int_constant(ir, lhs) {
-            return answer(holds(predicate, &left, &right));
+        if let Some(folded) = fold_binary(self.into(), ir, |a, b| Some(Int::from_bool(holds(predicate, a, b)))) {
+            return Some(folded);
         }
+        let right = int_constant(ir, rhs)?;
         let (boolean, when_true) = as_boolean(ir, lhs)?;
         match (holds(predicate, &Int::zero(right.width()), &right), holds(predicate, &when_true, &right)) {
             (false, true) => Folded::to(boolean),

@@ -1,9 +1,10 @@
 //! Reading and making the integer constants that folds work on.
 
-use stratir::builtin::{DenseElementsAttr, IntegerAttr};
+use stratir::builtin::{DenseElementsAttr, IntegerAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use crate::evaluate;
 use crate::llvm::ZeroAttr;
 
 /// The integer that `value`, or each of its elements, is known to be, at the width of its type.
@@ -29,9 +30,29 @@ pub(super) fn width_of(ir: &Ir, value: Value) -> u32 {
 
 /// Folds `result` to `value`, in each of its elements if it is a vector.
 pub(super) fn fold_to_int(ir: &Ir, result: Value, value: Int) -> Option<Folded> {
-    let ty = result.ty(ir);
-    match ty.is_vector_or_tensor(ir) {
-        true => Folded::to(DenseElementsAttr::from_ints(ir, ty, [value]).ok()?),
-        false => Folded::to(IntegerAttr::new(ir, ty, value)),
+    Folded::to(evaluate::splat(ir, result.ty(ir), value)?)
+}
+
+/// Whether `value` is a constant vector whose attribute has exactly its type.
+fn is_dense(ir: &FoldContext<'_>, value: Value) -> bool {
+    let dense = ir.constant(value).and_then(|constant| constant.cast::<DenseElementsAttr>(ir));
+    dense.is_some_and(|dense| dense.ty(ir) == value.ty(ir))
+}
+
+/// Folds an op of one integer operand, if that is constant.
+pub(super) fn fold_unary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int) -> Int) -> Option<Folded> {
+    let (input, result) = (op.operand(ir, 0), op.result_at(ir, 0));
+    if result.ty(ir).is::<VectorType>(ir) && is_dense(ir, input) {
+        return Folded::to(evaluate::unary(ir, input, result.ty(ir), |element| Some(compute(element)))?);
     }
+    fold_to_int(ir, result, compute(&int_constant(ir, input)?))
+}
+
+/// Folds an op of two integer operands, if both are constant.
+pub(super) fn fold_binary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
+    let (lhs, rhs, result) = (op.operand(ir, 0), op.operand(ir, 1), op.result_at(ir, 0));
+    if result.ty(ir).is::<VectorType>(ir) && is_dense(ir, lhs) && is_dense(ir, rhs) {
+        return Folded::to(evaluate::binary(ir, lhs, rhs, result.ty(ir), compute)?);
+    }
+    fold_to_int(ir, result, compute(&int_constant(ir, lhs)?, &int_constant(ir, rhs)?)?)
 }

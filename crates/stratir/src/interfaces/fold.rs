@@ -86,23 +86,31 @@ impl std::fmt::Debug for Folded {
 pub struct FoldContext<'a> {
     ir: &'a Ir,
     assumed: Option<&'a dyn Fn(Value) -> Option<Attribute>>,
+    sees_constant_ops: bool,
 }
 
 impl<'a> FoldContext<'a> {
     /// The constants are the results of constant ops.
     pub fn new(ir: &'a Ir) -> Self {
-        Self { ir, assumed: None }
+        Self { ir, assumed: None, sees_constant_ops: true }
+    }
+
+    /// No value is known to be constant.
+    pub fn without_constants(ir: &'a Ir) -> Self {
+        Self { sees_constant_ops: false, ..Self::new(ir) }
     }
 
     /// The constants are also those that `assumed` gives, as an analysis may know them.
     pub fn assuming(ir: &'a Ir, assumed: &'a dyn Fn(Value) -> Option<Attribute>) -> Self {
-        Self { ir, assumed: Some(assumed) }
+        Self { assumed: Some(assumed), ..Self::new(ir) }
     }
 
     /// The constant that `value` is known to be.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<Attribute> {
-        self.assumed.and_then(|assumed| assumed(value)).or_else(|| value.constant(self.ir))
+        self.assumed
+            .and_then(|assumed| assumed(value))
+            .or_else(|| self.sees_constant_ops.then(|| value.constant(self.ir))?)
     }
 
     /// The integer that `value`, or each of its elements, is known to be.

@@ -18,6 +18,8 @@ pub enum DependsOn {
     Everything,
     /// Only edits to blocks, regions and successors.
     ControlFlow,
+    /// Only edits to the ops around a function, which no pass on it can make.
+    Surroundings,
 }
 
 /// Facts about an op that passes share. They are kept until the IR changes, so no pass need say what it preserves.
@@ -54,7 +56,11 @@ impl<'a> PassContext<'a> {
     #[doc(alias = "getAnalysis")]
     pub fn analysis<A: Analysis>(&mut self) -> Rc<A> {
         let revision = self.rewriter.revision();
-        let edits = if A::DEPENDS_ON == DependsOn::ControlFlow { revision.control_flow } else { revision.any };
+        let edits = match A::DEPENDS_ON {
+            DependsOn::ControlFlow => revision.control_flow,
+            DependsOn::Surroundings if self.rewriter.op_record(self.op).1.body != NONE => 0,
+            _ => revision.any,
+        };
         let cached = self.analyses.get(&TypeId::of::<A>()).filter(|cached| cached.0 == edits);
         cached.and_then(|cached| Rc::clone(&cached.1).downcast().ok()).unwrap_or_else(|| {
             let fresh = Rc::new(A::compute(&self.rewriter, self.op));

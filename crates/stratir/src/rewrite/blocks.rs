@@ -195,10 +195,11 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn swap_regions(&mut self, first: impl Into<Op>, second: impl Into<Op>) {
         let (first, second): (Op, Op) = (first.into(), second.into());
+        let are_siblings = first.block(self.ir) == second.block(self.ir);
+        let nested = !are_siblings && (first.contains(self.ir, second) || second.contains(self.ir, first));
+        assert!(!nested, "an op cannot exchange regions with one inside it");
         let [first_regions, second_regions] = [first, second].map(|op| op.regions(self.ir).collect::<Vec<_>>());
         assert!(first_regions.len() == second_regions.len(), "the two ops must have as many regions");
-        let nested = first.contains(self.ir, second) || second.contains(self.ir, first);
-        assert!(!nested, "an op cannot exchange regions with one inside it");
         let [first_owns, second_owns] = [first, second].map(|op| self.ir.op_record(op).1.body != NONE);
         if first_owns != second_owns || !first_owns && first.0.unit() != second.0.unit() {
             crosses_isolation("region");

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 use super::Rewriter;
 use super::rewriter::released_definer;
 use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
+use crate::ir::field::{operand_field, set_operand_field};
 use crate::ir::store_inherent;
 use crate::ir::unit::NONE;
-use crate::{Attribute, Block, Ir, Location, Op, Type, Use, Value};
+use crate::{Attribute, Block, Ir, Location, Op, OpState, Type, Use, Value};
 
 impl Rewriter<'_> {
     #[inline]
@@ -52,6 +53,33 @@ impl Rewriter<'_> {
         self.ir.op_record(op);
         self.ir.unit_mut(op.0.unit()).set_operands(op.0.index(), &targets);
         self.modified(op);
+    }
+
+    /// Adds operands to the op's last field of operands.
+    #[track_caller]
+    pub fn append_operands(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {
+        let op = op.into();
+        match op.info(self.ir).definition.operands.len().checked_sub(1) {
+            Some(last) => {
+                set_operand_field(op, self, last, operand_field(op, self.ir, last).chain(values).collect::<Vec<_>>())
+            }
+            None => self.set_operands(op, op.operands(self.ir).chain(values).collect::<Vec<_>>()),
+        }
+    }
+
+    /// Replaces an op by one that has the same regions, and more results after its others. Returns the new op.
+    #[track_caller]
+    pub fn add_results(&mut self, op: impl Into<Op>, types: impl IntoIterator<Item = Type>) -> Op {
+        let op = op.into();
+        let (mut state, count) = (OpState::of(self.ir, op), op.results(self.ir).len());
+        state.result_types.extend(types);
+        if let Some(last) = op.info(self.ir).definition.result_segment_words().last() {
+            state.words[last] += (state.result_types.len() - count) as u32;
+        }
+        let new = self.before(op).create(state);
+        self.swap_regions(op, new);
+        self.replace(op, new.results(self.ir).take(count).collect::<Vec<_>>());
+        new
     }
 
     /// Makes the successor at `index` lead to `block`.

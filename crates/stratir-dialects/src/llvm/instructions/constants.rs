@@ -8,7 +8,7 @@ use crate::evaluate;
 use crate::llvm::ZeroAttr;
 
 /// The integer that `value`, or each of its elements, is known to be, at the width of its type.
-pub(super) fn int_constant(ir: &FoldContext<'_>, value: Value) -> Option<Int> {
+pub(crate) fn int_constant(ir: &FoldContext<'_>, value: Value) -> Option<Int> {
     let (constant, ty) = (ir.constant(value)?, value.ty(ir));
     let width = ty.element_or_self(ir).int_width(ir)?;
     if let Some(integer) = constant.cast::<IntegerAttr>(ir) {

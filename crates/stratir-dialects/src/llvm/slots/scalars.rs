@@ -1,0 +1,177 @@
+//! Allocas, loads, stores and address arithmetic.
+
+use std::collections::BTreeMap;
+
+use stratir::analysis::DataLayout;
+use stratir::prelude::*;
+
+use super::bits::{extract, fits, insert};
+use super::geometry::{Geometry, alignment_at, constant_offset, displaced, is_within};
+use crate::llvm::{AllocaOp, AtomicOrdering, GepOp, LoadOp, Loadable, StoreOp, TargetExtensionType, UndefOp};
+
+pub(super) fn attach(context: &mut Context) {
+    context.attach::<Alloca>().attach::<Load>().attach::<Store>().attach::<Gep>();
+}
+
+/// Its slot is the first element. A use that reaches any other keeps the whole in memory.
+#[model(op, implements(PromotableAllocation, DestructurableAllocation))]
+struct Alloca(AllocaOp);
+
+impl Alloca {
+    fn slot_if(self, ir: &Ir, is_suitable: impl Fn(Type) -> bool) -> Vec<Slot> {
+        let ty = self.0.element_type(ir);
+        (is_suitable(ty) && !self.0.inalloca(ir)).then(|| Slot::new(self.0.result(ir), ty)).into_iter().collect()
+    }
+}
+
+impl PromotableAllocation for Alloca {
+    fn promotable_slots(self, ir: &Ir) -> Vec<Slot> {
+        self.slot_if(ir, |ty| Loadable::accepts(ty, ir) && !ty.is::<TargetExtensionType>(ir))
+    }
+
+    fn initial_value(self, rewriter: &mut Rewriter<'_>, slot: Slot) -> Value {
+        rewriter.create(UndefOp::build(slot.ty())).result_at(rewriter, 0)
+    }
+}
+
+impl DestructurableAllocation for Alloca {
+    fn destructurable_slots(self, ir: &Ir) -> Vec<Slot> {
+        self.slot_if(ir, |ty| ty.interface::<AnyDestructurableType>(ir).is_some())
+    }
+
+    fn allocate_part(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, index: u64) -> Slot {
+        let (ir, alloca): (&Ir, _) = (rewriter, self.0);
+        let part = Geometry::of(ir, layout, slot.ty())
+            .and_then(|geometry| geometry.part(index))
+            .expect("a use listed this part");
+        let whole =
+            alloca.alignment(ir).filter(|&alignment| alignment > 0).or(layout.preferred_alignment(ir, slot.ty()));
+        let alignment = alignment_at(whole.unwrap_or(1), part.offset).max(layout.alignment(ir, part.ty).unwrap_or(1));
+        let builder = AllocaOp::build(alloca.array_size(ir), part.ty, slot.pointer().ty(ir)).alignment(alignment);
+        Slot::new(rewriter.create(builder).result(rewriter), part.ty)
+    }
+}
+
+/// The first part of the slot, if it holds all of an access of the type `accessed`.
+fn first_part(ir: &Ir, layout: &DataLayout, slot: Slot, accessed: Type) -> Option<u64> {
+    let part = Geometry::of(ir, layout, slot.ty())?.part_at(0)?;
+    (layout.size(ir, accessed)? <= part.size).then_some(part.index)
+}
+
+/// Both kinds of access reach as many bytes as `$value` has, and must not have the pointer as that value.
+macro_rules! splits_with_first_part {
+    ($model:ident, $value:ident) => {
+        impl DestructurableAccess for $model {
+            fn parts_used(self, ir: &Ir, layout: &DataLayout, slot: Slot, _: &mut Vec<Confined>) -> Option<Vec<u64>> {
+                let value = Some(self.0.$value(ir)).filter(|&value| value != slot.pointer())?;
+                Some(vec![first_part(ir, layout, slot, value.ty(ir))?])
+            }
+
+            fn stays_within(self, ir: &Ir, layout: &DataLayout, bounds: Confined, _: &mut Vec<Confined>) -> bool {
+                let value = self.0.$value(ir);
+                value != bounds.pointer() && is_within(ir, layout, bounds, layout.size(ir, value.ty(ir)))
+            }
+
+            fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
+                if let Some(index) = first_part(rewriter, layout, slot, self.0.$value(rewriter).ty(rewriter)) {
+                    self.0.set_address(rewriter, parts[&index].pointer());
+                }
+            }
+        }
+    };
+}
+
+#[model(op, implements(PromotableAccess, DestructurableAccess))]
+struct Load(LoadOp);
+
+splits_with_first_part!(Load, result);
+
+impl PromotableAccess for Load {
+    fn slot_use(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<SlotUse> {
+        let is_plain = !self.0.is_volatile(ir) && is_unordered(self.0.ordering(ir));
+        (is_plain && fits(ir, layout, self.0.result(ir).ty(ir), slot.ty())).then_some(SlotUse::Read)
+    }
+
+    fn promote(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        layout: &DataLayout,
+        _: Slot,
+        current: Option<Value>,
+    ) -> Option<Value> {
+        let value = extract(rewriter, layout, current?, self.0.result(rewriter).ty(rewriter));
+        rewriter.replace(self, [value]);
+        None
+    }
+}
+
+/// No other thread can see the slot, but a sequentially consistent access also takes part in a global order.
+fn is_unordered(ordering: AtomicOrdering) -> bool {
+    ordering != AtomicOrdering::SeqCst
+}
+
+#[model(op, implements(PromotableAccess, DestructurableAccess))]
+struct Store(StoreOp);
+
+splits_with_first_part!(Store, value);
+
+impl PromotableAccess for Store {
+    fn slot_use(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<SlotUse> {
+        let (store, ty) = (self.0, self.0.value(ir).ty(ir));
+        let is_plain = store.value(ir) != slot.pointer() && !store.is_volatile(ir) && is_unordered(store.ordering(ir));
+        let is_whole = || ty == slot.ty() || layout.size(ir, ty) == layout.size(ir, slot.ty());
+        (is_plain && fits(ir, layout, ty, slot.ty())).then(|| if is_whole() { SlotUse::Write } else { SlotUse::Update })
+    }
+
+    fn promote(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        layout: &DataLayout,
+        slot: Slot,
+        current: Option<Value>,
+    ) -> Option<Value> {
+        let value = insert(rewriter, layout, self.0.value(rewriter), current, slot.ty());
+        rewriter.erase(self);
+        Some(value)
+    }
+}
+
+#[model(op, implements(PromotableAccess, DestructurableAccess))]
+struct Gep(GepOp);
+
+impl PromotableAccess for Gep {
+    fn slot_use(self, ir: &Ir, layout: &DataLayout, _: Slot) -> Option<SlotUse> {
+        (constant_offset(ir, layout, self.0)? == 0).then_some(SlotUse::Alias)
+    }
+}
+
+impl Gep {
+    /// The index of the part that it points into, with the bounds that this gives its result.
+    fn target(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<(u64, Confined)> {
+        let offset = constant_offset(ir, layout, self.0)?.try_into().ok()?;
+        let part = Geometry::of(ir, layout, slot.ty())?.part_at(offset)?;
+        Some((part.index, Confined::new(self.0.result(ir), part.ty, offset - part.offset)))
+    }
+}
+
+impl DestructurableAccess for Gep {
+    fn parts_used(self, ir: &Ir, layout: &DataLayout, slot: Slot, derived: &mut Vec<Confined>) -> Option<Vec<u64>> {
+        let (index, bounds) = self.target(ir, layout, slot)?;
+        derived.push(bounds);
+        Some(vec![index])
+    }
+
+    fn stays_within(self, ir: &Ir, layout: &DataLayout, bounds: Confined, derived: &mut Vec<Confined>) -> bool {
+        let offset = constant_offset(ir, layout, self.0).and_then(|offset| bounds.offset().checked_add_signed(offset));
+        let moved = offset.map(|offset| Confined::new(self.0.result(ir), bounds.within(), offset));
+        derived.extend(moved);
+        moved.is_some_and(|moved| is_within(ir, layout, moved, Some(0)))
+    }
+
+    fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
+        if let Some((index, bounds)) = self.target(rewriter, layout, slot) {
+            let pointer = displaced(rewriter, parts[&index].pointer(), bounds.offset());
+            rewriter.replace(self, [pointer]);
+        }
+    }
+}

@@ -43,7 +43,7 @@ pub(super) fn print_op_bundles<'a>(
         printer.write(if index == 0 { " [" } else { ", " });
         printer.attribute_without_type(tag);
         printer.write("(");
-        if bundle.len() > 0 {
+        if !bundle.is_empty() {
             printer.values(bundle.clone());
             printer.write(" : ");
             printer.types(bundle.types());

@@ -196,10 +196,13 @@ impl<T: OpHandle> OpTrait for SingleBlockImplicitTerminator<T> {
     const IMPLICIT_TERMINATOR: Option<fn() -> OpKind> = Some(OpKind::of::<T>);
     const VERIFY: Option<fn(Op, &Ir) -> Result<()>> = Some(|op, ir| {
         let mut blocks = op.regions(ir).filter_map(|region| region.entry(ir));
-        if blocks.all(|block| block.last_op(ir).is_some_and(|last| last.is::<T>(ir))) {
+        let Some(block) = blocks.find(|block| !block.last_op(ir).is_some_and(|last| last.is::<T>(ir))) else {
             return Ok(());
-        }
-        Err(op.error(ir, format_args!("must end each region with '{}'", T::NAME)))
+        };
+        Err(match block.last_op(ir).filter(|_| block.terminator(ir).is_none()) {
+            Some(last) => last.error(ir, "ends a block, but is not a terminator"),
+            None => op.error(ir, format_args!("must end each region with '{}'", T::NAME)),
+        })
     });
 }
 

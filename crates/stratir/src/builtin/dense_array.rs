@@ -21,7 +21,7 @@ pub struct DenseArrayAttr {
 fn check(array: DenseArrayAttr, context: &Context) -> Result<(), String> {
     match array.element_type(context).scalar_width(context) {
         Some(width) if width == 1 || width % 8 == 0 => {
-            let whole = array.bytes(context).len() % width.div_ceil(8).max(1) as usize == 0;
+            let whole = array.bytes(context).len().is_multiple_of(width.div_ceil(8).max(1) as usize);
             if whole { Ok(()) } else { Err("the bytes of a dense array are not a whole number of elements".into()) }
         }
         _ => Err("the elements of a dense array are `i1`, or integers or floats of whole bytes".into()),

@@ -46,7 +46,7 @@ impl DenseElementsAttr {
         }
         // Bits above the width would make equal numbers differ.
         let width = scalar_type(ty, context).scalar_width(context).unwrap_or_default();
-        if width % 8 != 0 || width == 0 {
+        if !width.is_multiple_of(8) || width == 0 {
             let step = width as usize / 8 + 1;
             bytes.iter_mut().skip(step - 1).step_by(step).for_each(|top| *top &= (1 << (width % 8)) - 1);
         }

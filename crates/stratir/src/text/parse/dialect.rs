@@ -20,7 +20,9 @@ const MOST_KEYS: usize = 1 << 15;
 /// The types and dictionaries that were read, by their text up to the first closing bracket. One that is spelled
 /// again costs a comparison of bytes, however large it is.
 #[derive(Default)]
-pub(super) struct Memo<'a>(HashMap<&'a [u8], SmallVec<[(&'a [u8], ElementId); 1]>>);
+pub(super) struct Memo<'a>(HashMap<&'a [u8], Spellings<'a>>);
+
+type Spellings<'a> = SmallVec<[(&'a [u8], ElementId); 1]>;
 
 impl<'a> Parser<'a> {
     /// Calls `parse`, which reads something that is a name or ends in `close`, unless that text was read before.

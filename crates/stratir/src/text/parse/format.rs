@@ -179,7 +179,8 @@ impl OpParser<'_, '_> {
                             Some(read) => read(parser)?,
                             None => parser.ty()?,
                         };
-                        Ok(parser.give_types(group, &[ty]))
+                        parser.give_types(group, &[ty]);
+                        Ok(())
                     },
                 )
             }
@@ -200,7 +201,10 @@ impl OpParser<'_, '_> {
                 self.state.words[usize::from(index)] = Attribute::word(Some(value));
                 Ok(())
             }
-            Step::SetFlag(index) => Ok(self.give_property::<crate::define::Flag>(index, Some(()))),
+            Step::SetFlag(index) => {
+                self.give_property::<crate::define::Flag>(index, Some(()));
+                Ok(())
+            }
             Step::Region(index) => {
                 while self.regions.len() < index.into() {
                     self.empty_region();

@@ -314,7 +314,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.descend()?;
-        let parsed = if self.depth % 4 == 0 { with_stack(|| parse(self)) } else { parse(self) };
+        let parsed = if self.depth.is_multiple_of(4) { with_stack(|| parse(self)) } else { parse(self) };
         self.ascend();
         parsed
     }
@@ -363,7 +363,8 @@ impl<'a> Parser<'a> {
 
     /// An error at the next thing.
     pub fn error(&self, message: impl Display) -> Diagnostic {
-        self.error_at(self.at, message)
+        // The newline that ends a file starts no line.
+        self.error_at(self.at - usize::from(self.at_end() && self.source.ends_with('\n')), message)
     }
 
     /// An error at a [`Self::position`].

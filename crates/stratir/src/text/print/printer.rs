@@ -325,7 +325,7 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn nested(&mut self, print: impl FnOnce(&mut Self)) {
         self.depth += 1;
-        if self.depth % 4 == 0 {
+        if self.depth.is_multiple_of(4) {
             with_stack(|| print(self))
         } else {
             print(self)

@@ -32,15 +32,23 @@ fn is_mergeable(branch: BranchOp, ir: &Ir) -> bool {
         && branch.dest_operands(ir).all(|value| value.argument_of(ir) != Some(dest))
 }
 
+/// The mergeable branch into the block of `link`. A conditional one that is known to lead there becomes that.
+fn link_above(link: BranchOp, rewriter: &mut Rewriter<'_>) -> Option<BranchOp> {
+    let block = link.block(rewriter)?;
+    let edge = block.single_use(rewriter)?;
+    if edge.op().cast::<CondBranchOp>(rewriter).and_then(|op| op.taken_successor(&FoldContext::new(rewriter)))
+        == Some(edge.index())
+    {
+        branch_to_successor(edge.op(), edge.index(), rewriter).ok()?;
+    }
+    block.single_use(rewriter)?.op().cast(rewriter).filter(|&above| is_mergeable(above, rewriter))
+}
+
 /// Makes one block of the whole chain that `op` is a link of. It starts at the top, so that no op moves twice.
 pub(super) fn merge_blocks(op: BranchOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let ir: &Ir = rewriter;
-    NoMatch::unless(is_mergeable(op, ir), "there is another way into the successor")?;
-    let link_above = |link: &BranchOp| {
-        let above = link.block(ir)?.single_use(ir)?.op().cast::<BranchOp>(ir)?;
-        (above != op && is_mergeable(above, ir)).then_some(above)
-    };
-    let mut next = std::iter::successors(Some(op), link_above).last();
+    NoMatch::unless(is_mergeable(op, rewriter), "there is another way into the successor")?;
+    let mut next =
+        std::iter::successors(Some(op), |&link| link_above(link, rewriter).filter(|&above| above != op)).last();
     while let Some(link) = next {
         let block = link.block(rewriter).ok_or("the branch is detached")?;
         let (dest, arguments) = (link.dest(rewriter), link.dest_operands(rewriter).to_vec());

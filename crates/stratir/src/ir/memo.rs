@@ -8,10 +8,11 @@ use hashbrown::HashMap;
 use super::{Ir, Op, Revision};
 
 type Entry = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
+type Entries = HashMap<(Op, TypeId), Entry>;
 
 /// The facts, and the revision at which they hold.
 #[derive(Default)]
-pub(super) struct Memos(Mutex<(Revision, HashMap<(Op, TypeId), Entry>)>);
+pub(super) struct Memos(Mutex<(Revision, Entries)>);
 
 impl Op {
     /// What `compute` says of the op. It runs once for each op and type `T` until the IR is next edited, so that

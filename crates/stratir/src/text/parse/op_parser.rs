@@ -130,7 +130,8 @@ impl<'r, 'a> OpParser<'r, 'a> {
         Ok(region)
     }
 
-    /// As [`Self::region`]. If the op has an implicit terminator and the text left it out, it is added.
+    /// As [`Self::region`]. If the op has an implicit terminator and the text left it out, it is added, with an
+    /// empty block in each region of its own.
     pub fn region_with_implicit_terminator(&mut self, arguments: &[RegionArgument]) -> Result<Region> {
         let region = self.region(arguments)?;
         let Some(kind) = self.info.definition.traits.iter().find_map(|entry| entry.implicit_terminator) else {
@@ -142,6 +143,9 @@ impl<'r, 'a> OpParser<'r, 'a> {
             let terminator = ir.create_op(region.0.unit(), &OpState::new(ir, kind()), location, &[]);
             let (context, unit) = ir.split_mut(region.0.unit());
             unit.link_op(context, terminator.0.index(), block.0.index(), NONE);
+            for index in 0..terminator.region_count(&self.reader.ir) {
+                self.last_block(terminator.region_at(&self.reader.ir, index));
+            }
         }
         Ok(region)
     }
@@ -163,6 +167,13 @@ impl<'r, 'a> OpParser<'r, 'a> {
         let index = unit.allocate_region();
         self.regions.push(unit.region(index));
         unit.region(index)
+    }
+
+    /// Makes the region that was read last the op's first, for a syntax that writes it after the others.
+    pub fn move_last_region_first(&mut self) {
+        if !self.regions.is_empty() {
+            self.regions.rotate_right(1);
+        }
     }
 
     fn region_unit(&mut self) -> u32 {

@@ -12,6 +12,8 @@ mod evaluate;
 pub mod func;
 #[cfg(feature = "llvm")]
 pub mod llvm;
+#[cfg(feature = "scf")]
+pub mod scf;
 #[cfg(feature = "ub")]
 pub mod ub;
 
@@ -29,6 +31,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<func::Func>();
     #[cfg(feature = "llvm")]
     context.register::<llvm::Llvm>();
+    #[cfg(feature = "scf")]
+    context.register::<scf::Scf>();
     #[cfg(feature = "ub")]
     context.register::<ub::Ub>();
     context

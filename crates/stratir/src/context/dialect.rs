@@ -3,7 +3,7 @@
 use super::{Context, OpInfo, OpKind};
 use crate::builtin::NamedAttribute;
 use crate::define::{ElementDefinition, Interface, InterfaceTable, OpDefinition};
-use crate::{Attribute, Ir, Op, OpState, Result, Type};
+use crate::{Attribute, Block, Ir, Op, OpState, Result, Type, Value};
 
 /// A family of ops, types and attributes whose names share a prefix.
 pub trait Dialect: 'static {
@@ -20,6 +20,12 @@ pub trait Dialect: 'static {
     #[doc(alias = "materializeConstant")]
     fn materialize_constant(context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
         let _ = (context, value, ty);
+        None
+    }
+
+    /// Describes an unconditional branch that can stand in for one of this dialect's terminators.
+    fn build_jump(ir: &Ir, target: Block, operands: &[Value]) -> Option<OpState> {
+        let _ = (ir, target, operands);
         None
     }
 
@@ -55,6 +61,7 @@ pub(crate) struct DialectInfo {
     pub(crate) name: &'static str,
     pub(crate) allows_unknown_ops: bool,
     pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
+    build_jump: fn(&Ir, Block, &[Value]) -> Option<OpState>,
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
     pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
     pub(crate) verify_result_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
@@ -67,6 +74,7 @@ impl DialectInfo {
             name: D::NAME,
             allows_unknown_ops: D::ALLOWS_UNKNOWN_OPS,
             materialize_constant: D::materialize_constant,
+            build_jump: D::build_jump,
             verify_op_attribute: D::verify_op_attribute,
             verify_argument_attribute: D::verify_argument_attribute,
             verify_result_attribute: D::verify_result_attribute,
@@ -105,6 +113,11 @@ impl DialectId {
     /// The dialect as an interface, if a model of it was attached.
     pub fn interface<I: Interface<Subject = Self>>(self, context: &Context) -> Option<I> {
         self.info(context).interfaces.get(self)
+    }
+
+    /// Describes this dialect's unconditional branch, if it has one.
+    pub fn build_jump(self, ir: &Ir, target: Block, operands: &[Value]) -> Option<OpState> {
+        (self.info(ir).build_jump)(ir, target, operands)
     }
 
     /// Describes this dialect's op for the constant `value` of type `ty`, if it has one.

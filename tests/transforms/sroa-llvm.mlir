@@ -6,7 +6,7 @@ llvm.func @escape(!llvm.ptr)
 // Only the parts in use are allocated, each as aligned as it was.
 // CHECK-LABEL: llvm.func @nested
 // CHECK-DAG:     llvm.alloca %{{.*}} x i32 {alignment = 16 : i64}
-// CHECK-DAG:     llvm.alloca %{{.*}} x i16 {alignment = 8 : i64}
+// CHECK-DAG:     llvm.alloca %{{.*}} x i16 {alignment = 16 : i64}
 // CHECK-NOT:     llvm.getelementptr
 llvm.func @nested(%x: i32) -> i16 {
   %one = llvm.mlir.constant(1 : i32) : i32
@@ -34,6 +34,17 @@ llvm.func @stays_whole(%i: i32, %wide: i64) {
   %c = llvm.getelementptr %left[0, 1] : (!llvm.ptr) -> !llvm.ptr, !nested
   %back = llvm.getelementptr %c[-1] : (!llvm.ptr) -> !llvm.ptr, i32
   llvm.store %i, %back : i32, !llvm.ptr
+  llvm.return
+}
+
+// Four bytes into the array is a multiple of 8 only while the array starts at offset 4.
+// CHECK-LABEL: llvm.func @claimed_alignment
+// CHECK:         x !llvm.struct<(i32, array<100 x i16>)>
+llvm.func @claimed_alignment(%wide: i64) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %p = llvm.alloca %one x !nested {alignment = 16 : i64} : (i32) -> !llvm.ptr
+  %element = llvm.getelementptr %p[0, 1, 2] : (!llvm.ptr) -> !llvm.ptr, !nested
+  llvm.store %wide, %element {alignment = 8 : i64} : i64, !llvm.ptr
   llvm.return
 }
 

@@ -44,6 +44,7 @@ impl CommandLine {
                 text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
             {
                 let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+                let name = if name == "O" { "optimize" } else { name };
                 match flags.iter().find(|flag| flag.name == name || flag.name == "help" && name == "h") {
                     Some(flag) if flag.value.is_some() => {
                         let value = value.map(OsString::from).or_else(|| arguments.next());

@@ -196,7 +196,10 @@ impl<T: OpHandle> DestructurableAccess for BlockOp<T> {
     }
 
     fn stays_within(self, ir: &Ir, layout: &DataLayout, bounds: Confined, _: &mut Vec<Confined>) -> bool {
-        is_within(ir, layout, bounds, Transfer::of(ir, self).map(|transfer| transfer.length))
+        Transfer::of(ir, self).is_some_and(|transfer| {
+            let alignment = transfer.alignment(ir, usize::from(transfer.source == bounds.pointer()));
+            is_within(ir, layout, bounds, Some(transfer.length), Some(alignment))
+        })
     }
 
     fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {

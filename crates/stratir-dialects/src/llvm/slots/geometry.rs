@@ -171,8 +171,16 @@ pub(super) fn alignment_at(alignment: u64, offset: u64) -> u64 {
     1 << (alignment.max(1) | offset).trailing_zeros()
 }
 
-/// Whether `size` bytes from the pointer are within its bounds.
-pub(super) fn is_within(ir: &Ir, layout: &DataLayout, bounds: Confined, size: Option<u64>) -> bool {
+/// Whether `size` bytes from the pointer are within its bounds, and it keeps the alignment that an access claims once
+/// its part starts an allocation.
+pub(super) fn is_within(
+    ir: &Ir,
+    layout: &DataLayout,
+    bounds: Confined,
+    size: Option<u64>,
+    alignment: Option<u64>,
+) -> bool {
     let end = size.and_then(|size| size.checked_add(bounds.offset()));
     end.zip(layout.size(ir, bounds.within())).is_some_and(|(end, limit)| end <= limit)
+        && alignment.is_some_and(|alignment| bounds.offset().is_multiple_of(alignment))
 }

@@ -6,7 +6,7 @@ use stratir::analysis::DataLayout;
 use stratir::prelude::*;
 
 use super::bits::{extract, fits, insert};
-use super::geometry::{Geometry, alignment_at, constant_offset, displaced, is_within};
+use super::geometry::{Geometry, constant_offset, displaced, is_within};
 use crate::llvm::{AllocaOp, AtomicOrdering, GepOp, LoadOp, Loadable, StoreOp, TargetExtensionType, UndefOp};
 
 pub(super) fn attach(context: &mut Context) {
@@ -46,7 +46,8 @@ impl DestructurableAllocation for Alloca {
             .expect("a use listed this part");
         let whole =
             alloca.alignment(ir).filter(|&alignment| alignment > 0).or(layout.preferred_alignment(ir, slot.ty()));
-        let alignment = alignment_at(whole.unwrap_or(1), part.offset).max(layout.alignment(ir, part.ty).unwrap_or(1));
+        // An access within the part may rely on more than the part's own start had.
+        let alignment = whole.unwrap_or(1).max(layout.alignment(ir, part.ty).unwrap_or(1));
         let builder = AllocaOp::build(alloca.array_size(ir), part.ty, slot.pointer().ty(ir)).alignment(alignment);
         Slot::new(rewriter.create(builder).result(rewriter), part.ty)
     }
@@ -69,7 +70,9 @@ macro_rules! splits_with_first_part {
 
             fn stays_within(self, ir: &Ir, layout: &DataLayout, bounds: Confined, _: &mut Vec<Confined>) -> bool {
                 let value = self.0.$value(ir);
-                value != bounds.pointer() && is_within(ir, layout, bounds, layout.size(ir, value.ty(ir)))
+                let claimed =
+                    self.0.alignment(ir).filter(|&alignment| alignment > 0).or(layout.alignment(ir, value.ty(ir)));
+                value != bounds.pointer() && is_within(ir, layout, bounds, layout.size(ir, value.ty(ir)), claimed)
             }
 
             fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
@@ -165,7 +168,7 @@ impl DestructurableAccess for Gep {
         let offset = constant_offset(ir, layout, self.0).and_then(|offset| bounds.offset().checked_add_signed(offset));
         let moved = offset.map(|offset| Confined::new(self.0.result(ir), bounds.within(), offset));
         derived.extend(moved);
-        moved.is_some_and(|moved| is_within(ir, layout, moved, Some(0)))
+        moved.is_some_and(|moved| is_within(ir, layout, moved, Some(0), Some(1)))
     }
 
     fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {

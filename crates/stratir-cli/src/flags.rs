@@ -91,8 +91,8 @@ impl CommandLine {
     pub(crate) fn switch_or(&self, name: &str, default: bool) -> Result<bool, Failure> {
         match (self.get(name), self.text(name).as_deref()) {
             (None, _) => Ok(default),
-            (_, None | Some("true" | "1")) => Ok(true),
-            (_, Some("false" | "0")) => Ok(false),
+            (_, None | Some("" | "true" | "True" | "TRUE" | "1")) => Ok(true),
+            (_, Some("false" | "False" | "FALSE" | "0")) => Ok(false),
             (_, Some(other)) => Err(Failure::new(format_args!("`--{name}` is `true` or `false`, not `{other}`"))),
         }
     }

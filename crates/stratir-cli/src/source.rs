@@ -11,7 +11,7 @@ pub(crate) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// The text between the markers. As in MLIR, a marker that runs on into more dashes is only a comment.
+    /// The text between the markers. A marker that runs on into more dashes is only a comment.
     pub(crate) fn split(self, marker: &str) -> Vec<Piece<'a>> {
         let cuts = self
             .text

@@ -30,7 +30,7 @@ pub(crate) fn declare(
     let register =
         registered.map(|(path, _)| quote_spanned!(path.span()=> <#implementor as #path>::add_to_table(#table);));
     (
-        quote!(#(impl #parameters ::stratir::define::expansion::Declares<#hashes> for #implementor #bounds {})*),
+        quote!(#(#[diagnostic::do_not_recommend] impl #parameters ::stratir::define::expansion::Declares<#hashes> for #implementor #bounds {})*),
         quote!(#(#register)*),
     )
 }

@@ -13,17 +13,22 @@ use crate::{Block, Ir, Op, Region, Value};
 struct Trees(RefCell<HashMap<Region, Rc<DominatorTree>>>);
 
 impl Trees {
+    #[track_caller]
     fn get(&self, ir: &Ir, region: Region, build: fn(&Ir, Region) -> DominatorTree) -> Rc<DominatorTree> {
+        ir.region_record(region);
         Rc::clone(self.0.borrow_mut().entry(region).or_insert_with(|| Rc::new(build(ir, region))))
     }
 }
 
 /// `op`, or the op around it, that is directly in `region`, with its block.
+#[track_caller]
 fn lift(ir: &Ir, op: Op, region: Region) -> Option<(Op, Block)> {
+    ir.op_record(op);
     let mut places = std::iter::successors(Some(op), |op| op.parent_op(ir)).map_while(|op| Some((op, op.block(ir)?)));
     places.find(|(_, block)| block.region(ir) == region)
 }
 
+#[track_caller]
 fn lift_block(ir: &Ir, block: Block, region: Region) -> Option<Block> {
     if block.region(ir) == region { Some(block) } else { Some(lift(ir, block.parent_op(ir), region)?.1) }
 }
@@ -41,11 +46,13 @@ impl Dominance {
     }
 
     /// The tree of one region.
+    #[track_caller]
     pub fn tree(&self, ir: &Ir, region: Region) -> Rc<DominatorTree> {
         self.0.get(ir, region, DominatorTree::new)
     }
 
     /// Whether every path to `block` passes `dominator`. A block dominates itself and those nested in it.
+    #[track_caller]
     pub fn block_dominates(&self, ir: &Ir, dominator: Block, block: Block) -> bool {
         let region = dominator.region(ir);
         lift_block(ir, block, region)
@@ -53,12 +60,14 @@ impl Dominance {
     }
 
     /// Whether every path to `op` passes `dominator`. An op dominates itself and those inside it.
+    #[track_caller]
     pub fn op_dominates(&self, ir: &Ir, dominator: Op, op: Op) -> bool {
         dominator.contains(ir, op) || self.precedes(ir, dominator, op)
     }
 
     /// Whether `op` may use `value`.
     #[doc(alias = "properlyDominates")]
+    #[track_caller]
     pub fn value_dominates(&self, ir: &Ir, value: Value, op: Op) -> bool {
         match (value.defining_op(ir), value.block(ir), op.block(ir)) {
             (Some(definer), ..) => self.precedes(ir, definer, op),
@@ -67,6 +76,7 @@ impl Dominance {
         }
     }
 
+    #[track_caller]
     fn precedes(&self, ir: &Ir, first: Op, second: Op) -> bool {
         let Some(first_block) = first.block(ir) else { return false };
         let region = first_block.region(ir);
@@ -92,11 +102,13 @@ impl PostDominance {
     }
 
     /// The tree of one region.
+    #[track_caller]
     pub fn tree(&self, ir: &Ir, region: Region) -> Rc<DominatorTree> {
         self.0.get(ir, region, DominatorTree::reversed)
     }
 
     /// Whether every path from `block` out of the region of `later` passes `later`.
+    #[track_caller]
     pub fn block_post_dominates(&self, ir: &Ir, later: Block, block: Block) -> bool {
         let region = later.region(ir);
         lift_block(ir, block, region)
@@ -104,6 +116,7 @@ impl PostDominance {
     }
 
     /// Whether every path from `op` out of the region of `later` passes `later`.
+    #[track_caller]
     pub fn op_post_dominates(&self, ir: &Ir, later: Op, op: Op) -> bool {
         let Some(later_block) = later.block(ir) else { return later == op };
         match lift(ir, op, later_block.region(ir)) {

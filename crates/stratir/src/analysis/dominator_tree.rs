@@ -143,6 +143,7 @@ impl Search {
 
 impl DominatorTree {
     /// The dominators of a region's blocks.
+    #[track_caller]
     pub fn new(ir: &Ir, region: Region) -> Self {
         let targets = |block: Block| block.successors(ir).filter(move |target| target.region(ir) == region);
         Search::run(region.entry(ir).into_iter(), targets).into_tree()
@@ -150,13 +151,15 @@ impl DominatorTree {
 
     /// The post-dominators of a region's blocks. The roots are the blocks with no successor, and one block of each
     /// loop that never ends.
+    #[track_caller]
     pub fn reversed(ir: &Ir, region: Region) -> Self {
         let targets = |block: Block| block.predecessors(ir).filter(move |source| source.region(ir) == region);
         let exits = region.blocks(ir).filter(|block| block.successors(ir).len() == 0);
-        // The first unreached block in post-order lies in a loop that leads nowhere else.
-        let forward = Search::run(region.blocks(ir), |block| block.successors(ir));
-        Search::run(exits.chain(forward.post_order.iter().map(|&node| forward.blocks[node as usize - 1])), targets)
-            .into_tree()
+        // Of the blocks not yet reached, the one that a backward search finishes last lies in a loop that leads
+        // nowhere else (Kosaraju).
+        let backward = Search::run(region.blocks(ir).rev(), targets);
+        let in_loops = backward.post_order.iter().rev().map(|&node| backward.blocks[node as usize - 1]);
+        Search::run(exits.chain(in_loops), targets).into_tree()
     }
 
     /// The reachable blocks, each before those that it dominates. Along an edge that closes no cycle, the source

@@ -97,6 +97,7 @@ pub trait Speculation {
 impl Op {
     /// Calls `accept` with the effects of this op, and of those inside it that count. False if one is unknown or
     /// is not accepted.
+    #[track_caller]
     fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, &Effects) -> bool) -> bool {
         let mut accepts = |op: Op| op.own_effects(ir).is_some_and(|effects| accept(op, &effects));
         if !self.has(ir, flag::RECURSIVE_EFFECTS) {

@@ -47,8 +47,12 @@ pub struct InferenceInput<'a> {
 }
 
 impl<'a> InferenceInput<'a> {
+    #[track_caller]
     pub(crate) fn of_state(ir: &Ir, state: &'a OpState) -> Self {
-        let operand_types = state.operands.iter().map(|operand| operand.ty(ir)).collect();
+        let mut operand_types = SmallVec::new();
+        for operand in &state.operands {
+            operand_types.push(operand.ty(ir));
+        }
         Self { definition: state.kind.info(ir).definition, operand_types, words: &state.words }
     }
 

@@ -243,6 +243,8 @@ impl Region {
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn contains(self, ir: &Ir, other: Region) -> bool {
+        ir.region_record(self);
+        ir.region_record(other);
         std::iter::successors(Some(other), |region| region.parent_op(ir).parent_region(ir)).any(|region| region == self)
     }
 

@@ -109,6 +109,7 @@ impl<'a> Cloner<'a> {
     }
 
     /// Starts copies of the blocks of `old`, in `new` before the block `next`.
+    #[track_caller]
     pub(crate) fn blocks(&mut self, old: Region, new: Region, next: u32) -> Vec<Block> {
         let old_blocks: Vec<_> = old.blocks(self.ir).collect();
         let copy = |old: Block| {

@@ -167,6 +167,7 @@ impl Unit {
     #[track_caller]
     fn free_op(&mut self, op: u32) {
         let record = self.ops[op as usize].clone();
+        assert!(record.generation & 1 == 1, "an op is listed twice among those to erase");
         self.free_values(record.results, record.result_count);
         if record.body == NONE {
             for word in record.region_words() {
@@ -184,6 +185,7 @@ impl Unit {
     #[track_caller]
     fn free_block(&mut self, block: u32) {
         let record = &mut self.blocks[block as usize];
+        assert!(record.generation & 1 == 1, "a block is listed twice among those to erase");
         assert!(record.first_use == NONE, "a block was erased while a branch still led to it");
         record.generation = record.generation.wrapping_add(1);
         record.symbols.take();

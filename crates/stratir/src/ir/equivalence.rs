@@ -14,6 +14,7 @@ pub enum Locations {
 impl Op {
     /// Whether the two have the same kind, attributes and result types.
     #[inline]
+    #[track_caller]
     pub(crate) fn has_same_header(self, ir: &Ir, other: Op) -> bool {
         let (own, others) = (ir.op_record(self).1, ir.op_record(other).1);
         (own.kind, own.attributes, own.region_count) == (others.kind, others.attributes, others.region_count)

@@ -202,9 +202,13 @@ impl<'a> StateBuilder<'a> {
             let source = match inference {
                 Inference::None => None,
                 Inference::Constraint => declared.constraint.only.map(|only| only(ir)),
-                Inference::Operand(at) => {
-                    self.state.operands.get(self.operand_starts[usize::from(at)]).map(|value| value.ty(ir))
+                // A closure would hide the caller's line from the panic of a stale handle.
+                Inference::Operand(at)
+                    if let Some(value) = self.state.operands.get(self.operand_starts[usize::from(at)]) =>
+                {
+                    Some(value.ty(ir))
                 }
+                Inference::Operand(_) => None,
                 Inference::Result(at) => self.state.result_types.get(self.result_starts[usize::from(at)]).copied(),
                 Inference::Property(at) => {
                     Attribute::from_word(self.state.words[usize::from(at)]).and_then(|value| property_type(ir, value))

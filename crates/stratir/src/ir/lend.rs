@@ -66,6 +66,7 @@ impl Loan {
 }
 
 /// The parts of an op that a pass on it may change.
+#[derive(PartialEq)]
 struct Header {
     words: Vec<u32>,
     attributes: Option<DictionaryAttr>,
@@ -131,9 +132,18 @@ impl Ir {
             ops.iter().partition(|&&op| can_lend && self.op_record(op).1.body != NONE);
         let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, &work) }.into_iter();
         let mut kept = kept.into_iter().peekable();
-        let result_of =
-            |&op: &Op| if kept.next_if_eq(&op).is_some() { Some(work(self, op)) } else { lent_results.next() };
+        let result_of = |&op: &Op| {
+            if kept.next_if_eq(&op).is_some() { Some(self.work_in_place(op, &work)) } else { lent_results.next() }
+        };
         ops.iter().filter_map(result_of).collect()
+    }
+
+    /// Counts an edit to the op's header as that of a lent op is counted, since it concerns the ops around it.
+    fn work_in_place<R>(&mut self, op: Op, work: &impl Fn(&mut Ir, Op) -> R) -> R {
+        let header = |ir: &Ir| op.is_live(ir).then(|| ir.op_record(op).0.header(op.0.index()));
+        let (before, result) = (header(self), work(self, op));
+        self.revision.headers += u64::from(header(self) != before);
+        result
     }
 
     fn lend_bodies<R: Send>(&mut self, ops: &[Op], work: &(impl Fn(&mut Ir, Op) -> R + Sync)) -> Vec<R> {

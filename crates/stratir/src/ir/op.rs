@@ -228,6 +228,7 @@ impl Op {
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn contains(self, ir: &Ir, other: Op) -> bool {
+        ir.op_record(self);
         other == self || other.ancestors(ir).any(|op| op == self)
     }
 

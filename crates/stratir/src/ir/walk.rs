@@ -118,6 +118,7 @@ impl Op {
     /// was stopped.
     #[track_caller]
     pub fn visit<W: Into<Walk>>(self, ir: &Ir, mut visit: impl FnMut(Op) -> W) -> Walk {
+        ir.op_record(self);
         let (mut rest, mut next) = (Descendants::of_op(ir, self), Some(self));
         while let Some(op) = next {
             match visit(op).into() {
@@ -156,6 +157,7 @@ impl Rewriter<'_> {
         mut visit: impl FnMut(&mut Self, Op) -> W,
     ) -> Walk {
         let root = root.into();
+        self.op_record(root);
         let mut pending = if order == Order::Pre { vec![root] } else { root.post_order(self) };
         pending.reverse();
         while let Some(op) = pending.pop() {

@@ -64,17 +64,20 @@ impl PassManager {
     }
 
     /// Runs the pipeline on `op`, and stops at the first error.
+    #[track_caller]
     pub fn run(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<()> {
         self.start(ir, op.into(), Stopwatch::off()).map(drop)
     }
 
     /// As [`Self::run`], and reports the time that each pass took.
+    #[track_caller]
     pub fn run_timed(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<Timings> {
         self.start(ir, op.into(), Stopwatch::on()).map(|stopwatch| stopwatch.report(self))
     }
 
+    #[track_caller]
     fn start(&self, ir: &mut Ir, op: Op, stopwatch: Stopwatch) -> Result<Stopwatch> {
-        if self.anchor != ANY && self.anchor != op.name(ir) {
+        if self.anchor != op.name(ir) && self.anchor != ANY {
             return Err(op.error(ir, format_args!("cannot be given a pipeline for '{}'", self.anchor)));
         }
         self.check_anchors(ir).map_err(|problem| op.diagnostic(ir, crate::Severity::Error, problem))?;

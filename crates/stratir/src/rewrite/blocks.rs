@@ -32,8 +32,25 @@ impl Rewriter<'_> {
     #[track_caller]
     fn block_position(&self, region: Region, before: Option<Block>) -> u32 {
         self.ir.region_record(region);
-        assert!(before.is_none_or(|block| block.region(self.ir) == region), "`before` must be a block of the region");
-        before.map_or(NONE, |block| block.0.index())
+        let Some(before) = before else { return NONE };
+        assert!(before.region(self.ir) == region, "`before` must be a block of the region");
+        before.0.index()
+    }
+
+    /// The block of `outer` that `inner` is nested in. The search ends at the region around `outer`, so that moving
+    /// blocks out by one level takes constant time at any depth.
+    #[track_caller]
+    fn block_around(&self, outer: Region, inner: Region) -> Option<Block> {
+        let (ir, mut at) = (&*self.ir, inner);
+        let beside = outer.parent_op(ir).parent_region(ir);
+        while at != outer && Some(at) != beside && at.0.unit() == outer.0.unit() {
+            let block = at.parent_op(ir).block(ir)?;
+            at = block.region(ir);
+            if at == outer {
+                return Some(block);
+            }
+        }
+        None
     }
 
     /// Adds an empty block to the end of a region, and moves the insertion point into it.
@@ -75,11 +92,14 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn erase_arguments(&mut self, block: Block, mut erase: impl FnMut(usize) -> bool) {
         self.ir.block_record(block);
+        let erased: Vec<bool> = (0..block.arguments(self.ir).len()).map(&mut erase).collect();
+        let all_unused = block.arguments(self.ir).zip(&erased).all(|(value, &gone)| !gone || value.is_unused(self.ir));
+        assert!(all_unused, "an argument was erased while it still had uses");
         self.ir.note_edit();
         let unit = self.ir.unit_mut(block.0.unit());
         let mut kept = Vec::new();
         for (index, argument) in unit.blocks[block.0.index() as usize].arguments.clone().into_iter().enumerate() {
-            if erase(index) {
+            if erased[index] {
                 unit.free_values(argument.0, 1);
             } else {
                 unit.values[argument.0 as usize].position = kept.len() as u32;
@@ -116,6 +136,7 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn move_block(&mut self, block: Block, region: Region, before: Option<Block>) {
         let (next, index) = (self.block_position(region, before), self.ir.block_in(region.0.unit(), block));
+        assert!(self.block_around(block.region(self.ir), region) != Some(block), "a block cannot move into itself");
         if next != index {
             let unit = self.ir.unit_mut(region.0.unit());
             unit.unlink_block(index);
@@ -150,7 +171,8 @@ impl Rewriter<'_> {
     pub fn inline_block(&mut self, block: Block, to: InsertPoint, arguments: &[Value]) {
         let place = self.locate(to);
         self.ir.block_in(place.0.0.unit(), block);
-        assert!(place.0 != block, "a block cannot be inlined into itself");
+        let around = self.block_around(block.region(self.ir), place.0.region(self.ir));
+        assert!(place.0 != block && around != Some(block), "a block cannot be inlined into itself");
         assert!(arguments.len() == block.arguments(self.ir).len(), "each argument of the block needs a value");
         for (index, &value) in arguments.iter().enumerate() {
             self.replace_all_uses(block.argument(self.ir, index), value);
@@ -169,6 +191,9 @@ impl Rewriter<'_> {
     }
 
     /// Copies the blocks of `from` to any region: before the block `before`, or to the end. Returns the copies.
+    ///
+    /// # Panics
+    /// If `to` is nested in `from`.
     #[doc(alias = "cloneRegionBefore", alias = "cloneInto")]
     #[track_caller]
     pub fn clone_blocks(
@@ -179,6 +204,7 @@ impl Rewriter<'_> {
         mapping: &mut Mapping,
     ) -> Vec<Block> {
         let next = self.block_position(to, before);
+        assert!(self.block_around(from, to).is_none(), "blocks cannot be copied to a region inside them");
         let mut cloner = Cloner::new(self.ir, mapping, Bodies::Copied, to.0.unit());
         let blocks = cloner.blocks(from, to, next);
         cloner.finish();

@@ -61,8 +61,10 @@ impl Greedy {
     ///
     /// # Panics
     /// If a pattern changes the IR and then reports no match.
+    #[track_caller]
     pub fn apply(self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, patterns: &Patterns) -> bool {
         let (root, mut converged) = (root.into(), true);
+        rewriter.op_record(root);
         for function in crate::pass::functions_in(rewriter, root) {
             converged &= with_stack(|| self.apply(rewriter, function, patterns));
         }
@@ -120,8 +122,9 @@ impl Driver<'_> {
         while let Some(op) = self.pending.pop() {
             if op.is_live(rewriter) {
                 self.queued[op.0.index() as usize] = 0;
+                let rest = self.budget.checked_sub(1)?;
                 if self.visit(rewriter, op) {
-                    self.budget = self.budget.checked_sub(1)?;
+                    self.budget = rest;
                 }
                 self.read_journal(rewriter);
             }

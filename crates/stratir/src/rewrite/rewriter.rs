@@ -151,6 +151,7 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline]
+    #[track_caller]
     fn note_edit_of(&mut self, op: Op) {
         let record = self.ir.op_record(op).1;
         if record.successor_count + record.region_count > 0 {
@@ -254,9 +255,16 @@ impl<'a> Rewriter<'a> {
             return op;
         }
         assert!(!op.contains(self.ir, self.locate(to).0.parent_op(self.ir)), "an op cannot move into itself");
+        assert!(!self.is_used_elsewhere(op), "'{}' left its function while it still had uses", op.name(self.ir));
         let moved = self.copy(op, mapping, Bodies::Stolen, Some(to));
         self.erase(op);
         moved
+    }
+
+    #[inline]
+    #[track_caller]
+    fn is_used_elsewhere(&self, op: Op) -> bool {
+        op.results(self.ir).any(|result| result.users(self.ir).any(|user| !op.contains(self.ir, user)))
     }
 
     /// Erases an op with all that is inside it.
@@ -266,12 +274,7 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn erase(&mut self, op: impl Into<Op>) {
         let op = op.into();
-        let is_used_elsewhere = |result: Value| result.users(self.ir).any(|user| !op.contains(self.ir, user));
-        assert!(
-            !op.results(self.ir).any(is_used_elsewhere),
-            "'{}' was erased while it still had uses",
-            op.name(self.ir)
-        );
+        assert!(!self.is_used_elsewhere(op), "'{}' was erased while it still had uses", op.name(self.ir));
         self.prepare_to_erase(op);
         self.ir.destroy(op.0.unit(), &[op.0.index()], &[]);
         self.drop_stale_point();

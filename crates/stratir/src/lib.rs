@@ -68,6 +68,10 @@ pub use self::ir::{SymbolTable, SymbolUse, Use, Value, Values, Visibility, Walk}
 pub use self::parallel::with_stack;
 pub use self::rewrite::Rewriter;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/dialects.md")]
+struct DialectGuide;
+
 /// All that the definition of a dialect usually needs.
 pub mod prelude {
     pub use crate::constraints::*;

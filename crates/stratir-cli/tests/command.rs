@@ -1,0 +1,234 @@
+//! `stratir opt` as a process: its flags, exit codes, inputs and outputs.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use tempfile::TempDir;
+
+const INPUT: &str = "%0 = arith.constant 1 : i32\n";
+const OUTPUT: &str = "module {\n  %c1_i32 = arith.constant 1 : i32\n}\n\n";
+const EMPTY: &str = "module {\n}\n\n";
+
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    fn prints(&self, stdout: &str) {
+        assert_eq!((self.code, &*self.stdout, &*self.stderr), (0, stdout, ""));
+    }
+
+    #[track_caller]
+    fn fails(&self, message: &str) {
+        assert!(self.code == 1 && self.stderr.contains(message), "exit code {}:\n{}", self.code, self.stderr);
+    }
+}
+
+fn start(folder: &Path, arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_stratir"));
+    command.args(arguments).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+fn finish(mut child: Child, input: &[u8]) -> Ran {
+    // The command may end without reading it.
+    _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().expect("a signal ended the command"), stdout, stderr }
+}
+
+fn opt(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
+    finish(start(Path::new("."), &[&["opt"], arguments].concat()), input.as_ref())
+}
+
+/// A scratch folder that holds `in.mlir`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new(input: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("in.mlir"), input).unwrap();
+        Self(folder)
+    }
+
+    fn opt_to(&self, output: &str) -> Ran {
+        finish(start(self.0.path(), &["opt", "in.mlir", "-o", output]), b"")
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn file_count(&self) -> usize {
+        fs::read_dir(&self.0).unwrap().count()
+    }
+}
+
+#[test]
+fn flags_take_one_dash_or_two() {
+    for arguments in
+        [&["-cse"][..], &["--cse"], &["-pass-pipeline", "any(cse)"], &["--pass-pipeline=builtin.module(cse)"]]
+    {
+        opt(arguments, INPUT).prints(EMPTY);
+    }
+    for arguments in [&[][..], &["-"], &["--o", "-"], &["-o=-"], &["-mlir-disable-threading", "--verify-each=0"]] {
+        opt(arguments, INPUT).prints(OUTPUT);
+    }
+}
+
+#[test]
+fn switches_take_llvms_spellings() {
+    for (value, generic) in [("", true), ("1", true), ("True", true), ("false", false), ("FALSE", false)] {
+        let ran = opt(&[&format!("--mlir-print-op-generic={value}")], "");
+        assert_eq!((ran.code, ran.stdout.starts_with('"')), (0, generic));
+    }
+    opt(&["--verify-each=maybe"], "").fails("`true` or `false`");
+}
+
+#[test]
+fn unknown_names_suggest_the_nearest() {
+    opt(&["--canonicalise"], "").fails("did you mean `--canonicalize`?");
+    opt(&["-split-input-files"], "").fails("did you mean `--split-input-file`?");
+    opt(&["--pass-pipeline=builtin.module(mem2rge)"], "").fails("did you mean `mem2reg`?");
+    opt(&["--canonicalize=max-iteration=1"], "").fails("did you mean `max-iterations`?");
+    opt(&[], "%0 = arith.constnat 1 : i32").fails("did you mean `arith.constant`?");
+    finish(start(Path::new("."), &["otp"]), b"").fails("did you mean `opt`?");
+}
+
+#[test]
+fn wrong_command_lines_exit_with_1() {
+    opt(&["-o"], "").fails("needs a value");
+    opt(&["a.mlir", "b.mlir"], "").fails("one input");
+    opt(&["missing.mlir"], "").fails("cannot read `missing.mlir`");
+    opt(&["--cse", "--pass-pipeline=any(cse)"], "").fails("beside");
+    finish(start(Path::new("."), &[]), b"").fails("Usage");
+}
+
+#[test]
+fn bad_input_exits_with_1_and_shows_its_line() {
+    let ran = opt(&[], "\n%0 = arith.addi %a, %a : i32\n");
+    ran.fails("<stdin>:2:17: error: ");
+    ran.fails("\n%0 = arith.addi %a, %a : i32\n                ^\n");
+    assert_eq!(ran.stdout, "");
+}
+
+#[test]
+fn unregistered_dialects_need_their_flag() {
+    opt(&[], r#""a.b"() : () -> ()"#).fails("--allow-unregistered-dialect");
+    opt(&["--allow-unregistered-dialect"], r#""a.b"() : () -> ()"#).prints("module {\n  \"a.b\"() : () -> ()\n}\n\n");
+}
+
+#[test]
+fn encodings_and_line_ends() {
+    opt(&[], "").prints(EMPTY);
+    opt(&[], format!("\u{feff}// é\r\n{}", INPUT.replace('\n', "\r\n"))).prints(OUTPUT);
+    opt(&[], "\u{feff}bad\r\n").fails("\nbad\n^\n");
+    opt(&[], b"\n// \xff").fails("<stdin>:2:4: error: the text is not UTF-8");
+}
+
+#[test]
+fn split_input_goes_on_after_an_error() {
+    let ran = opt(&["--split-input-file"], format!("{INPUT}// -----\nbad\n// -----\n// ----------\n"));
+    ran.fails("<stdin>:3:1: error: ");
+    assert_eq!(ran.stdout, format!("{OUTPUT}// -----\n// -----\n{EMPTY}"));
+    opt(&["--split-input-file=// cut"], format!("// cut\n{INPUT}")).prints(&format!("{EMPTY}// -----\n{OUTPUT}"));
+}
+
+#[test]
+fn verify_diagnostics() {
+    let verify = |input| opt(&["--verify-diagnostics"], input);
+    verify("bad // expected-error {{bad}}").prints("");
+    verify("// expected-error @+2 {{bad}}\r\n\r\nbad").prints("");
+    verify("// expected-error-re @below {{b{{[a-c]}}d}}\nbad").prints("");
+    verify("bad").fails("<stdin>:1:1: error: unexpected error");
+    verify("bad // expected-warning {{bad}}").fails("unexpected error");
+    verify("// expected-error {{bad}}").fails("was not produced");
+}
+
+#[test]
+fn timing_goes_to_standard_error() {
+    let ran = opt(&["--mlir-timing", "--cse"], INPUT);
+    assert_eq!((ran.code, &*ran.stdout), (0, EMPTY));
+    assert!(["parse", "builtin.module/cse", "print"].iter().all(|step| ran.stderr.contains(step)), "{}", ran.stderr);
+}
+
+#[test]
+fn show_dialects_and_help() {
+    let listed = opt(&["--show-dialects"], "").stdout;
+    let names: Vec<_> = listed.strip_prefix("Available Dialects: ").unwrap().trim_end().split(',').collect();
+    assert!(names.is_sorted() && names.contains(&"builtin") && names.contains(&"llvm"));
+    assert!(opt(&["-h"], "").stdout.contains("--mem2reg"));
+}
+
+#[test]
+fn output_may_be_new_or_the_input() {
+    let folder = Folder::new(INPUT);
+    for name in ["new.mlir", "in.mlir"] {
+        folder.opt_to(name).prints("");
+        assert_eq!((&*folder.read(name), folder.file_count()), (OUTPUT, 2));
+    }
+    folder.opt_to("missing/out.mlir").fails("cannot write `missing/out.mlir`");
+    folder.opt_to(".").fails("cannot write");
+}
+
+#[test]
+fn a_failed_run_leaves_the_old_file_and_no_other() {
+    let folder = Folder::new("bad");
+    for name in ["new.mlir", "in.mlir"] {
+        folder.opt_to(name).fails("in.mlir:1:1: error: ");
+        assert_eq!((&*folder.read("in.mlir"), folder.file_count()), ("bad", 1));
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let mut child = start(Path::new("."), &["opt"]);
+    drop(child.stdout.take());
+    finish(child, INPUT.as_bytes()).prints("");
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn a_link_stays_a_link_and_its_file_keeps_its_mode() {
+        let folder = Folder::new(INPUT);
+        let path = |name| folder.0.path().join(name);
+        fs::create_dir(path("links")).unwrap();
+        fs::set_permissions(path("in.mlir"), PermissionsExt::from_mode(0o640)).unwrap();
+        for (link, target) in [("links/dangling", "../new.mlir"), ("links/input", "../in.mlir")] {
+            symlink(target, path(link)).unwrap();
+            folder.opt_to(link).prints("");
+            assert!(path(link).is_symlink() && folder.read(link) == OUTPUT);
+        }
+        assert_eq!(path("in.mlir").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        symlink("loop", path("loop")).unwrap();
+        folder.opt_to("loop").fails("cannot write");
+    }
+
+    #[test]
+    fn a_fifo_and_the_null_device_are_written_in_place() {
+        let folder = Folder::new(INPUT);
+        let fifo = folder.0.path().join("fifo");
+        assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+        let reader = std::thread::spawn({
+            let fifo = fifo.clone();
+            move || fs::read_to_string(fifo).unwrap()
+        });
+        folder.opt_to("fifo").prints("");
+        // This comes first, so that a command that renames over special files never gets to the device.
+        assert!(fifo.metadata().unwrap().file_type().is_fifo());
+        assert_eq!(reader.join().unwrap(), OUTPUT);
+        folder.opt_to("/dev/null").prints("");
+        assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
+    }
+}

@@ -1,0 +1,15 @@
+//! The core, used through its public API with dialects of its own.
+
+mod compile_errors;
+mod descriptor;
+mod dominance;
+mod every_op;
+mod handles;
+mod macros;
+mod model;
+mod module_op;
+mod passes;
+mod random_edits;
+mod rewriting;
+mod threads;
+mod toy;

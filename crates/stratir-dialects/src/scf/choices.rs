@@ -243,7 +243,13 @@ impl RegionBranch for ExecuteRegionOp {
     }
 }
 
-impl CarriesValues for ExecuteRegionOp {}
+impl CarriesValues for ExecuteRegionOp {
+    fn can_carry(self, ir: &Ir) -> bool {
+        // Another dialect's return may stand here, and takes no further operands.
+        let mut lasts = self.region(ir).blocks(ir).filter_map(|block| block.last_op(ir));
+        lasts.all(|last| last.is::<YieldOp>(ir) || last.exit_range(ir).is_none())
+    }
+}
 
 impl OpSyntax for ExecuteRegionOp {
     fn parse(parser: &mut OpParser<'_, '_>) -> Result<()> {

@@ -82,6 +82,12 @@ impl Op {
 #[interface(op)]
 #[doc(alias = "PromotableRegionOpInterface")]
 pub trait CarriesValues {
+    /// Whether this op can, with the exits that it has. At first, each can.
+    fn can_carry(self, ir: &Ir) -> bool {
+        let _ = ir;
+        true
+    }
+
     /// Gives each region that has no blocks a block with an exit.
     fn fill_empty_regions(self, rewriter: &mut Rewriter<'_>) {
         let _ = rewriter;

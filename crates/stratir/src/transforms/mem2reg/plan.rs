@@ -267,7 +267,7 @@ impl Planner<'_, '_> {
                 }
                 Definition::Carried(index) if !std::mem::replace(&mut self.carries[index].is_needed, true) => {
                     let holder = Op::from(self.events.holders[index].op);
-                    holder.interface::<AnyCarriesValues>(ir).ok_or(holder)?;
+                    holder.interface::<AnyCarriesValues>(ir).filter(|holder| holder.can_carry(ir)).ok_or(holder)?;
                     pending.push(self.carries[index].before);
                     for scope in self.carries[index].scopes.clone() {
                         for block in self.scopes[scope].region.blocks(ir) {

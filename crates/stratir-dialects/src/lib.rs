@@ -10,8 +10,12 @@ pub mod dlti;
 mod evaluate;
 #[cfg(feature = "func")]
 pub mod func;
+#[cfg(feature = "index")]
+pub mod index;
 #[cfg(feature = "llvm")]
 pub mod llvm;
+#[cfg(feature = "math")]
+pub mod math;
 #[cfg(feature = "scf")]
 pub mod scf;
 #[cfg(feature = "ub")]
@@ -29,8 +33,12 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<dlti::Dlti>();
     #[cfg(feature = "func")]
     context.register::<func::Func>();
+    #[cfg(feature = "index")]
+    context.register::<index::IndexDialect>();
     #[cfg(feature = "llvm")]
     context.register::<llvm::Llvm>();
+    #[cfg(feature = "math")]
+    context.register::<math::Math>();
     #[cfg(feature = "scf")]
     context.register::<scf::Scf>();
     #[cfg(feature = "ub")]

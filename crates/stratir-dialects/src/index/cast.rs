@@ -1,0 +1,49 @@
+//! Conversions between indices and integers.
+
+use stratir::builtin::IntegerAttr;
+use stratir::num::Int;
+use stratir::prelude::*;
+
+use super::narrow;
+
+macro_rules! cast_ops {
+    ($($(#[$doc:meta])* $op:ident $name:tt $resize:expr;)*) => {$(
+        $(#[$doc])*
+        #[op($name, traits(Pure), implements(Verify, Fold), format = "$input attr-dict `:` type($input) `to` type($output)")]
+        pub struct $op {
+            /// An index or an integer.
+            input: Operand<Either<AnyInteger, Index>>,
+            /// The other of the two.
+            output: OpResult<Either<AnyInteger, Index>>,
+        }
+
+        impl Verify for $op {
+            fn verify(self, ir: &Ir) -> Result<()> {
+                if Index::accepts(self.input(ir).ty(ir), ir) == Index::accepts(self.output(ir).ty(ir), ir) {
+                    return Err(self.error(ir, "must cast an index to an integer, or an integer to an index"));
+                }
+                Ok(())
+            }
+        }
+
+        impl Fold for $op {
+            fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+                fold(ir, self.input(ir), self.output(ir).ty(ir), $resize)
+            }
+        }
+    )*};
+}
+
+cast_ops! {
+    /// Truncates, or extends with the sign.
+    CastSOp "index.casts" Int::sext_or_trunc;
+    /// Truncates, or extends with zeros.
+    CastUOp "index.castu" Int::zext_or_trunc;
+}
+
+fn fold(ir: &FoldContext<'_>, input: Value, ty: Type, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
+    let (value, width) = (ir.int(input)?, ty.int_width(ir)?);
+    let result = resize(&value, width);
+    let is_portable = Index::accepts(ty, ir) || resize(&narrow(&value), width) == result;
+    Folded::to(is_portable.then(|| IntegerAttr::new(ir, ty, result))?)
+}

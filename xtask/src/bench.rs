@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use crate::module::{Flavor, Module};
 use crate::process::first_lines;
 use crate::programs::Selection;
-use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, ONE_THREAD, ToolOption};
+use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, ONE_THREAD, OPTIMIZE, ToolOption};
 
 /// Every module runs every row.
 const RACES: &[Race] = &[
@@ -20,6 +20,7 @@ const RACES: &[Race] = &[
     Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::MlirOpt },
     Race { name: "cleanup, one thread", flags: &[CLEANUP, ONE_THREAD], peer: Peer::MlirOpt },
     Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::LlvmOpt(&["-S", "-passes=sroa,early-cse,simplifycfg"]) },
+    Race { name: "-O without no_inline, against cleanup", flags: &[OPTIMIZE], peer: Peer::Cleanup },
 ];
 
 /// GNU time, which reports a child's peak memory. The standard library has no safe way to ask.
@@ -35,6 +36,8 @@ struct Race {
 enum Peer {
     /// mlir-opt, with the same flags and input.
     MlirOpt,
+    /// mlir-opt with [`CLEANUP`], while `stratir opt` is given a copy of the input without `no_inline`.
+    Cleanup,
     /// LLVM's opt with these flags, on the program's LLVM IR.
     LlvmOpt(&'static [&'static str]),
 }
@@ -57,9 +60,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     println!("Whole processes on {cores} cores; runs per median: {}. Cleanup is `{CLEANUP}`.\n", options.runs);
     println!("| Program | Race | Peer | Stratir s | Peer s | Speed-up | Stratir MiB | Peer MiB | Memory |");
     println!("|---|---|---|--:|--:|--:|--:|--:|--:|");
+    let scratch = tempfile::tempdir()?;
     for module in &modules {
         for race in RACES {
-            let entrants = race.entrants(&tool, module);
+            let entrants = race.entrants(&tool, module, scratch.path())?;
             let [ours, peer] = median_costs(&entrants, options.runs)?;
             println!(
                 "| {module} | {} | {} | {:.3} | {:.3} | {:.2}x | {:.0} | {:.0} | {:.0}% |",
@@ -79,14 +83,16 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 impl Race {
     /// Stratir's command, then the peer's.
-    fn entrants(&self, tool: &Path, module: &Module) -> [Entrant; 2] {
+    fn entrants(&self, tool: &Path, module: &Module, scratch: &Path) -> Result<[Entrant; 2]> {
         let flags = [self.flags, module.flavor.print_flags()].concat();
-        let ours = Entrant::new(tool, &[&["opt"], flags.as_slice()].concat(), module.mlir());
+        let input = if matches!(self.peer, Peer::Cleanup) { module.without_no_inline(scratch)? } else { module.mlir() };
+        let ours = Entrant::new(tool, &[&["opt"], flags.as_slice()].concat(), input);
         let peer = match self.peer {
             Peer::MlirOpt => Entrant::new(MLIR_OPT, &flags, module.mlir()),
+            Peer::Cleanup => Entrant::new(MLIR_OPT, &[&[CLEANUP], module.flavor.print_flags()].concat(), module.mlir()),
             Peer::LlvmOpt(flags) => Entrant::new(LLVM_OPT, flags, module.llvm_ir()),
         };
-        [ours, peer]
+        Ok([ours, peer])
     }
 }
 

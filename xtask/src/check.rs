@@ -1,29 +1,47 @@
 //! Whole programs through `stratir opt`: they must still work, and come out as well as from mlir-opt.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::csmith;
-use crate::module::{Flavor, Module, build_executable};
-use crate::process::{self, parallel_map, run_within};
+use crate::module::{Flavor, Module, ensure_same};
+use crate::process::{self, parallel_map};
 use crate::programs::Selection;
-use crate::tools::{CLEANUP, MLIR_OPT, ONE_THREAD, ToolOption, target_dir};
+use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption, target_dir};
 
 /// Every module goes through every row.
 const PIPELINES: &[Pipeline] = &[
-    Pipeline { name: "round-trip", flags: &[], checks: &[Check::SameAsPeer] },
-    Pipeline { name: "cleanup", flags: &[CLEANUP], checks: &[Check::Runs, Check::Deterministic, Check::NoLarger] },
+    Pipeline { name: "round-trip", flags: &[], keeps_no_inline: true, checks: &[Check::SameAsPeer] },
+    Pipeline {
+        name: "cleanup",
+        flags: &[CLEANUP],
+        keeps_no_inline: true,
+        checks: &[Check::Runs, Check::Deterministic, Check::NoLarger],
+    },
+    Pipeline {
+        name: "optimize",
+        flags: &[OPTIMIZE],
+        keeps_no_inline: true,
+        checks: &[Check::Runs, Check::Deterministic, Check::NoLargerThanLlvm],
+    },
+    Pipeline {
+        name: "optimize-inlining",
+        flags: &[OPTIMIZE],
+        keeps_no_inline: false,
+        checks: &[Check::Runs, Check::Deterministic],
+    },
 ];
 
-const RUN_LIMIT: Duration = Duration::from_secs(60);
+/// The passes of LLVM that do what `-O` does when it may not inline.
+const LLVM_PASSES: &str = "-passes=sroa,early-cse<memssa>,instsimplify,sccp,simplifycfg,adce";
 
 struct Pipeline {
     name: &'static str,
     flags: &'static [&'static str],
+    keeps_no_inline: bool,
     checks: &'static [Check],
 }
 
@@ -38,6 +56,8 @@ enum Check {
     Deterministic,
     /// It has no more ops or allocas than mlir-opt's. Asked only of the real programs in flavour O0.
     NoLarger,
+    /// It has no more ops than the import of what [`LLVM_PASSES`] leave. Asked of the same programs.
+    NoLargerThanLlvm,
 }
 
 #[derive(clap::Args)]
@@ -46,7 +66,7 @@ pub(crate) struct Options {
     selection: Selection,
     /// Also check Csmith's programs for the seeds 1 to N, in flavours O0 and O2
     #[arg(long, value_name = "N", default_value_t = 0)]
-    csmith: u32,
+    csmith: u64,
     #[command(flatten)]
     tool: ToolOption,
 }
@@ -59,12 +79,12 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         fs::remove_dir_all(&work)?;
     }
 
-    let seeds: Vec<u32> = (1..=options.csmith).collect();
-    let generated = parallel_map(&seeds, |&seed| csmith::generate(seed, &work));
+    let seeds: Vec<_> = (1..=options.csmith).flat_map(|seed| [(seed, Flavor::O0), (seed, Flavor::O2)]).collect();
+    let generated = parallel_map(&seeds, |&(seed, flavor)| csmith::generate(seed, flavor));
     let generated = generated.into_iter().collect::<Result<Vec<_>>>()?;
 
     let real = programs.iter().map(|module| (module, module.flavor == Flavor::O0));
-    let random = generated.iter().flatten().flatten().map(|module| (module, false));
+    let random = generated.iter().flatten().map(|module| (module, false));
     let mut cases = Vec::new();
     for (module, compare_size) in real.chain(random) {
         for pipeline in PIPELINES {
@@ -75,8 +95,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let verdicts = parallel_map(&cases, Case::run).into_iter().collect::<Result<Vec<_>>>()?.concat();
 
     if options.csmith > 0 {
-        let skipped = generated.iter().filter(|modules| modules.is_none()).count();
-        println!("skipped {skipped} of {} Csmith programs, whose reference build timed out", options.csmith);
+        let skipped = generated.iter().filter(|module| module.is_none()).count();
+        println!("skipped {skipped} of {} Csmith modules, whose reference build timed out", seeds.len());
     }
     let failed = verdicts.iter().filter(|&&passed| !passed).count();
     println!("{} passed, {failed} failed", verdicts.len() - failed);
@@ -104,7 +124,9 @@ impl Case<'_> {
         let label = format!("{} {}", self.module, self.pipeline.name);
         let results = match self.run_stratir(&[], "stratir.mlir") {
             Ok(output) => {
-                let checks = self.pipeline.checks.iter().filter(|&&c| c != Check::NoLarger || self.compare_size);
+                let is_asked =
+                    |check: &&Check| self.compare_size || !matches!(check, Check::NoLarger | Check::NoLargerThanLlvm);
+                let checks = self.pipeline.checks.iter().filter(is_asked);
                 checks.map(|&check| self.check(check, &output)).collect()
             }
             Err(error) => vec![Err(error)],
@@ -128,11 +150,7 @@ impl Case<'_> {
                 Ok("equals mlir-opt's output".into())
             }
             Check::Runs => {
-                let mut program = Command::new(build_executable(output)?);
-                let printed = run_within(program.stdin(File::open(self.module.stdin())?), RUN_LIMIT)?;
-                let path = self.dir.join("printed.txt");
-                fs::write(&path, printed.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?;
-                ensure_same(&path, &self.module.expected())?;
+                self.module.ensure_works(output)?;
                 Ok("prints the expected output".into())
             }
             Check::Deterministic => {
@@ -147,6 +165,11 @@ impl Case<'_> {
                 );
                 if ours.ops <= peer.ops && ours.allocas <= peer.allocas { Ok(finding) } else { Err(anyhow!(finding)) }
             }
+            Check::NoLargerThanLlvm => {
+                let (ours, peer) = (Size::of_file(output)?.ops, Size::of_file(&self.run_llvm()?)?.ops);
+                let finding = format!("{ours} ops, against LLVM's {peer}");
+                if ours <= peer { Ok(finding) } else { Err(anyhow!(finding)) }
+            }
         }
     }
 
@@ -158,23 +181,26 @@ impl Case<'_> {
         self.optimise(&mut Command::new(MLIR_OPT), "mlir-opt.mlir")
     }
 
+    fn run_llvm(&self) -> Result<PathBuf> {
+        let (llvm_ir, mlir) = (self.dir.join("opt.ll"), self.dir.join("opt.mlir"));
+        process::run(
+            Command::new(LLVM_OPT).args(["-S", LLVM_PASSES]).arg(self.module.llvm_ir()).arg("-o").arg(&llvm_ir),
+        )?;
+        process::run(Command::new(MLIR_TRANSLATE).arg("--import-llvm").arg(llvm_ir).arg("-o").arg(&mlir))?;
+        Ok(mlir)
+    }
+
     fn optimise(&self, command: &mut Command, output_name: &str) -> Result<PathBuf> {
         let output = self.dir.join(output_name);
         command.args(self.pipeline.flags).args(self.module.flavor.print_flags());
-        process::run(command.arg(self.module.mlir()).arg("-o").arg(&output))?;
+        let input = if self.pipeline.keeps_no_inline {
+            self.module.mlir()
+        } else {
+            self.module.without_no_inline(&self.dir)?
+        };
+        process::run(command.arg(input).arg("-o").arg(&output))?;
         Ok(output)
     }
-}
-
-fn ensure_same(left: &Path, right: &Path) -> Result<()> {
-    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
-    let (left_bytes, right_bytes) = (read(left)?, read(right)?);
-    if left_bytes != right_bytes {
-        let common = left_bytes.iter().zip(&right_bytes).take_while(|(a, b)| a == b);
-        let line = 1 + common.filter(|&(&byte, _)| byte == b'\n').count();
-        bail!("{} and {} differ at line {line}", left.display(), right.display());
-    }
-    Ok(())
 }
 
 #[derive(Debug, PartialEq)]

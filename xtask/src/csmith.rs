@@ -1,7 +1,7 @@
 //! Random C programs from Csmith, each of which prints a checksum of its own state.
 
 use std::fs;
-use std::path::Path;
+use std::path::{self, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -9,32 +9,48 @@ use anyhow::Result;
 
 use crate::module::{Flavor, Module};
 use crate::process::{run, run_within};
-use crate::tools::CLANG;
+use crate::tools::{CLANG, target_dir};
 
-const FLAVORS: [Flavor; 2] = [Flavor::O0, Flavor::O2];
-const INCLUDE: &str = "-I/usr/include/csmith";
+/// Csmith does not promise that its programs end. Most of those that do take milliseconds.
+const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
 
-/// Csmith does not promise that its programs end. Those that do take milliseconds.
-const REFERENCE_LIMIT: Duration = Duration::from_secs(3);
-
-/// Builds the program for `seed` under the absolute path `root`, or returns `None` if its reference build does not end.
-pub(crate) fn generate(seed: u32, root: &Path) -> Result<Option<[Module; 2]>> {
-    let name = format!("csmith-{seed}");
+/// Returns the program for `seed`, or `None` if its reference build runs too long. It is built once, under
+/// `target/csmith`.
+pub(crate) fn generate(seed: u64, flavor: Flavor) -> Result<Option<Module>> {
     // Csmith reads and writes `platform.info` where it runs, so parallel runs need a folder each.
-    let dir = root.join(&name);
-    fs::create_dir_all(&dir)?;
-    let (source, reference) = (dir.join(format!("{name}.c")), dir.join("reference"));
-    fs::write(&source, run(Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&dir))?)?;
-    run(Command::new(CLANG).args(["-w", "-O0", INCLUDE]).arg(&source).arg("-o").arg(&reference))?;
-    let Some(expected) = run_within(Command::new(reference).stdin(Stdio::null()), REFERENCE_LIMIT)? else {
+    let dir = path::absolute(target_dir().join(format!("csmith/{seed}.{flavor:?}")))?;
+    let (too_slow, reference) = (dir.join("too-slow"), dir.join("reference"));
+    let module = Module { dir, name: format!("csmith-{seed}"), flavor };
+    if too_slow.exists() {
+        return Ok(None);
+    }
+    if module.expected().exists() {
+        return Ok(Some(module));
+    }
+    fs::create_dir_all(&module.dir)?;
+    let text = run(Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&module.dir))?;
+    fs::write(source(&module), text)?;
+    run(Command::new(CLANG)
+        .args(flavor.clang_flags())
+        .args(["-w", "-I/usr/include/csmith", "-S", "-emit-llvm"])
+        .arg(source(&module))
+        .arg("-o")
+        .arg(module.llvm_ir()))?;
+    run(Command::new(CLANG).args(["-w", "-O0"]).arg(module.llvm_ir()).arg("-o").arg(&reference))?;
+    let expected = run_within(Command::new(&reference).stdin(Stdio::null()), REFERENCE_LIMIT)?;
+    fs::remove_file(reference)?;
+    let Some(expected) = expected else {
+        fs::write(too_slow, "")?;
         return Ok(None);
     };
+    module.import()?;
+    fs::write(module.stdin(), "")?;
+    // Last, because it marks the folder as complete.
+    fs::write(module.expected(), expected)?;
+    Ok(Some(module))
+}
 
-    let modules = FLAVORS.map(|flavor| Module { dir: dir.clone(), name: name.clone(), flavor });
-    fs::write(modules[0].stdin(), "")?;
-    fs::write(modules[0].expected(), expected)?;
-    for module in &modules {
-        module.compile(std::slice::from_ref(&source), &[INCLUDE.into()])?;
-    }
-    Ok(Some(modules))
+/// The C text of a module that [`generate`] returned.
+pub(crate) fn source(module: &Module) -> PathBuf {
+    module.dir.join(format!("{}.c", module.name))
 }

@@ -3,10 +3,12 @@
 mod bench;
 mod check;
 mod csmith;
+mod difftest;
 mod module;
 mod process;
 mod programs;
 mod tools;
+mod traps;
 
 use anyhow::Result;
 use clap::Parser;
@@ -21,6 +23,10 @@ enum Task {
     Bench(bench::Options),
     /// Optimise whole programs with `stratir opt`, run them, and compare with mlir-opt
     CheckPrograms(check::Options),
+    /// Compare what random programs compute before and after passes, and save failures in target/difftest
+    Difftest(difftest::Options),
+    /// Run the programs in tests/traps after `stratir opt -O`, with and without LLVM's optimiser
+    Traps(tools::ToolOption),
 }
 
 fn main() -> Result<()> {
@@ -33,5 +39,7 @@ fn main() -> Result<()> {
         }
         Task::Bench(options) => bench::run(&options),
         Task::CheckPrograms(options) => check::run(&options),
+        Task::Difftest(options) => difftest::run(&options),
+        Task::Traps(tool) => traps::run(&tool),
     }
 }

@@ -1,13 +1,17 @@
 //! A C program compiled into one module, and the steps from C to MLIR and on to an executable.
 
 use std::fmt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
-use crate::process::run;
+use crate::process::{run, run_within};
 use crate::tools::{CLANG, LLVM_LINK, MLIR_TRANSLATE};
+
+const RUN_LIMIT: Duration = Duration::from_secs(60);
 
 /// How clang compiled a module.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -80,6 +84,11 @@ impl Module {
             .current_dir(&scratch))?;
         let objects = files_with_extension(scratch.path(), "bc")?;
         run(Command::new(LLVM_LINK).arg("-S").args(objects).arg("-o").arg(self.llvm_ir()))?;
+        self.import()
+    }
+
+    /// Writes the module's MLIR from its LLVM IR.
+    pub(crate) fn import(&self) -> Result<()> {
         run(Command::new(MLIR_TRANSLATE)
             .arg("--import-llvm")
             .args(self.flavor.print_flags())
@@ -87,6 +96,21 @@ impl Module {
             .arg("-o")
             .arg(self.mlir()))?;
         Ok(())
+    }
+
+    /// Writes into `dir` a copy of the MLIR in which any function may be inlined, and returns its path.
+    pub(crate) fn without_no_inline(&self, dir: &Path) -> Result<PathBuf> {
+        let path = dir.join("inlinable.mlir");
+        fs::write(&path, strip_no_inline(&fs::read_to_string(self.mlir())?))?;
+        Ok(path)
+    }
+
+    /// Builds and runs `mlir`, a transformed copy of the module, and compares what it prints. Leaves files beside it.
+    pub(crate) fn ensure_works(&self, mlir: &Path) -> Result<()> {
+        let printed = run_within(Command::new(build_executable(mlir)?).stdin(File::open(self.stdin())?), RUN_LIMIT)?;
+        let path = mlir.with_extension("printed");
+        fs::write(&path, printed.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?;
+        ensure_same(&path, &self.expected())
     }
 }
 
@@ -96,8 +120,30 @@ impl fmt::Display for Module {
     }
 }
 
+/// Edits the text, so that the tool under test has no part in making its own input.
+fn strip_no_inline(mlir: &str) -> String {
+    const SPELLINGS: [(&str, &str); 4] =
+        [(" attributes {no_inline}", ""), (" {no_inline}", ""), ("no_inline, ", ""), (", no_inline}", "}")];
+    let strip = |line: &str| match line.contains("no_inline") && !line.trim_start().starts_with("llvm.mlir.global") {
+        true => SPELLINGS.iter().fold(line.to_owned(), |line, (from, to)| line.replace(from, to)),
+        false => line.to_owned(),
+    };
+    mlir.split_inclusive('\n').map(strip).collect()
+}
+
+pub(crate) fn ensure_same(left: &Path, right: &Path) -> Result<()> {
+    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let (left_bytes, right_bytes) = (read(left)?, read(right)?);
+    if left_bytes != right_bytes {
+        let common = left_bytes.iter().zip(&right_bytes).take_while(|(a, b)| a == b);
+        let line = 1 + common.filter(|&(&byte, _)| byte == b'\n').count();
+        bail!("{} and {} differ at line {line}", left.display(), right.display());
+    }
+    Ok(())
+}
+
 /// Builds a module in the `llvm` dialect into an executable beside it, and returns that.
-pub(crate) fn build_executable(mlir: &Path) -> Result<PathBuf> {
+fn build_executable(mlir: &Path) -> Result<PathBuf> {
     let (llvm_ir, executable) = (mlir.with_extension("ll"), mlir.with_extension("exe"));
     run(Command::new(MLIR_TRANSLATE).arg("--mlir-to-llvmir").arg(mlir).arg("-o").arg(&llvm_ir))?;
     run(Command::new(CLANG).args(["-w", "-O0"]).arg(llvm_ir).args(["-lm", "-o"]).arg(&executable))?;

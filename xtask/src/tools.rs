@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 pub(crate) const CLANG: &str = "clang-22";
+pub(crate) const LLI: &str = "lli-22";
 pub(crate) const LLVM_LINK: &str = "llvm-link-22";
 pub(crate) const LLVM_OPT: &str = "opt-22";
 pub(crate) const MLIR_OPT: &str = "mlir-opt-22";
@@ -14,6 +15,7 @@ pub(crate) const MLIR_TRANSLATE: &str = "mlir-translate-22";
 
 /// The clean-up that a C front end's output needs. The project's speed and quality goals are stated for it.
 pub(crate) const CLEANUP: &str = "--pass-pipeline=builtin.module(llvm.func(sroa,mem2reg,canonicalize,cse))";
+pub(crate) const OPTIMIZE: &str = "-O";
 pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 
 /// The choice of `stratir` binary.
@@ -44,6 +46,6 @@ pub(crate) fn target_dir() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or_else(|| workspace_dir().join("target"), |dir| workspace_dir().join(dir))
 }
 
-fn workspace_dir() -> &'static Path {
+pub(crate) fn workspace_dir() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
 }

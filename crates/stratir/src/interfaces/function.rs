@@ -20,6 +20,12 @@ pub trait Function {
     fn entry_types(self, ir: &Ir) -> Vec<Type> {
         self.argument_types(ir)
     }
+
+    /// Whether the body gets a pointer to a copy of what this argument points to, and not the value that was passed.
+    fn copies_argument(self, ir: &Ir, index: usize) -> bool {
+        let _ = (ir, index);
+        false
+    }
 }
 
 impl AnyFunction {
@@ -57,6 +63,12 @@ pub trait Call {
 
     /// Which of the op's operands are the function's arguments.
     fn argument_operands(self, ir: &Ir) -> Range<usize>;
+
+    /// Whether it must stay directly before a return of its own results.
+    fn must_be_tail_call(self, ir: &Ir) -> bool {
+        let _ = ir;
+        false
+    }
 }
 
 impl AnyCall {

@@ -112,6 +112,10 @@ impl Call for CallOp {
     fn argument_operands(self, ir: &Ir) -> Range<usize> {
         self.site(ir).argument_range()
     }
+
+    fn must_be_tail_call(self, ir: &Ir) -> bool {
+        self.tail_call_kind(ir) == TailCallKind::MustTail
+    }
 }
 
 impl Verify for CallOp {

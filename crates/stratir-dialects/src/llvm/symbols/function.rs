@@ -157,6 +157,12 @@ impl Function for FuncOp {
     fn result_types(self, ir: &Ir) -> Vec<Type> {
         self.signature(ir).returned(ir).into_iter().collect()
     }
+
+    fn copies_argument(self, ir: &Ir, index: usize) -> bool {
+        let attributes = self.interface::<AnyFunction>(ir).and_then(|function| function.argument_attributes(ir, index));
+        let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
+        attributes.is_some_and(|attributes| names.iter().any(|name| attributes.get(ir, name).is_some()))
+    }
 }
 
 impl Verify for FuncOp {

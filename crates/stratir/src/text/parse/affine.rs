@@ -21,18 +21,28 @@ impl<'a> Parser<'a> {
     /// Reads what follows `affine_map` or `affine_set`.
     pub(super) fn affine_attribute(&mut self, is_set: bool) -> Result<Attribute> {
         self.expect("<")?;
-        let mut inputs = Inputs::new();
-        let dims = self.affine_inputs("(", ")", AffineExpr::dim, &mut inputs)?;
-        let symbols = if self.at("[") { self.affine_inputs("[", "]", AffineExpr::symbol, &mut inputs)? } else { 0 };
-        self.expect(if is_set { ":" } else { "->" })?;
         let attribute = if is_set {
+            let (dims, symbols, inputs) = self.affine_header(":")?;
             let constraints = self.list("(", ")", |parser| parser.affine_constraint(&inputs))?;
             IntegerSetAttr::new(self.context, IntegerSet::new(dims, symbols, constraints)).into()
         } else {
-            let results = self.list("(", ")", |parser| parser.affine_sum(&inputs))?;
-            AffineMapAttr::new(self.context, AffineMap::new(dims, symbols, results)).into()
+            AffineMapAttr::new(self.context, self.affine_map()?).into()
         };
         self.expect(">").map(|()| attribute)
+    }
+
+    /// Reads a bare map, such as `(i, j)[n] -> (j, i + n)`.
+    pub fn affine_map(&mut self) -> Result<AffineMap> {
+        let (dims, symbols, inputs) = self.affine_header("->")?;
+        Ok(AffineMap::new(dims, symbols, self.list("(", ")", |parser| parser.affine_sum(&inputs))?))
+    }
+
+    /// Reads the dimensions and symbols, up to and with `end`. Gives how many there are of each, and their names.
+    fn affine_header(&mut self, end: &str) -> Result<(u32, u32, Inputs<'a>)> {
+        let mut inputs = Inputs::new();
+        let dims = self.affine_inputs("(", ")", AffineExpr::dim, &mut inputs)?;
+        let symbols = if self.at("[") { self.affine_inputs("[", "]", AffineExpr::symbol, &mut inputs)? } else { 0 };
+        self.expect(end).map(|()| (dims, symbols, inputs))
     }
 
     /// Reads a list of new names, and gives their number.

@@ -16,6 +16,8 @@ pub mod index;
 pub mod llvm;
 #[cfg(feature = "math")]
 pub mod math;
+#[cfg(feature = "memref")]
+pub mod memref;
 #[cfg(feature = "scf")]
 pub mod scf;
 #[cfg(feature = "ub")]
@@ -39,6 +41,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<llvm::Llvm>();
     #[cfg(feature = "math")]
     context.register::<math::Math>();
+    #[cfg(feature = "memref")]
+    context.register::<memref::MemRef>();
     #[cfg(feature = "scf")]
     context.register::<scf::Scf>();
     #[cfg(feature = "ub")]

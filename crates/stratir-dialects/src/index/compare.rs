@@ -9,7 +9,7 @@ use stratir::prelude::*;
 use super::{MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp, narrow};
 
 /// How `index.cmp` compares. `s` reads the operands as signed, and `u` as unsigned.
-#[enumeration(attribute = "index.cmp_predicate", format = "` ` $value")]
+#[enumeration(attribute = "index.cmp_predicate", format = "$value")]
 pub enum CmpPredicate {
     Eq = 0,
     Ne = 1,

@@ -93,6 +93,7 @@ pub struct ClampFOp {
 #[op(
     "math.sincos",
     traits(Pure, SameOperandsAndResultShape, Elementwise),
+    implements(ValueNames),
     format = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input)"
 )]
 pub struct SincosOp {
@@ -107,6 +108,13 @@ pub struct SincosOp {
     /// Its cosine.
     #[same_type(input)]
     cos: OpResult<Like<AnyFloat>>,
+}
+
+impl ValueNames for SincosOp {
+    fn suggest_names(self, ir: &Ir, hints: &mut NameHints) {
+        hints.name(self.sin(ir), "sin");
+        hints.name(self.cos(ir), "cos");
+    }
 }
 
 /// A float to the power of a signed integer.

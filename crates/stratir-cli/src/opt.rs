@@ -72,10 +72,12 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
     let pieces = marker.map_or(vec![whole], |marker| whole.split(marker.as_deref().unwrap_or(DEFAULT_MARKER)));
     let mut succeeded = true;
     for (index, &piece) in pieces.iter().enumerate() {
-        if index > 0 {
-            output.write_with(|writer| writeln!(writer, "{DEFAULT_MARKER}"))?;
-        }
-        succeeded &= session.process(piece, &mut output, index + 1 == pieces.len())?;
+        let marked = if index > 0 { output.write_with(|writer| writeln!(writer, "{DEFAULT_MARKER}")) } else { Ok(()) };
+        succeeded &= match marked.and_then(|()| session.process(piece, &mut output, index + 1 == pieces.len())) {
+            // A closed pipe must not turn an error that was already reported into success.
+            Err(Failure::ClosedPipe) if !succeeded => break,
+            result => result?,
+        };
     }
     if succeeded { output.commit().map(|()| ExitCode::SUCCESS) } else { Err(Failure::Reported) }
 }

@@ -193,6 +193,13 @@ fn a_closed_pipe_ends_it_quietly() {
     finish(child, INPUT.as_bytes()).prints("");
 }
 
+#[test]
+fn a_closed_pipe_does_not_hide_an_error() {
+    let mut child = start(Path::new("."), &["opt", "--split-input-file"]);
+    drop(child.stdout.take());
+    finish(child, b"bad\n// -----\n").fails("<stdin>:1:1: error: ");
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};

@@ -291,7 +291,7 @@ fn random_edits_agree_with_a_plain_model() {
         let (body, rewriter) = (module.body(&ir), Rewriter::new(&mut ir));
         let mut editor =
             Editor { rewriter, model: Model::default(), random: Random(seed), functions: Vec::new(), names, ty };
-        for name in editor.names[..2].to_vec() {
+        for name in [editor.names[0], editor.names[1]] {
             let function = *editor.rewriter.set_insertion_point(InsertPoint::End(body)).create(FuncOp::build(name));
             editor.add(function, Vec::new(), Vec::new());
             editor.functions.push(function);

@@ -13,7 +13,8 @@ pub enum EffectKind {
     Read,
     /// It is changed.
     Write,
-    /// It comes into being.
+    /// It comes into being. The target is new memory that nothing else can reach yet. With no target, the op stands for
+    /// memory that others may reach too, such as a static variable.
     Allocate,
     /// It ends.
     Free,
@@ -58,7 +59,10 @@ impl Effects {
     fn vanish_with(&self, ir: &Ir, op: Op) -> bool {
         self.iter().all(|effect| match effect.kind {
             EffectKind::Read => true,
-            EffectKind::Allocate => effect.target.is_some_and(|target| target.defining_op(ir) == Some(op)),
+            EffectKind::Allocate => effect.target.is_none_or(|target| target.defining_op(ir) == Some(op)),
+            EffectKind::Write => {
+                effect.target.is_some() && self.contains(&Effect { kind: EffectKind::Allocate, ..*effect })
+            }
             _ => false,
         })
     }
@@ -152,7 +156,7 @@ impl Op {
         self.visit(ir, visit) != Walk::Interrupt
     }
 
-    /// Whether it could be erased if its results were unused: it only reads, or allocates its own results.
+    /// Whether it could be erased if its results were unused: it only reads, or allocates and fills its own results.
     #[doc(alias = "wouldOpBeTriviallyDead")]
     #[inline]
     #[track_caller]

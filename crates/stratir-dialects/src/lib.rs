@@ -16,6 +16,8 @@ pub mod index;
 pub mod llvm;
 #[cfg(feature = "math")]
 pub mod math;
+#[cfg(feature = "memory")]
+pub mod memory;
 #[cfg(feature = "memref")]
 pub mod memref;
 #[cfg(feature = "scf")]
@@ -43,6 +45,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<math::Math>();
     #[cfg(feature = "memref")]
     context.register::<memref::MemRef>();
+    #[cfg(feature = "memory")]
+    context.register::<memory::Memory>();
     #[cfg(feature = "scf")]
     context.register::<scf::Scf>();
     #[cfg(feature = "ub")]

@@ -1,0 +1,200 @@
+//! The order of the inliner's work.
+//!
+//! Functions are taken in waves, each of which calls only earlier waves, apart from cycles. In a wave, bodies are
+//! copied on one thread, so the budget is spent in a fixed order, and then simplified on all threads.
+
+use hashbrown::HashMap;
+
+use super::body::has_cost;
+use super::{Inline, InlineBody, InlineCandidate};
+use crate::analysis::{CallGraph, DataLayout};
+use crate::interfaces::{AnyCall, AnyFunction, AnyInlinableCall, AnyInlinableFunction, Callee, InlinePreference};
+use crate::ir::Descendants;
+use crate::pass::PassContext;
+use crate::{Ir, Op, Result, SymbolTable};
+
+#[derive(Default)]
+struct State {
+    /// How many references to the function there are.
+    uses: usize,
+    /// Whether some call to it may be inlined.
+    is_wanted: bool,
+    /// Its calls that may be inlined, with their callees.
+    calls: Vec<(AnyCall, usize, InlinePreference)>,
+    /// There once the function is finished, if it is wanted and can be inlined.
+    body: Option<InlineBody>,
+    depth: usize,
+}
+
+struct Driver<'a> {
+    pass: &'a Inline,
+    graph: &'a CallGraph,
+    states: Vec<State>,
+    layouts: HashMap<Option<Op>, DataLayout>,
+    size: usize,
+    growth: usize,
+}
+
+pub(super) fn run(pass: &Inline, context: &mut PassContext<'_>) -> Result<()> {
+    let graph = CallGraph::new(context, context.op());
+    let state = |&function| State { uses: graph.reference_count(function), ..State::default() };
+    let states = graph.functions().iter().map(state).collect();
+    let mut driver = Driver { pass, graph: &graph, states, layouts: HashMap::new(), size: 0, growth: 0 };
+    driver.plan(context).into_iter().try_for_each(|wave| driver.run_wave(context, wave))
+}
+
+fn may_be_optimized(ir: &Ir, function: AnyFunction) -> bool {
+    function.interface::<AnyInlinableFunction>(ir).is_none_or(|function| function.may_be_optimized(ir))
+}
+
+/// The functions of the graph that `function` refers to, once for each reference, as the graph counts them.
+fn references(ir: &Ir, graph: &CallGraph, function: Op) -> Vec<usize> {
+    let (mut found, mut ops) = (Vec::new(), Descendants::of_op(ir, function));
+    let Some(table) = SymbolTable::around(ir, function) else { return found };
+    let mut next = Some(function);
+    while let Some(op) = next {
+        let targets = op.symbol_references(ir).into_iter().filter_map(|reference| table.resolve(ir, reference));
+        found.extend(targets.filter_map(|target| graph.index(target)));
+        if SymbolTable::of(ir, op).is_some() {
+            ops.skip_inside();
+        }
+        next = ops.next();
+    }
+    found
+}
+
+impl Driver<'_> {
+    /// Finds the calls that may be inlined, and sorts the functions that take part into waves.
+    fn plan(&mut self, ir: &Ir) -> Vec<Vec<usize>> {
+        let graph = self.graph;
+        let mut heights = vec![0; self.states.len()];
+        for &function in graph.components().flatten() {
+            let caller = graph.index(function).expect("components hold the graph's functions");
+            let (table, is_open) = (SymbolTable::around(ir, function), may_be_optimized(ir, function));
+            for op in Descendants::in_unit(ir, function.into()) {
+                self.size += usize::from(has_cost(ir, op));
+                if let Some(found @ (_, callee, preference)) = self.examine(ir, table, op)
+                    && (is_open || preference == InlinePreference::Always)
+                    && graph.component_index(graph.functions()[callee]) != graph.component_index(function)
+                {
+                    self.states[caller].calls.push(found);
+                    self.states[callee].is_wanted = true;
+                    heights[caller] = heights[caller].max(heights[callee] + 1);
+                }
+            }
+        }
+        let mut waves = vec![Vec::new(); heights.iter().max().map_or(0, |most| most + 1)];
+        for (index, state) in self.states.iter().enumerate() {
+            waves[heights[index]].extend((state.is_wanted || !state.calls.is_empty()).then_some(index));
+        }
+        waves
+    }
+
+    fn examine(&self, ir: &Ir, table: Option<SymbolTable>, op: Op) -> Option<(AnyCall, usize, InlinePreference)> {
+        let (inlinable, call) = (op.interface::<AnyInlinableCall>(ir)?, op.interface::<AnyCall>(ir)?);
+        let Callee::Symbol(reference) = call.called(ir) else { return None };
+        let callee = table?.resolve(ir, reference)?;
+        let index = self.graph.index(callee)?;
+        let preference = match inlinable.call_preference(ir) {
+            InlinePreference::Neutral => callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir),
+            // A mere hint does not outweigh what the callee demands.
+            InlinePreference::Hint => match callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir) {
+                InlinePreference::Neutral => InlinePreference::Hint,
+                demand => demand,
+            },
+            demand => demand,
+        };
+        let has_body = !self.graph.functions()[index].body(ir).is_empty(ir);
+        (preference != InlinePreference::Never && has_body).then_some((call, index, preference))
+    }
+
+    fn run_wave(&mut self, context: &mut PassContext<'_>, wave: Vec<usize>) -> Result<()> {
+        let (graph, pass) = (self.graph, self.pass);
+        let (mut touched, mut released) = (Vec::new(), Vec::new());
+        for index in wave {
+            let function = graph.functions()[index];
+            if !function.is_live(context) {
+                continue;
+            }
+            let chosen = self.choose(context, index);
+            if chosen.is_empty() && !self.states[index].is_wanted {
+                continue;
+            }
+            released.extend(references(context, graph, function.into()));
+            touched.push(Op::from(function));
+            for (call, callee) in chosen.into_iter().rev() {
+                let State { body, depth, .. } = &self.states[callee];
+                if body.as_ref().is_some_and(|body| body.replace(context, call) && body.size() > 0) {
+                    self.states[index].depth = self.states[index].depth.max(depth + 1);
+                }
+            }
+        }
+        let held = context.for_each_of(&touched, |context| {
+            if context.op().interface(context).is_some_and(|function| may_be_optimized(context, function)) {
+                pass.simplifiers.iter().try_for_each(|pass| pass.run(context))?;
+            }
+            Ok(references(context, graph, context.op()))
+        })?;
+        held.into_iter().flatten().for_each(|target| self.states[target].uses += 1);
+        self.release(context, released);
+        for op in touched {
+            let Some(index) = graph.index(op).filter(|&index| self.states[index].is_wanted && op.is_live(context))
+            else {
+                continue;
+            };
+            let layout = self.layouts.entry(op.parent_op(context)).or_insert_with(|| DataLayout::of(context, op));
+            self.states[index].body = InlineBody::of(context, layout, graph.functions()[index]);
+        }
+        Ok(())
+    }
+
+    /// The calls to inline into one function, in source order.
+    fn choose(&mut self, ir: &Ir, caller: usize) -> Vec<(AnyCall, usize)> {
+        let (function, calls) = (self.graph.functions()[caller], std::mem::take(&mut self.states[caller].calls));
+        let (mut chosen, mut caller_stack_size) = (Vec::new(), 0);
+        if calls.is_empty() {
+            return chosen;
+        }
+        let mut caller_size = Descendants::in_unit(ir, function.into()).filter(|&op| has_cost(ir, op)).count();
+        let caller_is_recursive = self.graph.is_recursive(function);
+        for (call, callee, preference) in calls {
+            let State { body: Some(ref body), uses, depth, .. } = self.states[callee] else { continue };
+            let is_last_use = uses == 1 && body.function().is_discardable(ir);
+            let candidate = InlineCandidate {
+                call,
+                body,
+                preference,
+                is_last_use,
+                depth,
+                caller_size,
+                caller_stack_size,
+                caller_is_recursive,
+            };
+            let growth = if is_last_use { 0 } else { body.size().saturating_sub(1) };
+            let policy = &self.pass.policy;
+            if (growth == 0 || self.growth + growth <= policy.growth_limit(self.size, preference))
+                && body.can_replace(ir, call)
+                && policy.should_inline(ir, &candidate)
+            {
+                self.growth += growth;
+                caller_size += body.size();
+                caller_stack_size = body.stack_size().saturating_add(caller_stack_size);
+                chosen.push((call, callee));
+            }
+        }
+        chosen
+    }
+
+    /// Takes one use from each of these functions, and erases those that are left with none.
+    fn release(&mut self, context: &mut PassContext<'_>, mut released: Vec<usize>) {
+        while let Some(index) = released.pop() {
+            let (function, state) = (self.graph.functions()[index], &mut self.states[index]);
+            state.uses -= 1;
+            if state.uses == 0 && function.is_discardable(context) && !function.body(context).is_empty(context) {
+                *state = State::default();
+                released.extend(references(context, self.graph, function.into()));
+                context.erase(function);
+            }
+        }
+    }
+}

@@ -95,7 +95,10 @@ impl<'a> Compiler<'a> {
             Some(_) if parameter.default.is_none() => {
                 Err(format!("`${name}` has no default, so it cannot be in an optional group"))
             }
-            Some(anchors) if is_anchor => Ok(anchors.push(is_present(parameter))),
+            Some(anchors) if is_anchor => {
+                anchors.push(is_present(parameter));
+                Ok(())
+            }
             None if is_anchor => Err(format!("`${name}^` is an anchor, but is in no optional group")),
             _ => Ok(()),
         }

@@ -195,7 +195,8 @@ impl<'a> Compiler<'a> {
         self.cover(field, false, is_anchor)?;
         let step = match field.sort {
             Sort::Property if field.is_flag() && self.anchors.is_some() => {
-                return Ok(steps.push(quote!(SetFlag(#index))));
+                steps.push(quote!(SetFlag(#index)));
+                return Ok(());
             }
             Sort::Property if field.arity == Arity::Optional && field.default.is_none() && self.anchors.is_none() => {
                 return Err(format!(

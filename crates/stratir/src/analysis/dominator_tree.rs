@@ -1,7 +1,6 @@
 //! The dominators, or post-dominators, of one region's blocks.
 
-use hashbrown::HashMap;
-
+use super::block_numbers::BlockNumbers;
 use crate::ir::unit::NONE;
 use crate::{Block, Ir, Region};
 
@@ -11,7 +10,7 @@ use crate::{Block, Ir, Region};
 #[derive(Clone, Debug)]
 pub struct DominatorTree {
     /// The position of each reachable block in `nodes`.
-    positions: HashMap<Block, u32>,
+    positions: BlockNumbers,
     /// In pre-order of the tree. Children are in reverse post-order of the graph.
     nodes: Vec<Node>,
 }
@@ -27,7 +26,7 @@ struct Node {
 
 /// A depth-first numbering. Number 0 is a root above the real ones, which has no block.
 struct Search {
-    numbers: HashMap<Block, u32>,
+    numbers: BlockNumbers,
     blocks: Vec<Block>,
     parents: Vec<u32>,
     post_order: Vec<u32>,
@@ -36,17 +35,27 @@ struct Search {
 }
 
 impl Search {
-    fn run<I: Iterator<Item = Block>>(roots: impl Iterator<Item = Block>, targets: impl Fn(Block) -> I) -> Self {
+    fn run<I: Iterator<Item = Block>>(
+        ir: &Ir,
+        region: Region,
+        roots: impl Iterator<Item = Block>,
+        targets: impl Fn(Block) -> I,
+    ) -> Self {
         let mut search = Self {
-            numbers: HashMap::new(),
+            numbers: BlockNumbers::new(ir, region),
             blocks: Vec::new(),
             parents: vec![0],
             post_order: Vec::new(),
             edges: Vec::new(),
         };
-        let mut stack = Vec::new();
+        let count = search.numbers.capacity();
+        let mut stack = Vec::with_capacity(count);
+        search.blocks.reserve(count);
+        search.parents.reserve(count);
+        search.post_order.reserve(count);
+        search.edges.reserve(2 * count);
         for root in roots {
-            if !search.numbers.contains_key(&root) {
+            if search.numbers.get(root).is_none() {
                 stack.extend(search.visit(root, 0).map(|number| (number, targets(root))));
             }
             while let Some((from, rest)) = stack.last_mut() {
@@ -65,7 +74,7 @@ impl Search {
     /// Records an edge, and returns the block's number if it is new.
     fn visit(&mut self, block: Block, from: u32) -> Option<u32> {
         let fresh = self.parents.len() as u32;
-        let number = *self.numbers.entry(block).or_insert(fresh);
+        let number = self.numbers.get_or_insert(block, fresh);
         self.edges.push((number, from));
         (number == fresh).then(|| {
             self.blocks.push(block);
@@ -136,7 +145,7 @@ impl Search {
             nodes[position as usize] =
                 Node { block: self.blocks[node - 1], parent, end: position + sizes[node], depth };
         }
-        self.numbers.values_mut().for_each(|number| *number = positions[*number as usize]);
+        self.numbers.renumber(&positions);
         DominatorTree { positions: self.numbers, nodes }
     }
 }
@@ -146,7 +155,7 @@ impl DominatorTree {
     #[track_caller]
     pub fn new(ir: &Ir, region: Region) -> Self {
         let targets = |block: Block| block.successors(ir).filter(move |target| target.region(ir) == region);
-        Search::run(region.entry(ir).into_iter(), targets).into_tree()
+        Search::run(ir, region, region.entry(ir).into_iter(), targets).into_tree()
     }
 
     /// The post-dominators of a region's blocks. The roots are the blocks with no successor, and one block of each
@@ -157,9 +166,9 @@ impl DominatorTree {
         let exits = region.blocks(ir).filter(|block| block.successors(ir).len() == 0);
         // Of the blocks not yet reached, the one that a backward search finishes last lies in a loop that leads
         // nowhere else (Kosaraju).
-        let backward = Search::run(region.blocks(ir).rev(), targets);
+        let backward = Search::run(ir, region, region.blocks(ir).rev(), targets);
         let in_loops = backward.post_order.iter().rev().map(|&node| backward.blocks[node as usize - 1]);
-        Search::run(exits.chain(in_loops), targets).into_tree()
+        Search::run(ir, region, exits.chain(in_loops), targets).into_tree()
     }
 
     /// The reachable blocks, each before those that it dominates. Along an edge that closes no cycle, the source
@@ -171,13 +180,13 @@ impl DominatorTree {
     /// Where a reachable block is in [`Self::blocks`].
     #[inline]
     pub fn position(&self, block: Block) -> Option<usize> {
-        self.positions.get(&block).map(|&position| position as usize)
+        self.positions.get(block).map(|position| position as usize)
     }
 
     /// Whether some path leads to the block.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.positions.contains_key(&block)
+        self.positions.get(block).is_some()
     }
 
     /// Whether every path to `block` passes `dominator`. A block dominates itself.

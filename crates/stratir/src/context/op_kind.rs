@@ -92,6 +92,11 @@ impl OpKind {
         Self(slot as u32)
     }
 
+    #[inline]
+    pub(crate) fn word(self) -> u32 {
+        self.0
+    }
+
     /// The kind of the Rust op type `T`.
     #[doc(alias = "get_opid_static")]
     #[inline]

@@ -11,7 +11,7 @@ use crate::{DialectId, Ir, Op, Result, SymbolTable, Type, Visibility};
 
 #[inline]
 pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
-    let record = ir.op_record(op).1;
+    let (unit, record) = ir.op_record(op);
     for &entry in op.discardable_attributes(ir) {
         if let Some(dialect) = DialectId::of_name(ir, entry.name().as_str(ir)) {
             (dialect.info(ir).verify_op_attribute)(ir, op, entry)?;
@@ -23,7 +23,7 @@ pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
     if info.has(flag::UNREGISTERED) {
         return op.kind(ir).check_allowed(ir).map_err(|message| op.diagnostic(ir, crate::Severity::Error, message));
     }
-    check_fields(op, ir, info.definition)?;
+    super::signatures::unless_known(ir.serial, unit, record, || check_fields(op, ir, info.definition))?;
     if info.has(flag::SINGLE_BLOCK) {
         check_single_blocks(op, ir, info)?;
     }

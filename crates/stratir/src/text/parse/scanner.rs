@@ -204,7 +204,9 @@ impl<'a> Parser<'a> {
     /// Whether this keyword or punctuation is next. `%`, `^`, `@`, `#`, `!` and `"` test for what they start.
     #[inline(always)]
     pub fn at(&self, text: &str) -> bool {
-        if !self.rest().starts_with(text.as_bytes()) {
+        // Formats give their literals at run time, and most tests fail or end at the first byte.
+        let first_matches = text.as_bytes().first().is_none_or(|&first| first == self.peek());
+        if !first_matches || text.len() > 1 && !self.rest().starts_with(text.as_bytes()) {
             return false;
         }
         let next = self.byte_at(self.at + text.len());

@@ -110,8 +110,16 @@ pub(super) fn plan(
     );
     let (outermost, carries) = (std::mem::take(&mut events.outermost), vec![Carry::default(); events.holders.len()]);
     let (definitions, scopes) = (vec![Definition::Direct], vec![Scope { region, runs: vec![(0, INITIAL)] }]);
-    let mut planner =
-        Planner { ir, graphs, accesses: &accesses, events, definitions, steps: Vec::new(), scopes, carries };
+    let mut planner = Planner {
+        ir,
+        graphs,
+        accesses: &accesses,
+        events,
+        definitions,
+        steps: Vec::with_capacity(accesses.len()),
+        scopes,
+        carries,
+    };
     planner.resolve(0, outermost)?;
     let mut next = 1;
     while let Some(scope) = planner.scopes.get(next) {

@@ -26,7 +26,7 @@ impl Access {
 
 /// All the ops that use the slot, each alias before its own users, or else one that needs it in memory.
 pub(super) fn accesses(ir: &Ir, layout: &DataLayout, slot: Slot) -> Result<Vec<Access>, Op> {
-    let (mut accesses, mut scanned, mut next) = (Vec::<Access>::new(), 0, Some(slot));
+    let (mut accesses, mut scanned, mut next) = (Vec::<Access>::with_capacity(8), 0, Some(slot));
     while let Some(slot) = next.take() {
         for user in slot.pointer().users(ir) {
             let op = user.interface::<AnyPromotableAccess>(ir).ok_or(user)?;
@@ -71,11 +71,15 @@ impl Events {
     /// Fails with an op whose regions do not run in a known order.
     pub(super) fn gather(ir: &Ir, allocation: Op, accesses: &[Access]) -> Result<Self, Op> {
         let (home, mut holder_of) = (allocation.parent_region(ir), HashMap::new());
-        let mut events = Self { outermost: vec![(allocation, Event::Allocation)], ..Self::default() };
+        let mut events = Self { outermost: Vec::with_capacity(accesses.len() + 1), ..Self::default() };
+        events.outermost.push((allocation, Event::Allocation));
         for (index, access) in accesses.iter().enumerate().filter(|(_, access)| access.reads() || access.writes()) {
             let (mut op, mut event) = (Op::from(access.op), Some(Event::Access(index)));
             loop {
-                let region = op.parent_region(ir).filter(|region| region.has_ssa_dominance(ir)).ok_or(op)?;
+                let region = op
+                    .parent_region(ir)
+                    .filter(|&region| Some(region) == home || region.has_ssa_dominance(ir))
+                    .ok_or(op)?;
                 if Some(region) == home {
                     break events.outermost.extend(event.map(|event| (op, event)));
                 }

@@ -63,8 +63,10 @@ impl Verify for ParallelOp {
             let counts = format_args!("{reductions} and {}", results.len());
             return Err(op.error(ir, format_args!("needs as many reductions as results, but has {counts}")));
         }
-        check_types(op, ir, ("initial values", self.inits(ir)), ("results", results.clone()))?;
-        check_types(reduce, ir, ("operands", reduce.operands(ir)), ("loop's results", results))
+        if self.inits(ir).len() == results.len() {
+            check_types(reduce, ir, ("operands", reduce.operands(ir)), ("loop's results", results.clone()))?;
+        }
+        check_types(op, ir, ("initial values", self.inits(ir)), ("results", results))
     }
 }
 

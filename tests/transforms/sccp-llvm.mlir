@@ -90,3 +90,19 @@ llvm.func @invoker(%x: i32) -> i32 attributes {personality = @personality} {
 ^join(%y: i32):
   llvm.return %y : i32
 }
+
+llvm.func internal @naked() -> i32 attributes {passthrough = ["naked"]} {
+  llvm.inline_asm has_side_effects "movl $$7, %eax; ret", "" : () -> ()
+  llvm.unreachable
+}
+
+// CHECK-LABEL: llvm.func @naked_functions_return
+// CHECK:       ^bb1(%[[X:.*]]: i32):
+// CHECK-NEXT:    llvm.return %[[X]]
+llvm.func @naked_functions_return(%c: i1) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %result = llvm.call @naked() : () -> i32
+  llvm.cond_br %c, ^join(%result : i32), ^join(%one : i32)
+^join(%x: i32):
+  llvm.return %x : i32
+}

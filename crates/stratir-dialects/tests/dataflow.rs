@@ -125,10 +125,10 @@ fn sparse_facts_cross_regions_calls_and_memory() {
     let program = Program::new(
         r#"func.func private @same(%x: i32) -> i32 { return %x : i32 }
         func.func private @declared() -> i32
-        func.func @main(%n: index) {
+        func.func @main(%m: index, %n: index) {
           %a = "test.make"() {tag = "a"} : () -> i32
           %slot = "test.make"() : () -> i64
-          %loop = scf.for %i = %n to %n step %n iter_args(%v = %a) -> i32 {
+          %loop = scf.for %i = %m to %n step %n iter_args(%v = %a) -> i32 {
             %loaded = "test.load"(%slot) {tag = "load"} : (i64) -> i32
             %b = "test.make"() {tag = "b"} : () -> i32
             "test.store"(%b, %slot) : (i32, i64) -> ()

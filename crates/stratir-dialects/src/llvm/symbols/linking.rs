@@ -1,6 +1,6 @@
 //! What a symbol's linkage allows.
 
-use stratir::builtin::SymbolRefAttr;
+use stratir::builtin::{StringAttr, SymbolRefAttr};
 use stratir::interfaces::Linkable;
 use stratir::model;
 use stratir::prelude::*;
@@ -16,6 +16,8 @@ struct Facts {
     /// A program can reach what is in a section through the section's bounds, with no name.
     in_section: bool,
     written_at_load: bool,
+    /// Its assembly reads the arguments and returns, neither of which the body shows.
+    is_naked: bool,
 }
 
 impl Facts {
@@ -44,6 +46,7 @@ macro_rules! linkable {
                 let facts = Self::FACTS(self.0, ir);
                 matches!(facts.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
                     && !facts.written_at_load
+                    && !facts.is_naked
             }
 
             fn discardable(self, ir: &Ir) -> bool {
@@ -66,6 +69,12 @@ linkable!(LinkedFunction, FuncOp, |op, ir| Facts {
     is_declaration: op.is_known_declaration(ir),
     in_section: op.section(ir).is_some(),
     written_at_load: false,
+    is_naked: op.passthrough(ir).is_some_and(|entries| {
+        entries
+            .items(ir)
+            .iter()
+            .any(|entry| entry.cast::<StringAttr>(ir).is_some_and(|name| name.as_str(ir) == "naked"))
+    }),
 });
 linkable!(LinkedGlobal, GlobalOp, |op, ir| Facts {
     linkage: op.linkage(ir),
@@ -76,6 +85,7 @@ linkable!(LinkedGlobal, GlobalOp, |op, ir| Facts {
         && op.initializer(ir).is_empty(ir),
     in_section: op.section(ir).is_some(),
     written_at_load: op.externally_initialized(ir),
+    is_naked: false,
 });
 linkable!(LinkedAlias, AliasOp, |op, ir| Facts { linkage: op.linkage(ir), ..Facts::default() });
 linkable!(LinkedIFunc, IFuncOp, |op, ir| Facts { linkage: op.linkage(ir), ..Facts::default() });

@@ -29,6 +29,8 @@ pub struct OpParser<'r, 'a> {
     pub(super) info: &'a OpInfo,
     /// Where the op's name is.
     pub(super) start: usize,
+    /// The same place. Working it out again after a region would count that region's lines.
+    location: Location,
     pub(super) state: OpState,
     pub(super) regions: SmallVec<[Region; 2]>,
     dictionary: Option<DictionaryAttr>,
@@ -37,9 +39,24 @@ pub struct OpParser<'r, 'a> {
 
 impl<'r, 'a> OpParser<'r, 'a> {
     #[inline]
-    pub(super) fn new(reader: &'r mut Reader<'a>, kind: OpKind, info: &'a OpInfo, start: usize) -> Self {
+    pub(super) fn new(
+        reader: &'r mut Reader<'a>,
+        kind: OpKind,
+        info: &'a OpInfo,
+        start: usize,
+        location: Location,
+    ) -> Self {
         let state = OpState::new(reader.parser.context, kind);
-        Self { reader, info, start, state, regions: SmallVec::new(), dictionary: None, pieces: Pieces::default() }
+        Self {
+            reader,
+            info,
+            start,
+            location,
+            state,
+            regions: SmallVec::new(),
+            dictionary: None,
+            pieces: Pieces::default(),
+        }
     }
 
     /// The IR that is being read. It is not verified, and the op is not in it yet.
@@ -137,7 +154,7 @@ impl<'r, 'a> OpParser<'r, 'a> {
         let Some(kind) = self.info.definition.traits.iter().find_map(|entry| entry.implicit_terminator) else {
             return Ok(region);
         };
-        let (block, location) = (self.last_block(region), self.location_at(self.start));
+        let (block, location) = (self.last_block(region), self.location);
         let ir = &mut self.reader.ir;
         if !block.last_op(ir).is_some_and(|last| last.has(ir, flag::TERMINATOR)) {
             let terminator = ir.create_op(region.0.unit(), &OpState::new(ir, kind()), location, &[]);
@@ -304,7 +321,7 @@ impl<'r, 'a> OpParser<'r, 'a> {
 
     /// Makes the op, detached, after reading its location.
     #[inline]
-    pub(super) fn create(&mut self, location: Location, is_generic: bool) -> Result<Op> {
+    pub(super) fn create(&mut self, is_generic: bool) -> Result<Op> {
         let context = self.context;
         if let Some(dictionary) = self.dictionary {
             let (entries, mut discardable) = (dictionary.entries(context), SmallVec::<[_; 8]>::new());
@@ -326,7 +343,7 @@ impl<'r, 'a> OpParser<'r, 'a> {
                 _ => Some(DictionaryAttr::new(context, discardable)),
             };
         }
-        let location = self.optional_location()?.unwrap_or(location);
+        let location = self.optional_location()?.unwrap_or(self.location);
         self.reader.check_room(self.state.result_types.len())?;
         Ok(self.reader.ir.create_op(self.reader.scope.unit, &self.state, location, &self.regions))
     }

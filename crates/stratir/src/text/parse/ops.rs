@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
         if !is_generic || !info.definition.default_dialect.is_empty() {
             self.default_dialect = info.definition.default_dialect;
         }
-        let mut parser = OpParser::new(self, kind, info, name_start);
+        let mut parser = OpParser::new(self, kind, info, name_start, location);
         match info.definition.syntax {
             _ if is_generic => parser.generic()?,
             Syntax::Format { steps, inferred } => parser.declarative(steps, inferred)?,
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
                 );
             }
         }
-        let op = parser.create(location, is_generic)?;
+        let op = parser.create(is_generic)?;
         self.default_dialect = outer_dialect;
         let (context, unit) = self.ir.split_mut(self.scope.unit);
         unit.link_op(context, op.0.index(), block, NONE);

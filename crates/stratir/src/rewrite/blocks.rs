@@ -85,6 +85,14 @@ impl Rewriter<'_> {
         unit.value(index)
     }
 
+    /// Sets the location of one of a block's arguments.
+    #[track_caller]
+    pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
+        self.ir.block_record(block);
+        self.ir.note_edit();
+        self.ir.unit_mut(block.0.unit()).blocks[block.0.index() as usize].arguments[index].1 = location;
+    }
+
     /// Erases the arguments at the indices for which `erase` holds.
     ///
     /// # Panics

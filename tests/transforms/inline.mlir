@@ -79,3 +79,19 @@ func.func @preferences() -> (() -> ()) {
   call @address_taken() {no_inline} : () -> ()
   return %f : () -> ()
 }
+
+// -----
+
+// CHECK-LABEL: func.func @argument_location
+// CHECK:       ^bb1(%{{.*}}: i32 loc(callsite("a.c":1:1 at "a.c":2:2))):
+func.func private @spins(%x: i32) {
+  cf.br ^loop(%x : i32)
+^loop(%i: i32 loc("a.c":1:1)):
+  %next = call @step(%i) : (i32) -> i32
+  cf.br ^loop(%next : i32)
+}
+func.func private @step(i32) -> i32
+func.func @argument_location(%x: i32) {
+  call @spins(%x) : (i32) -> () loc("a.c":2:2)
+  return
+}

@@ -193,6 +193,13 @@ impl InlineBody {
         let blocks = rewriter.clone_blocks(self.function.body(rewriter), region, before, &mut mapping);
         let ir: &Ir = rewriter;
         let copies: Vec<_> = blocks.iter().flat_map(|block| block.ops(ir)).flat_map(|op| op.walk(ir)).collect();
+        let nested = copies.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
+        for block in blocks.iter().copied().chain(nested).collect::<Vec<_>>() {
+            for index in 0..block.arguments(rewriter).len() {
+                let own = block.argument(rewriter, index).location(rewriter);
+                rewriter.set_argument_location(block, index, called_from(rewriter, own, call.location(rewriter)));
+            }
+        }
         for op in copies {
             let location = called_from(rewriter, op.location(rewriter), call.location(rewriter));
             rewriter.set_op_location(op, location);

@@ -1,0 +1,14 @@
+//! Differential testing: a pass must keep what a random program computes.
+//!
+//! [`generate`] writes a program, [`interpret`] runs it, and [`Tester`] compares its runs before and after passes.
+//! The interpreter knows ops by name, and computes with Rust's own integers and floats, so that it cannot share a
+//! mistake with a fold.
+
+mod generate;
+mod interpret;
+mod random;
+mod tester;
+
+pub use self::generate::generate;
+pub use self::interpret::{Datum, Outcome, Pointer, Stop, interpret};
+pub use self::tester::{Failure, Tester};

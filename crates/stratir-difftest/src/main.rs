@@ -1,0 +1,45 @@
+//! Tests a range of seeds on all cores, and saves the programs that fail. `cargo xtask difftest` runs it.
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::{env, fs, io, thread};
+
+use stratir_difftest::{Failure, Tester, generate};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let [first, count, folder] = &arguments[..] else { return Err("usage: stratir-difftest SEED COUNT FOLDER".into()) };
+    let first: u64 = first.parse()?;
+    let end = first.saturating_add(count.parse()?);
+    let (tester, next, compared, failed) =
+        (Tester::new(), AtomicU64::new(first), AtomicUsize::new(0), AtomicU64::new(0));
+    let work = || -> io::Result<()> {
+        for seed in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < end) {
+            match tester.test(seed) {
+                Ok(defined) => _ = compared.fetch_add(defined, Relaxed),
+                Err(failure) => {
+                    failed.fetch_add(1, Relaxed);
+                    save(&tester, &failure, Path::new(folder))?;
+                }
+            }
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..thread::available_parallelism()?.get()).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("the generator or the interpreter panicked"))
+    })?;
+    let (compared, failed) = (compared.into_inner(), failed.into_inner());
+    println!("Random, seeds {first}..{end}: {} passed on {compared} inputs, {failed} failed", end - first - failed);
+    if failed > 0 { Err("some programs failed".into()) } else { Ok(()) }
+}
+
+fn save(tester: &Tester, failure: &Failure, folder: &Path) -> io::Result<()> {
+    println!("FAIL  {failure}");
+    let path = folder.join(format!("random-{}.mlir", failure.seed()));
+    let header: String = failure.to_string().lines().map(|line| format!("// {line}\n")).collect();
+    fs::create_dir_all(folder)?;
+    fs::write(&path, generate(failure.seed()) + &header)?;
+    fs::write(path.with_extension("reduced.mlir"), tester.reduce(failure) + &header)
+}

@@ -1,0 +1,156 @@
+//! Compares a program's runs before and after passes.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use stratir::pass::{PassManager, PassRegistry};
+use stratir::{Context, Ir};
+
+use crate::generate::{MAIN_WIDTHS, generate};
+use crate::interpret::{Datum, Outcome, Stop, interpret};
+use crate::random::Random;
+
+const INPUTS: usize = 4;
+const RANDOM_PIPELINES: usize = 4;
+/// How many ops the original may run. What a pass makes of it may run ten times as many.
+const FUEL: u64 = 20_000;
+
+/// The dialects and passes under test.
+pub struct Tester {
+    context: Arc<Context>,
+    registry: PassRegistry,
+}
+
+/// A seed whose program some passes get wrong.
+#[derive(Debug)]
+pub struct Failure {
+    seed: u64,
+    passes: Vec<&'static str>,
+    fault: Fault,
+}
+
+#[derive(Debug)]
+enum Fault {
+    /// The original cannot be read or run, so the test itself is wrong.
+    Original(String),
+    /// A pass panics, reports an error, or leaves invalid IR.
+    Broken(String),
+    Miscompiled(String),
+}
+
+/// Arguments for which the original is defined, and what it does then.
+type Runs = Vec<(Vec<Datum>, Outcome)>;
+
+impl Tester {
+    /// A tester of all dialects and of the passes in `stratir::transforms`.
+    pub fn new() -> Self {
+        let mut context = Context::new();
+        stratir_dialects::register_all(&mut context);
+        Self { context: Arc::new(context), registry: PassRegistry::new() }
+    }
+
+    /// Tests the program of `seed` with each pass, and with random sequences of them. Returns on how many inputs it
+    /// is defined, and so was compared.
+    pub fn test(&self, seed: u64) -> Result<usize, Failure> {
+        let program = generate(seed);
+        let runs = self.run_original(&program, seed).map_err(|fault| Failure { seed, passes: Vec::new(), fault })?;
+        let names: Vec<_> = self.registry.passes().map(|(name, _)| name).collect();
+        let mut pipelines: Vec<_> = names.iter().map(|&name| vec![name]).collect();
+        let mut random = Random(seed.rotate_left(32));
+        for round in 0..RANDOM_PIPELINES {
+            // Passes on values see much more once the variables are gone.
+            let mut passes = if round % 2 == 0 { vec!["sroa", "mem2reg"] } else { Vec::new() };
+            passes.extend((0..2 + random.below(4)).map(|_| random.pick(&names)));
+            pipelines.push(passes);
+        }
+        for passes in pipelines {
+            self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
+        }
+        Ok(runs.len())
+    }
+
+    /// The failing program, without each op that it fails in the same way without.
+    pub fn reduce(&self, failure: &Failure) -> String {
+        let program = generate(failure.seed);
+        let mut lines: Vec<_> = program.split_inclusive('\n').collect();
+        let still_fails = |text: &str| {
+            let result =
+                self.run_original(text, failure.seed).and_then(|runs| self.compare(text, &failure.passes, &runs));
+            matches!(
+                (result, &failure.fault),
+                (Err(Fault::Broken(_)), Fault::Broken(_)) | (Err(Fault::Miscompiled(_)), Fault::Miscompiled(_))
+            )
+        };
+        // From the end, so that each user goes before what it uses.
+        for start in (0..lines.len()).rev() {
+            let mut depth = 0;
+            let length = lines[start..].iter().position(|line| {
+                depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
+                depth <= 0
+            });
+            let rest = [&lines[..start], &lines[start + length.unwrap_or(0) + 1..]].concat();
+            if still_fails(&rest.concat()) {
+                lines = rest;
+            }
+        }
+        lines.concat()
+    }
+
+    fn run_original(&self, program: &str, seed: u64) -> Result<Runs, Fault> {
+        let mut ir = Ir::new(self.context.clone());
+        let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
+        let (mut random, mut runs) = (Random(!seed), Vec::new());
+        for _ in 0..INPUTS {
+            let arguments = MAIN_WIDTHS.map(|width| Datum::int(random.integer(width).into(), width)).to_vec();
+            match interpret(&ir, module, "main", &arguments, FUEL) {
+                Ok(outcome) => runs.push((arguments, outcome)),
+                Err(Stop::Undefined(_) | Stop::OutOfFuel) => {}
+                Err(stop @ Stop::Unsupported(_)) => return Err(Fault::Original(stop.to_string())),
+            }
+        }
+        Ok(runs)
+    }
+
+    fn compare(&self, program: &str, passes: &[&str], runs: &Runs) -> Result<(), Fault> {
+        let broken = |error: &dyn fmt::Display| Fault::Broken(error.to_string());
+        let text = format!("builtin.module({})", passes.join(","));
+        let pipeline = PassManager::parse(&text, &self.registry).map_err(|error| broken(&error))?;
+        let mut ir = Ir::new(self.context.clone());
+        let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
+        // The manager skips the verifier after a pass that claims to have changed nothing.
+        catch_unwind(AssertUnwindSafe(|| pipeline.run(&mut ir, module).and_then(|()| module.validate(&ir))))
+            .map_err(|_| broken(&"a pass panics"))?
+            .map_err(|error| broken(&error))?;
+        for (arguments, expected) in runs {
+            let difference = match interpret(&ir, module, "main", arguments, 10 * FUEL) {
+                Ok(outcome) => outcome.departure_from(expected),
+                Err(stop) => Some(stop.to_string()),
+            };
+            if let Some(difference) = difference {
+                return Err(Fault::Miscompiled(format!("on {arguments:?}, {difference}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Default for Tester {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Failure {
+    /// What to give [`generate`] to get the program.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Fault::Original(message) | Fault::Broken(message) | Fault::Miscompiled(message)) = &self.fault;
+        write!(f, "seed {}, passes [{}]: {message}", self.seed, self.passes.join(","))
+    }
+}

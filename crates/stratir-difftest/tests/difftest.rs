@@ -1,0 +1,83 @@
+//! A short seeded run, and checks of the interpreter itself.
+
+use stratir::pass::PassManager;
+use stratir::transforms::Optimize;
+use stratir::{Context, Ir};
+use stratir_difftest::{Datum, Stop, Tester, interpret};
+
+const PROGRAMS: u64 = 25;
+
+fn run(program: &str, optimize: bool) -> Result<Vec<Datum>, Stop> {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context);
+    let mut ir = Ir::new(context);
+    let module = ir.parse(program).unwrap();
+    if optimize {
+        PassManager::new("builtin.module").add(Optimize::new()).run(&mut ir, module).unwrap();
+    }
+    Ok(interpret(&ir, module, "main", &[], 100_000)?.results().to_vec())
+}
+
+#[test]
+fn passes_keep_what_random_programs_compute() {
+    let tester = Tester::new();
+    let test = |seed| tester.test(seed).unwrap_or_else(|failure| panic!("{failure}"));
+    let compared = (0..PROGRAMS).filter(|&seed| test(seed) > 0).count() as u64;
+    assert!(compared > PROGRAMS * 2 / 3, "only {compared} programs are defined for some input");
+}
+
+/// The traps state their own answers, so they test the interpreter too.
+#[test]
+fn traps_return_zero_before_and_after_optimization() {
+    let names = [
+        "fold_ceildiv_floordiv",
+        "fold_cmpf_predicates",
+        "fold_div_rem_signs",
+        "fold_i1_arithmetic",
+        "fold_index_cast_chain",
+        "fold_overflow_flags",
+        "fold_remf",
+        "fold_wraparound",
+        "licm_zero_trip_div",
+        "licm_zero_trip_rem",
+        "lower_index_switch_wide",
+        "sccp_region_results",
+        "scf_for_large_bounds",
+        "scf_for_rotating_args",
+    ];
+    for name in names {
+        let path = format!("{}/../../tests/traps/{name}.mlir", env!("CARGO_MANIFEST_DIR"));
+        let program = std::fs::read_to_string(path).unwrap();
+        for optimize in [false, true] {
+            assert_eq!(run(&program, optimize), Ok(vec![Datum::Int(0)]), "{name}, optimized: {optimize}");
+        }
+    }
+}
+
+#[test]
+fn the_interpreter_tracks_poison_and_undefined_behaviour() {
+    let result = |body: &str| {
+        let start = "%min = arith.constant -128 : i8\n%ones = arith.constant -1 : i8\n%poison = ub.poison : i1";
+        run(&format!("func.func @main() -> i8 {{\n{start}\n{body}\nreturn %x : i8\n}}"), false)
+    };
+    assert_eq!(result("%x = arith.addi %min, %ones : i8"), Ok(vec![Datum::Int(127)]));
+    for body in [
+        "%x = arith.addi %min, %ones overflow<nsw> : i8",
+        "%x = arith.subi %min, %ones overflow<nuw> : i8",
+        "%x = arith.divui %min, %ones exact : i8",
+        "%x = arith.shrui %min, %ones : i8",
+        "%x = arith.select %poison, %min, %min : i8",
+        "%m = memref.alloca() : memref<i8>\n%x = memref.load %m[] : memref<i8>",
+    ] {
+        assert_eq!(result(body), Ok(vec![Datum::Poison]), "{body}");
+    }
+    for body in [
+        "%x = arith.divsi %min, %ones : i8",
+        "%x = arith.constant 0 : i8\nscf.if %poison {}",
+        "%m = memref.alloca() : memref<2xi8>\n%i = arith.constant 2 : index\n%x = memref.load %m[%i] : memref<2xi8>",
+    ] {
+        assert!(matches!(result(body), Err(Stop::Undefined(_))), "{body}");
+    }
+    assert!(Datum::Int(1).refines(&Datum::Poison) && !Datum::Poison.refines(&Datum::Int(1)));
+    assert!(!Datum::F32(0.0).refines(&Datum::F32(-0.0)));
+}

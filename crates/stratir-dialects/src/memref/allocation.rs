@@ -4,6 +4,7 @@ use stratir::builtin::{AffineMapAttr, MemRefType, StridedLayoutAttr};
 use stratir::prelude::*;
 use stratir::text::RegionStyle;
 
+use super::strides::has_identity_layout;
 use super::{StoreOp, absorb_constants, check_alignment, check_same_element, check_same_space, dynamic_count};
 use super::{ranked, replace_and_cast, require, result_names, skip_cast, with_shape};
 
@@ -129,7 +130,7 @@ pub struct ReallocOp {
 impl Verify for ReallocOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let (old, new) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
-        let is_plain = |ty: MemRefType| ty.shape(ir).len() == 1 && ty.layout(ir).is_none();
+        let is_plain = |ty: MemRefType| ty.shape(ir).len() == 1 && has_identity_layout(ty, ir);
         let sizes = usize::from(self.dynamic_result_size(ir).is_some());
         require(is_plain(old) && is_plain(new), "needs memrefs of one dimension, with the identity layout")
             .and(check_same_space(old.into(), new.into(), ir))

@@ -27,10 +27,8 @@ pub(super) fn check_cast(from: Type, to: Type, context: &Context) -> Result<(), 
     match (from.cast::<MemRefType>(context), to.cast::<MemRefType>(context)) {
         (None, None) => Err("needs a rank on at least one side"),
         (Some(from), Some(to)) if from.layout(context) != to.layout(context) => {
-            let is_single = |dim: usize| from.shape(context)[dim] == 1 || to.shape(context)[dim] == 1;
             let agree = |(a, b): (Strides, Strides)| {
-                let mut pairs = a.strides.iter().zip(&b.strides).enumerate();
-                may_equal(a.offset, b.offset) && pairs.all(|(dim, (&a, &b))| may_equal(a, b) || is_single(dim))
+                may_equal(a.offset, b.offset) && a.strides.iter().zip(&b.strides).all(|(&a, &b)| may_equal(a, b))
             };
             let layouts = Strides::of(context, from).zip(Strides::of(context, to));
             require(layouts.is_some_and(agree), "cannot change a known offset or stride")

@@ -179,13 +179,7 @@ impl ValueNames for ExtractStridedMetadataOp {
 
 impl Fold for ExtractStridedMetadataOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        // A cast may restate the stride of a dimension of size 1, and that would show here.
-        let stated = Strides::of(ir, ranked(self.source(ir), ir))?;
-        skip_cast_if(self, ir, 0, |ty| {
-            let before = Strides::of(ir, MemRefType::from_unchecked(ty));
-            before
-                .is_some_and(|before| before.strides.iter().zip(&stated.strides).all(|(&a, &b)| a == b || b == DYNAMIC))
-        })
+        skip_cast_if(self, ir, 0, |ty| StridedMemRef::accepts(ty, ir))
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use stratir::builtin::{AffineMapAttr, ArrayAttr, DYNAMIC, IntegerAttr, MemRefType};
 use stratir::prelude::*;
 
-use super::strides::{may_equal, product};
+use super::strides::{has_identity_layout, may_equal, product};
 use super::{StridedMemRef, Strides, check_same_element, check_same_space, dynamic_count, parse_mixed, print_mixed};
 use super::{ranked, require, result_names, views};
 
@@ -34,7 +34,7 @@ impl Verify for ReshapeOp {
         let (source, shape, result) = (self.source(ir).ty(ir), ranked(self.shape(ir), ir), self.result(ir).ty(ir));
         let is_list =
             shape.shape(ir).len() == 1 && Either::<SignlessInteger, Index>::accepts(shape.element_type(ir), ir);
-        let is_plain = |ty: Type| ty.cast::<MemRefType>(ir).is_none_or(|ty| ty.layout(ir).is_none());
+        let is_plain = |ty: Type| ty.cast::<MemRefType>(ir).is_none_or(|ty| has_identity_layout(ty, ir));
         let fits = result.ranked_shape(ir).is_none_or(|sizes| shape.shape(ir) == [sizes.len() as i64]);
         require(is_list, "needs a shape of integers in one dimension")
             .and(check_same_element(source, result, ir))
@@ -85,7 +85,7 @@ fn check_regrouped(
 ) -> Result<(), &'static str> {
     check_same_element(source.into(), result.into(), context)?;
     check_same_space(source.into(), result.into(), context)?;
-    let is_right = match source.layout(context).and_then(|_| Strides::of(context, source)) {
+    let is_right = match Strides::of(context, source).filter(|_| !has_identity_layout(source, context)) {
         Some(layout) => derive(layout)?.memref(context, result.shape(context), source) == Some(result),
         None => result.layout(context).is_none(),
     };

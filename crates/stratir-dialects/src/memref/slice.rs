@@ -4,7 +4,7 @@ use stratir::builtin::{DYNAMIC, MemRefType};
 use stratir::prelude::*;
 
 use super::cast::check_cast;
-use super::strides::{product, sum};
+use super::strides::{has_identity_layout, product, sum};
 use super::{StridedMemRef, Strides, absorb_constants, check_same_element, check_same_space, dynamic_count};
 use super::{parse_mixed, print_mixed, ranked, replace_and_cast, require, result_names, skip_cast, uncast};
 use super::{views, with_shape};
@@ -283,8 +283,9 @@ impl Verify for ViewOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let is_bytes = source.shape(ir).len() == 1 && source.element_type(ir).is_signless(ir, 8);
+        let is_plain = has_identity_layout(source, ir) && has_identity_layout(result, ir);
         require(is_bytes, "needs a source of i8 in one dimension")
-            .and(require(source.layout(ir).or(result.layout(ir)).is_none(), "needs memrefs with the identity layout"))
+            .and(require(is_plain, "needs memrefs with the identity layout"))
             .and(check_same_space(source.into(), result.into(), ir))
             .and(require(self.sizes(ir).len() == dynamic_count(result.shape(ir)), "needs one size for each `?`"))
             .map_err(|problem| self.error(ir, problem))
@@ -298,7 +299,7 @@ impl Fold for ViewOp {
         if is_unshifted && self.sizes(ir).is_empty() && source.ty(ir) == self.result(ir).ty(ir) {
             return Folded::to(source);
         }
-        super::skip_cast_if(self, ir, 0, |ty| MemRefType::from_unchecked(ty).layout(ir).is_none())
+        super::skip_cast_if(self, ir, 0, |ty| has_identity_layout(MemRefType::from_unchecked(ty), ir))
     }
 }
 

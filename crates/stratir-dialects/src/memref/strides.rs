@@ -28,6 +28,14 @@ pub(super) fn may_equal(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
+/// Whether the layout maps each index to itself, as `strided<[1]>` does too.
+pub(super) fn has_identity_layout(memref: MemRefType, context: &Context) -> bool {
+    memref.layout(context).is_none_or(|layout| {
+        let strided = layout.cast::<StridedLayoutAttr>(context);
+        strided.is_some_and(|strided| strided.offset(context) == 0 && strided.strides(context) == [1])
+    })
+}
+
 /// Where a memref's elements are: at the offset, plus each index times its stride. All are counted in elements, and
 /// any may be [`DYNAMIC`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -307,7 +307,9 @@ impl<'a> Builder<'a> {
                     Flow::Region(index) => op.region_at(ir, index).entry(ir),
                 };
                 if entry.is_none() && target != Flow::Parent {
-                    later.extend(skipped.insert(target).then(|| parent.all_targets(ir, target)).unwrap_or_default());
+                    if skipped.insert(target) {
+                        later.extend(parent.all_targets(ir, target));
+                    }
                     continue;
                 }
                 let inputs = parent.inputs(ir, target);

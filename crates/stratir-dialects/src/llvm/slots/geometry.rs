@@ -133,7 +133,7 @@ pub(super) fn has_no_padding(ir: &Ir, layout: &DataLayout, ty: Type, budget: &mu
 }
 
 /// How many bytes past its base a scalar `llvm.getelementptr` points, if that is constant.
-pub(super) fn constant_offset(ir: &Ir, layout: &DataLayout, gep: GepOp) -> Option<i64> {
+pub(crate) fn constant_offset(ir: &Ir, layout: &DataLayout, gep: GepOp) -> Option<i64> {
     gep.result(ir).ty(ir).cast::<PointerType>(ir)?;
     let (mut ty, mut offset) = (gep.element_type(ir), 0i64);
     for (position, index) in gep.indices(ir).enumerate() {

@@ -39,11 +39,13 @@ pub struct PassContext<'a> {
     rewriter: Rewriter<'a>,
     op: Op,
     analyses: &'a mut Analyses,
+    /// Set inside [`Self::for_each_unit`], so that a pass which runs others does not reach a function twice.
+    is_in_one_unit: bool,
 }
 
 impl<'a> PassContext<'a> {
     pub(super) fn new(ir: &'a mut Ir, op: Op, analyses: &'a mut Analyses) -> Self {
-        Self { rewriter: Rewriter::new(ir), op, analyses }
+        Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false }
     }
 
     /// The op that the pass runs on.
@@ -90,8 +92,14 @@ impl<'a> PassContext<'a> {
     /// Runs `work` on every function-like op at any depth, and then on this op. `work` must stay out of the
     /// function-like ops inside the one that it is given.
     pub(crate) fn for_each_unit(&mut self, work: &(impl Fn(&mut PassContext<'_>) -> Result<()> + Sync)) -> Result<()> {
+        if self.is_in_one_unit {
+            return work(self);
+        }
         self.for_each_function(|inner| inner.for_each_unit(work))?;
-        work(self)
+        self.is_in_one_unit = true;
+        let result = work(self);
+        self.is_in_one_unit = false;
+        result
     }
 }
 

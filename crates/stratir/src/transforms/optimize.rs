@@ -1,18 +1,37 @@
 //! `optimize`, or `-O`
 
-use super::{Canonicalize, Cse, Mem2Reg, SimplifyCfg, Sroa};
-use crate::Result;
-use crate::pass::{Pass, PassContext};
+use hashbrown::HashMap;
 
-/// `optimize`, or `-O`: the default pipeline.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Optimize;
+use super::{Canonicalize, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa, SymbolDce};
+use crate::builtin::ModuleOp;
+use crate::pass::{Pass, PassContext, PassManager};
+use crate::traits::flag;
+use crate::{Ir, Result};
+
+/// Forwarding a load can decide a branch, which can let another be forwarded. Later rounds gain little.
+const MOST_ROUNDS: usize = 3;
+
+/// Runs the [default pipeline](Optimize) on a module, as `-O` does, and verifies the result.
+pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
+    PassManager::new("builtin.module").add(Optimize::new()).run(ir, module)
+}
+
+/// `optimize`, or `-O`: the default pipeline. It turns each function into SSA form, inlines, propagates constants
+/// across functions, cleans each function up, and erases the symbols that nothing needs.
+#[derive(Clone, Debug, Default)]
+pub struct Optimize {
+    inline: Inline,
+}
 
 impl Optimize {
-    /// The pass.
+    /// The pipeline with its defaults.
     pub fn new() -> Self {
-        Self
+        Self::default()
+    }
+
+    /// The pipeline with this inliner.
+    pub fn with_inliner(inline: Inline) -> Self {
+        Self { inline }
     }
 }
 
@@ -22,7 +41,50 @@ impl Pass for Optimize {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let passes: [&dyn Pass; 6] = [&Sroa, &Mem2Reg, &Canonicalize::new(), &SimplifyCfg, &Cse, &Canonicalize::new()];
-        passes.iter().try_for_each(|pass| pass.run(context))
+        let holds_symbols = context.op().has(context, flag::SYMBOL_TABLE);
+        let canonicalize = Canonicalize::new();
+        context.for_each_unit(&|context| Schedule::default().run(context, &[&Sroa, &Mem2Reg, &canonicalize, &SimplifyCfg]).map(drop))?;
+        if holds_symbols {
+            self.inline.run(context)?;
+        }
+        Sccp.run(context)?;
+        context.for_each_unit(&clean_up)?;
+        if holds_symbols { SymbolDce::new().run(context) } else { Ok(()) }
+    }
+}
+
+fn clean_up(context: &mut PassContext<'_>) -> Result<()> {
+    let (mut schedule, canonicalize) = (Schedule::default(), Canonicalize::new());
+    // On a module, `sccp` would solve all the functions again.
+    let is_function = !context.op().has(context, flag::SYMBOL_TABLE);
+    schedule.run(context, &[&canonicalize, &SimplifyCfg])?;
+    for _ in 0..MOST_ROUNDS {
+        let promoted = schedule.run(context, &[&Sroa, &Mem2Reg])?;
+        schedule.run(context, &[&Cse])?;
+        let forwarded = schedule.run(context, &[&ForwardStores::new()])?;
+        let propagated = is_function && (promoted || forwarded) && schedule.run(context, &[&Sccp])?;
+        let folded = schedule.run(context, &[&canonicalize, &SimplifyCfg])?;
+        if !(promoted || propagated || folded) {
+            break;
+        }
+    }
+    schedule.run(context, &[&DeadStores::new(), &LoopInvariantCodeMotion::new(), &Cse, &canonicalize, &SimplifyCfg]).map(drop)
+}
+
+/// For each pass, the count of edits when it last ended. It is not run again until there is another.
+#[derive(Default)]
+struct Schedule(HashMap<String, u64>);
+
+impl Schedule {
+    /// Returns whether any of the passes changed something.
+    fn run(&mut self, context: &mut PassContext<'_>, passes: &[&dyn Pass]) -> Result<bool> {
+        let before = context.revision().any;
+        for pass in passes {
+            if self.0.get(pass.name()) != Some(&context.revision().any) {
+                pass.run(context)?;
+                *self.0.entry_ref(pass.name()).or_default() = context.revision().any;
+            }
+        }
+        Ok(context.revision().any != before)
     }
 }

@@ -3,6 +3,7 @@
 use super::unit::{NONE, OpRecord, Unit};
 use super::{Block, Ir, Location, Op, OpState, Region, Value};
 use crate::Attribute;
+use crate::traits::flag;
 
 #[cold]
 #[track_caller]
@@ -40,6 +41,7 @@ impl Ir {
         let info = state.kind.info(context);
         let (operand_count, successor_count) = (state.operands.len() as u32, state.successors.len() as u32);
         let region_count = state.region_count.max(regions.len() as u32);
+        unit.has_symbol_tables |= region_count > 0 && info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED);
         let owns_unit = region_count > 0 && info.owns_unit();
         let words = unit.allocate_words(state.words.len() as u32 + region_count);
         let stored = &mut unit.words[words as usize..][..state.words.len()];

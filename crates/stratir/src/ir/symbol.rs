@@ -127,7 +127,11 @@ impl SymbolTable {
     pub fn around(ir: &Ir, op: impl Into<Op>) -> Option<Self> {
         let might_be_table =
             |op: &Op| op.has(ir, flag::SYMBOL_TABLE) || op.region_count(ir) == 1 && op.dialect(ir).is_none();
-        Self::of(ir, op.into().ancestors(ir).find(might_be_table)?)
+        // However deep the op is in its function, most functions need no search.
+        let op = op.into();
+        let (unit, record) = ir.op_record(op);
+        let function = unit.owner.filter(|_| !unit.has_symbol_tables && record.block != super::unit::NONE);
+        Self::of(ir, function.unwrap_or(op).ancestors(ir).find(might_be_table)?)
     }
 
     /// The op that holds the symbols.

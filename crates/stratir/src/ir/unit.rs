@@ -161,6 +161,8 @@ pub(crate) struct Unit {
     pub(crate) owner: Option<Op>,
     /// False if no op here ever had a body of its own.
     pub(crate) has_nested_units: bool,
+    /// False if no op here ever held symbols, or was unknown and so might have.
+    pub(crate) has_symbol_tables: bool,
     pub(crate) ops: Vec<OpRecord>,
     pub(crate) values: Vec<ValueRecord>,
     pub(crate) uses: Vec<UseRecord>,

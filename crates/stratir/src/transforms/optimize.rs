@@ -2,7 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::{Canonicalize, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa, SymbolDce};
+use super::{
+    Canonicalize, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa,
+    SymbolDce,
+};
 use crate::builtin::ModuleOp;
 use crate::pass::{Pass, PassContext, PassManager};
 use crate::traits::flag;
@@ -43,7 +46,9 @@ impl Pass for Optimize {
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let holds_symbols = context.op().has(context, flag::SYMBOL_TABLE);
         let canonicalize = Canonicalize::new();
-        context.for_each_unit(&|context| Schedule::default().run(context, &[&Sroa, &Mem2Reg, &canonicalize, &SimplifyCfg]).map(drop))?;
+        context.for_each_unit(&|context| {
+            Schedule::default().run(context, &[&Sroa, &Mem2Reg, &canonicalize, &SimplifyCfg]).map(drop)
+        })?;
         if holds_symbols {
             self.inline.run(context)?;
         }
@@ -68,7 +73,9 @@ fn clean_up(context: &mut PassContext<'_>) -> Result<()> {
             break;
         }
     }
-    schedule.run(context, &[&DeadStores::new(), &LoopInvariantCodeMotion::new(), &Cse, &canonicalize, &SimplifyCfg]).map(drop)
+    schedule
+        .run(context, &[&DeadStores::new(), &LoopInvariantCodeMotion::new(), &Cse, &canonicalize, &SimplifyCfg])
+        .map(drop)
 }
 
 /// For each pass, the count of edits when it last ended. It is not run again until there is another.

@@ -45,9 +45,14 @@ type Runs = Vec<(Vec<Datum>, Outcome)>;
 impl Tester {
     /// A tester of all dialects and of the passes in `stratir::transforms`.
     pub fn new() -> Self {
+        Self::with_passes(PassRegistry::new())
+    }
+
+    /// A tester of all dialects and of these passes, among which must be `sroa` and `mem2reg`.
+    pub fn with_passes(registry: PassRegistry) -> Self {
         let mut context = Context::new();
         stratir_dialects::register_all(&mut context);
-        Self { context: Arc::new(context), registry: PassRegistry::new() }
+        Self { context: Arc::new(context), registry }
     }
 
     /// Tests the program of `seed` with each pass, and with random sequences of them. Returns on how many inputs it

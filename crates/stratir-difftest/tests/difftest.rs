@@ -1,9 +1,9 @@
 //! A short seeded run, and checks of the interpreter itself.
 
-use stratir::pass::PassManager;
+use stratir::pass::{Pass, PassContext, PassManager, PassRegistry};
 use stratir::transforms::Optimize;
 use stratir::{Context, Ir};
-use stratir_difftest::{Datum, Stop, Tester, interpret};
+use stratir_difftest::{Datum, Stop, Tester, generate, interpret};
 
 const PROGRAMS: u64 = 25;
 
@@ -24,6 +24,31 @@ fn passes_keep_what_random_programs_compute() {
     let test = |seed| tester.test(seed).unwrap_or_else(|failure| panic!("{failure}"));
     let compared = (0..PROGRAMS).filter(|&seed| test(seed) > 0).count() as u64;
     assert!(compared > PROGRAMS * 2 / 3, "only {compared} programs are defined for some input");
+}
+
+struct DropStores;
+
+impl Pass for DropStores {
+    fn name(&self) -> &str {
+        "bad-stores"
+    }
+
+    fn run(&self, context: &mut PassContext<'_>) -> stratir::Result<()> {
+        let stores: Vec<_> = context.op().walk(context).filter(|op| op.name(context) == "memory.store").collect();
+        context.erase_all(&stores);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_wrong_pass_is_caught_and_its_program_reduced() {
+    let mut registry = PassRegistry::new();
+    registry.register("bad-stores", "Erase every store", |_| Ok(DropStores));
+    let tester = Tester::with_passes(registry);
+    let failure = (0..PROGRAMS).find_map(|seed| tester.test(seed).err()).unwrap();
+    assert!(failure.to_string().contains("bad-stores"), "{failure}");
+    let reduced = tester.reduce(&failure);
+    assert!(reduced.contains("memory.store") && reduced.len() < generate(failure.seed()).len(), "{reduced}");
 }
 
 /// The traps state their own answers, so they test the interpreter too.

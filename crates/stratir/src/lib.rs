@@ -43,6 +43,7 @@ pub mod analysis;
 pub mod builtin;
 pub mod constraints;
 mod context;
+pub mod convert;
 pub mod define;
 mod diagnostic;
 pub mod interfaces;

@@ -1,0 +1,215 @@
+//! Applying patterns until the target is met.
+
+use std::fmt::Write;
+
+use hashbrown::HashMap;
+
+use super::casts::reconcile;
+use super::converter::Request;
+use super::{Converter, Target, TypeConverter};
+use crate::builtin::UnrealizedConversionCastOp;
+use crate::ir::unit::NONE;
+use crate::pass::functions_in;
+use crate::rewrite::{InsertPoint, Rewrite};
+use crate::{Diagnostic, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
+
+/// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
+const MOST_ROUNDS: usize = 32;
+
+/// What may be left when a conversion ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Any op that is not illegal.
+    #[doc(alias = "applyPartialConversion")]
+    Partial,
+    /// Only legal ops.
+    #[doc(alias = "applyFullConversion")]
+    Full,
+}
+
+type Apply = Box<dyn Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync>;
+
+/// A target, a type converter, and the patterns that lead there.
+///
+/// Patterns are tried on each op that is not legal, newest first. An op comes before the ops inside it, and after the
+/// ops that follow it, so a pattern can split its block or take over its regions in linear time.
+#[derive(Default)]
+pub struct Conversion {
+    target: Target,
+    types: TypeConverter,
+    patterns: HashMap<OpKind, Vec<(&'static str, Apply)>>,
+}
+
+impl Conversion {
+    /// A conversion with no rules and no patterns.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The target, to add rules to.
+    pub fn target(&mut self) -> &mut Target {
+        &mut self.target
+    }
+
+    /// The type converter, to add rules to.
+    pub fn types(&mut self) -> &mut TypeConverter {
+        &mut self.types
+    }
+
+    /// Adds a pattern for the ops of type `T`. When it is called, new ops go before the op. If it fails, it must leave
+    /// the op as it was; it may have asked for converted values.
+    #[doc(alias = "OpConversionPattern")]
+    pub fn add<T: OpHandle, F>(&mut self, pattern: F) -> &mut Self
+    where
+        F: Fn(T, &mut Converter<'_>) -> Rewrite + Send + Sync + 'static,
+    {
+        let name = std::any::type_name::<F>();
+        self.add_for_kind(OpKind::of::<T>(), name, move |op, converter| pattern(T::from_unchecked(op), converter))
+    }
+
+    /// As [`Self::add`], for a kind of op that is chosen at run time. Errors call the pattern `name`.
+    pub fn add_for_kind(
+        &mut self,
+        kind: OpKind,
+        name: &'static str,
+        pattern: impl Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.patterns.entry(kind).or_default().push((name, Box::new(pattern)));
+        self
+    }
+
+    /// Converts the ops inside `root`: first those outside functions, and then the functions' bodies in parallel. It
+    /// also removes each unrealized cast that is unused, cancels out, or can be materialised.
+    ///
+    /// After an error the IR is partly converted, and may not be valid. The rewriter's listener hears of nothing.
+    pub fn run(&self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, mode: Mode) -> Result<()> {
+        let (root, ir) = (root.into(), &mut *rewriter.ir);
+        let requests = self.convert_unit(ir, root, mode)?;
+        let (mut rewriter, mut starts) = (Rewriter::new(ir), HashMap::new());
+        for Request { table, name, create } in requests {
+            if table.is_some_and(|table| table.lookup(&rewriter, name).is_some()) {
+                continue;
+            }
+            let table = table.map(|table| table.op()).filter(|&table| root.contains(&rewriter, table));
+            let Some(block) = table.and_then(|table| table.region_at(&rewriter, 0).entry(&rewriter)) else {
+                let name = name.as_str(&rewriter);
+                return Err(root.error(&rewriter, format_args!("needs the symbol `{name}`, so convert its module instead")));
+            };
+            let first = *starts.entry(block).or_insert_with(|| block.first_op(&rewriter));
+            create(rewriter.set_insertion_point(first.map_or(InsertPoint::End(block), InsertPoint::Before)));
+        }
+        Ok(())
+    }
+
+    fn convert_unit(&self, ir: &mut Ir, unit: Op, mode: Mode) -> Result<Vec<Request>> {
+        let mut converter = Converter::new(ir, &self.types, unit);
+        let casts = self.apply_patterns(&mut converter, unit, mode)?;
+        self.remove_casts(&mut converter, casts, mode)?;
+        let mut requests = std::mem::take(&mut converter.requests);
+        drop(converter);
+        let functions = functions_in(ir, unit);
+        if !functions.is_empty() {
+            let convert = |ir: &mut Ir, function| with_stack(|| self.convert_unit(ir, function, mode));
+            for more in ir.lend(&functions, convert) {
+                requests.extend(more?);
+            }
+        }
+        Ok(requests)
+    }
+
+    /// Returns the casts that are in the unit afterwards.
+    fn apply_patterns(&self, converter: &mut Converter<'_>, unit: Op, mode: Mode) -> Result<Vec<Op>> {
+        let mut round = 0;
+        loop {
+            let ir: &Ir = converter;
+            let (casts, ops): (Vec<_>, Vec<_>) = ops_of_unit(ir, unit)
+                .filter(|&op| op.is::<UnrealizedConversionCastOp>(ir) || self.target.is_legal(ir, op) != Some(true))
+                .partition(|op| op.is::<UnrealizedConversionCastOp>(ir));
+            if let Some(op) = ops.first().filter(|_| round > MOST_ROUNDS) {
+                return Err(op.error(ir, "cannot be converted: the patterns keep making ops that are not legal"));
+            }
+            let (mut has_changed, mut failure) = (false, None);
+            for op in ops {
+                if !op.is_live(converter) {
+                    continue;
+                }
+                match self.convert_op(converter, op) {
+                    Ok(()) => has_changed = true,
+                    // The first in the source is wanted: the last one seen, unless it is inside the one before.
+                    Err(tried) if self.is_refused(converter, op, mode) => {
+                        let is_inside = |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
+                        if !failure.as_ref().is_some_and(is_inside) {
+                            failure = Some((op, tried));
+                        }
+                    }
+                    Err(_) => {}
+                }
+            }
+            if !has_changed {
+                return failure.map_or(Ok(casts), |(op, tried)| Err(not_converted(converter, op, &tried)));
+            }
+            round += 1;
+        }
+    }
+
+    /// Fails with the name and the reason of each pattern that was tried.
+    fn convert_op(&self, converter: &mut Converter<'_>, op: Op) -> Result<(), Vec<(&'static str, &'static str)>> {
+        let mut tried = Vec::new();
+        for (name, apply) in self.patterns.get(&op.kind(converter)).into_iter().flatten().rev() {
+            converter.before(op);
+            match apply(op, converter) {
+                Ok(()) => return Ok(()),
+                Err(problem) => tried.push((*name, problem.reason())),
+            }
+        }
+        Err(tried)
+    }
+
+    fn is_refused(&self, ir: &Ir, op: Op, mode: Mode) -> bool {
+        !self.target.is_legal(ir, op).unwrap_or(mode == Mode::Partial)
+    }
+
+    fn remove_casts(&self, rewriter: &mut Rewriter<'_>, casts: Vec<Op>, mode: Mode) -> Result<()> {
+        for cast in reconcile(rewriter, casts) {
+            let (from, to): (_, Vec<_>) = (cast.operands(rewriter).to_vec(), cast.results(rewriter).types().collect());
+            if let Some(values) = self.types.materialize(rewriter.before(cast), &from, &to) {
+                rewriter.replace(cast, values);
+            } else if self.is_refused(rewriter, cast, mode) {
+                let ir: &Ir = rewriter;
+                return Err(cast.error(ir, format_args!("is left over, and nothing materialises it: {}", cast.display(ir))));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn not_converted(ir: &Ir, op: Op, tried: &[(&str, &str)]) -> Diagnostic {
+    let mut message = String::from("cannot be converted");
+    if tried.is_empty() {
+        message.push_str(": there is no pattern for it");
+    }
+    for (name, reason) in tried {
+        let _ = write!(message, "; tried `{}`: {reason}", name.trim_end_matches("::{{closure}}"));
+    }
+    op.error(ir, message)
+}
+
+/// The ops inside `unit` but not inside a function there: each before those inside it, and after those that follow it.
+pub(super) fn ops_of_unit(ir: &Ir, unit: Op) -> impl Iterator<Item = Op> {
+    let inside = move |op: Op| op.regions(ir).flat_map(move |region| region.ops(ir));
+    let mut pending: Vec<_> = inside(unit).collect();
+    std::iter::from_fn(move || {
+        let op = pending.pop()?;
+        if op.region_count(ir) > 0 && ir.op_record(op).1.body == NONE {
+            pending.extend(inside(op));
+        }
+        Some(op)
+    })
+}
+
+impl std::fmt::Debug for Conversion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Conversion").finish_non_exhaustive()
+    }
+}

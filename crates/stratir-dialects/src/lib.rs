@@ -4,6 +4,8 @@
 pub mod arith;
 #[cfg(feature = "cf")]
 pub mod cf;
+#[cfg(feature = "convert")]
+pub mod convert;
 #[cfg(feature = "dlti")]
 pub mod dlti;
 #[cfg(any(feature = "arith", feature = "llvm"))]
@@ -57,6 +59,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 /// Registers the passes of every dialect whose feature is on.
 #[cfg_attr(not(feature = "llvm"), expect(unused_variables))]
 pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
+    #[cfg(feature = "convert")]
+    convert::register_passes(registry);
     #[cfg(feature = "llvm")]
     registry.register("llvm-expand-constants", "Rewrite the LLVM constants that MLIR cannot spell into ops", |_| {
         Ok(llvm::ExpandConstants::new())

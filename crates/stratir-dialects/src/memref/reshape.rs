@@ -221,7 +221,7 @@ pub struct TransposeOp {
 }
 
 impl TransposeOp {
-    fn order(self, ir: &Ir) -> impl Iterator<Item = usize> {
+    pub(crate) fn order(self, ir: &Ir) -> impl Iterator<Item = usize> {
         self.permutation(ir).value(ir).results().iter().filter_map(|result| Some(result.as_dim()? as usize))
     }
 

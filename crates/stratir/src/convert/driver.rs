@@ -94,7 +94,9 @@ impl Conversion {
             let table = table.map(|table| table.op()).filter(|&table| root.contains(&rewriter, table));
             let Some(block) = table.and_then(|table| table.region_at(&rewriter, 0).entry(&rewriter)) else {
                 let name = name.as_str(&rewriter);
-                return Err(root.error(&rewriter, format_args!("needs the symbol `{name}`, so convert its module instead")));
+                return Err(
+                    root.error(&rewriter, format_args!("needs the symbol `{name}`, so convert its module instead"))
+                );
             };
             let first = *starts.entry(block).or_insert_with(|| block.first_op(&rewriter));
             create(rewriter.set_insertion_point(first.map_or(InsertPoint::End(block), InsertPoint::Before)));
@@ -138,7 +140,8 @@ impl Conversion {
                     Ok(()) => has_changed = true,
                     // The first in the source is wanted: the last one seen, unless it is inside the one before.
                     Err(tried) if self.is_refused(converter, op, mode) => {
-                        let is_inside = |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
+                        let is_inside =
+                            |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
                         if !failure.as_ref().is_some_and(is_inside) {
                             failure = Some((op, tried));
                         }
@@ -177,7 +180,9 @@ impl Conversion {
                 rewriter.replace(cast, values);
             } else if self.is_refused(rewriter, cast, mode) {
                 let ir: &Ir = rewriter;
-                return Err(cast.error(ir, format_args!("is left over, and nothing materialises it: {}", cast.display(ir))));
+                return Err(
+                    cast.error(ir, format_args!("is left over, and nothing materialises it: {}", cast.display(ir)))
+                );
             }
         }
         Ok(())

@@ -45,7 +45,11 @@ impl Target {
 
     /// Makes an op of a dialect legal if `rule` holds for it, and otherwise illegal.
     #[doc(alias = "addDynamicallyLegalDialect")]
-    pub fn legal_dialect_if(&mut self, name: &str, rule: impl Fn(&Ir, Op) -> bool + Send + Sync + 'static) -> &mut Self {
+    pub fn legal_dialect_if(
+        &mut self,
+        name: &str,
+        rule: impl Fn(&Ir, Op) -> bool + Send + Sync + 'static,
+    ) -> &mut Self {
         self.dialects.insert(name.into(), Box::new(rule));
         self
     }

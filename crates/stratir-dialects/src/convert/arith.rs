@@ -1,0 +1,210 @@
+//! `arith` and `index` to `llvm`.
+
+use stratir::OpKind;
+use stratir::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr, VectorType};
+use stratir::convert::{Conversion, Converter};
+use stratir::define::PropertyKind;
+use stratir::prelude::*;
+
+use super::emit::{Emit, Lowered, ints_like, kind_named, rule, rule_for, width_of};
+use crate::llvm::{self, IntPredicate};
+use crate::{arith, index};
+
+/// The ops that `arith` and `index` share: their names there, and in `llvm`.
+const SHARED: [(&str, &str, &str); 17] = [
+    ("addi", "add", "add"),
+    ("subi", "sub", "sub"),
+    ("muli", "mul", "mul"),
+    ("divsi", "divs", "sdiv"),
+    ("divui", "divu", "udiv"),
+    ("remsi", "rems", "srem"),
+    ("remui", "remu", "urem"),
+    ("andi", "and", "and"),
+    ("ori", "or", "or"),
+    ("xori", "xor", "xor"),
+    ("shli", "shl", "shl"),
+    ("shrsi", "shrs", "ashr"),
+    ("shrui", "shru", "lshr"),
+    ("maxsi", "maxs", "intr.smax"),
+    ("maxui", "maxu", "intr.umax"),
+    ("minsi", "mins", "intr.smin"),
+    ("minui", "minu", "intr.umin"),
+];
+
+const ONLY_ARITH: [(&str, &str); 18] = [
+    ("addf", "fadd"),
+    ("subf", "fsub"),
+    ("mulf", "fmul"),
+    ("divf", "fdiv"),
+    ("remf", "frem"),
+    ("negf", "fneg"),
+    ("maximumf", "intr.maximum"),
+    ("minimumf", "intr.minimum"),
+    ("maxnumf", "intr.maxnum"),
+    ("minnumf", "intr.minnum"),
+    ("extsi", "sext"),
+    ("extui", "zext"),
+    ("trunci", "trunc"),
+    ("sitofp", "sitofp"),
+    ("uitofp", "uitofp"),
+    ("fptosi", "fptosi"),
+    ("fptoui", "fptoui"),
+    ("select", "select"),
+];
+
+pub(super) fn add(context: &Context, conversion: &mut Conversion) {
+    for (from, to) in SHARED.map(|(from, _, to)| (from, to)).into_iter().chain(ONLY_ARITH) {
+        add_direct(context, conversion, &format!("arith.{from}"), to);
+    }
+    let names = ["arith.ceildivsi", "arith.floordivsi", "arith.ceildivui", "arith.index_cast", "arith.index_castui"];
+    add_divisions_and_casts(context, conversion, names);
+    rule(conversion, |rw, op: arith::ConstantOp, _, types| Ok(vec![constant(rw, op.value(rw), types[0])?]));
+    rule(conversion, |rw, op: arith::CmpIOp, operands, _| compare(rw, op.predicate(rw).bits(), operands));
+    rule(conversion, |rw, op: arith::CmpFOp, operands, _| {
+        let predicate = llvm::FloatPredicate::from_bits(op.predicate(rw).bits()).ok_or("an unknown predicate")?;
+        let builder = llvm::FCmpOp::build(predicate, operands[0], operands[1]);
+        Ok(vec![rw.result(builder.fastmath_flags(fast_math(op.fastmath(rw))))])
+    });
+    rule(conversion, |rw, op: arith::BitcastOp, operands, types| match op.result(rw).ty(rw) {
+        ty if ty.is::<stratir::builtin::MemRefType>(rw) => Ok(operands.to_vec()),
+        _ => Ok(vec![rw.emit::<llvm::BitcastOp>(operands, types[0])]),
+    });
+    rule(conversion, |rw, _: arith::ExtFOp, operands, types| Ok(vec![rw.emit::<llvm::FpExtOp>(operands, types[0])]));
+    rule(conversion, truncate_float);
+    rule(conversion, |rw, _: arith::AddUIExtendedOp, operands, _| {
+        let sum = rw.binary::<llvm::AddOp>(operands[0], operands[1]);
+        Ok(vec![sum, rw.compare(IntPredicate::Ult, sum, operands[0])])
+    });
+    rule(conversion, |rw, _: arith::MulSIExtendedOp, operands, types| multiply_wide(rw, operands, types[0], true));
+    rule(conversion, |rw, _: arith::MulUIExtendedOp, operands, types| multiply_wide(rw, operands, types[0], false));
+}
+
+pub(super) fn add_index(context: &Context, conversion: &mut Conversion) {
+    for (_, from, to) in SHARED {
+        add_direct(context, conversion, &format!("index.{from}"), to);
+    }
+    let names = ["index.ceildivs", "index.floordivs", "index.ceildivu", "index.casts", "index.castu"];
+    add_divisions_and_casts(context, conversion, names);
+    for name in ["index.constant", "index.bool.constant"] {
+        rule_for(context, conversion, name, |rw, op, _, types| {
+            Ok(vec![constant(rw, op.attribute(rw, "value").ok_or("it has no value")?, types[0])?])
+        });
+    }
+    rule(conversion, |rw, _: index::SizeOfOp, _, _| Ok(vec![rw.index(64)]));
+    rule(conversion, |rw, op: index::CmpOp, operands, _| compare(rw, op.predicate(rw).bits(), operands));
+}
+
+fn add_divisions_and_casts(context: &Context, conversion: &mut Conversion, names: [&str; 5]) {
+    let [ceil, floor, unsigned_ceil, cast, unsigned_cast] = names;
+    for (name, is_up) in [(ceil, true), (floor, false)] {
+        rule_for(context, conversion, name, move |rw, _, operands, types| divide(rw, operands, types[0], is_up));
+    }
+    rule_for(context, conversion, unsigned_ceil, |rw, _, operands, types| {
+        let quotient = rw.emit::<llvm::UDivOp>(operands, types[0]);
+        let (remainder, zero) = (rw.emit::<llvm::URemOp>(operands, types[0]), rw.int(types[0], 0));
+        let is_inexact = rw.compare(IntPredicate::Ne, remainder, zero);
+        let extra = rw.resize(is_inexact, types[0], false);
+        Ok(vec![rw.binary::<llvm::AddOp>(quotient, extra)])
+    });
+    for (name, is_signed) in [(cast, true), (unsigned_cast, false)] {
+        rule_for(context, conversion, name, move |rw, _, operands, types| {
+            NoMatch::unless(!types[0].is::<llvm::StructType>(rw), "it casts a memref")?;
+            Ok(vec![rw.resize(operands[0], types[0], is_signed)])
+        });
+    }
+}
+
+/// Lowers an op to one with the same operands and flags.
+pub(super) fn add_direct(context: &Context, conversion: &mut Conversion, from: &str, to: &str) {
+    let kind = kind_named(context, &format!("llvm.{to}"));
+    rule_for(context, conversion, from, move |rw, op, operands, types| {
+        Ok(vec![rw.finish(with_flags(rw, op, kind).operands(operands.iter().copied()), types[0])])
+    });
+}
+
+/// Starts an op that has the overflow or fast-math flags of `op`.
+pub(super) fn with_flags(ir: &Ir, op: Op, kind: OpKind) -> OpState {
+    op.properties(ir).fold(OpState::new(ir, kind), |state, entry| match entry.name().as_str(ir) {
+        "fastmath" => {
+            let flags = fast_math(<arith::FastMathFlags as PropertyKind>::decode(entry.value(), ir));
+            state.attribute(ir, "fastmathFlags", <llvm::FastMathFlags as PropertyKind>::encode(flags, ir))
+        }
+        "overflowFlags" => {
+            let bits = <arith::OverflowFlags as PropertyKind>::decode(entry.value(), ir).bits();
+            state.attribute(ir, "overflowFlags", <u32 as PropertyKind>::encode(bits as u32, ir))
+        }
+        _ => state,
+    })
+}
+
+/// `reassoc` is the lowest bit in `arith`, and the highest in `llvm`.
+fn fast_math(flags: arith::FastMathFlags) -> llvm::FastMathFlags {
+    llvm::FastMathFlags::from_bits(flags.bits() >> 1 | (flags.bits() & 1) << 6).unwrap_or(llvm::FastMathFlags::NONE)
+}
+
+/// The same number or elements, with `index` as `i64` and no signedness. `ty` is the converted type.
+pub(super) fn convert_number(context: &Context, value: Attribute, ty: Type) -> Result<Attribute, NoMatch> {
+    if let Some(integer) = value.cast::<IntegerAttr>(context) {
+        return Ok(IntegerAttr::new(context, ty, integer.value(context).clone()).into());
+    }
+    match value.cast::<DenseElementsAttr>(context) {
+        Some(_) if value.ty(context) == Some(ty) => Ok(value),
+        Some(dense) if dense.is_splat(context) => {
+            let element = dense.element(context, 0).ok_or("its elements are not numbers")?;
+            let element = convert_number(context, element, ty.element_or_self(context))?;
+            Ok(DenseElementsAttr::splat(context, ty, element).map_err(|_| "its elements do not fit")?.into())
+        }
+        Some(dense) => {
+            let values = dense.ints(context).ok_or("its elements are not integers")?;
+            Ok(DenseElementsAttr::from_ints(context, ty, values).map_err(|_| "its elements do not fit")?.into())
+        }
+        None if value.is::<FloatAttr>(context) => Ok(value),
+        None => NoMatch::because("its value is not a number, or a dense list of them"),
+    }
+}
+
+pub(super) fn constant(rw: &mut Converter<'_>, value: Attribute, ty: Type) -> Result<Value, NoMatch> {
+    NoMatch::unless(ty.is::<VectorType>(rw) || ty.scalar_width(rw).is_some(), "it is not a number or a vector")?;
+    Ok(rw.result(llvm::ConstantOp::build(convert_number(rw, value, ty)?, ty)))
+}
+
+/// The three dialects number their predicates alike.
+fn compare(rw: &mut Converter<'_>, predicate: u64, operands: &[Value]) -> Lowered {
+    let predicate = IntPredicate::from_bits(predicate).ok_or("an unknown predicate")?;
+    Ok(vec![rw.compare(predicate, operands[0], operands[1])])
+}
+
+/// Corrects the truncated quotient, which unlike adjusting the dividend cannot overflow.
+fn divide(rw: &mut Converter<'_>, operands: &[Value], ty: Type, is_up: bool) -> Lowered {
+    let (quotient, remainder) = (rw.emit::<llvm::SDivOp>(operands, ty), rw.emit::<llvm::SRemOp>(operands, ty));
+    let (zero, signs) = (rw.int(ty, 0), rw.binary::<llvm::XorOp>(remainder, operands[1]));
+    let is_inexact = rw.compare(IntPredicate::Ne, remainder, zero);
+    let went_the_other_way = rw.compare(if is_up { IntPredicate::Sge } else { IntPredicate::Slt }, signs, zero);
+    let is_off = rw.binary::<llvm::AndOp>(is_inexact, went_the_other_way);
+    let correction = rw.resize(is_off, ty, !is_up);
+    Ok(vec![rw.binary::<llvm::AddOp>(quotient, correction)])
+}
+
+fn multiply_wide(rw: &mut Converter<'_>, operands: &[Value], ty: Type, is_signed: bool) -> Lowered {
+    let width = width_of(rw, ty);
+    NoMatch::unless(width < 1 << 22, "LLVM has no integer that is twice as wide")?;
+    let wide = ints_like(rw, ty, 2 * width);
+    let (lhs, rhs) = (rw.resize(operands[0], wide, is_signed), rw.resize(operands[1], wide, is_signed));
+    let (product, shift) = (rw.binary::<llvm::MulOp>(lhs, rhs), rw.int(wide, width.into()));
+    let high = rw.binary::<llvm::LShrOp>(product, shift);
+    Ok(vec![rw.resize(product, ty, false), rw.resize(high, ty, false)])
+}
+
+fn truncate_float(rw: &mut Converter<'_>, op: arith::TruncFOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let mode = match op.rounding_mode(rw) {
+        None | Some(arith::RoundingMode::ToNearestEven) => {
+            return Ok(vec![rw.emit::<llvm::FpTruncOp>(operands, types[0])]);
+        }
+        Some(arith::RoundingMode::Downward) => llvm::RoundingMode::TowardNegative,
+        Some(arith::RoundingMode::Upward) => llvm::RoundingMode::TowardPositive,
+        Some(arith::RoundingMode::TowardZero) => llvm::RoundingMode::TowardZero,
+        Some(arith::RoundingMode::ToNearestAway) => llvm::RoundingMode::NearestTiesToAway,
+    };
+    let builder = llvm::ConstrainedFpTruncOp::build(operands[0], mode, llvm::FpExceptionBehavior::Ignore, types[0]);
+    Ok(vec![rw.result(builder)])
+}

@@ -1,0 +1,133 @@
+//! `math` to `llvm`: intrinsics where LLVM has them, and otherwise calls into the C library.
+
+use stratir::OpKind;
+use stratir::builtin::{FloatAttr, FloatType, IntegerAttr, VectorType};
+use stratir::convert::{Conversion, Converter};
+use stratir::num::{Float, FloatFormat};
+use stratir::prelude::*;
+
+use super::arith::{add_direct, with_flags};
+use super::emit::{Emit, Lowered, call_library, int_type, ints_like, may_branch, rule, rule_for, width_of};
+use crate::llvm::{self, IntPredicate};
+use crate::math;
+
+const INTRINSICS: &str = "ceil floor round roundeven trunc sqrt exp exp2 log log2 log10 sin cos tan asin acos atan \
+    sinh cosh tanh copysign atan2 fma ctpop";
+const LIBRARY: [&str; 8] = ["cbrt", "expm1", "log1p", "asinh", "acosh", "atanh", "erf", "erfc"];
+
+pub(super) fn add(context: &Context, conversion: &mut Conversion) {
+    for (from, to) in INTRINSICS.split(' ').map(|name| (name, name)).chain([("absf", "fabs"), ("powf", "pow")]) {
+        add_direct(context, conversion, &format!("math.{from}"), &format!("intr.{to}"));
+    }
+    for name in LIBRARY {
+        rule_for(context, conversion, &format!("math.{name}"), move |rw, op, operands, _| {
+            call_math_library(rw, op, name, operands)
+        });
+    }
+    for (name, kind, flag) in [
+        ("math.absi", OpKind::of::<llvm::AbsOp>(), "is_int_min_poison"),
+        ("math.ctlz", OpKind::of::<llvm::CountLeadingZerosOp>(), "is_zero_poison"),
+        ("math.cttz", OpKind::of::<llvm::CountTrailingZerosOp>(), "is_zero_poison"),
+    ] {
+        rule_for(context, conversion, name, move |rw, _, operands, types| {
+            let state = OpState::new(rw, kind).attribute(rw, flag, IntegerAttr::from_bool(rw, false));
+            Ok(vec![rw.finish(state.operands([operands[0]]), types[0])])
+        });
+    }
+    for (name, classes) in
+        [("math.isnan", 0x3), ("math.isinf", 0x204), ("math.isfinite", 0x1f8), ("math.isnormal", 0x108)]
+    {
+        rule_for(context, conversion, name, move |rw, _, operands, types| {
+            Ok(vec![rw.result(llvm::IsFpClassOp::build(operands[0], classes, types[0]))])
+        });
+    }
+    rule(conversion, |rw, op: math::RsqrtOp, operands, types| {
+        let format = types[0].element_or_self(rw).float_format(rw).ok_or("it is not of floats")?;
+        let one = rw.splat(types[0], FloatAttr::new(rw, Float::one(format)).into());
+        let root = flagged::<llvm::SqrtOp>(rw, op.into(), operands);
+        Ok(vec![flagged::<llvm::FDivOp>(rw, op.into(), &[one, root])])
+    });
+    rule(conversion, |rw, op: math::SincosOp, operands, _| {
+        Ok(vec![flagged::<llvm::SinOp>(rw, op.into(), operands), flagged::<llvm::CosOp>(rw, op.into(), operands)])
+    });
+    rule(conversion, |rw, op: math::ClampFOp, operands, _| {
+        let capped = flagged::<llvm::MinimumOp>(rw, op.into(), &[operands[0], operands[2]]);
+        Ok(vec![flagged::<llvm::MaximumOp>(rw, op.into(), &[capped, operands[1]])])
+    });
+    rule(conversion, |rw, op: math::FPowIOp, operands, _| {
+        NoMatch::unless(width_of(rw, operands[1].ty(rw)) <= 32, "LLVM takes no exponent of more than 32 bits")?;
+        for_each_lane(rw, operands, |rw, lane| {
+            let exponent = rw.resize(lane[1], int_type(rw, 32), true);
+            Ok(flagged::<llvm::PowIOp>(rw, op.into(), &[lane[0], exponent]))
+        })
+    });
+    rule(conversion, |rw, op: math::IPowIOp, operands, _| {
+        may_branch(rw, op.into())?;
+        for_each_lane(rw, operands, |rw, lane| Ok(integer_power(rw, op.into(), lane[0], lane[1])))
+    });
+}
+
+fn flagged<T: OpHandle>(rw: &mut Converter<'_>, op: Op, operands: &[Value]) -> Value {
+    rw.finish(with_flags(rw, op, OpKind::of::<T>()).operands(operands.iter().copied()), operands[0].ty(rw))
+}
+
+/// Applies a scalar lowering, whose result has the type of its first operand, to scalars or vectors.
+fn for_each_lane(
+    rw: &mut Converter<'_>,
+    operands: &[Value],
+    lower: impl Fn(&mut Converter<'_>, &[Value]) -> Result<Value, NoMatch>,
+) -> Lowered {
+    let ty = operands[0].ty(rw);
+    let Some(vector) = ty.cast::<VectorType>(rw) else { return Ok(vec![lower(rw, operands)?]) };
+    let length = vector.shape(rw)[0];
+    NoMatch::unless(!vector.is_scalable(rw) && length <= 1024, "its vectors are too long to take apart")?;
+    let mut whole = operands[0];
+    for index in 0..length {
+        let index = rw.index(index);
+        let lane = operands.iter().map(|&value| rw.result(llvm::ExtractElementOp::build(value, index)));
+        let lane: Vec<_> = lane.collect();
+        let part = lower(rw, &lane)?;
+        whole = rw.emit::<llvm::InsertElementOp>(&[whole, part, index], ty);
+    }
+    Ok(vec![whole])
+}
+
+fn call_math_library(rw: &mut Converter<'_>, op: Op, name: &str, operands: &[Value]) -> Lowered {
+    let element = operands[0].ty(rw).element_or_self(rw);
+    let width = width_of(rw, element);
+    NoMatch::unless(width <= 64, "the C library has no portable function for this type")?;
+    let name = if width == 64 { name.to_owned() } else { format!("{name}f") };
+    for_each_lane(rw, operands, |rw, lane| {
+        if width >= 32 {
+            return Ok(call_library(rw, op, &name, lane, Some(element))?[0]);
+        }
+        let single = FloatType::new(rw, FloatFormat::F32).into();
+        let wide = rw.emit::<llvm::FpExtOp>(lane, single);
+        let result = call_library(rw, op, &name, &[wide], Some(single))?;
+        Ok(rw.emit::<llvm::FpTruncOp>(&result, element))
+    })
+}
+
+/// Squares and multiplies. To a negative power, 1 and -1 come out of the same loop, and any other base gives 0.
+fn integer_power(rw: &mut Converter<'_>, op: Op, base: Value, exponent: Value) -> Value {
+    let ty = base.ty(rw);
+    let (zero, one, minus_one) = (rw.int(ty, 0), rw.int(ty, 1), rw.int(ty, -1));
+    let (head, tail) = rw.split_before(op);
+    let body = rw.block_before(tail, &[ty; 3]);
+    let [product, square, bits] = [0, 1, 2].map(|index| body.argument(rw, index));
+    let is_odd = rw.resize(bits, ints_like(rw, ty, 1), false);
+    let more = rw.binary::<llvm::MulOp>(product, square);
+    let rest = if width_of(rw, ty) == 1 { zero } else { rw.binary::<llvm::LShrOp>(bits, one) };
+    let next = [rw.select(is_odd, more, product), rw.binary::<llvm::MulOp>(square, square), rest];
+    let is_done = rw.compare(IntPredicate::Eq, rest, zero);
+    rw.branch(is_done, (tail, &[]), (body, &next));
+    rw.at_end(head);
+    rw.jump(body, &[one, base, exponent]);
+    rw.before(op);
+    let (is_one, is_minus_one) =
+        (rw.compare(IntPredicate::Eq, base, one), rw.compare(IntPredicate::Eq, base, minus_one));
+    let (is_unit, is_natural) =
+        (rw.binary::<llvm::OrOp>(is_one, is_minus_one), rw.compare(IntPredicate::Sge, exponent, zero));
+    let is_whole = rw.binary::<llvm::OrOp>(is_unit, is_natural);
+    rw.select(is_whole, next[0], zero)
+}

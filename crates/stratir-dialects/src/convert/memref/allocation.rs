@@ -1,0 +1,152 @@
+//! The heap, the stack and globals.
+
+use stratir::Visibility;
+use stratir::builtin::{DenseElementsAttr, MemRefType, UnitAttr};
+use stratir::convert::{Conversion, Converter};
+use stratir::prelude::*;
+
+use super::descriptor::{Descriptor, Number, address_space, any_pointers, dense_strides, pack};
+use crate::convert::arith::convert_number;
+use crate::convert::emit::{
+    Emit, Lowered, call_library, define_global, fill_with_zeros, int_type, may_branch, pointer_type, rule,
+};
+use crate::llvm::{self, Linkage};
+use crate::memref;
+
+pub(super) fn add(conversion: &mut Conversion) {
+    rule(conversion, |rw, op: memref::AllocOp, operands, _| {
+        let alignment = op.alignment(rw);
+        allocate(rw, op.into(), operands, |rw, element, count| on_heap(rw, op.into(), element, count, alignment))
+    });
+    rule(conversion, |rw, op: memref::AllocaOp, operands, _| {
+        allocate(rw, op.into(), operands, |rw, element, count| {
+            let count = count.value(rw);
+            Ok([rw.alloca(element, count, op.alignment(rw)); 2])
+        })
+    });
+    rule(conversion, |rw, op: memref::GetGlobalOp, _, types| {
+        let pointer = llvm::StructType::from_unchecked(types[0]).fields(rw)[0];
+        allocate(rw, op.into(), &[], |rw, _, _| Ok([rw.address_of(op.global(rw), pointer); 2]))
+    });
+    rule(conversion, |rw, op: memref::DeallocOp, operands, _| {
+        let memref = op.memref(rw);
+        let [allocated, _] = any_pointers(rw, memref, operands[0])?;
+        free(rw, op.into(), allocated)
+    });
+    rule(conversion, reallocate);
+    conversion.add(lower_global).add(lower_scope);
+}
+
+fn in_space(rw: &mut Converter<'_>, pointer: Value, ty: Type) -> Value {
+    if pointer.ty(rw) == ty { pointer } else { rw.emit::<llvm::AddrSpaceCastOp>(&[pointer], ty) }
+}
+
+fn free(rw: &mut Converter<'_>, op: Op, allocated: Value) -> Lowered {
+    let plain = pointer_type(rw);
+    let allocated = in_space(rw, allocated, plain);
+    call_library(rw, op, "free", &[allocated], None)
+}
+
+/// Describes the op's result, with the pointers that `place` gives for a type and a count of elements.
+fn allocate(
+    rw: &mut Converter<'_>,
+    op: Op,
+    dynamic_sizes: &[Value],
+    place: impl FnOnce(&mut Converter<'_>, Type, Number) -> Result<[Value; 2], NoMatch>,
+) -> Lowered {
+    let memref = MemRefType::from_unchecked(op.result_at(rw, 0).ty(rw));
+    NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
+    let (ty, element) = (rw.convert_type(memref.into())?, rw.convert_type(memref.element_type(rw))?);
+    let sizes = Number::mixed(memref.shape(rw), &mut dynamic_sizes.iter().copied());
+    let (strides, count) = dense_strides(rw, &sizes, Number::Known(1));
+    let pointer = llvm::StructType::from_unchecked(ty).fields(rw)[0];
+    let pointers = place(rw, element, count)?.map(|value| in_space(rw, value, pointer));
+    Ok(vec![pack(rw, ty, pointers, Number::Known(0), [&sizes, &strides])])
+}
+
+fn on_heap(
+    rw: &mut Converter<'_>,
+    op: Op,
+    element: Type,
+    count: Number,
+    alignment: Option<u64>,
+) -> Result<[Value; 2], NoMatch> {
+    // `malloc` aligns well enough for any scalar, but not for a long vector.
+    let is_scalar = element.scalar_width(rw).is_some();
+    let natural = (!is_scalar).then(|| stratir::analysis::DataLayout::of(rw, op).preferred_alignment(rw, element));
+    let slack = alignment.max(natural.flatten()).map_or(0, |bytes| bytes.saturating_sub(1)) as i64;
+    let (count, pointer) = (count.value(rw), pointer_type(rw));
+    let size = Number::Value(rw.size_of(element, count)).plus(rw, Number::Known(slack)).value(rw);
+    let allocated = call_library(rw, op, "malloc", &[size], Some(pointer))?[0];
+    if slack == 0 {
+        return Ok([allocated; 2]);
+    }
+    let (address, zero, mask) =
+        (rw.emit::<llvm::PtrToIntOp>(&[allocated], int_type(rw, 64)), rw.index(0), rw.index(slack));
+    let negated = rw.binary::<llvm::SubOp>(zero, address);
+    let padding = rw.binary::<llvm::AndOp>(negated, mask);
+    Ok([allocated, rw.advance(allocated, int_type(rw, 8), padding)])
+}
+
+fn reallocate(rw: &mut Converter<'_>, op: memref::ReallocOp, operands: &[Value], _: &[Type]) -> Lowered {
+    let (old, alignment) = (Descriptor::new(rw, op.source(rw), operands[0])?, op.alignment(rw));
+    allocate(rw, op.into(), &operands[1..], |rw, element, count| {
+        let new = on_heap(rw, op.into(), element, count, alignment)?;
+        let ([allocated, aligned], old_count, count) = (old.pointers(rw), old.size(rw, 0).value(rw), count.value(rw));
+        let kept = rw.binary::<llvm::UMinOp>(old_count, count);
+        let size = rw.size_of(element, kept);
+        rw.copy_bytes::<llvm::MemcpyOp>(new[1], aligned, size);
+        free(rw, op.into(), allocated).map(|_| new)
+    })
+}
+
+fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
+    let original: Type = op.memref_type(rw).into();
+    let (memref, initial) = (MemRefType::from_unchecked(original), op.initial_value(rw));
+    NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
+    let space = address_space(rw, memref.memory_space(rw)).ok_or("its memory space is not a number")?;
+    let element = rw.convert_type(memref.element_type(rw))?;
+    let ty =
+        memref.shape(rw).iter().rev().fold(element, |inner, &size| llvm::ArrayType::new(rw, inner, size as u64).into());
+    let value = match initial.filter(|value| !value.is::<UnitAttr>(rw)) {
+        Some(value) if ty == element => {
+            let only = value.cast::<DenseElementsAttr>(rw).and_then(|dense| dense.element(rw, 0));
+            Some(convert_number(rw, only.ok_or("its value is not dense")?, element)?)
+        }
+        Some(value) if element != memref.element_type(rw) => {
+            let tensor =
+                value.ty(rw).filter(|_| element.scalar_width(rw).is_some()).and_then(|ty| ty.with_element(rw, element));
+            Some(convert_number(rw, value, tensor.ok_or("its elements are not numbers")?)?)
+        }
+        other => other,
+    };
+    let is_hidden = initial.is_some() && op.symbol_visibility(rw) != Visibility::Public;
+    let header = (op.sym_name(rw), ty, if is_hidden { Linkage::Private } else { Linkage::External });
+    let (alignment, is_constant) = (op.alignment(rw), op.constant(rw));
+    rw.erase(op);
+    let global = define_global(rw, header, value, alignment);
+    if initial.is_some() && value.is_none() && !is_hidden {
+        fill_with_zeros(rw, global, ty);
+    }
+    global.set_constant(rw, is_constant);
+    global.set_addr_space(rw, space);
+    Ok(())
+}
+
+/// The body becomes a block of its own, so that each of its ops is moved at most once however deep scopes nest.
+fn lower_scope(op: memref::AllocaScopeOp, rw: &mut Converter<'_>) -> Rewrite {
+    may_branch(rw, op.into())?;
+    let body = op.body(rw).entry(rw).ok_or("it has no body")?;
+    let end = body.last_op(rw).ok_or("it has no terminator")?;
+    let (_, tail) = rw.split_before(op.into());
+    let (mark, region) = (rw.emit::<llvm::StackSaveOp>(&[], pointer_type(rw)), tail.region(rw));
+    rw.jump(body, &[]);
+    rw.move_block(body, region, Some(tail));
+    rw.at_end(body);
+    rw.effect::<llvm::StackRestoreOp>(&[mark]);
+    rw.jump(tail, &[]);
+    let values = end.operands(rw).to_vec();
+    rw.erase(end);
+    rw.replace(op, values);
+    Ok(())
+}

@@ -1,0 +1,220 @@
+//! Ops that only read a descriptor, or make one from another.
+
+use stratir::builtin::{ArrayAttr, DYNAMIC, MemRefType};
+use stratir::convert::{Conversion, Converter};
+use stratir::prelude::*;
+
+use super::descriptor::{Descriptor, Number, any_pointers, dense_strides, pack};
+use crate::convert::emit::{Emit, Lowered, int_type, pointer_type, rule};
+use crate::llvm::{self, IntPredicate};
+use crate::memref::{self, Strides};
+
+pub(super) fn add(conversion: &mut Conversion) {
+    rule(conversion, |_, _: memref::AssumeAlignmentOp, operands, _| Ok(operands.to_vec()));
+    rule(conversion, |_, _: memref::DistinctObjectsOp, operands, _| Ok(operands.to_vec()));
+    rule(conversion, |rw, op: memref::RankOp, operands, types| match rank(rw, op.memref(rw)) {
+        Some(rank) => Ok(vec![rw.index(rank as i64)]),
+        None => Ok(vec![rw.extract(operands[0], &[0], types[0])]),
+    });
+    rule(conversion, |rw, op: memref::ExtractAlignedPointerAsIndexOp, operands, types| {
+        let source = op.source(rw);
+        let [_, aligned] = any_pointers(rw, source, operands[0])?;
+        Ok(vec![rw.emit::<llvm::PtrToIntOp>(&[aligned], types[0])])
+    });
+    rule(conversion, |rw, op: memref::ExtractStridedMetadataOp, operands, types| {
+        let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+        let (pointers, numbers) =
+            (source.pointers(rw), [vec![source.offset(rw)], source.sizes(rw), source.strides(rw)]);
+        let base = pack(rw, types[0], pointers, Number::Known(0), [&[], &[]]);
+        Ok([base].into_iter().chain(numbers.into_iter().flatten().map(|number| number.value(rw))).collect())
+    });
+    rule(conversion, dim);
+    rule(conversion, cast);
+    rule(conversion, cast_space);
+    rule(conversion, reinterpret);
+    rule(conversion, subview);
+    rule(conversion, view);
+    rule(conversion, transpose);
+    rule(conversion, expand);
+    rule(conversion, collapse);
+    rule(conversion, reshape);
+}
+
+fn rank(ir: &Ir, memref: Value) -> Option<usize> {
+    memref.ty(ir).ranked_shape(ir).map(<[i64]>::len)
+}
+
+fn dim(rw: &mut Converter<'_>, op: memref::DimOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let Some(rank) = rank(rw, op.source(rw)) else {
+        let descriptor = rw.extract(operands[0], &[1], pointer_type(rw));
+        let sizes = rw.advance(descriptor, int_type(rw, 64), 3);
+        let address = rw.advance(sizes, types[0], operands[1]);
+        return Ok(vec![rw.emit::<llvm::LoadOp>(&[address], types[0])]);
+    };
+    let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+    let known = op.index(rw).defined_by::<crate::arith::ConstantOp>(rw).and_then(|constant| {
+        constant
+            .value(rw)
+            .cast::<stratir::builtin::IntegerAttr>(rw)?
+            .value(rw)
+            .to_u64()
+            .filter(|&dim| dim < rank as u64)
+    });
+    if let Some(dim) = known {
+        return Ok(vec![source.size(rw, dim as usize).value(rw)]);
+    }
+    let mut size = rw.index(0);
+    for dim in 0..rank {
+        let (number, candidate) = (rw.index(dim as i64), source.size(rw, dim).value(rw));
+        let is_wanted = rw.compare(IntPredicate::Eq, operands[1], number);
+        size = rw.select(is_wanted, candidate, size);
+    }
+    Ok(vec![size])
+}
+
+fn cast(rw: &mut Converter<'_>, op: memref::CastOp, operands: &[Value], types: &[Type]) -> Lowered {
+    Ok(vec![match (rank(rw, op.source(rw)), rank(rw, op.result(rw))) {
+        (Some(rank), None) => {
+            let parts = [rw.index(rank as i64), rw.spill(operands[0])];
+            rw.aggregate(types[0], &parts)
+        }
+        (None, Some(_)) => {
+            let descriptor = rw.extract(operands[0], &[1], pointer_type(rw));
+            rw.emit::<llvm::LoadOp>(&[descriptor], types[0])
+        }
+        _ => operands[0],
+    }])
+}
+
+fn cast_space(rw: &mut Converter<'_>, op: memref::MemorySpaceCastOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+    if operands[0].ty(rw) == types[0] {
+        return Ok(operands.to_vec());
+    }
+    let pointer = llvm::StructType::from_unchecked(types[0]).fields(rw)[0];
+    let pointers = source.pointers(rw).map(|old| rw.emit::<llvm::AddrSpaceCastOp>(&[old], pointer));
+    let (offset, sizes, strides) = (source.offset(rw), source.sizes(rw), source.strides(rw));
+    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+}
+
+/// The offsets, sizes and strides of an op whose operands are its source and then those that are dynamic.
+fn window(lists: &[Vec<i64>; 3], operands: &[Value]) -> [Vec<Number>; 3] {
+    let mut values = operands[1..].iter().copied();
+    lists.each_ref().map(|list| Number::mixed(list, &mut values))
+}
+
+fn reinterpret(rw: &mut Converter<'_>, op: memref::ReinterpretCastOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let [offsets, sizes, strides] =
+        window(&[op.static_offsets(rw), op.static_sizes(rw), op.static_strides(rw)], operands);
+    let source = op.source(rw);
+    let pointers = any_pointers(rw, source, operands[0])?;
+    Ok(vec![pack(rw, types[0], pointers, offsets[0], [&sizes, &strides])])
+}
+
+fn subview(rw: &mut Converter<'_>, op: memref::SubViewOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let lists = [op.static_offsets(rw), op.static_sizes(rw), op.static_strides(rw)];
+    let ([offsets, sizes, steps], source) =
+        (window(&lists, operands), Descriptor::new(rw, op.source(rw), operands[0])?);
+    let result = MemRefType::from_unchecked(op.result(rw).ty(rw));
+    let (shape, layout) = (result.shape(rw).to_vec(), Strides::of(rw, result).ok_or("its result is not strided")?);
+    let (pointers, old_strides) = (source.pointers(rw), source.strides(rw));
+    let offset = source.offset(rw).moved(rw, offsets.into_iter(), &old_strides);
+    let (mut kept_sizes, mut kept_strides) = (Vec::new(), Vec::new());
+    for (dim, &size) in lists[1].iter().enumerate() {
+        // A dimension of size 1 may be dropped. Which ones are does not change any element's address.
+        let next = kept_sizes.len();
+        if shape.get(next) == Some(&size) {
+            kept_sizes.push(sizes[dim]);
+            kept_strides.push(match layout.strides()[next] {
+                DYNAMIC => old_strides[dim].times(rw, steps[dim]),
+                known => Number::Known(known),
+            });
+        }
+    }
+    Ok(vec![pack(rw, types[0], pointers, offset, [&kept_sizes, &kept_strides])])
+}
+
+fn view(rw: &mut Converter<'_>, op: memref::ViewOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+    let shape = MemRefType::from_unchecked(op.result(rw).ty(rw)).shape(rw);
+    let sizes = Number::mixed(shape, &mut operands[2..].iter().copied());
+    let (pointers, strides) =
+        ([source.pointer(rw, 0), source.address(rw, &operands[1..2])], dense_strides(rw, &sizes, Number::Known(1)).0);
+    Ok(vec![pack(rw, types[0], pointers, Number::Known(0), [&sizes, &strides])])
+}
+
+fn transpose(rw: &mut Converter<'_>, op: memref::TransposeOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let (source, order): (_, Vec<_>) = (Descriptor::new(rw, op.source(rw), operands[0])?, op.order(rw).collect());
+    let (pointers, offset) = (source.pointers(rw), source.offset(rw));
+    let [sizes, strides] =
+        [source.sizes(rw), source.strides(rw)].map(|old| order.iter().map(|&dim| old[dim]).collect::<Vec<_>>());
+    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+}
+
+/// The range of expanded dimensions that makes up each collapsed one.
+fn groups(ir: &Ir, op: Op) -> Vec<std::ops::Range<usize>> {
+    let lists = op.attribute_as::<ArrayAttr>(ir, "reassociation").map_or(&[][..], |lists| lists.items(ir));
+    let mut end = 0;
+    let group = |&list: &Attribute| {
+        let start = end;
+        end += ArrayAttr::from_unchecked(list).items(ir).len();
+        start..end
+    };
+    lists.iter().map(group).collect()
+}
+
+fn expand(rw: &mut Converter<'_>, op: memref::ExpandShapeOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+    let sizes = Number::mixed(&op.static_output_shape(rw), &mut operands[1..].iter().copied());
+    let (pointers, offset, mut strides) = (source.pointers(rw), source.offset(rw), Vec::new());
+    for (group, stride) in groups(rw, op.into()).into_iter().zip(source.strides(rw)) {
+        strides.extend(dense_strides(rw, &sizes[group], stride).0);
+    }
+    // A memref of rank 0 has no groups.
+    strides.resize(sizes.len(), Number::Known(1));
+    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+}
+
+fn collapse(rw: &mut Converter<'_>, op: memref::CollapseShapeOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let source = Descriptor::new(rw, op.source(rw), operands[0])?;
+    let layout =
+        Strides::of(rw, MemRefType::from_unchecked(op.result(rw).ty(rw))).ok_or("its result is not strided")?;
+    let (pointers, offset, old_sizes, old_strides) =
+        (source.pointers(rw), source.offset(rw), source.sizes(rw), source.strides(rw));
+    let (mut sizes, mut strides) = (Vec::new(), Vec::new());
+    for (group, &known) in groups(rw, op.into()).into_iter().zip(layout.strides()) {
+        sizes.push(dense_strides(rw, &old_sizes[group.clone()], Number::Known(1)).1);
+        // The stride of a dimension of size 1 means nothing, so that of the innermost other one is taken.
+        let stride = group.clone().skip(1).filter(|_| known == DYNAMIC).fold(old_strides[group.start], |outer, dim| {
+            match old_sizes[dim] {
+                Number::Known(1) => outer,
+                Number::Known(_) => old_strides[dim],
+                Number::Value(size) => {
+                    let (one, outer, own) = (rw.index(1), outer.value(rw), old_strides[dim].value(rw));
+                    let is_unit = rw.compare(IntPredicate::Eq, size, one);
+                    Number::Value(rw.select(is_unit, outer, own))
+                }
+            }
+        });
+        strides.push(if known == DYNAMIC { stride } else { Number::Known(known) });
+    }
+    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+}
+
+fn reshape(rw: &mut Converter<'_>, op: memref::ReshapeOp, operands: &[Value], types: &[Type]) -> Lowered {
+    let shape = op.result(rw).ty(rw).ranked_shape(rw).ok_or("its result has no rank")?.to_vec();
+    let (source, list) = (op.source(rw), Descriptor::new(rw, op.shape(rw), operands[1])?);
+    let (pointers, mut sizes) = (any_pointers(rw, source, operands[0])?, Vec::new());
+    for (dim, known) in (0..).zip(shape) {
+        sizes.push(if known == DYNAMIC {
+            let dim = rw.index(dim);
+            let address = list.address(rw, &[dim]);
+            let size = rw.emit::<llvm::LoadOp>(&[address], list.element);
+            Number::Value(rw.resize(size, int_type(rw, 64), false))
+        } else {
+            Number::Known(known)
+        });
+    }
+    let strides = dense_strides(rw, &sizes, Number::Known(1)).0;
+    Ok(vec![pack(rw, types[0], pointers, Number::Known(0), [&sizes, &strides])])
+}

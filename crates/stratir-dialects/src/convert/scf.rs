@@ -1,0 +1,198 @@
+//! `scf` to `cf`.
+
+use stratir::builtin::{DYNAMIC, IndexType, IntegerAttr};
+use stratir::convert::{Conversion, Converter};
+use stratir::num::Int;
+use stratir::prelude::*;
+
+use super::emit::{Emit, function_entry, int_type, may_branch};
+use crate::arith::{self, CmpIPredicate};
+use crate::{cf, memref, scf};
+
+pub(super) fn add(_: &Context, conversion: &mut Conversion) {
+    conversion.add(lower_for).add(lower_while).add(lower_if).add(lower_switch).add(lower_execute_region);
+    conversion.add(lower_parallel).add(lower_forall);
+}
+
+/// Splits the block at `op`. Returns its first half, where new ops now go, and the second, whose arguments will be
+/// the op's results.
+fn open(rw: &mut Converter<'_>, op: Op) -> Result<(Block, Block), NoMatch> {
+    may_branch(rw, op)?;
+    let (head, tail) = rw.split_before(op);
+    for result in op.results(rw).to_vec() {
+        let (ty, location) = (result.ty(rw), rw.location());
+        let argument = rw.add_argument(tail, ty, location);
+        rw.replace_all_uses(result, argument);
+    }
+    Ok((head, tail))
+}
+
+/// Erases a block's terminator, and returns its operands. New ops go where it was.
+fn reopen(rw: &mut Converter<'_>, block: Block) -> Vec<Value> {
+    let terminator = block.last_op(rw).expect("a valid block has a terminator");
+    let operands = terminator.operands(rw).to_vec();
+    rw.before(terminator).erase(terminator);
+    operands
+}
+
+/// Moves a region's blocks before `tail`, turns each `scf.yield` into a branch to `next`, and returns the entry.
+fn unnest(rw: &mut Converter<'_>, region: Region, next: Block, tail: Block) -> Block {
+    let (blocks, outer): (Vec<_>, _) = (region.blocks(rw).collect(), tail.region(rw));
+    for &block in &blocks {
+        rw.move_block(block, outer, Some(tail));
+        if block.last_op(rw).is_some_and(|last| last.is::<scf::YieldOp>(rw)) {
+            let values = reopen(rw, block);
+            rw.create(cf::BranchOp::build(next, values));
+        }
+    }
+    blocks.first().copied().unwrap_or(next)
+}
+
+/// Ends `head` with a branch, and erases the op.
+fn close(rw: &mut Converter<'_>, op: Op, head: Block, branch: impl Build) -> Rewrite {
+    rw.before(op).set_insertion_point(InsertPoint::End(head));
+    rw.create(branch);
+    rw.erase(op);
+    Ok(())
+}
+
+fn lower_if(op: scf::IfOp, rw: &mut Converter<'_>) -> Rewrite {
+    let (head, tail) = open(rw, op.into())?;
+    let [yes, no] = [op.then_region(rw), op.else_region(rw)].map(|region| unnest(rw, region, tail, tail));
+    let branch = cf::CondBranchOp::build(op.condition(rw), yes, [], no, []);
+    close(rw, op.into(), head, branch)
+}
+
+fn lower_execute_region(op: scf::ExecuteRegionOp, rw: &mut Converter<'_>) -> Rewrite {
+    let ((head, tail), region) = (open(rw, op.into())?, op.region(rw));
+    let entry = unnest(rw, region, tail, tail);
+    close(rw, op.into(), head, cf::BranchOp::build(entry, []))
+}
+
+fn lower_switch(op: scf::IndexSwitchOp, rw: &mut Converter<'_>) -> Rewrite {
+    let (head, tail) = open(rw, op.into())?;
+    let flag = rw.emit::<arith::IndexCastOp>(&[op.flag(rw)], int_type(rw, 64));
+    let (regions, default): (Vec<_>, _) = (op.regions(rw).skip(1).collect(), op.default_region(rw));
+    let cases = op.cases(rw).into_iter().zip(regions);
+    let cases = cases.map(|(case, region)| (Int::from_i64(64, case), unnest(rw, region, tail, tail), Vec::new()));
+    let cases: Vec<_> = cases.collect();
+    let default = unnest(rw, default, tail, tail);
+    let branch = cf::SwitchOp::with_cases(rw, flag, (default, Vec::new()), cases);
+    close(rw, op.into(), head, branch)
+}
+
+fn lower_while(op: scf::WhileOp, rw: &mut Converter<'_>) -> Rewrite {
+    let (head, tail) = open(rw, op.into())?;
+    let (before, after) = (op.before(rw), op.after(rw));
+    let test = unnest(rw, before, tail, tail);
+    let body = unnest(rw, after, test, tail);
+    let passed = reopen(rw, test);
+    rw.create(cf::CondBranchOp::build(passed[0], body, passed[1..].to_vec(), tail, passed[1..].to_vec()));
+    let branch = cf::BranchOp::build(test, op.inits(rw).to_vec());
+    close(rw, op.into(), head, branch)
+}
+
+/// Each trip of a loop is an allocation scope, which a plain branch is not. An `alloca` of a fixed size that runs at
+/// most once in a trip gets one place for all the trips, so that the stack does not grow.
+fn hoist_allocas(rw: &mut Converter<'_>, op: scf::ForOp) {
+    let (mut pending, mut found): (Vec<_>, _) = (op.body(rw).ops(rw).collect(), Vec::new());
+    while let Some(inner) = pending.pop() {
+        if inner.is::<scf::IfOp>(rw) || inner.is::<scf::IndexSwitchOp>(rw) {
+            pending.extend(inner.regions(rw).flat_map(|region| region.ops(rw)));
+        } else if inner.is::<memref::AllocaOp>(rw) && inner.operands(rw).is_empty() {
+            found.push(inner);
+        }
+    }
+    if let Some(entry) = found.first().and_then(|_| function_entry(rw, op.into())) {
+        found.into_iter().for_each(|alloca| rw.move_op(alloca, InsertPoint::Start(entry)));
+    }
+}
+
+/// The test is on the distance to the upper bound, so the loop ends even where the counter's next value would wrap.
+fn lower_for(op: scf::ForOp, rw: &mut Converter<'_>) -> Rewrite {
+    may_branch(rw, op.into())?;
+    hoist_allocas(rw, op);
+    let (lower, upper, step, inits) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw), op.inits(rw).to_vec());
+    let (body, counter, location) = (op.body(rw), op.counter(rw), op.location(rw));
+    let (head, tail) = open(rw, op.into())?;
+    let less = if op.is_unsigned(rw) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+    let enters = rw.result(arith::CmpIOp::build(less, lower, upper));
+
+    let outer = tail.region(rw);
+    rw.move_block(body, outer, Some(tail));
+    let carried = reopen(rw, body);
+    rw.set_location(location);
+    let next = rw.binary::<arith::AddIOp>(counter, step);
+    let known_step = step.defined_by::<arith::ConstantOp>(rw).and_then(|step| step.value(rw).cast::<IntegerAttr>(rw));
+    let goes_on = if known_step.is_some_and(|step| step.value(rw).is_one()) {
+        rw.result(arith::CmpIOp::build(less, next, upper))
+    } else {
+        let distance = rw.binary::<arith::SubIOp>(upper, counter);
+        rw.result(arith::CmpIOp::build(CmpIPredicate::Ugt, distance, step))
+    };
+    rw.create(cf::CondBranchOp::build(goes_on, body, [&[next], &carried[..]].concat(), tail, carried));
+    close(rw, op.into(), head, cf::CondBranchOp::build(enters, body, [&[lower], &inits[..]].concat(), tail, inits))
+}
+
+/// Replaces an op by one `scf.for` for each of `ranges` (lower bound, upper bound and step), and lowers those.
+/// `body` ends in an op with one region for each reduction, or in one with nothing to do.
+fn lower_nest(rw: &mut Converter<'_>, op: Op, ranges: &[[Value; 3]], inits: Vec<Value>, body: Block) -> Rewrite {
+    let (types, mut carried): (Vec<_>, _) = (op.results(rw).types().collect(), inits);
+    let (mut loops, mut counters) = (Vec::<scf::ForOp>::new(), Vec::new());
+    for range in ranges {
+        let state = rw.state::<scf::ForOp>(&[&range[..], &carried[..]].concat()).result_types(types.clone());
+        let new = scf::ForOp::from_unchecked(rw.create(state));
+        if !loops.is_empty() {
+            rw.effect::<scf::YieldOp>(&new.results(rw).to_vec());
+        }
+        let (region, index) = (new.region(rw), range[0].ty(rw));
+        rw.create_block(region, [&[index], &types[..]].concat());
+        counters.push(new.counter(rw));
+        carried = new.carried(rw).to_vec();
+        loops.push(new);
+    }
+    let point = rw.insertion_point().expect("a pattern has an insertion point");
+    let last = body.last_op(rw).expect("a valid block has a terminator");
+    rw.inline_block(body, point, &counters);
+    for (index, total) in carried.iter_mut().enumerate() {
+        let reduction = last.region_at(rw, index).entry(rw).expect("a valid reduction has a block");
+        let (end, part) = (reduction.last_op(rw).expect("a valid block has a terminator"), last.operand(rw, index));
+        rw.inline_block(reduction, point, &[*total, part]);
+        *total = end.operand(rw, 0);
+        rw.erase(end);
+    }
+    rw.erase(last);
+    if !loops.is_empty() {
+        rw.effect::<scf::YieldOp>(&carried);
+    }
+    let results = loops.first().map_or(carried, |outer| outer.results(rw).to_vec());
+    rw.replace(op, results);
+    loops.into_iter().try_for_each(|new| {
+        rw.before(new);
+        lower_for(new, rw)
+    })
+}
+
+fn lower_parallel(op: scf::ParallelOp, rw: &mut Converter<'_>) -> Rewrite {
+    may_branch(rw, op.into())?;
+    let ranges = op.lower_bounds(rw).zip(op.upper_bounds(rw)).zip(op.steps(rw));
+    let ranges: Vec<_> = ranges.map(|((lower, upper), step)| [lower, upper, step]).collect();
+    let (inits, body) = (op.inits(rw).to_vec(), op.body(rw));
+    lower_nest(rw, op.into(), &ranges, inits, body)
+}
+
+fn lower_forall(op: scf::ForallOp, rw: &mut Converter<'_>) -> Rewrite {
+    may_branch(rw, op.into())?;
+    NoMatch::unless(op.inits(rw).is_empty(), "it works on tensors")?;
+    let (index, mut given) = (IndexType::new(rw), op.operands(rw).to_vec().into_iter());
+    let [lower, upper, step] = [op.static_lower_bound(rw), op.static_upper_bound(rw), op.static_step(rw)].map(|list| {
+        let value = |number: i64| {
+            let dynamic = (number == DYNAMIC).then(|| given.next()).flatten();
+            dynamic.unwrap_or_else(|| rw.result(arith::ConstantOp::int(rw, index, number)))
+        };
+        list.into_iter().map(value).collect::<Vec<_>>()
+    });
+    let (ranges, body): (Vec<_>, _) =
+        ((0..lower.len()).map(|dim| [lower[dim], upper[dim], step[dim]]).collect(), op.body(rw));
+    lower_nest(rw, op.into(), &ranges, Vec::new(), body)
+}

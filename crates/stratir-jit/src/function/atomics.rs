@@ -1,0 +1,103 @@
+//! Atomic accesses. All are sequentially consistent.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode};
+use stratir::prelude::*;
+use stratir_dialects::llvm::{self, AtomicBinOp};
+
+use super::{Num, Translator};
+use crate::Lowered;
+use crate::shape::{Field, container};
+
+const FLAGS: MemFlagsData = MemFlagsData::new();
+
+impl Translator<'_, '_> {
+    fn atomic_field(&mut self, value: Value) -> Lowered<Field> {
+        let field = Some(self.computable(value)?).filter(|field| !field.is_vector && matches!(field.width, 8 | 16 | 32 | 64));
+        field.ok_or_else(|| "an atomic access must be to a scalar of 8, 16, 32 or 64 bits".into())
+    }
+
+    pub(super) fn atomic_load(&mut self, op: llvm::LoadOp) -> Lowered<()> {
+        let (field, address) = (self.atomic_field(op.result(self.ir))?, self.word(op.address(self.ir))?);
+        let bits = self.cursor.ins().atomic_load(container(field.width), FLAGS, address);
+        let result = self.bits_as(Num::new(field.width, bits), field);
+        self.set_result(op.into(), result.limbs)
+    }
+
+    pub(super) fn atomic_store(&mut self, op: llvm::StoreOp) -> Lowered<()> {
+        self.atomic_field(op.value(self.ir))?;
+        let (value, address) = (self.num(op.value(self.ir))?, self.word(op.address(self.ir))?);
+        let bits = self.float_bits(&value);
+        self.cursor.ins().atomic_store(FLAGS, bits.low(), address);
+        Ok(())
+    }
+
+    pub(super) fn compare_exchange(&mut self, op: llvm::CmpXchgOp) -> Lowered<()> {
+        let ir = self.ir;
+        self.atomic_field(op.value(ir))?;
+        let (address, expected, new) = (self.word(op.address(ir))?, self.word(op.expected(ir))?, self.word(op.value(ir))?);
+        let old = self.cursor.ins().atomic_cas(FLAGS, address, expected, new);
+        let succeeded = self.cursor.ins().icmp(IntCC::Equal, old, expected);
+        self.set_result(op.into(), [old, succeeded])
+    }
+
+    pub(super) fn read_modify_write(&mut self, op: llvm::AtomicRmwOp) -> Lowered<()> {
+        let ir = self.ir;
+        let (field, address, value) = (self.atomic_field(op.value(ir))?, self.word(op.address(ir))?, self.num(op.value(ir))?);
+        let (ty, operation) = (container(field.width), op.operation(ir));
+        if operation == AtomicBinOp::Add {
+            let old = self.cursor.ins().atomic_rmw(ty, FLAGS, cl::AtomicRmwOp::Add, address, value.low());
+            return self.set_result(op.into(), [old]);
+        }
+        let first = self.cursor.ins().atomic_load(ty, FLAGS, address);
+        let (head, expected) = self.start_loop(&[first]);
+        let old = self.bits_as(Num::new(field.width, expected[0]), field);
+        let new = self.modified(op.into(), operation, &[old.clone(), value], field)?;
+        let new = self.float_bits(&new);
+        let found = self.cursor.ins().atomic_cas(FLAGS, address, expected[0], new.low());
+        let failed = self.cursor.ins().icmp(IntCC::NotEqual, found, expected[0]);
+        self.end_loop(failed, head, &[found]);
+        self.set_result(op.into(), old.limbs)
+    }
+
+    fn modified(&mut self, op: Op, operation: AtomicBinOp, operands: &[Num; 2], field: Field) -> Lowered<Num> {
+        let [old, value] = operands;
+        let (zero, one) = (self.small(field.width, 0), self.small(field.width, 1));
+        let name = match operation {
+            AtomicBinOp::Xchg => return Ok(value.clone()),
+            AtomicBinOp::Nand => {
+                let both = self.bitwise(Opcode::Band, old, value);
+                return Ok(self.not(&both));
+            }
+            AtomicBinOp::UincWrap => {
+                let (wraps, next) = (self.compare(IntCC::UnsignedGreaterThanOrEqual, old, value), self.add(old, &one));
+                return Ok(self.select(wraps, &zero, &next));
+            }
+            AtomicBinOp::UdecWrap => {
+                let next = self.sub(old, &one);
+                return self.combine(op, "umin", &[next, value.clone()], field);
+            }
+            AtomicBinOp::UsubCond => {
+                let (fits, less) = (self.compare(IntCC::UnsignedGreaterThanOrEqual, old, value), self.sub(old, value));
+                return Ok(self.select(fits, &less, old));
+            }
+            AtomicBinOp::Sub => "sub",
+            AtomicBinOp::And => "and",
+            AtomicBinOp::Or => "or",
+            AtomicBinOp::Xor => "xor",
+            AtomicBinOp::Max => "smax",
+            AtomicBinOp::Min => "smin",
+            AtomicBinOp::Umax => "umax",
+            AtomicBinOp::Umin => "umin",
+            AtomicBinOp::UsubSat => "usub.sat",
+            AtomicBinOp::Fadd => "fadd",
+            AtomicBinOp::Fsub => "fsub",
+            AtomicBinOp::Fmax => "maxnum",
+            AtomicBinOp::Fmin => "minnum",
+            AtomicBinOp::Fmaximum => "maximum",
+            AtomicBinOp::Fminimum => "minimum",
+            _ => return Err(super::unsupported(self.ir, op)),
+        };
+        self.combine(op, name, operands, field)
+    }
+}

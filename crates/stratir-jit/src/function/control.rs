@@ -1,0 +1,142 @@
+//! Branches.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
+use stratir::prelude::*;
+use stratir_dialects::llvm::{BlockTagOp, SwitchOp};
+
+use super::{Num, Parts, Translator, block_arguments, unsupported};
+use crate::Lowered;
+use crate::data::block_number;
+
+/// A block, and the values passed to it.
+type Edge = (cl::Block, Parts);
+
+/// Up to this many cases are tested one by one.
+const MAX_CHAIN: usize = 3;
+
+/// A jump table has at most this many entries for each case.
+const MAX_SPARSENESS: u64 = 8;
+
+impl Translator<'_, '_> {
+    fn edges(&mut self, op: Op) -> Lowered<Vec<Edge>> {
+        let ir = self.ir;
+        let passed = op.interface::<AnyBranch>(ir).ok_or_else(|| unsupported(ir, op))?.successor_values(ir);
+        let edge = |(block, values): (Block, Vec<Value>)| {
+            let mut parts = Parts::new();
+            for value in values {
+                parts.extend(self.parts(value)?);
+            }
+            Ok((self.block(block)?, parts))
+        };
+        op.successors(ir).zip(passed).map(edge).collect()
+    }
+
+    /// For each successor, a block without parameters that leads to it.
+    fn plain_successors(&mut self, op: Op) -> Lowered<Vec<cl::Block>> {
+        let (edges, rest) = (self.edges(op)?, self.new_block());
+        self.cursor.ins().jump(rest, &[]);
+        let blocks = edges.into_iter().map(|(block, parts)| {
+            if parts.is_empty() {
+                return block;
+            }
+            let between = self.new_block();
+            self.switch_to(between);
+            self.cursor.ins().jump(block, &block_arguments(&parts));
+            between
+        });
+        let blocks = blocks.collect();
+        self.switch_to(rest);
+        Ok(blocks)
+    }
+
+    pub(super) fn branch(&mut self, op: Op) -> Lowered<()> {
+        match &self.edges(op)?[..] {
+            [(block, parts)] => self.cursor.ins().jump(*block, &block_arguments(parts)),
+            [yes, no] => {
+                let condition = self.word(op.operand(self.ir, 0))?;
+                self.cursor.ins().brif(condition, yes.0, &block_arguments(&yes.1), no.0, &block_arguments(&no.1))
+            }
+            _ => return Err(unsupported(self.ir, op)),
+        };
+        Ok(())
+    }
+
+    pub(super) fn trap(&mut self) {
+        self.cursor.ins().trap(cl::TrapCode::unwrap_user(1));
+    }
+
+    pub(super) fn switch_op(&mut self, op: SwitchOp) -> Lowered<()> {
+        let (blocks, value) = (self.plain_successors(op.into())?, self.num(op.value(self.ir))?);
+        let cases = op.cases(self.ir).map(|case| case.sext_or_trunc(value.width)).zip(blocks[1..].iter().copied());
+        if value.width <= 64 {
+            let cases = cases.filter_map(|(case, block)| Some((case.to_u64()?, block))).collect();
+            let word = self.widened(&value);
+            self.switch(word, cases, blocks[0]);
+            return Ok(());
+        }
+        for (case, block) in cases {
+            let case = self.constant(&case);
+            let is_equal = self.compare(IntCC::Equal, &value, &case);
+            self.leave_if(is_equal, block);
+        }
+        self.cursor.ins().jump(blocks[0], &[]);
+        Ok(())
+    }
+
+    pub(super) fn indirect_branch(&mut self, op: Op) -> Lowered<()> {
+        let ir = self.ir;
+        let (blocks, address) = (self.plain_successors(op)?, self.word(op.operand(ir, 0))?);
+        let cases = op.successors(ir).zip(blocks).flat_map(|(successor, block)| {
+            successor.ops_of::<BlockTagOp>(ir).map(move |tag| (block_number(tag.tag(ir), ir), block))
+        });
+        let nowhere = self.new_block();
+        self.switch(address, cases.collect(), nowhere);
+        self.switch_to(nowhere);
+        self.trap();
+        Ok(())
+    }
+
+    fn leave_if(&mut self, condition: cl::Value, block: cl::Block) {
+        let rest = self.new_block();
+        self.cursor.ins().brif(condition, block, &[], rest, &[]);
+        self.switch_to(rest);
+    }
+
+    fn switch(&mut self, word: cl::Value, mut cases: Vec<(u64, cl::Block)>, default: cl::Block) {
+        cases.sort_by_key(|case| case.0);
+        cases.dedup_by_key(|case| case.0);
+        self.search(&Num::new(64, word), &cases, default);
+    }
+
+    /// Halves the sorted cases until they are few, or dense enough for a table.
+    fn search(&mut self, value: &Num, cases: &[(u64, cl::Block)], default: cl::Block) {
+        if cases.len() <= MAX_CHAIN {
+            for &(case, block) in cases {
+                let is_equal = self.compare_with(IntCC::Equal, value, case);
+                self.leave_if(is_equal, block);
+            }
+            self.cursor.ins().jump(default, &[]);
+            return;
+        }
+        let (first, span) = (cases[0].0, cases[cases.len() - 1].0 - cases[0].0);
+        if span >= MAX_SPARSENESS * cases.len() as u64 {
+            let ((low, high), upper) = (cases.split_at(cases.len() / 2), self.new_block());
+            let is_high = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, value, high[0].0);
+            self.leave_if(is_high, upper);
+            self.search(value, low, default);
+            self.switch_to(upper);
+            return self.search(value, high, default);
+        }
+        let index = self.with_immediate(Opcode::Isub, value.low(), first);
+        let is_outside = self.compare_with(IntCC::UnsignedGreaterThan, &Num::new(64, index), span);
+        self.leave_if(is_outside, default);
+        let mut blocks = vec![default; span as usize + 1];
+        cases.iter().for_each(|&(case, block)| blocks[(case - first) as usize] = block);
+        let dfg = &mut self.cursor.func.dfg;
+        let entries: Vec<_> = blocks.into_iter().map(|block| dfg.block_call(block, &[])).collect();
+        let table = cl::JumpTableData::new(dfg.block_call(default, &[]), &entries);
+        let (table, index) = (self.cursor.func.create_jump_table(table), self.cursor.ins().ireduce(types::I32, index));
+        self.cursor.ins().br_table(index, table);
+    }
+}

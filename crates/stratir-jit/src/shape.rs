@@ -1,0 +1,183 @@
+//! How a value of each type is spread over registers and memory.
+//!
+//! Aggregates and vectors are split into scalars, and integers of more than 64 bits into 64-bit limbs, lowest first.
+//! Each piece, or *part*, is one Cranelift value.
+
+use std::rc::Rc;
+
+use cranelift_codegen::ir::{self as cl, types};
+use hashbrown::HashMap;
+use stratir::analysis::{DataLayout, LayoutRules};
+use stratir::builtin::VectorType;
+use stratir::num::FloatFormat;
+use stratir::prelude::*;
+use stratir::with_stack;
+use stratir_dialects::llvm::{ArrayType, PointerType, StructType};
+
+use crate::Lowered;
+
+/// Code for one op is linear in the number of parts, and for a multiplication quadratic in the width.
+const MAX_PARTS: usize = 1 << 14;
+const MAX_WIDTH: u32 = 1 << 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Class {
+    /// An integer or a pointer.
+    Integer,
+    Float,
+    /// A float that is neither `f32` nor `f64`. Its bits can only be moved.
+    Foreign,
+}
+
+/// A scalar or a vector inside a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub(crate) offset: u64,
+    pub(crate) class: Class,
+    /// The bits in each lane.
+    pub(crate) width: u32,
+    pub(crate) lanes: u32,
+    pub(crate) is_vector: bool,
+}
+
+impl Field {
+    pub(crate) fn part_type(self) -> cl::Type {
+        match (self.class, self.width) {
+            (Class::Float, 32) => types::F32,
+            (Class::Float, _) => types::F64,
+            _ => container(self.width),
+        }
+    }
+
+    pub(crate) fn limbs(self) -> usize {
+        self.width.div_ceil(64) as usize
+    }
+
+    pub(crate) fn part_count(self) -> usize {
+        self.limbs() * self.lanes as usize
+    }
+}
+
+/// The type of each limb of an integer.
+pub(crate) fn container(width: u32) -> cl::Type {
+    match width {
+        ..=8 => types::I8,
+        9..=16 => types::I16,
+        17..=32 => types::I32,
+        _ => types::I64,
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Shape {
+    pub(crate) fields: Vec<Field>,
+    pub(crate) parts: Vec<cl::Type>,
+}
+
+/// One thread's answers about types.
+pub(crate) struct Shapes<'a> {
+    context: &'a Context,
+    layout: DataLayout,
+    shapes: HashMap<Type, Rc<Shape>>,
+    offsets: HashMap<Type, Vec<u64>>,
+}
+
+impl<'a> Shapes<'a> {
+    pub(crate) fn new(context: &'a Context, rules: &LayoutRules) -> Self {
+        Self { context, layout: DataLayout::new(rules.clone()), shapes: HashMap::new(), offsets: HashMap::new() }
+    }
+
+    pub(crate) fn shape(&mut self, ty: Type) -> Lowered<Rc<Shape>> {
+        if let Some(shape) = self.shapes.get(&ty) {
+            return Ok(Rc::clone(shape));
+        }
+        let shape = Rc::new(with_stack(|| self.flatten(ty))?);
+        self.shapes.insert(ty, Rc::clone(&shape));
+        Ok(shape)
+    }
+
+    fn flatten(&mut self, ty: Type) -> Lowered<Shape> {
+        let (context, mut shape) = (self.context, Shape::default());
+        let too_large = || format!("a value of more than {MAX_PARTS} scalars must stay in memory");
+        let Some(count) = self.member_count(ty) else {
+            let field = self.field(ty)?;
+            if field.width > MAX_WIDTH {
+                return Err(format!("integers can have at most {MAX_WIDTH} bits"));
+            } else if field.part_count() > MAX_PARTS {
+                return Err(too_large());
+            }
+            return Ok(Shape { fields: vec![field], parts: vec![field.part_type(); field.part_count()] });
+        };
+        // This also refuses a struct that contains itself.
+        self.size(ty)?;
+        for index in 0..count {
+            let (offset, member) = self.member(ty, index)?;
+            let member = self.shape(member)?;
+            if member.parts.is_empty() && ty.is::<ArrayType>(context) {
+                break;
+            } else if shape.parts.len() + member.parts.len() > MAX_PARTS {
+                return Err(too_large());
+            }
+            shape.fields.extend(member.fields.iter().map(|&field| Field { offset: field.offset + offset, ..field }));
+            shape.parts.extend(&member.parts);
+        }
+        Ok(shape)
+    }
+
+    /// Describes a scalar or a vector.
+    pub(crate) fn field(&self, ty: Type) -> Lowered<Field> {
+        let context = self.context;
+        let refuse = || format!("values of type {} are not supported", ty.display(context));
+        let (element, lanes) = match ty.cast::<VectorType>(context) {
+            Some(vector) if vector.is_scalable(context) => return Err(refuse()),
+            Some(vector) => (vector.element_type(context), ty.element_count(context)),
+            None => (ty, Some(1)),
+        };
+        let (class, width) = match element.float_format(context) {
+            Some(format @ (FloatFormat::F32 | FloatFormat::F64)) => (Class::Float, Some(format.width())),
+            Some(format) => (Class::Foreign, Some(format.width())),
+            None if element.is::<PointerType>(context) => {
+                (Class::Integer, (self.layout.size(context, element) == Some(8)).then_some(64))
+            }
+            None => (Class::Integer, element.int_width(context).filter(|&width| width > 0)),
+        };
+        let lanes = lanes.and_then(|lanes| u32::try_from(lanes).ok()).filter(|&lanes| lanes > 0);
+        let (width, lanes) = width.zip(lanes).ok_or_else(refuse)?;
+        Ok(Field { offset: 0, class, width, lanes, is_vector: element != ty })
+    }
+
+    /// The number of members, if it is an array or a struct.
+    pub(crate) fn member_count(&self, ty: Type) -> Option<u64> {
+        let fields = || Some(ty.cast::<StructType>(self.context)?.fields(self.context).len() as u64);
+        ty.cast::<ArrayType>(self.context).map(|array| array.length(self.context)).or_else(fields)
+    }
+
+    /// The offset and type of a member of a struct, an array or a vector. Offsets wrap, as in a `getelementptr`.
+    pub(crate) fn member(&mut self, ty: Type, index: u64) -> Lowered<(u64, Type)> {
+        let context = self.context;
+        let Some(structure) = ty.cast::<StructType>(context) else {
+            let element =
+                ty.cast::<ArrayType>(context).map_or(ty.element_or_self(context), |array| array.element_type(context));
+            return Ok((self.size(element)?.wrapping_mul(index), element));
+        };
+        if !self.offsets.contains_key(&ty) {
+            let offsets = structure.field_offsets(context, &self.layout).ok_or_else(|| self.sizeless(ty))?;
+            self.offsets.insert(ty, offsets);
+        }
+        let offset = self.offsets[&ty].get(index as usize).ok_or("an index is outside its struct")?;
+        Ok((*offset, structure.fields(context)[index as usize]))
+    }
+
+    /// The bytes from one element of an array to the next.
+    pub(crate) fn size(&self, ty: Type) -> Lowered<u64> {
+        self.layout.allocation_size(self.context, ty).ok_or_else(|| self.sizeless(ty))
+    }
+
+    pub(crate) fn alignment(&self, ty: Type) -> Lowered<u64> {
+        self.layout.preferred_alignment(self.context, ty).ok_or_else(|| self.sizeless(ty))
+    }
+
+    fn sizeless(&self, ty: Type) -> String {
+        format!("the type {} has no constant size", ty.display(self.context))
+    }
+}

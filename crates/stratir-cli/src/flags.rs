@@ -88,6 +88,13 @@ impl CommandLine {
         Some(self.get(name)??.to_string_lossy().into_owned())
     }
 
+    /// Every value of a flag that may be repeated.
+    #[cfg(feature = "jit")]
+    pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = String> {
+        let values = self.given.iter().filter(move |given| given.0 == name).filter_map(|given| given.1.as_ref());
+        values.map(|value| value.to_string_lossy().into_owned())
+    }
+
     pub(crate) fn switch_or(&self, name: &str, default: bool) -> Result<bool, Failure> {
         match (self.get(name), self.text(name).as_deref()) {
             (None, _) => Ok(default),

@@ -11,6 +11,8 @@
 mod expectations;
 mod files;
 mod flags;
+#[cfg(feature = "jit")]
+mod native;
 mod opt;
 mod source;
 
@@ -50,8 +52,13 @@ struct Subcommand {
     run: fn(&Tool, &str, Vec<OsString>) -> Result<ExitCode, Failure>,
 }
 
-const SUBCOMMANDS: &[Subcommand] =
-    &[Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run }];
+const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run },
+    #[cfg(feature = "jit")]
+    Subcommand { name: "run", summary: "Compile MLIR in memory and call its `main`", run: native::run },
+    #[cfg(feature = "jit")]
+    Subcommand { name: "compile", summary: "Compile MLIR to an object file", run: native::compile },
+];
 
 impl Tool {
     /// A tool with the passes of [`stratir::transforms`]. `dialects` registers its dialects in each new context.

@@ -82,7 +82,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
     if succeeded { output.commit().map(|()| ExitCode::SUCCESS) } else { Err(Failure::Reported) }
 }
 
-fn pipeline(tool: &Tool, line: &CommandLine) -> Result<PassManager, Failure> {
+pub(crate) fn pipeline(tool: &Tool, line: &CommandLine) -> Result<PassManager, Failure> {
     let mut pipeline = match (line.text("pass-pipeline"), line.passes.first()) {
         (Some(_), Some((name, _))) => {
             return Err(Failure::new(format_args!("`--{name}` cannot be given beside `--pass-pipeline`")));

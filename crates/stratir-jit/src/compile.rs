@@ -14,8 +14,8 @@ use stratir_dialects::llvm::{self, AliasOp, FuncOp, GlobalOp, Linkage, PointerTy
 use crate::data::{Term, Writer};
 use crate::function::{self, Code};
 use crate::image::{Image, MAX_SIZE, Place, Relocation, RelocationKind, Section, SectionKind, Symbol};
-use crate::shape::Shapes;
 use crate::refusal;
+use crate::shape::Shapes;
 
 const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 
@@ -152,8 +152,11 @@ fn declare(ir: &Ir, module: ModuleOp) -> Result<Image> {
             return Err(refusal(ir, op, format_args!("the section `{section}` is not supported")));
         }
         let passthrough = op.attribute_as::<ArrayAttr>(ir, "passthrough").map_or(&[][..], |list| list.items(ir));
-        let returns_twice = matches!(name.bytes(ir), b"setjmp" | b"_setjmp" | b"__sigsetjmp" | b"vfork" | b"getcontext")
-            || passthrough.iter().any(|item| item.cast(ir).is_some_and(|item: StringAttr| item.as_str(ir) == "returns_twice"));
+        let returns_twice =
+            matches!(name.bytes(ir), b"setjmp" | b"_setjmp" | b"__sigsetjmp" | b"vfork" | b"getcontext")
+                || passthrough
+                    .iter()
+                    .any(|item| item.cast(ir).is_some_and(|item: StringAttr| item.as_str(ir) == "returns_twice"));
         // The symbol of a thread-local variable is its control block, under the name that C compilers give that.
         let prefix: &[u8] = if is_thread_local { b"__emutls_v." } else { b"" };
         image.by_name.insert(name, image.symbols.len());
@@ -171,7 +174,8 @@ fn declare(ir: &Ir, module: ModuleOp) -> Result<Image> {
         for (function, priority) in items("ctors").iter().chain(items("dtors")).zip(items("priorities")) {
             let symbol = function.cast::<SymbolRefAttr>(ir).and_then(|name| image.symbol(name.root(ir)).ok());
             let priority = priority.cast::<IntegerAttr>(ir).and_then(|priority| priority.value(ir).to_i64());
-            let entry = priority.zip(symbol).ok_or_else(|| refusal(ir, op, "it lists something that is no function"))?;
+            let entry =
+                priority.zip(symbol).ok_or_else(|| refusal(ir, op, "it lists something that is no function"))?;
             if op.is::<llvm::GlobalCtorsOp>(ir) { &mut image.constructors } else { &mut image.destructors }.push(entry);
         }
     }
@@ -198,12 +202,16 @@ fn global<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usi
     {
         writer.value(value, 0).map_err(refuse)?;
     }
-    let kind = match (global.constant(ir), writer.relocations.is_empty() && writer.bytes.iter().all(|&byte| byte == 0)) {
+    let kind = match (global.constant(ir), writer.relocations.is_empty() && writer.bytes.iter().all(|&byte| byte == 0))
+    {
         (true, _) => SectionKind::Constants,
         (false, true) => SectionKind::Zeros,
         (false, false) => SectionKind::Variables,
     };
-    Ok((kind, Section { bytes: writer.bytes, size, alignment, relocations: writer.relocations.into_values().collect() }))
+    Ok((
+        kind,
+        Section { bytes: writer.bytes, size, alignment, relocations: writer.relocations.into_values().collect() },
+    ))
 }
 
 fn define_global(ir: &Ir, image: &mut Image, symbol: usize, kind: SectionKind, piece: Section) -> Result<()> {
@@ -248,7 +256,8 @@ fn place_aliases(ir: &Ir, image: &mut Image, aliases: &[usize], targets: &HashMa
             }
         };
         for (link, offset) in chain.into_iter().rev() {
-            place = Place { offset: place.offset.wrapping_add(offset), size: place.size.saturating_sub(offset), ..place };
+            place =
+                Place { offset: place.offset.wrapping_add(offset), size: place.size.saturating_sub(offset), ..place };
             image.symbols[link].place = Some(place);
         }
     }

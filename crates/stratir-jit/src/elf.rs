@@ -63,11 +63,16 @@ fn write(image: &Image) -> object::write::Result<Vec<u8>> {
     {
         for group in list.chunk_by(|a, b| a.0 == b.0) {
             let suffix = if group[0].0 < 0xffff { format!(".{:05}", group[0].0.max(0)) } else { String::new() };
-            let id = file.add_section(Vec::new(), format!(".{name}_array{suffix}").into(), object::SectionKind::Elf(kind));
+            let id =
+                file.add_section(Vec::new(), format!(".{name}_array{suffix}").into(), object::SectionKind::Elf(kind));
             file.section_mut(id).flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_WRITE).into() };
             for &(_, symbol) in group {
                 let offset = file.append_section_data(id, &[0; 8], 8);
-                relocate(&mut file, id, image::Relocation { offset, kind: RelocationKind::Absolute, symbol, addend: 0 })?;
+                relocate(
+                    &mut file,
+                    id,
+                    image::Relocation { offset, kind: RelocationKind::Absolute, symbol, addend: 0 },
+                )?;
             }
         }
     }
@@ -91,7 +96,9 @@ fn add_symbol(file: &mut Object<'_>, symbol: &image::Symbol, sections: &[Section
         },
         scope,
         weak: !symbol.is_local() && !matches!(symbol.linkage, Linkage::External | Linkage::AvailableExternally),
-        section: symbol.place.map_or(SymbolSection::Undefined, |at| SymbolSection::Section(sections[at.section as usize])),
+        section: symbol
+            .place
+            .map_or(SymbolSection::Undefined, |at| SymbolSection::Section(sections[at.section as usize])),
         flags: SymbolFlags::None,
     })
 }

@@ -118,7 +118,8 @@ impl Jit {
         let list = |items: Vec<Vec<u8>>| {
             items.into_iter().map(c_string).chain([std::ptr::null_mut()]).collect::<Vec<_>>().leak().as_mut_ptr()
         };
-        let (count, arguments) = (arguments.len() as i32, list(arguments.into_iter().map(OsString::into_vec).collect()));
+        let (count, arguments) =
+            (arguments.len() as i32, list(arguments.into_iter().map(OsString::into_vec).collect()));
         let environment = std::env::vars_os().map(|(name, value)| [name.into_vec(), value.into_vec()].join(&b'='));
         let environment = list(environment.collect());
         // SAFETY: the caller vouches for the program, which is never dropped. `main` ignores the arguments that it
@@ -144,14 +145,19 @@ impl Jit {
         let mut libraries = self.libraries.iter().map(open).collect::<Result<Vec<_>, _>>().map_err(cannot_load)?;
         libraries.extend(open(&"libm.so.6".into()));
         let mut addresses = (image.symbols.iter().zip(image.used_symbols()))
-            .map(|(symbol, is_used)| if is_used && !symbol.is_defined { self.resolve(ir, symbol, &libraries) } else { Ok(0) })
+            .map(
+                |(symbol, is_used)| {
+                    if is_used && !symbol.is_defined { self.resolve(ir, symbol, &libraries) } else { Ok(0) }
+                },
+            )
             .collect::<Result<Vec<_>>>()?;
         let memory = Memory::load(&image, &mut addresses).map_err(|error| cannot_load(error.to_string()))?;
         let functions = image.symbols.iter().zip(&addresses).filter_map(|(symbol, &address)| {
             let function = symbol.op.cast::<FuncOp>(ir).filter(|_| symbol.is_defined)?;
             Some((String::from_utf8(symbol.name.clone()).ok()?, (IrType::of(ir, function), address)))
         });
-        let listed = |list: &[(i64, usize)]| list.iter().map(|entry| addresses[entry.1]).filter(|&at| at != 0).collect();
+        let listed =
+            |list: &[(i64, usize)]| list.iter().map(|entry| addresses[entry.1]).filter(|&at| at != 0).collect();
         let program = Program {
             context: Arc::clone(ir.context()),
             location: module.location(ir),
@@ -168,11 +174,17 @@ impl Jit {
         let is_declared = symbol.op.symbol_name(ir).is_some_and(|own| own.bytes(ir) == symbol.name);
         match (self.symbols.get(&symbol.name).filter(|_| is_declared), symbol.op.cast::<FuncOp>(ir)) {
             (Some(&(None, address)), _) => Ok(address),
-            (Some(&(Some(ty), address)), Some(function)) => IrType::of(ir, function).check_host(ir, ty).map(|()| address),
-            (Some(_), None) => Err(symbol.op.error(ir, format_args!("declares `{name}`, which is a function in the host"))),
+            (Some(&(Some(ty), address)), Some(function)) => {
+                IrType::of(ir, function).check_host(ir, ty).map(|()| address)
+            }
+            (Some(_), None) => {
+                Err(symbol.op.error(ir, format_args!("declares `{name}`, which is a function in the host")))
+            }
             (None, _) => find_symbol(libraries, &symbol.name)
                 .or((symbol.linkage == Linkage::ExternWeak).then_some(0))
-                .ok_or_else(|| symbol.op.error(ir, format_args!("needs `{name}`, which no library and no host defines"))),
+                .ok_or_else(|| {
+                    symbol.op.error(ir, format_args!("needs `{name}`, which no library and no host defines"))
+                }),
         }
     }
 }
@@ -193,7 +205,11 @@ impl Program {
             let mut names: Vec<_> = self.functions.keys().map(String::as_str).collect();
             names.sort_unstable();
             let hint = did_you_mean(name, names);
-            Diagnostic::error(&self.context, self.location, format_args!("the module defines no function `{name}`{hint}"))
+            Diagnostic::error(
+                &self.context,
+                self.location,
+                format_args!("the module defines no function `{name}`{hint}"),
+            )
         })
     }
 }

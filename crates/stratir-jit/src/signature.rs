@@ -220,7 +220,8 @@ impl IrType {
         if parameters.iter().enumerate().all(fits) && result.is_none_or(is_status) {
             return Ok(result.is_some());
         }
-        let problem = format_args!("but an entry takes nothing or `argc` and `argv`, and returns nothing or an integer");
+        let problem =
+            format_args!("but an entry takes nothing or `argc` and `argv`, and returns nothing or an integer");
         Err(self.error(context, problem))
     }
 }

@@ -118,7 +118,8 @@ impl Translator<'_, '_> {
                 carried.push(self.load_part(types::I64X2, scratch));
             } else if field.width < 64 && field.class != Class::Float {
                 let width = container(field.width.max(32)).bits();
-                carried.extend(own.iter().map(|&part| self.resize(&Num::new(field.width, part), width, is_signed).low()));
+                carried
+                    .extend(own.iter().map(|&part| self.resize(&Num::new(field.width, part), width, is_signed).low()));
             } else {
                 carried.extend_from_slice(own);
             }
@@ -162,7 +163,8 @@ impl Translator<'_, '_> {
             self.store_part(carried, scratch);
             return Ok(self.load_integer(128, scratch).limbs);
         }
-        let bits = if ty.is_int() { carried } else { self.cursor.ins().bitcast(ty.as_int(), MemFlagsData::new(), carried) };
+        let bits =
+            if ty.is_int() { carried } else { self.cursor.ins().bitcast(ty.as_int(), MemFlagsData::new(), carried) };
         Ok(self.resize(&Num::new(ty.bits(), bits), 64, false).limbs)
     }
 }

@@ -85,12 +85,14 @@ impl Translator<'_, '_> {
 
     pub(super) fn extract_element(&mut self, op: llvm::ExtractElementOp) -> Lowered<()> {
         let (lanes, position) = (self.lanes(op.vector(self.ir))?, op.position(self.ir));
-        let found = (1..lanes.len()).try_fold(lanes[0].clone(), |found, at| self.if_at(position, at, &lanes[at], found))?;
+        let found =
+            (1..lanes.len()).try_fold(lanes[0].clone(), |found, at| self.if_at(position, at, &lanes[at], found))?;
         self.set_result(op.into(), found.limbs)
     }
 
     pub(super) fn insert_element(&mut self, op: llvm::InsertElementOp) -> Lowered<()> {
-        let (lanes, new, position) = (self.lanes(op.vector(self.ir))?, self.num(op.value(self.ir))?, op.position(self.ir));
+        let (lanes, new, position) =
+            (self.lanes(op.vector(self.ir))?, self.num(op.value(self.ir))?, op.position(self.ir));
         let lanes = lanes.into_iter().enumerate().map(|(at, old)| self.if_at(position, at, &new, old));
         let parts = parts_of(lanes.collect::<Lowered<Vec<_>>>()?);
         self.set_result(op.into(), parts)

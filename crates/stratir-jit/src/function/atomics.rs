@@ -13,7 +13,8 @@ const FLAGS: MemFlagsData = MemFlagsData::new();
 
 impl Translator<'_, '_> {
     fn atomic_field(&mut self, value: Value) -> Lowered<Field> {
-        let field = Some(self.computable(value)?).filter(|field| !field.is_vector && matches!(field.width, 8 | 16 | 32 | 64));
+        let field =
+            Some(self.computable(value)?).filter(|field| !field.is_vector && matches!(field.width, 8 | 16 | 32 | 64));
         field.ok_or_else(|| "an atomic access must be to a scalar of 8, 16, 32 or 64 bits".into())
     }
 
@@ -35,7 +36,8 @@ impl Translator<'_, '_> {
     pub(super) fn compare_exchange(&mut self, op: llvm::CmpXchgOp) -> Lowered<()> {
         let ir = self.ir;
         self.atomic_field(op.value(ir))?;
-        let (address, expected, new) = (self.word(op.address(ir))?, self.word(op.expected(ir))?, self.word(op.value(ir))?);
+        let (address, expected, new) =
+            (self.word(op.address(ir))?, self.word(op.expected(ir))?, self.word(op.value(ir))?);
         let old = self.cursor.ins().atomic_cas(FLAGS, address, expected, new);
         let succeeded = self.cursor.ins().icmp(IntCC::Equal, old, expected);
         self.set_result(op.into(), [old, succeeded])
@@ -43,7 +45,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn read_modify_write(&mut self, op: llvm::AtomicRmwOp) -> Lowered<()> {
         let ir = self.ir;
-        let (field, address, value) = (self.atomic_field(op.value(ir))?, self.word(op.address(ir))?, self.num(op.value(ir))?);
+        let (field, address, value) =
+            (self.atomic_field(op.value(ir))?, self.word(op.address(ir))?, self.num(op.value(ir))?);
         let (ty, operation) = (container(field.width), op.operation(ir));
         if operation == AtomicBinOp::Add {
             let old = self.cursor.ins().atomic_rmw(ty, FLAGS, cl::AtomicRmwOp::Add, address, value.low());

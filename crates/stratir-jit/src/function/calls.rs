@@ -113,7 +113,8 @@ impl Translator<'_, '_> {
         let result_attributes = Attributes::new(ir, [function.res_attrs(ir), None], 0);
         self.frame.is_result_signed = result_attributes.get(ir, "llvm.signext").is_some();
         for (index, argument) in block.arguments(ir).enumerate() {
-            let (attributes, shape) = (Attributes::new(ir, [function.arg_attrs(ir), None], index), self.shape(argument)?);
+            let (attributes, shape) =
+                (Attributes::new(ir, [function.arg_attrs(ir), None], index), self.shape(argument)?);
             let mut carried = Parts::new();
             if let Some((offset, _)) = self.place_by_value(attributes, &mut taken)? {
                 carried.push(self.stack_argument(offset));
@@ -155,7 +156,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn return_op(&mut self, op: Op) -> Lowered<()> {
-        let address = self.frame.result_address.map(|slot| self.cursor.ins().stack_load(types::I64, types::I64, slot, 0));
+        let address =
+            self.frame.result_address.map(|slot| self.cursor.ins().stack_load(types::I64, types::I64, slot, 0));
         let mut carried = Parts::from_iter(address);
         if let Some(value) = op.operands(self.ir).next() {
             let (shape, parts) = (self.shape(value)?, self.parts(value)?);
@@ -222,7 +224,9 @@ impl Translator<'_, '_> {
     pub(super) fn call_op(&mut self, op: CallOp) -> Lowered<()> {
         let (ir, mut operands) = (self.ir, op.callee_operands(self.ir));
         check_convention(op.calling_convention(ir))?;
-        if op.tail_call_kind(ir) == TailCallKind::MustTail || op.op_bundle_tags(ir).is_some_and(|tags| !tags.items(ir).is_empty()) {
+        if op.tail_call_kind(ir) == TailCallKind::MustTail
+            || op.op_bundle_tags(ir).is_some_and(|tags| !tags.items(ir).is_empty())
+        {
             return Err("`musttail` and operand bundles are not supported".into());
         }
         let symbol = op.callee(ir).map(|name| self.image.symbol(name)).transpose()?;
@@ -238,7 +242,8 @@ impl Translator<'_, '_> {
             }
         }
 
-        let (mut arguments, shape) = (Arguments::default(), op.result(ir).map(|result| self.shape(result)).transpose()?);
+        let (mut arguments, shape) =
+            (Arguments::default(), op.result(ir).map(|result| self.shape(result)).transpose()?);
         let (mut results, mut memory) = (Carriers::new(), None);
         if let Some((result, shape)) = op.result(ir).zip(shape.as_deref()) {
             match result_carriers(shape)? {
@@ -281,7 +286,8 @@ impl Translator<'_, '_> {
     pub(super) fn start_variadic_arguments(&mut self, op: Op) -> Lowered<()> {
         let (area, taken) = self.frame.variadic.ok_or("its function is not variadic")?;
         let list = Access::new(self.word(op.operand(self.ir, 0))?);
-        let offsets = self.bits(types::I64, (8 * taken.integers as u64) | (SAVED_FLOATS + 16 * taken.floats as u64) << 32);
+        let offsets =
+            self.bits(types::I64, (8 * taken.integers as u64) | (SAVED_FLOATS + 16 * taken.floats as u64) << 32);
         for (at, word) in [(0, offsets), (8, self.stack_argument(taken.stack)), (16, self.slot_address(area))] {
             self.store_part(word, list.at(at));
         }
@@ -299,7 +305,8 @@ impl Translator<'_, '_> {
         let used = Num::new(32, self.load_part(types::I32, counter));
         let [on_stack, area] = [8, 16].map(|at| self.load_part(types::I64, list.at(at)));
         let (is_saved, offset) = (self.compare_with(IntCC::UnsignedLessThan, &used, end), self.widened(&used));
-        let (saved, more_used) = (self.cursor.ins().iadd(area, offset), self.with_immediate(Opcode::Iadd, used.low(), step));
+        let (saved, more_used) =
+            (self.cursor.ins().iadd(area, offset), self.with_immediate(Opcode::Iadd, used.low(), step));
         let further = self.offset(on_stack, 8);
         let [address, used, on_stack] = [(saved, on_stack), (more_used, used.low()), (on_stack, further)]
             .map(|(if_saved, otherwise)| self.cursor.ins().select(is_saved, if_saved, otherwise));

@@ -56,18 +56,24 @@ impl Translator<'_, '_> {
         if a.width <= 64 {
             let word = self.resize(a, 64, is_signed).low();
             let builder = self.cursor.ins();
-            return if is_signed || a.width < 64 { builder.fcvt_from_sint(ty, word) } else { builder.fcvt_from_uint(ty, word) };
+            return if is_signed || a.width < 64 {
+                builder.fcvt_from_sint(ty, word)
+            } else {
+                builder.fcvt_from_uint(ty, word)
+            };
         }
         let is_negative = if is_signed { self.is_negative(a) } else { self.bits(types::I8, 0) };
         let magnitude = self.negate_if(is_negative, a);
         // The highest 64 bits round as the whole does, if their last one records whether any below them is set.
         let zeros = self.count_zeros(&magnitude, true);
         let raised = self.shift(Opcode::Ishl, &magnitude, zeros);
-        let (high, low) = (self.shift_by(Opcode::Ushr, &raised, a.width - 64), self.resize(&raised, a.width - 64, false));
+        let (high, low) =
+            (self.shift_by(Opcode::Ushr, &raised, a.width - 64), self.resize(&raised, a.width - 64, false));
         let is_inexact = self.compare_with(IntCC::NotEqual, &low, 0);
         let sticky = self.cursor.ins().uextend(types::I64, is_inexact);
         let high = self.cursor.ins().bor(high.low(), sticky);
-        let (rounded, dropped) = (self.cursor.ins().fcvt_from_uint(ty, high), self.bits(types::I64, (a.width - 64).into()));
+        let (rounded, dropped) =
+            (self.cursor.ins().fcvt_from_uint(ty, high), self.bits(types::I64, (a.width - 64).into()));
         let exponent = self.cursor.ins().isub(dropped, zeros);
         let scaled = self.libm("ldexp", &[rounded, exponent], ty);
         let negated = self.cursor.ins().fneg(scaled);
@@ -90,8 +96,10 @@ impl Translator<'_, '_> {
         let exponent = self.with_immediate(Opcode::Band, exponent, 0x7ffu32);
         let significand = self.with_immediate(Opcode::Band, bits.low(), (1u64 << 52) - 1);
         let significand = self.with_immediate(Opcode::Bor, significand, 1u64 << 52);
-        let (significand, amount) =
-            (self.resize(&Num::new(64, significand), width, false), self.with_immediate(Opcode::Isub, exponent, 1075u32));
+        let (significand, amount) = (
+            self.resize(&Num::new(64, significand), width, false),
+            self.with_immediate(Opcode::Isub, exponent, 1075u32),
+        );
         let (large, is_negative) = (self.shift(Opcode::Ishl, &significand, amount), self.is_negative(&bits));
         let (large, small) = (self.negate_if(is_negative, &large), self.float_to_int(a, 64, true));
         let (small, is_small) = (self.resize(&small, width, true), self.is_negative(&Num::new(64, amount)));

@@ -134,7 +134,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn compare(&mut self, condition: IntCC, a: &Num, b: &Num) -> cl::Value {
         let is_signed = condition != condition.unsigned();
-        let (a, b) = if is_signed { (self.sign_filled(a), self.sign_filled(b)) } else { (a.limbs.clone(), b.limbs.clone()) };
+        let (a, b) =
+            if is_signed { (self.sign_filled(a), self.sign_filled(b)) } else { (a.limbs.clone(), b.limbs.clone()) };
         let at = |index: usize| if index + 1 == a.len() { condition } else { condition.unsigned() };
         // The highest limb that differs decides.
         (1..a.len()).fold(self.cursor.ins().icmp(at(0), a[0], b[0]), |lower, index| {
@@ -170,7 +171,8 @@ impl Translator<'_, '_> {
                 (Some(near), _) if rest == 0 => near,
                 (Some(near), None) => self.with_immediate(opcode, near, rest),
                 (Some(near), Some(far)) => {
-                    let (near, far) = (self.with_immediate(opcode, near, rest), self.with_immediate(opposite, far, 64 - rest));
+                    let (near, far) =
+                        (self.with_immediate(opcode, near, rest), self.with_immediate(opposite, far, 64 - rest));
                     self.cursor.ins().bor(near, far)
                 }
             }
@@ -215,7 +217,11 @@ impl Translator<'_, '_> {
         let (a, b) = (self.negate_if(signs.0, a), self.negate_if(signs.1, b));
         let (quotient, remainder) = self.long_division(&a, &b);
         let signs_differ = self.cursor.ins().bxor(signs.0, signs.1);
-        if opcode == Opcode::Sdiv { self.negate_if(signs_differ, &quotient) } else { self.negate_if(signs.0, &remainder) }
+        if opcode == Opcode::Sdiv {
+            self.negate_if(signs_differ, &quotient)
+        } else {
+            self.negate_if(signs.0, &remainder)
+        }
     }
 
     /// A loop that moves one bit at a time from the dividend to the remainder, and a bit of the quotient into its place.

@@ -18,10 +18,26 @@ impl Translator<'_, '_> {
     pub(super) fn intrinsic(&mut self, op: Op, name: &str) -> Lowered<()> {
         let ir = self.ir;
         match name {
-            "lifetime.start" | "lifetime.end" | "invariant.end" | "assume" | "prefetch" | "vaend" | "var.annotation"
-            | "dbg.declare" | "dbg.value" | "dbg.label" | "experimental.noalias.scope.decl" => {}
-            "expect" | "expect.with.probability" | "ssa.copy" | "annotation" | "ptr.annotation" | "invariant.start"
-            | "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address" => self.forward(op)?,
+            "lifetime.start"
+            | "lifetime.end"
+            | "invariant.end"
+            | "assume"
+            | "prefetch"
+            | "vaend"
+            | "var.annotation"
+            | "dbg.declare"
+            | "dbg.value"
+            | "dbg.label"
+            | "experimental.noalias.scope.decl" => {}
+            "expect"
+            | "expect.with.probability"
+            | "ssa.copy"
+            | "annotation"
+            | "ptr.annotation"
+            | "invariant.start"
+            | "launder.invariant.group"
+            | "strip.invariant.group"
+            | "threadlocal.address" => self.forward(op)?,
             "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline" => {
                 self.block_op(op, name.trim_end_matches(".inline"))?;
             }
@@ -128,7 +144,8 @@ impl Translator<'_, '_> {
             _ => name,
         };
         let first = lanes.remove(0);
-        let result = lanes.into_iter().try_fold(first, |so_far, lane| self.combine(op, name, &[so_far, lane], field))?;
+        let result =
+            lanes.into_iter().try_fold(first, |so_far, lane| self.combine(op, name, &[so_far, lane], field))?;
         self.set_result(op, result.limbs)
     }
 
@@ -171,7 +188,8 @@ impl Translator<'_, '_> {
                 self.resize(&Num::new(64, count), width, false)
             }
             ("ctpop", [a]) => {
-                let (limbs, zero) = (self.resize(a, a.width.next_multiple_of(64), false).limbs, self.bits(types::I64, 0));
+                let (limbs, zero) =
+                    (self.resize(a, a.width.next_multiple_of(64), false).limbs, self.bits(types::I64, 0));
                 let count = limbs.into_iter().fold(zero, |sum, limb| {
                     let ones = self.cursor.ins().popcnt(limb);
                     self.cursor.ins().iadd(sum, ones)
@@ -196,7 +214,8 @@ impl Translator<'_, '_> {
             ("sshl.sat" | "ushl.sat", [a, b]) => {
                 let shifted = self.shift(Opcode::Ishl, a, b.low());
                 let back = self.shift(if is_signed { Opcode::Sshr } else { Opcode::Ushr }, &shifted, b.low());
-                let (overflowed, is_negative) = (self.compare(IntCC::NotEqual, a, &back), self.compare_with(less, a, 0));
+                let (overflowed, is_negative) =
+                    (self.compare(IntCC::NotEqual, a, &back), self.compare_with(less, a, 0));
                 self.saturate(&shifted, overflowed, is_negative, is_signed)
             }
             ("ptrmask", [a, b]) if b.width == 64 => self.bitwise(Opcode::Band, a, b),
@@ -230,7 +249,10 @@ impl Translator<'_, '_> {
     fn funnel_shift(&mut self, is_left: bool, high: &Num, low: &Num, amount: &Num) -> Num {
         let width = high.width;
         if high == low && matches!(width, 8 | 16 | 32 | 64) {
-            return Num::new(width, self.binary(if is_left { Opcode::Rotl } else { Opcode::Rotr }, low.low(), amount.low()));
+            return Num::new(
+                width,
+                self.binary(if is_left { Opcode::Rotl } else { Opcode::Rotr }, low.low(), amount.low()),
+            );
         }
         let whole = self.small(width, width.into());
         let amount = match width.is_power_of_two() {

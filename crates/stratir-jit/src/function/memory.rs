@@ -273,7 +273,8 @@ impl Translator<'_, '_> {
     /// `memcpy`, `memmove` or `memset`, or an `inline` form of one.
     pub(super) fn block_op(&mut self, op: Op, name: &str) -> Lowered<()> {
         let ir = self.ir;
-        let (to, source, length) = (self.word(op.operand(ir, 0))?, self.num(op.operand(ir, 1))?, op.operands(ir).get(2));
+        let (to, source, length) =
+            (self.word(op.operand(ir, 0))?, self.num(op.operand(ir, 1))?, op.operands(ir).get(2));
         let stated = || number(op.attribute(ir, "len")?, 64, ir)?.to_u64();
         let (source, known) = (self.widened(&source), length.map_or_else(stated, |length| self.known(length)));
         let length = match (known, length) {

@@ -54,7 +54,9 @@ impl Translator<'_, '_> {
                 }
             },
             "mlir.addressof" => self.address_of(op, self.typed::<llvm::AddressOfOp>(op)?.global_name(ir)),
-            "dso_local_equivalent" => self.address_of(op, self.typed::<llvm::DsoLocalEquivalentOp>(op)?.function_name(ir)),
+            "dso_local_equivalent" => {
+                self.address_of(op, self.typed::<llvm::DsoLocalEquivalentOp>(op)?.function_name(ir))
+            }
             "blockaddress" => {
                 let tag = self.typed::<llvm::BlockAddressOp>(op)?.block_addr(ir).tag(ir);
                 self.hold(op, Held::Bits(types::I64, block_number(tag, ir)))
@@ -164,7 +166,9 @@ impl Translator<'_, '_> {
             ("urem", [a, b]) => self.divide(Opcode::Urem, a, b),
             ("srem", [a, b]) => self.divide(Opcode::Srem, a, b),
             ("zext" | "sext" | "trunc" | "ptrtoint" | "inttoptr", [a]) => self.resize(a, width, name == "sext"),
-            ("fcmp", [a, b]) => Num::new(1, self.compare_floats(self.typed::<llvm::FCmpOp>(op)?.predicate(self.ir), a, b)),
+            ("fcmp", [a, b]) => {
+                Num::new(1, self.compare_floats(self.typed::<llvm::FCmpOp>(op)?.predicate(self.ir), a, b))
+            }
             ("fadd", [a, b]) => Num::new(width, self.cursor.ins().fadd(a.low(), b.low())),
             ("fsub", [a, b]) => Num::new(width, self.cursor.ins().fsub(a.low(), b.low())),
             ("fmul", [a, b]) => Num::new(width, self.cursor.ins().fmul(a.low(), b.low())),

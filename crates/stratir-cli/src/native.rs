@@ -1,0 +1,79 @@
+//! `run` and `compile`: read, run passes, lower, and make machine code.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use stratir::builtin::ModuleOp;
+use stratir::text::ParseOptions;
+use stratir::{Diagnostic, Ir};
+use stratir_jit::Jit;
+
+use crate::files::{self, Output};
+use crate::flags::{self, CommandLine, Flag, switch, valued};
+use crate::{Failure, Tool, opt, report};
+
+const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
+const HELP: Flag = switch("help", "Show this");
+
+const RUN_FLAGS: &[Flag] = &[
+    valued("entry", "NAME", "Call NAME, not `main`"),
+    valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
+    switch("quick", "Compile in less time, to slower code"),
+    ONE_THREAD,
+    HELP,
+];
+
+const COMPILE_FLAGS: &[Flag] =
+    &[valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"), ONE_THREAD, HELP];
+
+pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
+    let mut passed = arguments.split_off(arguments.iter().position(|each| each == "--").unwrap_or(arguments.len()));
+    let line = CommandLine::parse(arguments, RUN_FLAGS, &tool.passes)?;
+    if line.switch("help")? {
+        let help = flags::help(command, RUN_FLAGS, &tool.passes);
+        return files::print(help.replacen("[FILE]", "[FILE] [-- ARGUMENTS]", 1));
+    }
+    // The program's name takes the place of the `--`.
+    passed.splice(..passed.len().min(1), [line.input.clone().map_or("-".into(), OsString::from)]);
+    let libraries: Vec<_> = line.texts("shared-libs").collect();
+    let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
+    let jit = libraries.fold(Jit::new().quick(line.switch("quick")?), Jit::shared_library);
+    let entry = line.text("entry").unwrap_or("main".into());
+    // SAFETY: running this program is what the user asks for, and the process does nothing else.
+    #[allow(unsafe_code)]
+    match with_lowered(tool, &line, |ir, module| unsafe { jit.run(ir, module, &entry, passed) })? {}
+}
+
+pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
+    let line = CommandLine::parse(arguments, COMPILE_FLAGS, &tool.passes)?;
+    if line.switch("help")? {
+        return files::print(flags::help(command, COMPILE_FLAGS, &tool.passes));
+    }
+    let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
+    let mut output = Output::open(Some(Path::new(path)))?;
+    let object = with_lowered(tool, &line, stratir_jit::object_file)?;
+    output.write_with(|writer| writer.write_all(&object))?;
+    output.commit().map(|()| ExitCode::SUCCESS)
+}
+
+/// Reads the input, runs the command line's passes, and gives the result in the `llvm` dialect to `back_end`.
+fn with_lowered<T>(
+    tool: &Tool,
+    line: &CommandLine,
+    back_end: impl FnOnce(&Ir, ModuleOp) -> Result<T, Diagnostic>,
+) -> Result<T, Failure> {
+    let (pipeline, (file, text)) = (opt::pipeline(tool, line)?, files::read(line.input.as_deref())?);
+    let mut context = tool.context();
+    context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
+    let mut ir = Ir::new(context);
+    let result = ir.parse_with(&text, &ParseOptions::new(&file)).and_then(|module| {
+        stratir_jit::use_host_layout(&mut ir, module);
+        pipeline.run(&mut ir, module)?;
+        back_end(&ir, module)
+    });
+    result.map_err(|error| {
+        report(error.with_source(&file, &text));
+        Failure::Reported
+    })
+}

@@ -1,0 +1,155 @@
+//! The JIT as a library: host functions, buffers, signatures and refusals.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use stratir::num::Int;
+use stratir::{Context, Ir, Result};
+use stratir_jit::{Jit, Program};
+
+fn load(jit: Jit, text: &str) -> Result<Program> {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context);
+    let mut ir = Ir::new(context);
+    let module = ir.parse(text).unwrap();
+    // SAFETY: the modules below have no undefined behaviour.
+    unsafe { jit.load(&ir, module) }
+}
+
+const USES_HOST: &str = r#"
+    llvm.func @note(i32)
+    llvm.mlir.global external @stratir.buffer.3() : i32
+    llvm.mlir.global_dtors dtors = [@report], priorities = [0 : i32], data = [#llvm.zero]
+    llvm.func @report() {
+      %0 = llvm.mlir.addressof @stratir.buffer.3 : !llvm.ptr
+      %1 = llvm.load %0 : !llvm.ptr -> i32
+      llvm.call @note(%1) : (i32) -> ()
+      llvm.return
+    }
+    llvm.func @set(%value: i32) {
+      %0 = llvm.mlir.addressof @stratir.buffer.3 : !llvm.ptr
+      llvm.store %value, %0 : i32, !llvm.ptr
+      llvm.return
+    }"#;
+
+static NOTED: AtomicI32 = AtomicI32::new(0);
+
+extern "C" fn note(value: i32) {
+    NOTED.store(value, Ordering::Relaxed);
+}
+
+#[test]
+fn host_functions_buffers_and_destructors() {
+    let mut buffer = 0;
+    let jit = Jit::new().function("note", note as extern "C" fn(i32)).buffer(3, &raw mut buffer);
+    let program = load(jit, USES_HOST).unwrap();
+    // SAFETY: the buffer outlives the program.
+    unsafe { program.function::<extern "C" fn(i32)>("set").unwrap().call(42) };
+    assert!(program.function::<extern "C" fn(i64)>("set").is_err());
+    assert!(program.function::<extern "C" fn(i32) -> i32>("set").is_err());
+    assert!(program.function::<extern "C" fn()>("set").is_err());
+    assert!(program.function::<extern "C" fn(i32)>("note").is_err());
+    assert_eq!(NOTED.load(Ordering::Relaxed), 0);
+    drop(program);
+    assert_eq!((buffer, NOTED.load(Ordering::Relaxed)), (42, 42));
+}
+
+#[test]
+fn missing_and_mistyped_host_symbols() {
+    extern "C" fn wrong(_: f32) {}
+    let message = |jit| load(jit, USES_HOST).unwrap_err().message().to_owned();
+    assert!(message(Jit::new()).contains("needs `note`"));
+    assert!(message(Jit::new().function("note", wrong as extern "C" fn(f32))).contains("fn(f32)"));
+    assert!(message(Jit::new().function("note", note as extern "C" fn(i32))).contains("needs `stratir.buffer.3`"));
+}
+
+#[test]
+fn refusals_name_the_op_and_its_line() {
+    for (op, name, reason) in [
+        (r#"llvm.inline_asm "nop", "" : () -> ()"#, "llvm.inline_asm", "inline assembly"),
+        ("%1 = llvm.fadd %0, %0 : f80", "llvm.fadd", "arithmetic on f80"),
+        ("%1 = llvm.mlir.zero : vector<[4]xi32>", "llvm.mlir.zero", "not supported"),
+        ("%1 = llvm.mlir.zero : !llvm.array<99999999999 x i8>", "llvm.mlir.zero", "stay in memory"),
+        ("%1 = arith.constant 1 : i32", "arith.constant", "lowered"),
+    ] {
+        let text = format!("llvm.func @f() {{\n%0 = llvm.mlir.zero : f80\n{op}\nllvm.return\n}}");
+        let error = load(Jit::new(), &text).unwrap_err();
+        assert!(error.message().contains(name) && error.message().contains(reason), "{error}");
+        assert_eq!(error.place().map(|place| place.1), Some(3));
+    }
+}
+
+/// The result for two operands, unless it is poison or undefined.
+type Reference = fn(&Int, &Int) -> Option<Int>;
+
+fn amount(b: &Int) -> Option<u32> {
+    b.to_u64().filter(|&amount| amount < b.width().into()).map(|amount| amount as u32)
+}
+
+fn count(a: &Int, count: u32) -> Option<Int> {
+    Some(Int::from_u64(64, count.into()).zext_or_trunc(a.width()))
+}
+
+const INTEGER_OPS: &[(&str, Reference)] = &[
+    ("llvm.add %a, %b : T", |a, b| Some(a.wrapping_add(b))),
+    ("llvm.sub %a, %b : T", |a, b| Some(a.wrapping_sub(b))),
+    ("llvm.mul %a, %b : T", |a, b| Some(a.wrapping_mul(b))),
+    ("llvm.udiv %a, %b : T", Int::udiv),
+    ("llvm.urem %a, %b : T", Int::urem),
+    ("llvm.sdiv %a, %b : T", |a, b| a.sdiv(b).filter(|_| !a.is_signed_min() || !b.is_all_ones())),
+    ("llvm.srem %a, %b : T", |a, b| a.srem(b).filter(|_| !a.is_signed_min() || !b.is_all_ones())),
+    ("llvm.shl %a, %b : T", |a, b| Some(a.shl(amount(b)?))),
+    ("llvm.lshr %a, %b : T", |a, b| Some(a.lshr(amount(b)?))),
+    ("llvm.ashr %a, %b : T", |a, b| Some(a.ashr(amount(b)?))),
+    ("llvm.intr.smin(%a, %b) : (T, T) -> T", |a, b| Some(if a.cmp_signed(b).is_lt() { a } else { b }.clone())),
+    ("llvm.intr.umax(%a, %b) : (T, T) -> T", |a, b| Some(if a.cmp_unsigned(b).is_gt() { a } else { b }.clone())),
+    ("llvm.intr.usub.sat(%a, %b) : (T, T) -> T", |a, b| a.checked_usub(b).or(Some(Int::zero(a.width())))),
+    ("llvm.intr.sadd.sat(%a, %b) : (T, T) -> T", |a, b| {
+        a.checked_sadd(b).or(Some(if a.is_negative() { Int::signed_min } else { Int::signed_max }(a.width())))
+    }),
+    ("llvm.intr.fshl(%a, %b, %b) : (T, T, T) -> T", |a, b| {
+        let (width, amount) = (a.width(), amount(b)?);
+        let both = &a.zext(2 * width).shl(width) | &b.zext(2 * width);
+        Some(both.shl(amount).lshr(width).trunc(width))
+    }),
+    ("llvm.intr.ctpop(%a) : (T) -> T", |a, _| count(a, a.count_ones())),
+    (r#""llvm.intr.ctlz"(%a) <{is_zero_poison = false}> : (T) -> T"#, |a, _| count(a, a.leading_zeros())),
+    (r#""llvm.intr.cttz"(%a) <{is_zero_poison = false}> : (T) -> T"#, |a, _| count(a, a.trailing_zeros())),
+];
+
+#[test]
+fn integers_of_any_width_agree_with_the_folder() {
+    let bytes = |value: &Int| {
+        let mut bytes = Vec::new();
+        value.write_le_bytes(&mut bytes);
+        bytes
+    };
+    for width in [1, 7, 8, 16, 24, 32, 50, 64, 65, 128, 200] {
+        let functions = INTEGER_OPS.iter().enumerate().map(|(index, (op, _))| {
+            format!(
+                "llvm.func @f{index}(%p: !llvm.ptr, %q: !llvm.ptr) {{
+                   %a = llvm.load %p : !llvm.ptr -> T
+                   %b = llvm.load %q : !llvm.ptr -> T
+                   %r = {op}
+                   llvm.store %r, %p : T, !llvm.ptr
+                   llvm.return
+                 }}\n"
+            )
+        });
+        let program = load(Jit::new(), &functions.collect::<String>().replace('T', &format!("i{width}"))).unwrap();
+        let mixed = Int::from_u64(256, 0x9e37_79b9_7f4a_7c15).wrapping_pow(&Int::from_u64(256, 5));
+        let mut values =
+            vec![Int::signed_min(width), Int::signed_max(width), mixed.trunc(width), mixed.lshr(150).trunc(width)];
+        values.extend([0, 1, 5, 64, 131, -1, -3].map(|value| Int::from_i64(64, value).sext_or_trunc(width)));
+        for (index, (op, reference)) in INTEGER_OPS.iter().enumerate() {
+            let function = program.function::<extern "C" fn(*mut u8, *const u8)>(&format!("f{index}")).unwrap();
+            for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+                let Some(expected) = reference(a, b) else { continue };
+                let mut result = bytes(a);
+                // SAFETY: each buffer holds one integer, and the op is defined for them.
+                unsafe { function.call(result.as_mut_ptr(), bytes(b).as_ptr()) };
+                assert_eq!(result, bytes(&expected), "{op} at {width} bits, of {a:?} and {b:?}");
+            }
+        }
+    }
+}

@@ -236,11 +236,11 @@ impl<'w, 'a> Writer<'w, 'a> {
         } else if let Some(dense) = value.cast::<DenseElementsAttr>(ir) {
             let from = dense.element_type(ir);
             if from.scalar_width(ir).is_none() {
-                return Err("complex elements are not supported".into());
+                return Err("its elements must be integers or floats".into());
             } else if dense.is_splat(ir) && dense.bits(ir).take(1).all(|bits| bits.is_zero()) {
                 return Ok(());
             }
-            self.elements(&mut dense.bits(ir), from, ty, at)
+            self.elements(&mut dense.bits(ir).cycle().take(dense.count(ir) as usize), from, ty, at)
         } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
             let blob = resource.resource(ir).blob().ok_or("its resource has no data")?;
             self.put_whole(blob.bytes(), size, at)

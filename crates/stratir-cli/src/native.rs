@@ -70,6 +70,7 @@ fn with_lowered<T>(
     let result = ir.parse_with(&text, &ParseOptions::new(&file)).and_then(|module| {
         stratir_jit::use_host_layout(&mut ir, module);
         pipeline.run(&mut ir, module)?;
+        stratir_dialects::convert::lower_to_llvm(&mut ir, module)?;
         back_end(&ir, module)
     });
     result.map_err(|error| {

@@ -7,10 +7,14 @@ use stratir::num::Int;
 use stratir::{Context, Ir, Result};
 use stratir_jit::{Jit, Program};
 
-fn load(jit: Jit, text: &str) -> Result<Program> {
+fn context() -> Context {
     let mut context = Context::new();
     stratir_dialects::register_all(&mut context);
-    let mut ir = Ir::new(context);
+    context
+}
+
+fn load(jit: Jit, text: &str) -> Result<Program> {
+    let mut ir = Ir::new(context());
     let module = ir.parse(text).unwrap();
     // SAFETY: the modules below have no undefined behaviour.
     unsafe { jit.load(&ir, module) }
@@ -52,6 +56,32 @@ fn host_functions_buffers_and_destructors() {
     assert_eq!(NOTED.load(Ordering::Relaxed), 0);
     drop(program);
     assert_eq!((buffer, NOTED.load(Ordering::Relaxed)), (42, 42));
+}
+
+#[test]
+fn memory_variables_in_every_space() {
+    let text = "
+        !ints = !memory.array<2 x i32>
+        func.func @copy(%i: index) {
+          %local = memory.declare_variable align 4 init([5 : i32, 6 : i32]) : !memory.ptr<!ints, local>
+          %shared = memory.declare_variable align 4 : !memory.ptr<!ints, shared>
+          %global = memory.declare_variable align 4 : !memory.ptr<!ints, global<1>>
+          memory.copy %local to %shared : !memory.ptr<!ints, local>, !memory.ptr<!ints, shared>
+          %from = memory.index %shared[%i] : !memory.ptr<!ints, shared>
+          %to = memory.index %global[%i] : !memory.ptr<!ints, global<1>>
+          %value = memory.load %from : !memory.ptr<i32, shared>
+          memory.store %value, %to : !memory.ptr<i32, global<1>>
+          return
+        }";
+    let mut ir = Ir::new(context());
+    let (module, mut buffer) = (ir.parse(text).unwrap(), [0i32; 2]);
+    stratir_dialects::convert::lower_to_llvm(&mut ir, module).unwrap();
+    // SAFETY: the index is in bounds, and the buffer outlives the program.
+    unsafe {
+        let program = Jit::new().buffer(1, buffer.as_mut_ptr()).load(&ir, module).unwrap();
+        program.function::<extern "C" fn(usize)>("copy").unwrap().call(1);
+    }
+    assert_eq!(buffer, [0, 6]);
 }
 
 #[test]

@@ -13,6 +13,12 @@ pub trait Linkable {
     /// Whether its definition, if it has one, is the one that the program will use. Linking may replace others.
     fn exact(self, ir: &Ir) -> bool;
 
+    /// Whether any definition that may replace its own comes from the same source. Its body can then be inlined,
+    /// although nothing may be concluded from it: the other may have been optimised differently.
+    fn interchangeable(self, ir: &Ir) -> bool {
+        self.exact(ir)
+    }
+
     /// Whether it may be erased once nothing refers to it, or to another member of its group.
     fn discardable(self, ir: &Ir) -> bool;
 

@@ -49,6 +49,11 @@ macro_rules! linkable {
                     && !facts.is_naked
             }
 
+            fn interchangeable(self, ir: &Ir) -> bool {
+                let linkage = Self::FACTS(self.0, ir).linkage;
+                self.exact(ir) || matches!(linkage, Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally)
+            }
+
             fn discardable(self, ir: &Ir) -> bool {
                 let facts = Self::FACTS(self.0, ir);
                 let has_other_copies =

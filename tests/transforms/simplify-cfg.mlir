@@ -28,9 +28,8 @@ llvm.func @decided(%x: i32, %y: i32) -> i32 {
   llvm.return %r : i32
 }
 
-// Both edges may lead to one block, as long as they pass their own values.
 // CHECK-LABEL: llvm.func @empty_arms
-// CHECK-NEXT:    llvm.cond_br %arg0, ^bb1(%arg1 : i32), ^bb1(%arg2 : i32)
+// CHECK-NEXT:    llvm.select %arg0, %arg1, %arg2
 llvm.func @empty_arms(%c: i1, %x: i32, %y: i32) -> i32 {
   llvm.cond_br %c, ^yes, ^no
 ^yes:
@@ -92,4 +91,32 @@ llvm.func @tagged() -> !llvm.ptr {
 ^target:
   llvm.blocktag <id = 0>
   llvm.unreachable
+}
+
+// CHECK-LABEL: llvm.func @diamond
+// CHECK-NEXT:    %[[SUM:.*]] = llvm.add
+// CHECK-NEXT:    %[[PRODUCT:.*]] = llvm.mul
+// CHECK-NEXT:    llvm.select %arg0, %[[SUM]], %[[PRODUCT]]
+// CHECK-NEXT:    llvm.return
+llvm.func @diamond(%c: i1, %x: i32) -> i32 {
+  llvm.cond_br %c, ^yes, ^no
+^yes:
+  %sum = llvm.add %x, %x : i32
+  llvm.br ^join(%sum : i32)
+^no:
+  %product = llvm.mul %x, %x : i32
+  llvm.br ^join(%product : i32)
+^join(%r: i32):
+  llvm.return %r : i32
+}
+
+// CHECK-LABEL: llvm.func @guarded_division
+// CHECK-NEXT:    llvm.cond_br
+llvm.func @guarded_division(%c: i1, %x: i32, %y: i32) -> i32 {
+  llvm.cond_br %c, ^divide, ^join(%x : i32)
+^divide:
+  %quotient = llvm.sdiv %x, %y : i32
+  llvm.br ^join(%quotient : i32)
+^join(%r: i32):
+  llvm.return %r : i32
 }

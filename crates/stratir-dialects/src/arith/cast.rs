@@ -75,7 +75,7 @@ macro_rules! cast {
         }
 
         impl Verify for $op {
-            fn verify(self, ir: &Ir) -> Result<()> {
+            fn verify_op(self, ir: &Ir) -> Result<()> {
                 verify_cast(self.into(), ir, Rule::$rule)
             }
         }

@@ -48,7 +48,7 @@ pub(super) fn check_value(value: Attribute, context: &Context) -> Result<(), &'s
 }
 
 impl Verify for ConstantOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_value(self.value(ir), ir).map_err(|problem| self.error(ir, problem))
     }
 }

@@ -29,7 +29,7 @@ pub struct SelectOp {
 }
 
 impl Verify for SelectOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (condition, ty) = (self.condition(ir).ty(ir), self.result(ir).ty(ir));
         if condition.is_signless(ir, 1) || Some(condition) == bool_like(ty, ir) {
             return Ok(());

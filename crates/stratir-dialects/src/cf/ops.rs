@@ -93,7 +93,7 @@ pub struct CondBranchOp {
 }
 
 impl Verify for CondBranchOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         match self.branch_weights(ir).as_deref() {
             Some([0, 0]) => Err(self.error(ir, "needs a weight that is not zero")),
             None | Some([] | [_, _]) => Ok(()),
@@ -103,6 +103,10 @@ impl Verify for CondBranchOp {
 }
 
 impl Branch for CondBranchOp {
+    fn condition_of_two(self, ir: &Ir) -> Option<Value> {
+        Some(self.condition(ir))
+    }
+
     fn successor_operands(self, ir: &Ir) -> Vec<Range<usize>> {
         let middle = 1 + self.true_operands(ir).len();
         vec![1..middle, middle..self.operands(ir).len()]

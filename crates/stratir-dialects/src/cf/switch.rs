@@ -67,7 +67,7 @@ impl SwitchOp {
 }
 
 impl Verify for SwitchOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (values, dests) = (self.case_values(ir), self.successors(ir).len() - 1);
         if let Some(values) = values.filter(|values| values.element_type(ir) != self.flag(ir).ty(ir)) {
             let (flag, cases) = (self.flag(ir).ty(ir).display(ir), values.element_type(ir).display(ir));

@@ -89,7 +89,7 @@ impl Call for CallIndirectOp {
 }
 
 impl Verify for CallIndirectOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_call(self.into(), ir, self.arguments(ir), FunctionType::from_unchecked(self.callee(ir).ty(ir)))
     }
 }

@@ -102,7 +102,7 @@ impl Function for FuncOp {
 }
 
 impl Verify for FuncOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.body(ir).is_empty(ir) && self.symbol_visibility(ir) == Visibility::Public {
             return Err(self.error(ir, "has no body, and so must be `private` or `nested`"));
         }
@@ -166,7 +166,7 @@ pub struct ReturnOp {
 }
 
 impl Verify for ReturnOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let Some(function) = self.parent_of_type::<FuncOp>(ir) else { return Ok(()) };
         check_types(self, ir, ("has", self.values(ir)), ("its function returns", function.signature(ir).results(ir)))
     }

@@ -18,7 +18,7 @@ macro_rules! cast_ops {
         }
 
         impl Verify for $op {
-            fn verify(self, ir: &Ir) -> Result<()> {
+            fn verify_op(self, ir: &Ir) -> Result<()> {
                 if Index::accepts(self.input(ir).ty(ir), ir) == Index::accepts(self.output(ir).ty(ir), ir) {
                     return Err(self.error(ir, "must cast an index to an integer, or an integer to an index"));
                 }

@@ -85,13 +85,13 @@ allocation! {
 result_names!(AllocOp: "alloc", AllocaOp: "alloca");
 
 impl Verify for AllocOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }
 
 impl Verify for AllocaOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if !self.ancestors(ir).any(|op| op.has_trait::<AutomaticAllocationScope>(ir)) {
             return Err(self.error(ir, "must be inside a function, or another op that ends stack allocations"));
         }
@@ -128,7 +128,7 @@ pub struct ReallocOp {
 }
 
 impl Verify for ReallocOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (old, new) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let is_plain = |ty: MemRefType| ty.shape(ir).len() == 1 && has_identity_layout(ty, ir);
         let sizes = usize::from(self.dynamic_result_size(ir).is_some());
@@ -190,7 +190,7 @@ pub struct AllocaScopeOp {
 }
 
 impl Verify for AllocaScopeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         require(!self.body(ir).is_empty(ir), "needs a block in its body").map_err(|problem| self.error(ir, problem))
     }
 }

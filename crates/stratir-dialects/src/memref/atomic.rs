@@ -40,7 +40,7 @@ pub struct AtomicRmwOp {
 }
 
 impl Verify for AtomicRmwOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         use AtomicRmwKind::{Addf, Assign, Maximumf, Maxnumf, Minimumf, Minnumf, Mulf};
         let is_float = AnyFloat::accepts(self.value(ir).ty(ir), ir);
         let suits = match self.operation(ir) {
@@ -86,7 +86,7 @@ pub struct GenericAtomicRmwOp {
 }
 
 impl Verify for GenericAtomicRmwOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let takes_element = |entry: Block| entry.arguments(ir).types().eq([self.result(ir).ty(ir)]);
         require(self.body(ir).entry(ir).is_some_and(takes_element), "needs a body whose one argument is an element")
             .map_err(|problem| self.error(ir, problem))
@@ -144,7 +144,7 @@ pub struct AtomicYieldOp {
 }
 
 impl Verify for AtomicYieldOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let is_element =
             self.parent_op(ir).is_some_and(|parent| parent.results(ir).types().eq(self.operands(ir).types()));
         require(is_element, "must give a value of the element's type").map_err(|problem| self.error(ir, problem))

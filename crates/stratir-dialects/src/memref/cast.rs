@@ -38,7 +38,7 @@ pub(super) fn check_cast(from: Type, to: Type, context: &Context) -> Result<(), 
 }
 
 impl Verify for CastOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_cast(self.source(ir).ty(ir), self.result(ir).ty(ir), ir).map_err(|problem| self.error(ir, problem))
     }
 }
@@ -64,7 +64,7 @@ fn check_space_cast(from: Type, to: Type, context: &Context) -> Result<(), &'sta
 }
 
 impl Verify for MemorySpaceCastOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_space_cast(self.source(ir).ty(ir), self.result(ir).ty(ir), ir).map_err(|problem| self.error(ir, problem))
     }
 }
@@ -109,7 +109,7 @@ pub struct AssumeAlignmentOp {
 }
 
 impl Verify for AssumeAlignmentOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let alignment = self.alignment(ir).try_into().unwrap_or(0);
         super::check_alignment(Some(alignment)).map_err(|problem| self.error(ir, problem))
     }

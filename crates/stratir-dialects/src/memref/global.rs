@@ -32,7 +32,7 @@ pub struct GlobalOp {
 }
 
 impl Verify for GlobalOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let ty = self.memref_type(ir);
         let fits = |elements: ElementsAttr| {
             Some(elements.element_type(ir)) == ty.shaped_element(ir)

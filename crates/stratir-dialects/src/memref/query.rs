@@ -37,7 +37,7 @@ impl DimOp {
 }
 
 impl Verify for DimOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         require(may_have_dimensions(self.source(ir).ty(ir), ir), "needs a memref whose rank is not 0")
             .map_err(|problem| self.error(ir, problem))
     }

@@ -30,7 +30,7 @@ pub struct ReshapeOp {
 }
 
 impl Verify for ReshapeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, shape, result) = (self.source(ir).ty(ir), ranked(self.shape(ir), ir), self.result(ir).ty(ir));
         let is_list =
             shape.shape(ir).len() == 1 && Either::<SignlessInteger, Index>::accepts(shape.element_type(ir), ir);
@@ -135,7 +135,7 @@ impl ExpandShapeOp {
 }
 
 impl Verify for ExpandShapeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }
@@ -185,7 +185,7 @@ fn joined_stride(sizes: &[i64], strides: &[i64]) -> Result<i64, &'static str> {
 }
 
 impl Verify for CollapseShapeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let checked = groups(ir, self.reassociation(ir), result.shape(ir), source.shape(ir)).and_then(|groups| {
             check_regrouped(ir, source, result, |old| {
@@ -242,7 +242,7 @@ impl TransposeOp {
 }
 
 impl Verify for TransposeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }

@@ -91,7 +91,7 @@ macro_rules! windowed {
         }
 
         impl Verify for $op {
-            fn verify(self, ir: &Ir) -> Result<()> {
+            fn verify_op(self, ir: &Ir) -> Result<()> {
                 let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
                 check_same_space(source, result, ir)
                     .and(check_same_element(source, result, ir))
@@ -280,7 +280,7 @@ pub struct ViewOp {
 }
 
 impl Verify for ViewOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let is_bytes = source.shape(ir).len() == 1 && source.element_type(ir).is_signless(ir, 8);
         let is_plain = has_identity_layout(source, ir) && has_identity_layout(result, ir);

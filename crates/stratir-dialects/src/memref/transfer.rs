@@ -23,7 +23,7 @@ pub struct CopyOp {
 }
 
 impl Verify for CopyOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, target) = (self.source(ir).ty(ir), self.target(ir).ty(ir));
         check_same_element(source, target, ir)
             .and(require(have_compatible_shapes(source, target, ir), "needs memrefs of the same shape"))
@@ -78,7 +78,7 @@ impl DmaStartOp {
 }
 
 impl Verify for DmaStartOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let places = self.places(ir).ok_or_else(|| self.error(ir, "needs a source, a target, a count and a tag"))?;
         let mut types = self.arguments(ir).types().enumerate();
         let are_indices = types.all(|(at, ty)| Index::accepts(ty, ir) || places.iter().any(|place| place.start == at));
@@ -156,7 +156,7 @@ pub struct DmaWaitOp {
 }
 
 impl Verify for DmaWaitOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_indices(ir, self.tag(ir), self.tag_indices(ir)).map_err(|problem| self.error(ir, problem))
     }
 }

@@ -55,7 +55,7 @@ fn check_yields(op: Op, ir: &Ir, region: Region) -> Result<()> {
 }
 
 impl Verify for IfOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_yields(self.into(), ir, self.then_region(ir))?;
         match self.else_block(ir) {
             Some(_) => check_yields(self.into(), ir, self.else_region(ir)),
@@ -138,7 +138,7 @@ pub struct IndexSwitchOp {
 }
 
 impl Verify for IndexSwitchOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (cases, regions, mut seen) = (self.cases(ir), self.region_count(ir) - 1, HashSet::new());
         if cases.len() != regions {
             let counts = format_args!("{} and {regions}", cases.len());
@@ -226,7 +226,7 @@ pub struct ExecuteRegionOp {
 }
 
 impl Verify for ExecuteRegionOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.region(ir).is_empty(ir) {
             return Err(self.error(ir, "needs a block in its region"));
         }

@@ -78,7 +78,7 @@ impl ForallOp {
 }
 
 impl Verify for ForallOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (op, lists) = (Op::from(self), self.lists(ir));
         let ((body, _), rank) = (check_block::<InParallelOp>(op, ir, self.region(ir))?, lists[0].0.len());
         for (entries, operands) in &lists {
@@ -187,7 +187,7 @@ pub struct InParallelOp {
 }
 
 impl Verify for InParallelOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.region(ir).is_empty(ir) { Err(self.error(ir, "needs a block in its region")) } else { Ok(()) }
     }
 }

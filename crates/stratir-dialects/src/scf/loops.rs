@@ -74,7 +74,7 @@ impl ForOp {
 }
 
 impl Verify for ForOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (op, ty) = (Op::from(self), self.lower_bound(ir).ty(ir));
         let (body, exit) = check_block::<YieldOp>(op, ir, self.region(ir))?;
         if body.arguments(ir).types().next() != Some(ty) {
@@ -206,7 +206,7 @@ impl WhileOp {
 }
 
 impl Verify for WhileOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let op = Op::from(self);
         let (before, condition) = check_block::<ConditionOp>(op, ir, self.before(ir))?;
         let (after, exit) = check_block::<YieldOp>(op, ir, self.after(ir))?;

@@ -47,7 +47,7 @@ impl ParallelOp {
 }
 
 impl Verify for ParallelOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (op, rank) = (Op::from(self), self.steps(ir).len());
         let (body, reduce) = check_block::<ReduceOp>(op, ir, self.region(ir))?;
         if rank == 0 || self.lower_bounds(ir).len() != rank || self.upper_bounds(ir).len() != rank {
@@ -135,7 +135,7 @@ pub struct ReduceOp {
 }
 
 impl Verify for ReduceOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.region_count(ir) != self.values(ir).len() {
             return Err(self.error(ir, "needs one region for each operand"));
         }
@@ -193,7 +193,7 @@ pub struct ReduceReturnOp {
 }
 
 impl Verify for ReduceReturnOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         match self.block(ir).and_then(|block| block.arguments(ir).types().next()) {
             Some(ty) if ty != self.value(ir).ty(ir) => {
                 Err(self.error(ir, format_args!("must return {}, the type that is reduced", ty.display(ir))))

@@ -63,7 +63,7 @@ impl ModuleOp {
 }
 
 impl Verify for ModuleOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         match self.discardable_attributes(ir).iter().find(|entry| !entry.has_dialect_prefix(ir)) {
             Some(entry) => {
                 Err(self

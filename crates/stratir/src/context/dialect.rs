@@ -29,6 +29,12 @@ pub trait Dialect: 'static {
         None
     }
 
+    /// Describes an op that gives `yes` if the `i1` `condition` is true and else `no`, where that is cheap.
+    fn build_select(ir: &Ir, condition: Value, yes: Value, no: Value) -> Option<OpState> {
+        let _ = (ir, condition, yes, no);
+        None
+    }
+
     /// Checks an attribute whose name has this dialect's prefix, on any op.
     #[doc(alias = "verifyOperationAttribute")]
     fn verify_op_attribute(ir: &Ir, op: Op, attribute: NamedAttribute) -> Result<()> {
@@ -62,6 +68,7 @@ pub(crate) struct DialectInfo {
     pub(crate) allows_unknown_ops: bool,
     pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
     build_jump: fn(&Ir, Block, &[Value]) -> Option<OpState>,
+    build_select: fn(&Ir, Value, Value, Value) -> Option<OpState>,
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
     pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
     pub(crate) verify_result_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
@@ -75,6 +82,7 @@ impl DialectInfo {
             allows_unknown_ops: D::ALLOWS_UNKNOWN_OPS,
             materialize_constant: D::materialize_constant,
             build_jump: D::build_jump,
+            build_select: D::build_select,
             verify_op_attribute: D::verify_op_attribute,
             verify_argument_attribute: D::verify_argument_attribute,
             verify_result_attribute: D::verify_result_attribute,
@@ -118,6 +126,11 @@ impl DialectId {
     /// Describes this dialect's unconditional branch, if it has one.
     pub fn build_jump(self, ir: &Ir, target: Block, operands: &[Value]) -> Option<OpState> {
         (self.info(ir).build_jump)(ir, target, operands)
+    }
+
+    /// Describes this dialect's choice between two values, if it has one for their type.
+    pub fn build_select(self, ir: &Ir, condition: Value, yes: Value, no: Value) -> Option<OpState> {
+        (self.info(ir).build_select)(ir, condition, yes, no)
     }
 
     /// Describes this dialect's op for the constant `value` of type `ty`, if it has one.

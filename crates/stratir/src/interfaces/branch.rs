@@ -15,6 +15,12 @@ pub trait Branch {
     /// Replaces the values that go to each successor.
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>);
 
+    /// The `i1` that chooses the first of two successors if it is true, and the second if not, if the op is just that.
+    fn condition_of_two(self, ir: &Ir) -> Option<Value> {
+        let _ = ir;
+        None
+    }
+
     /// Which successor is taken, if the constants among the operands decide that.
     fn taken_successor(self, context: &super::FoldContext<'_>) -> Option<usize> {
         let _ = context;

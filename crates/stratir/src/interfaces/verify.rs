@@ -10,7 +10,7 @@ use crate::{Attribute, Context, Ir, Op, OpState, Result, Type, interface};
 pub trait Verify {
     /// Checks the op. Its fields, its traits and the ops around it are already checked; the ops inside it, and the
     /// symbols that it names, are not.
-    fn verify(self, ir: &Ir) -> Result<()>;
+    fn verify_op(self, ir: &Ir) -> Result<()>;
 }
 
 /// Rules about the ops inside an op.

@@ -18,7 +18,7 @@ use crate::{Block, Ir, Op, Region, Result, Rewriter, Value};
 const MOST_ROUNDS: usize = 8;
 
 /// `simplify-cfg`: turns decided branches into jumps, erases unreachable blocks, replaces block arguments that always
-/// get one value, leads edges past empty blocks, and merges a block into its only predecessor.
+/// get one value, leads edges past empty blocks, replaces a short conditional by selects, and merges a block into its only predecessor.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct SimplifyCfg;
@@ -75,6 +75,9 @@ fn simplify(rewriter: &mut Rewriter<'_>, region: Region) {
         if let Some(branch) =
             Some(block).filter(|block| block.is_live(rewriter)).and_then(|block| branch_of(rewriter, block))
         {
+            if only_branches(rewriter, branch) && super::if_conversion::convert(rewriter, branch).is_some() {
+                continue;
+            }
             bypass_empty_successors(rewriter, branch, |block| {
                 tree.position(block).is_none_or(|position| loop_headers[position])
             });
@@ -92,7 +95,7 @@ fn only_branches(ir: &Ir, branch: AnyBranch) -> bool {
 }
 
 /// Whether it always goes to its one successor, and passes all its operands there.
-fn is_jump(ir: &Ir, branch: AnyBranch) -> bool {
+pub(super) fn is_jump(ir: &Ir, branch: AnyBranch) -> bool {
     branch.successors(ir).len() == 1
         && branch.successor(ir, 0).arguments(ir).len() == branch.operands(ir).len()
         && only_branches(ir, branch)

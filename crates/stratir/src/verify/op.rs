@@ -35,7 +35,7 @@ pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
         check_function(function, ir)?;
     }
     if let Some(own) = info.interfaces.get::<AnyVerify>(op) {
-        own.verify(ir)?;
+        own.verify_op(ir)?;
     }
     if let Some(branch) = info.interfaces.get::<AnyBranch>(op) {
         check_branch(branch, ir)?;

@@ -52,7 +52,7 @@ impl ConstantOp {
 }
 
 impl Verify for ConstantOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_constant(self.value(ir), self.res(ir).ty(ir), ir).map_err(|problem| self.error(ir, problem))
     }
 }
@@ -108,7 +108,7 @@ pub(super) fn has_zero(ty: Type, context: &Context) -> bool {
 }
 
 impl Verify for ZeroOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let ty = self.res(ir).ty(ir);
         if has_zero(ty, ir) {
             Ok(())

@@ -67,13 +67,13 @@ fn check_part(op: Op, ir: &Ir, position: &[i64], part: Value) -> Result<()> {
 }
 
 impl Verify for ExtractValueOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_part(self.into(), ir, &self.position(ir), self.result(ir))
     }
 }
 
 impl Verify for InsertValueOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_part(self.into(), ir, &self.position(ir), self.value(ir))
     }
 }

@@ -29,7 +29,7 @@ memory_access! {
 }
 
 impl Verify for AtomicRmwOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         use AtomicBinOp::{Fadd, Fmax, Fmaximum, Fmin, Fminimum, Fsub, Xchg};
         let ty = self.value(ir).ty(ir);
         let refuse =
@@ -83,7 +83,7 @@ fn with_success_flag(ty: Type, context: &Context) -> Option<Type> {
 }
 
 impl Verify for CmpXchgOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_atomic_type(self.into(), ir, self.value(ir).ty(ir))?;
         check_at_least_monotonic(self.into(), ir, self.success_ordering(ir))?;
         match self.failure_ordering(ir) {
@@ -105,7 +105,7 @@ pub struct FenceOp {
 }
 
 impl Verify for FenceOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         match self.ordering(ir) {
             AtomicOrdering::NotAtomic | AtomicOrdering::Unordered | AtomicOrdering::Monotonic => {
                 Err(self.error(ir, "needs an ordering that is stronger than `monotonic`"))

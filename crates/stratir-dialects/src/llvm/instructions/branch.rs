@@ -72,13 +72,17 @@ pub(super) fn check_weights(op: Op, ir: &Ir, weights: &[i32]) -> Result<()> {
 }
 
 impl Verify for CondBrOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let weights = self.branch_weights(ir).filter(|weights| !weights.is_empty());
         weights.map_or(Ok(()), |weights| check_weights(self.into(), ir, &weights))
     }
 }
 
 impl Branch for CondBrOp {
+    fn condition_of_two(self, ir: &Ir) -> Option<Value> {
+        Some(self.condition(ir))
+    }
+
     fn successor_operands(self, ir: &Ir) -> Vec<Range<usize>> {
         vec![self.true_arguments_range(ir), self.false_arguments_range(ir)]
     }

@@ -19,7 +19,7 @@ macro_rules! casts {
     };
     (@one $format:literal {$($extra:tt)*} $(#[$doc:meta])* $op:ident $name:literal ($($interface:ident),*) $from:ty => $to:ty) => {
         $(#[$doc])*
-        #[op($name, traits(Pure), implements($($interface),*), camel_case, format = $format)]
+        #[op($name, traits(Pure), implements($($interface),*), patterns(super::peephole::shorten_casts), camel_case, format = $format)]
         pub struct $op {
             input: Operand<$from>,
             $($extra)*
@@ -85,13 +85,13 @@ casts! {
 }
 
 impl Verify for IntToPtrOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.dereferenceable(ir).map_or(Ok(()), |_| check_dereferenceable(self.into(), ir))
     }
 }
 
 impl Verify for BitcastOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (from, to) = (self.input(ir).ty(ir), self.result(ir).ty(ir));
         let problem = match [from, to].map(|ty| ty.element_or_self(ir).cast::<PointerType>(ir)) {
             [None, None] => return Ok(()),
@@ -127,13 +127,13 @@ fn check_extension(op: Op, ir: &Ir) -> Result<()> {
 }
 
 impl Verify for SExtOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_extension(self.into(), ir)
     }
 }
 
 impl Verify for ZExtOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_extension(self.into(), ir)
     }
 }

@@ -15,6 +15,7 @@ use crate::llvm::{
     "llvm.icmp",
     traits(Pure, SameTypeOperands),
     implements(Fold),
+    patterns(super::peephole::compare_ranges, super::peephole::compare_narrow),
     format = "custom<Predicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
 pub struct ICmpOp {
@@ -65,7 +66,7 @@ fn print_float_predicate(printer: &mut OpPrinter<'_>, predicate: FloatPredicate)
     print_predicate(printer, predicate);
 }
 
-fn holds(predicate: IntPredicate, lhs: &Int, rhs: &Int) -> bool {
+pub(super) fn holds(predicate: IntPredicate, lhs: &Int, rhs: &Int) -> bool {
     match predicate {
         IntPredicate::Eq => lhs == rhs,
         IntPredicate::Ne => lhs != rhs,

@@ -145,7 +145,7 @@ fn print_indices(printer: &mut OpPrinter<'_>, values: Values<'_>, raw: DenseArra
 }
 
 impl Verify for GepOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let raw = self.raw_constant_indices(ir).integers(ir);
         if raw.clone().filter(|&index| index == DYNAMIC).count() != self.dynamic_indices(ir).len() {
             return Err(self.error(ir, "needs one operand for each dynamic index in `rawConstantIndices`"));

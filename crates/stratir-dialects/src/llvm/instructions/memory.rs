@@ -85,7 +85,7 @@ impl OpSyntax for AllocaOp {
 }
 
 impl Verify for AllocaOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let ty = self.element_type(ir);
         if ty.is::<TargetExtensionType>(ir) && !Loadable::accepts(ty, ir) {
             return Err(self.error(ir, format_args!("cannot keep {} in memory", ty.display(ir))));
@@ -188,14 +188,14 @@ plain_access!(LoadOp, result, Read, cannot be Release);
 plain_access!(StoreOp, value, Write, cannot be Acquire);
 
 impl Verify for LoadOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.check_ordering(ir)?;
         self.dereferenceable(ir).map_or(Ok(()), |_| check_dereferenceable(self.into(), ir))
     }
 }
 
 impl Verify for StoreOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         self.check_ordering(ir)
     }
 }

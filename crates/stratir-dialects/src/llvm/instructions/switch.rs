@@ -93,7 +93,7 @@ fn print_cases(
 }
 
 impl Verify for SwitchOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (values, destinations) = (self.case_values(ir), self.successors(ir).len() - 1);
         if values.map_or(0, |values| values.count(ir)) != destinations as u64 {
             return Err(self.error(ir, "needs one case value for each successor but the default"));
@@ -183,7 +183,7 @@ fn print_edges(printer: &mut OpPrinter<'_>, destinations: Vec<Block>, arguments:
 }
 
 impl Verify for IndirectBrOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         match self.arguments(ir).len() == self.successors(ir).len() {
             true => Ok(()),
             false => Err(self.error(ir, "needs one list of operands for each successor")),

@@ -82,7 +82,7 @@ impl ShuffleVectorOp {
 }
 
 impl Verify for ShuffleVectorOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.is_scalable(ir) && self.mask(ir).iter().any(|&index| index != 0) {
             return Err(self.error(ir, "can pick only element 0 of a scalable vector"));
         }

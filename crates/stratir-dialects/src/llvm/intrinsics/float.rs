@@ -169,7 +169,7 @@ families! {
 }
 
 impl Verify for SincosOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let ty = self.val(ir).ty(ir);
         if self.res(ir).ty(ir).cast::<StructType>(ir).is_some_and(|pair| pair.fields(ir) == [ty, ty]) {
             return Ok(());

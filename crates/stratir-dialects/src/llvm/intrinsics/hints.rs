@@ -71,7 +71,7 @@ fn print_op_bundles(
 }
 
 impl Verify for AssumeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         verify_op_bundles(*self, ir, self.op_bundle_operands(ir).len(), self.op_bundle_tags(ir))
     }
 }

@@ -81,13 +81,13 @@ fn verify_pointer_per_lane(op: Op, ir: &Ir, pointers: Value, data: Value) -> Res
 }
 
 impl Verify for MaskedGatherOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         verify_pointer_per_lane(*self, ir, self.ptrs(ir), self.res(ir))
     }
 }
 
 impl Verify for MaskedScatterOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         verify_pointer_per_lane(*self, ir, self.ptrs(ir), self.value(ir))
     }
 }

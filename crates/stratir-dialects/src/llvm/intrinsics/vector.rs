@@ -129,13 +129,13 @@ fn verify_part(op: Op, ir: &Ir, part: Type, whole: Type) -> Result<()> {
 }
 
 impl Verify for VectorInsertOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         verify_part(*self, ir, self.srcvec(ir).ty(ir), self.dstvec(ir).ty(ir))
     }
 }
 
 impl Verify for VectorExtractOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         verify_part(*self, ir, self.res(ir).ty(ir), self.srcvec(ir).ty(ir))
     }
 }
@@ -149,7 +149,7 @@ pub struct VectorInterleave2Op {
 }
 
 impl Verify for VectorInterleave2Op {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (half, whole) = (self.vec1(ir).ty(ir), self.res(ir).ty(ir));
         let doubled = lanes(half, ir).and_then(|(count, is_scalable)| Some((count.checked_mul(2)?, is_scalable)));
         if doubled.is_some() && doubled == lanes(whole, ir) && half.shaped_element(ir) == whole.shaped_element(ir) {

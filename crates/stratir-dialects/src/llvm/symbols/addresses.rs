@@ -138,7 +138,7 @@ pub struct BlockTagOp {
 }
 
 impl Verify for BlockTagOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let tag = self.tag(ir);
         match self.parent_of_type::<FuncOp>(ir).and_then(|function| function.find_block_tag(ir, tag)) {
             Some(first) if first != self => Err(self

@@ -50,7 +50,7 @@ fn is_for_definitions(linkage: Linkage) -> bool {
 }
 
 impl Verify for AliasOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_storable(self.into(), ir, self.alias_type(ir))?;
         if !is_for_definitions(self.linkage(ir)) {
             return Err(self.error(ir, "cannot have `appending`, `common` or `extern_weak` linkage"));
@@ -129,7 +129,7 @@ pub struct IFuncOp {
 }
 
 impl Verify for IFuncOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.address_space(ir).cast_signed() < 0 {
             return Err(self.error(ir, "cannot have a negative `address_space`"));
         }

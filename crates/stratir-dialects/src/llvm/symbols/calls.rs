@@ -119,7 +119,7 @@ impl Call for CallOp {
 }
 
 impl Verify for CallOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let site = self.site(ir);
         site.check(ir, self.var_callee_type(ir))?;
         if site.name.is_none() && !self.operand(ir, 0).ty(ir).is::<PointerType>(ir) {
@@ -208,7 +208,7 @@ pub struct CallIntrinsicOp {
 }
 
 impl Verify for CallIntrinsicOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if !self.intrin(ir).bytes(ir).starts_with(b"llvm.") {
             return Err(self.error(ir, "needs the name of an intrinsic, which starts with `llvm.`"));
         }

@@ -80,7 +80,7 @@ impl Branch for InvokeOp {
 }
 
 impl Verify for InvokeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.branch_weights(ir).is_some_and(|weights| !matches!(*weights, [] | [_, _]) || weights == [0, 0]) {
             return Err(self.error(ir, "needs two branch weights, which are not both zero"));
         }
@@ -151,7 +151,7 @@ pub struct LandingpadOp {
 }
 
 impl Verify for LandingpadOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.parent_of_type::<FuncOp>(ir).is_some_and(|function| function.personality(ir).is_none()) {
             return Err(self.error(ir, "must be in a function that has a `personality`"));
         }
@@ -212,7 +212,7 @@ pub struct ResumeOp {
 }
 
 impl Verify for ResumeOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_exception_type(self.into(), ir, self.value(ir).ty(ir))
     }
 }

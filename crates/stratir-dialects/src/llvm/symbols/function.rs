@@ -166,7 +166,7 @@ impl Function for FuncOp {
 }
 
 impl Verify for FuncOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let problem = match (self.linkage(ir), self.body(ir).is_empty(ir)) {
             (Linkage::Common, _) => "cannot have `common` linkage",
             (Linkage::External | Linkage::ExternWeak, true) => return Ok(()),
@@ -298,7 +298,7 @@ pub struct ReturnOp {
 }
 
 impl Verify for ReturnOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let Some(function) = self.parent_of_type::<FuncOp>(ir) else { return Ok(()) };
         let (given, wanted) = (self.arg(ir).map(|value| value.ty(ir)), function.signature(ir).returned(ir));
         if given == wanted {

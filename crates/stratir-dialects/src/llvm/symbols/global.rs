@@ -89,7 +89,7 @@ fn is_zero(value: Attribute, context: &Context) -> bool {
 }
 
 impl Verify for GlobalOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         let (ty, value) = (self.global_type(ir), self.value(ir));
         check_storable(self.into(), ir, ty)?;
         check_in_module(self.into(), ir)?;

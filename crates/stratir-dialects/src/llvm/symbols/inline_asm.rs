@@ -37,7 +37,7 @@ pub struct InlineAsmOp {
 }
 
 impl Verify for InlineAsmOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         if self.tail_call_kind(ir) == TailCallKind::MustTail {
             return Err(self.error(ir, "cannot be `musttail`"));
         }

@@ -51,7 +51,8 @@ macro_rules! linkable {
 
             fn interchangeable(self, ir: &Ir) -> bool {
                 let linkage = Self::FACTS(self.0, ir).linkage;
-                self.exact(ir) || matches!(linkage, Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally)
+                self.exact(ir)
+                    || matches!(linkage, Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally)
             }
 
             fn discardable(self, ir: &Ir) -> bool {

@@ -12,7 +12,7 @@ use crate::llvm::{ComdatKind, ModuleFlagAttr, ZeroAttr};
 macro_rules! function_list_rules {
     ($op:ident, $functions:ident) => {
         impl Verify for $op {
-            fn verify(self, ir: &Ir) -> Result<()> {
+            fn verify_op(self, ir: &Ir) -> Result<()> {
                 check_entries(self.into(), ir, self.$functions(ir), self.priorities(ir), self.data(ir))
             }
         }
@@ -119,7 +119,7 @@ pub struct LinkerOptionsOp {
 }
 
 impl Verify for LinkerOptionsOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_in_module(self.into(), ir)
     }
 }
@@ -132,7 +132,7 @@ pub struct ModuleFlagsOp {
 }
 
 impl Verify for ModuleFlagsOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
         check_in_module(self.into(), ir)
     }
 }

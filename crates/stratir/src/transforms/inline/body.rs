@@ -59,7 +59,9 @@ impl InlineBody {
     /// The body of `function`, unless it has none, linking may replace it, or something ties it to its function.
     pub fn of(ir: &Ir, layout: &DataLayout, function: AnyFunction) -> Option<Self> {
         let op = Op::from(function);
-        if !(op.interface::<AnyInlinableFunction>(ir)?.can_give_body(ir) && op.interface::<crate::interfaces::AnyLinkable>(ir).is_none_or(|symbol| symbol.interchangeable(ir))) {
+        if !(op.interface::<AnyInlinableFunction>(ir)?.can_give_body(ir)
+            && op.interface::<crate::interfaces::AnyLinkable>(ir).is_none_or(|symbol| symbol.interchangeable(ir)))
+        {
             return None;
         }
         let (region, results) = (op.can_read_regions(ir).then(|| function.body(ir))?, function.result_types(ir));

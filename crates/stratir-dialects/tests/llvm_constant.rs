@@ -71,7 +71,7 @@ fn is_given_its_type_and_folds_to_a_value_of_that_type() {
     let (module, mut rewriter) = start(&mut ir);
     let (one, i64) = (IntegerAttr::from_i64(&rewriter, IndexType::new(&rewriter), 1), int_type(&rewriter, 64));
     let op = rewriter.create(ConstantOp::build(one, i64));
-    module.validate(&ir).unwrap();
+    module.verify(&ir).unwrap();
     assert_eq!(op.display(&ir).to_string(), "%0 = llvm.mlir.constant(1 : index) : i64");
     assert_eq!(op.res(&ir).constant(&ir), Some(int(&ir, 64, 1)));
 }
@@ -119,9 +119,9 @@ fn its_value_is_read_and_replaced() {
     assert_eq!(op.value(&rewriter), one);
     op.set_value(&mut rewriter, two);
     assert_eq!(op.value(&rewriter), two);
-    module.validate(&rewriter).unwrap();
+    module.verify(&rewriter).unwrap();
     op.set_value(&mut rewriter, text.into());
-    assert!(module.validate(&ir).unwrap_err().message().contains("!llvm.array<3 x i8>"));
+    assert!(module.verify(&ir).unwrap_err().message().contains("!llvm.array<3 x i8>"));
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn holds_six_kinds_of_value() {
     for (value, kind) in cases {
         assert_eq!(create(&mut rewriter, value).value_kind(&rewriter), kind);
     }
-    module.validate(&ir).unwrap();
+    module.verify(&ir).unwrap();
     assert_eq!(ConstantKind::of(&ir, ZeroAttr::new(&ir)), None);
     let text = module.display(&ir).to_string();
     assert_eq!(ir.parse(&text).unwrap().display(&ir).to_string(), text);
@@ -177,7 +177,7 @@ fn symbols_are_checked_at_any_depth() {
         let (module, mut rewriter) = start(&mut ir);
         let deep = (0..5).fold(address(&rewriter, name, space).into(), |inner, _| structure(&rewriter, &[inner]));
         create(&mut rewriter, deep);
-        assert!(module.validate(&ir).unwrap_err().message().contains(problem));
+        assert!(module.verify(&ir).unwrap_err().message().contains(problem));
     }
 }
 
@@ -188,7 +188,7 @@ fn a_deep_and_shared_aggregate_is_checked_and_expanded_once_for_each_part() {
     let (module, mut rewriter) = start(&mut ir);
     let value = (0..DEPTH).fold(address(&rewriter, "g", 0).into(), |inner, _| structure(&rewriter, &[inner, inner]));
     create(&mut rewriter, value);
-    module.validate(&ir).unwrap();
+    module.verify(&ir).unwrap();
     PassManager::new("builtin.module").add(ExpandConstants::new()).run(&mut ir, module).unwrap();
     assert_eq!(module.walk_of::<ConstantOp>(&ir).count(), 0);
     assert_eq!(module.body(&ir).ops(&ir).count(), 2 + 3 * DEPTH);
@@ -238,5 +238,5 @@ fn the_dialect_materializes_each_constant_that_its_ops_fold_to() {
         assert_eq!(made.map(|made| made.defining_op(&rewriter).unwrap().name(&rewriter)), name);
         assert!(made.is_none_or(|made| made.constant(&rewriter) == Some(value)));
     }
-    module.validate(&ir).unwrap();
+    module.verify(&ir).unwrap();
 }

@@ -39,16 +39,16 @@ fn each_setting_has_a_getter_and_a_setter() {
     assert_eq!(variable.initializer(rewriter), Some(IntegerAttr::from_i64(rewriter, narrow, 7).into()));
 
     variable.set_value_type(rewriter, wide);
-    assert!(module.validate(rewriter).is_err());
+    assert!(module.verify(rewriter).is_err());
     let nine = Attribute::from(IntegerAttr::from_i64(rewriter, wide, 9));
     variable.set_initializer(rewriter, Some(nine));
-    module.validate(rewriter).unwrap();
+    module.verify(rewriter).unwrap();
 
     variable.set_address_space(rewriter, AddressSpace::Global(2));
-    assert!(module.validate(rewriter).is_err());
+    assert!(module.verify(rewriter).is_err());
     variable.remove_initializer(rewriter);
     variable.set_alignment(rewriter, 8);
-    module.validate(rewriter).unwrap();
+    module.verify(rewriter).unwrap();
     assert_eq!(variable.address_space_attribute(rewriter).value(rewriter), AddressSpace::Global(2));
     assert_eq!(
         variable.display(rewriter).to_string(),
@@ -63,7 +63,7 @@ fn parts_move_with_their_variable() {
     let variable = declare(rewriter, "!memory.struct<i8, i32>", AddressSpace::Local, None);
     let field = rewriter.create(FieldOp::build(variable.pointer(rewriter), 1));
     variable.set_address_space(rewriter, AddressSpace::Shared);
-    module.validate(rewriter).unwrap();
+    module.verify(rewriter).unwrap();
     let part = field.result(rewriter);
     assert_eq!(
         part.ty(rewriter),
@@ -153,5 +153,5 @@ fn a_heavily_shared_initializer_is_checked_in_linear_time() {
         value = stratir::builtin::ArrayAttr::new(rewriter, [value, value]).into();
     }
     rewriter.create(DeclareVariableOp::of(rewriter, ty, AddressSpace::Local, 1).initializer(value));
-    module.validate(rewriter).unwrap();
+    module.verify(rewriter).unwrap();
 }

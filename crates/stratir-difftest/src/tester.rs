@@ -124,7 +124,7 @@ impl Tester {
         let mut ir = Ir::new(self.context.clone());
         let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
         // The manager skips the verifier after a pass that claims to have changed nothing.
-        catch_unwind(AssertUnwindSafe(|| pipeline.run(&mut ir, module).and_then(|()| module.validate(&ir))))
+        catch_unwind(AssertUnwindSafe(|| pipeline.run(&mut ir, module).and_then(|()| module.verify(&ir))))
             .map_err(|_| broken(&"a pass panics"))?
             .map_err(|error| broken(&error))?;
         for (arguments, expected) in runs {

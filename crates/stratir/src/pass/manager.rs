@@ -118,7 +118,7 @@ impl PassManager {
                 }
             };
             if needs_check && run.verify_each {
-                let checked = run.stopwatch.time(None, || op.validate(ir));
+                let checked = run.stopwatch.time(None, || op.verify(ir));
                 checked.map_err(|error| {
                     error.with_note(ir, op.location(ir), format_args!("the IR is invalid after the stage `{culprit}`"))
                 })?;

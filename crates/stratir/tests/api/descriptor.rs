@@ -68,9 +68,9 @@ fn parse_print_and_verify() {
     assert_eq!(op.display(&ir).to_string(), "%0 = toy.add %arg0, %arg1 : i32");
     let generic = op.display_with(&ir, PrintOptions::new().generic(true)).to_string();
     assert_eq!(generic, r#"%0 = "toy.add"(%arg0, %arg1) : (i32, i32) -> i32"#);
-    op.validate(&ir).unwrap();
+    op.verify(&ir).unwrap();
     Rewriter::new(&mut ir).set_operands(op, []);
-    assert_contains(op.validate(&ir).unwrap_err(), "2 operands");
+    assert_contains(op.verify(&ir).unwrap_err(), "2 operands");
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn use_bad_handles(spoil: impl FnOnce(&mut Ir, ScopeOp) -> ScopeOp) {
     assert!(!add.is_live(&ir) && !value.is_live(&ir) && !block.is_live(&ir) && !region.is_live(&ir));
     assert_panic_here!("stale handle":
         add.name(&ir), add.operands(&ir), add.parent_op(&ir), add.attributes(&ir), add.cast::<AddOp>(&ir),
-        add.walk(&ir), add.post_order(&ir), add.visit(&ir, |_| ()), add.validate(&ir), add.display(&ir), add.dump(&ir),
+        add.walk(&ir), add.post_order(&ir), add.visit(&ir, |_| ()), add.verify(&ir), add.display(&ir), add.dump(&ir),
         add.effects(&ir), add.is_speculatable(&ir), add.is_trivially_dead(&ir), add.error(&ir, ""),
         add.contains(&ir, *live), live.contains(&ir, *add), live.is_equivalent(&ir, add, Locations::Ignore),
         add.lhs(&ir), add.sum(&ir), constant.value(&ir), scope.body(&ir),
@@ -60,7 +60,7 @@ fn use_bad_handles(spoil: impl FnOnce(&mut Ir, ScopeOp) -> ScopeOp) {
         rewriter.move_block(live_block, live_region, Some(block)), rewriter.split_block(InsertPoint::Start(block)),
         rewriter.walk(scope, Order::Pre, |_, _| ()), Greedy::new().apply(rewriter, scope, &Patterns::new()),
     );
-    live.validate(rewriter).unwrap();
+    live.verify(rewriter).unwrap();
 }
 
 #[test]

@@ -233,7 +233,7 @@ fn optional_and_variadic_operands_keep_their_segment_sizes() {
     assert_eq!((op.many(rewriter).len(), op.maybe(rewriter), op.more_range(rewriter)), (2, None, 2..6));
     let built = rewriter.before(op).create(ListsOp::build([], [x], []).maybe(x));
     assert_eq!(shown(rewriter, *built, "operandSegmentSizes"), "array<i32: 0, 1, 1>");
-    op.parent_op(rewriter).unwrap().validate(rewriter).unwrap();
+    op.parent_op(rewriter).unwrap().verify(rewriter).unwrap();
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn symbol_and_symbol_table() {
     let twin = rewriter.create_detached(FuncOp::build(g));
     assert_contains(table.insert(rewriter, twin).unwrap_err(), "redefines the symbol `@g`");
     inner.push_back(rewriter, twin);
-    assert_contains(top.validate(rewriter).unwrap_err(), "redefines the symbol `@g`");
+    assert_contains(top.verify(rewriter).unwrap_err(), "redefines the symbol `@g`");
 }
 
 #[test]

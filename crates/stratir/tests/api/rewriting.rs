@@ -85,7 +85,7 @@ fn patterns_that_undo_each_other_stop_at_the_bound() {
     assert!(!Greedy::new().max_rewrites(7).apply(&mut Rewriter::new(&mut ir), module, &patterns));
     assert_eq!((undone.load(Ordering::Relaxed), outline(&ir, module).as_str()), (3, "add return"));
     assert!(!Greedy::new().apply(&mut Rewriter::new(&mut ir), module, &patterns));
-    module.validate(&ir).unwrap();
+    module.verify(&ir).unwrap();
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn reallocate(rw: &mut Converter<'_>, op: memref::ReallocOp, operands: &[Value],
 }
 
 fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
-    let original: Type = op.memref_type(rw).into();
+    let original: Type = op.memref_type(rw);
     let (memref, initial) = (MemRefType::from_unchecked(original), op.initial_value(rw));
     NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
     let space = address_space(rw, memref.memory_space(rw)).ok_or("its memory space is not a number")?;

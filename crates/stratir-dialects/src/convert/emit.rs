@@ -77,7 +77,11 @@ pub(super) fn width_of(context: &Context, ty: Type) -> u32 {
 /// Refuses unless more blocks may be added to the op's region.
 pub(super) fn may_branch(ir: &Ir, op: Op) -> Rewrite {
     let is_open = |parent: Op| !parent.has_trait::<SingleBlock>(ir) && !parent.has_trait::<NoTerminator>(ir);
-    NoMatch::unless(op.parent_op(ir).is_some_and(is_open), "its region can have only one block")
+    NoMatch::unless(op.parent_op(ir).is_some_and(is_open), "its region can have only one block")?;
+    // The only block of an unregistered op may do without one.
+    let last = op.block(ir).and_then(|block| block.last_op(ir));
+    let may_end = |last: Op| last.has_trait::<Terminator>(ir) || !last.kind(ir).is_registered(ir);
+    NoMatch::unless(last.is_some_and(may_end), "its block has no terminator")
 }
 
 /// The entry block of the function around an op.

@@ -14,7 +14,10 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion) {
     rule(conversion, lower_return);
     rule(conversion, |rw, op: func::CallOp, operands, types| lower_call(rw, op.into(), operands, types));
     rule(conversion, |rw, op: func::CallIndirectOp, operands, types| lower_call(rw, op.into(), operands, types));
-    rule(conversion, |rw, op: func::ConstantOp, _, types| Ok(vec![rw.address_of(op.value(rw), types[0])]));
+    rule(conversion, |rw, op: func::ConstantOp, _, types| {
+        lowered_function(rw, op.into(), op.value(rw))?;
+        Ok(vec![rw.address_of(op.value(rw), types[0])])
+    });
 }
 
 /// One argument of a function before the lowering.
@@ -220,6 +223,13 @@ fn lower_return(rw: &mut Converter<'_>, op: func::ReturnOp, operands: &[Value], 
     Ok(Vec::new())
 }
 
+fn lowered_function(ir: &Ir, user: Op, name: StringAttr) -> Result<llvm::FuncOp, NoMatch> {
+    Ok(user
+        .lookup_symbol(ir, name)
+        .and_then(|symbol| symbol.cast(ir))
+        .ok_or("the function that it names is not lowered")?)
+}
+
 fn lower_call(rw: &mut Converter<'_>, op: Op, operands: &[Value], types: &[Type]) -> Lowered {
     let mut arguments = Vec::new();
     for (index, &value) in operands.iter().enumerate() {
@@ -227,7 +237,7 @@ fn lower_call(rw: &mut Converter<'_>, op: Op, operands: &[Value], types: &[Type]
     }
     let (result, direct) = (packed_type(rw, types), op.cast::<func::CallOp>(rw));
     let callee = direct.map(|call| call.callee(rw));
-    let variadic = callee.and_then(|name| op.lookup_symbol(rw, name)?.cast::<llvm::FuncOp>(rw));
+    let variadic = callee.map(|name| lowered_function(rw, op, name)).transpose()?;
     let variadic = variadic.map(|function| function.signature(rw)).filter(|ty| ty.is_variadic(rw));
     let builder =
         llvm::CallOp::build(arguments).result_type(result).callee(callee).var_callee_type(variadic.map(Type::from));

@@ -1,6 +1,7 @@
 //! The core, used through its public API with dialects of its own.
 
 mod compile_errors;
+mod conversion;
 mod descriptor;
 mod dominance;
 mod every_op;

@@ -1,0 +1,60 @@
+//! `lower_to_llvm`: its errors, and a user's dialect that joins it.
+#![cfg(feature = "convert")]
+
+use stratir::convert::Conversion;
+use stratir::prelude::*;
+use stratir_dialects::arith;
+use stratir_dialects::convert::{ConvertToLlvm, lower_to_llvm};
+
+/// Doubles a number.
+#[op("toy.twice", traits(Pure, SameOperandsAndResultType), format = "$input attr-dict `:` type($result)")]
+struct TwiceOp {
+    input: Operand<Index>,
+    result: OpResult<Index>,
+}
+
+struct Toy;
+
+impl Dialect for Toy {
+    const NAME: &str = "toy";
+
+    fn register(registry: &mut Registry<'_>) {
+        registry.add::<TwiceOp>();
+        registry.context().attach::<ToyLowering>();
+    }
+}
+
+#[model(dialect = Toy, implements(ConvertToLlvm))]
+struct ToyLowering(stratir::DialectId);
+
+impl ConvertToLlvm for ToyLowering {
+    fn add_lowerings(self, _: &Context, conversion: &mut Conversion) {
+        conversion.add(|op: TwiceOp, rw| {
+            let sum = rw.create(arith::AddIOp::build(op.input(rw), op.input(rw)));
+            rw.replace(op, [sum.result(rw)]);
+            Ok(())
+        });
+    }
+}
+
+fn lower(text: &str) -> Result<String> {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context).register::<Toy>();
+    let mut ir = Ir::new(context);
+    let module = ir.parse(text)?;
+    lower_to_llvm(&mut ir, module)?;
+    Ok(module.display(&ir).to_string())
+}
+
+#[test]
+fn a_dialect_joins_through_the_interface() {
+    let text = lower("func.func @f(%x: index) -> index { %y = toy.twice %x : index  return %y : index }").unwrap();
+    assert!(text.contains("llvm.add %arg0, %arg0 : i64"), "{text}");
+}
+
+#[test]
+fn what_is_left_is_an_error() {
+    let error = lower("func.func @f() {\n %t = arith.constant dense<1> : tensor<2xi8>\n return }").unwrap_err();
+    assert!(error.message().contains("'arith.constant'") && error.message().contains("no conversion"), "{error}");
+    assert_eq!(error.place().map(|place| place.1), Some(2));
+}

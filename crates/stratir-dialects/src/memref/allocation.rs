@@ -92,7 +92,8 @@ impl Verify for AllocOp {
 
 impl Verify for AllocaOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        if !self.ancestors(ir).any(|op| op.has_trait::<AutomaticAllocationScope>(ir)) {
+        let may_be_scope = |op: Op| op.has_trait::<AutomaticAllocationScope>(ir) || !op.kind(ir).is_registered(ir);
+        if !self.ancestors(ir).any(may_be_scope) {
             return Err(self.error(ir, "must be inside a function, or another op that ends stack allocations"));
         }
         self.check(ir).map_err(|problem| self.error(ir, problem))

@@ -47,6 +47,20 @@ pub(crate) fn map<T: Send, S, R: Send>(
     items.into_iter().map(|item| work(&mut state, item)).collect()
 }
 
+impl Context {
+    /// Applies `work` to each item, on several threads unless threading is off, and keeps their order. Each thread
+    /// makes its own scratch state with `scratch`.
+    #[doc(alias = "parallelForEach")]
+    pub fn parallel_map<T: Send, S, R: Send>(
+        &self,
+        items: Vec<T>,
+        scratch: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, T) -> R + Sync,
+    ) -> Vec<R> {
+        map(self, items, scratch, work)
+    }
+}
+
 /// Runs one level of a recursion over nested IR, on a fresh piece of stack if little is left.
 #[inline]
 pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {

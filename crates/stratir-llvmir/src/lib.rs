@@ -1,0 +1,1 @@
+//! LLVM 22 text to and from the `llvm` dialect, without LLVM.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 use stratir::{Diagnostic, Severity};
 
-use crate::source::Piece;
+use crate::input::Piece;
 
 const SEVERITIES: [Severity; 4] = [Severity::Error, Severity::Warning, Severity::Remark, Severity::Note];
 

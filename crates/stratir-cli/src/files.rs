@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use tempfile::NamedTempFile;
 
-use crate::{Failure, report};
+use crate::Failure;
 
-/// The name and text of a file or, with no path, of standard input.
-pub(crate) fn read(path: Option<&Path>) -> Result<(String, String), Failure> {
+/// The name and bytes of a file or, with no path, of standard input.
+pub(crate) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Failure> {
     let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
     let from_stdin = || {
         let mut bytes = Vec::new();
@@ -19,16 +19,7 @@ pub(crate) fn read(path: Option<&Path>) -> Result<(String, String), Failure> {
     let bytes = path
         .map_or_else(from_stdin, fs::read)
         .map_err(|error| Failure::new(format_args!("cannot read `{name}`: {error}")))?;
-    match String::from_utf8(bytes) {
-        Ok(text) => Ok((name, text)),
-        Err(error) => {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let mut lines = valid.split(|&byte| byte == b'\n');
-            let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
-            report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
-            Err(Failure::Reported)
-        }
-    }
+    Ok((name, bytes))
 }
 
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<ExitCode, Failure> {
@@ -62,9 +53,9 @@ impl Output {
         Ok(Self { name, destination })
     }
 
-    pub(crate) fn write_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    pub(crate) fn write_with<T>(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T, Failure> {
         let written = match &mut self.destination {
-            Destination::Stream(stream) => write(stream).and_then(|()| stream.flush()),
+            Destination::Stream(stream) => write(stream).and_then(|result| stream.flush().map(|()| result)),
             Destination::Replacement(file, _) => write(file.as_file_mut()),
         };
         written.map_err(|error| failure(&self.name, error))

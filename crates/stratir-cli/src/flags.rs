@@ -9,6 +9,7 @@ use stratir::pass::PassRegistry;
 
 use crate::Failure;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Flag {
     pub(crate) name: &'static str,
     /// What its value is called in the help. A switch has none.

@@ -11,10 +11,12 @@
 mod expectations;
 mod files;
 mod flags;
+mod input;
 #[cfg(feature = "jit")]
 mod native;
 mod opt;
-mod source;
+mod session;
+mod translate;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -54,6 +56,7 @@ struct Subcommand {
 
 const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run },
+    Subcommand { name: "translate", summary: "Convert between MLIR and other formats", run: translate::run },
     #[cfg(feature = "jit")]
     Subcommand { name: "run", summary: "Compile MLIR in memory and call its `main`", run: native::run },
     #[cfg(feature = "jit")]

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use stratir::builtin::ModuleOp;
-use stratir::text::ParseOptions;
 use stratir::{Diagnostic, Ir};
 use stratir_jit::Jit;
 
 use crate::files::{self, Output};
 use crate::flags::{self, CommandLine, Flag, switch, valued};
-use crate::{Failure, Tool, opt, report};
+use crate::input::Input;
+use crate::{Failure, Tool, report, session};
 
 const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
 const HELP: Flag = switch("help", "Show this");
@@ -63,18 +63,19 @@ fn with_lowered<T>(
     line: &CommandLine,
     back_end: impl FnOnce(&Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
-    let (pipeline, (file, text)) = (opt::pipeline(tool, line)?, files::read(line.input.as_deref())?);
+    let (pipeline, input) = (session::pipeline(tool, line)?, Input::read(line.input.as_deref(), None)?);
     let mut context = tool.context();
     context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
     let mut ir = Ir::new(context);
-    let result = ir.parse_with(&text, &ParseOptions::new(&file)).and_then(|module| {
+    let result = input.whole().parse(&mut ir).and_then(|module| {
+        module.verify(&ir)?;
         stratir_jit::use_host_layout(&mut ir, module);
         pipeline.run(&mut ir, module)?;
         stratir_dialects::convert::lower_to_llvm(&mut ir, module)?;
         back_end(&ir, module)
     });
     result.map_err(|error| {
-        report(error.with_source(&file, &text));
+        input.whole().report(error);
         Failure::Reported
     })
 }

@@ -1,1 +1,3 @@
 //! LLVM 22 text to and from the `llvm` dialect, without LLVM.
+
+mod intrinsics;

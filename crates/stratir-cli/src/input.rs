@@ -1,0 +1,120 @@
+//! The one way by which every subcommand's input becomes a module.
+
+use std::path::Path;
+
+use stratir::builtin::ModuleOp;
+use stratir::text::ParseOptions;
+use stratir::{Diagnostic, Ir};
+
+use crate::{Failure, files, report};
+
+/// What an input holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Mlir,
+}
+
+impl Kind {
+    /// Tells from a file's name and first bytes.
+    fn detect(_name: &str, _bytes: &[u8]) -> Self {
+        Self::Mlir
+    }
+
+    fn is_text(self) -> bool {
+        match self {
+            Self::Mlir => true,
+        }
+    }
+
+    /// The line at which `--split-input-file` cuts.
+    pub(crate) fn marker(self) -> &'static str {
+        match self {
+            Self::Mlir => "// -----",
+        }
+    }
+}
+
+/// The contents of a file, or of standard input.
+pub(crate) struct Input {
+    name: String,
+    kind: Kind,
+    /// Empty unless the kind is text.
+    text: String,
+    /// Empty if the kind is text.
+    binary: Vec<u8>,
+}
+
+impl Input {
+    /// With no path, it reads standard input. With no kind, it finds the kind out.
+    pub(crate) fn read(path: Option<&Path>, kind: Option<Kind>) -> Result<Self, Failure> {
+        let (name, bytes) = files::read(path)?;
+        let kind = kind.unwrap_or_else(|| Kind::detect(&name, &bytes));
+        let (text, binary) = if kind.is_text() { (decode(&name, bytes)?, Vec::new()) } else { (String::new(), bytes) };
+        Ok(Self { name, kind, text, binary })
+    }
+
+    pub(crate) fn whole(&self) -> Piece<'_> {
+        let bytes = if self.kind.is_text() { self.text.as_bytes() } else { &self.binary };
+        Piece { file: &self.name, kind: self.kind, text: &self.text, bytes, first_line: 1 }
+    }
+}
+
+fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Failure> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let mut lines = valid.split(|&byte| byte == b'\n');
+        let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
+        report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
+        Failure::Reported
+    })
+}
+
+/// An input, or some of its lines.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece<'a> {
+    pub(crate) file: &'a str,
+    pub(crate) kind: Kind,
+    /// Empty unless the kind is text.
+    pub(crate) text: &'a str,
+    bytes: &'a [u8],
+    pub(crate) first_line: u32,
+}
+
+impl<'a> Piece<'a> {
+    /// Reads the module, and leaves its verification to the caller.
+    pub(crate) fn parse(self, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
+        match self.kind {
+            Kind::Mlir => {
+                ir.parse_with(self.text, &ParseOptions::new(self.file).first_line(self.first_line).verify(false))
+            }
+        }
+    }
+
+    /// Writes a diagnostic to standard error, with the line of this piece that it is about.
+    pub(crate) fn report(self, diagnostic: Diagnostic) {
+        match self.kind.is_text() {
+            true => report(diagnostic.with_source_from(self.file, self.text, self.first_line)),
+            false => report(diagnostic),
+        }
+    }
+
+    /// The text between the markers. A marker that runs on into more dashes is only a comment.
+    pub(crate) fn split(self, marker: &str) -> Vec<Piece<'a>> {
+        if !self.kind.is_text() {
+            return vec![self];
+        }
+        let cuts = self
+            .text
+            .match_indices(marker)
+            .map(|(at, _)| at)
+            .filter(|at| !self.text[at + marker.len()..].starts_with('-'));
+        let (mut pieces, mut start, mut first_line) = (Vec::new(), 0, self.first_line);
+        for end in cuts.chain([self.text.len()]) {
+            let text = &self.text[start..end];
+            pieces.push(Piece { text, bytes: &self.bytes[start..end], first_line, ..self });
+            first_line += text.matches('\n').count() as u32;
+            start = end + marker.len();
+        }
+        pieces
+    }
+}

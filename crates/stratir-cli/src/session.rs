@@ -1,0 +1,228 @@
+//! What `opt` and `translate` share: each piece of the input is read, verified, run through passes, and written.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use stratir::builtin::ModuleOp;
+use stratir::pass::PassManager;
+use stratir::text::PrintOptions;
+use stratir::{Diagnostic, Ir, OpHandle, Severity};
+
+use crate::files::Output;
+use crate::flags::{CommandLine, Flag, switch, valued};
+use crate::input::{Input, Kind, Piece};
+use crate::{Failure, Tool, expectations, report};
+
+/// The flags that a session reads.
+pub(crate) const FLAGS: &[Flag] = &[
+    valued("o", "FILE", "Write to FILE, which is replaced only on success"),
+    valued("pass-pipeline", "TEXT", "Run a pipeline, such as 'builtin.module(func.func(cse))'"),
+    switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
+    switch("mlir-print-op-generic", "Write every op in the generic form"),
+    switch("mlir-print-debuginfo", "Write locations"),
+    switch("mlir-print-local-scope", "Write no aliases"),
+    switch("split-input-file", "Treat each piece between `// -----` lines, or =MARKER, as a file"),
+    switch("verify-diagnostics", "Match diagnostics with `expected-error {{...}}` comments"),
+    switch("verify-each", "Verify after each pass that changed something; =false turns it off"),
+    switch("mlir-disable-threading", "Use one thread"),
+    switch("mlir-timing", "Report the time of each step on standard error"),
+    switch("help", "Show this"),
+];
+
+/// Which diagnostics must be announced by a comment.
+#[derive(Clone, Copy, PartialEq)]
+enum Expecting {
+    Nothing,
+    All,
+    OnlyExpected,
+}
+
+/// Why a module was not written in full.
+pub(crate) enum Unwritten {
+    Refused(Diagnostic),
+    Io(io::Error),
+}
+
+impl From<Diagnostic> for Unwritten {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Refused(diagnostic)
+    }
+}
+
+impl From<io::Error> for Unwritten {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Writes a verified module in some format. It may lower the module first.
+pub(crate) type Writer = fn(&Session<'_>, &mut Ir, ModuleOp, &mut dyn Write) -> Result<(), Unwritten>;
+
+/// The [`Writer`] of MLIR's text.
+pub(crate) fn write_mlir(
+    session: &Session<'_>,
+    ir: &mut Ir,
+    module: ModuleOp,
+    output: &mut dyn Write,
+) -> Result<(), Unwritten> {
+    module.write(ir, session.printing, &mut *output)?;
+    Ok(writeln!(output)?)
+}
+
+pub(crate) struct Session<'a> {
+    tool: &'a Tool,
+    pub(crate) line: &'a CommandLine,
+    pipeline: PassManager,
+    printing: PrintOptions,
+    allow_unregistered: bool,
+    threaded: bool,
+    timing: bool,
+    expecting: Expecting,
+}
+
+pub(crate) fn pipeline(tool: &Tool, line: &CommandLine) -> Result<PassManager, Failure> {
+    let mut pipeline = match (line.text("pass-pipeline"), line.passes.first()) {
+        (Some(_), Some((name, _))) => {
+            return Err(Failure::new(format_args!("`--{name}` cannot be given beside `--pass-pipeline`")));
+        }
+        (Some(text), None) if !text.is_empty() => PassManager::parse(&text, &tool.passes).map_err(Failure::new)?,
+        _ => PassManager::new(ModuleOp::NAME),
+    };
+    for (name, options) in &line.passes {
+        pipeline.add_named(&tool.passes, name, options).map_err(Failure::new)?;
+    }
+    pipeline.verify_each(line.switch_or("verify-each", true)?);
+    Ok(pipeline)
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(tool: &'a Tool, line: &'a CommandLine) -> Result<Self, Failure> {
+        let printing = PrintOptions::new()
+            .generic(line.switch("mlir-print-op-generic")?)
+            .debug_info(line.switch("mlir-print-debuginfo")?)
+            .local_scope(line.switch("mlir-print-local-scope")?)
+            .assume_verified(line.switch_or("verify-each", true)?);
+        let expecting = match line.text("verify-diagnostics").as_deref() {
+            Some("only-expected") => Expecting::OnlyExpected,
+            Some("all") => Expecting::All,
+            _ if line.switch("verify-diagnostics")? => Expecting::All,
+            _ => Expecting::Nothing,
+        };
+        Ok(Self {
+            tool,
+            line,
+            pipeline: pipeline(tool, line)?,
+            printing,
+            allow_unregistered: line.switch("allow-unregistered-dialect")?,
+            threaded: !line.switch("mlir-disable-threading")?,
+            timing: line.switch("mlir-timing")?,
+            expecting,
+        })
+    }
+
+    /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
+    pub(crate) fn run(&self, kind: Option<Kind>, writer: Writer, separator: &str) -> Result<ExitCode, Failure> {
+        let (line, input) = (self.line, Input::read(self.line.input.as_deref(), kind)?);
+        let (mut output, whole) = (Output::open(line.get("o").flatten().map(Path::new))?, input.whole());
+        let marker =
+            line.get("split-input-file").map(|_| line.text("split-input-file").filter(|marker| !marker.is_empty()));
+        let pieces = marker.map_or(vec![whole], |marker| whole.split(marker.as_deref().unwrap_or(whole.kind.marker())));
+        let mut succeeded = true;
+        for (index, &piece) in pieces.iter().enumerate() {
+            let marked = if index > 0 { output.write_with(|output| writeln!(output, "{separator}")) } else { Ok(()) };
+            succeeded &= match marked.and_then(|()| self.process(piece, writer, &mut output, index + 1 == pieces.len()))
+            {
+                // A closed pipe must not turn an error that was already reported into success.
+                Err(Failure::ClosedPipe) if !succeeded => break,
+                result => result?,
+            };
+        }
+        if succeeded { output.commit().map(|()| ExitCode::SUCCESS) } else { Err(Failure::Reported) }
+    }
+
+    /// Returns whether the piece had no error, or just those that it expects.
+    fn process(&self, piece: Piece<'_>, writer: Writer, output: &mut Output, is_last: bool) -> Result<bool, Failure> {
+        let (mut context, emitted) = (self.tool.context(), Arc::new(Mutex::new(Vec::new())));
+        let sink = Arc::clone(&emitted);
+        context.set_diagnostic_handler(move |diagnostic| {
+            sink.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic)
+        });
+        context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
+        let take_emitted = || std::mem::take(&mut *emitted.lock().unwrap_or_else(PoisonError::into_inner));
+        let has_error = |all: &[Diagnostic]| all.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
+        let (mut ir, mut times) = (Ir::new(context), Vec::new());
+        let transformed = self.transform(&mut ir, piece, &mut times);
+        let mut diagnostics = take_emitted();
+        let module = transformed.map_err(|errors| diagnostics.extend(errors)).ok();
+
+        let mut write = |module, output: &mut dyn Write| {
+            let start = Instant::now();
+            let refusal = match writer(self, &mut ir, module, output) {
+                Err(Unwritten::Io(error)) => return Err(error),
+                Err(Unwritten::Refused(diagnostic)) => Some(diagnostic),
+                Ok(()) => None,
+            };
+            times.push(("print".into(), start.elapsed()));
+            Ok(take_emitted().into_iter().chain(refusal).collect::<Vec<_>>())
+        };
+        let succeeded = if self.expecting == Expecting::Nothing {
+            let report_all = |all: Vec<Diagnostic>| {
+                let succeeded = !has_error(&all);
+                all.into_iter().for_each(|diagnostic| piece.report(diagnostic));
+                succeeded
+            };
+            match (report_all(diagnostics), module) {
+                (true, Some(module)) => report_all(output.write_with(|output| write(module, output))?),
+                (succeeded, _) => succeeded,
+            }
+        } else {
+            // Whether the output is wanted depends on the writer's own diagnostics.
+            let mut held = Vec::new();
+            if let Some(module) = module {
+                diagnostics.extend(write(module, &mut held).map_err(Failure::new)?);
+            }
+            let problems = expectations::mismatches(piece, &diagnostics, self.expecting == Expecting::OnlyExpected);
+            problems.iter().for_each(report);
+            if problems.is_empty() || !has_error(&diagnostics) {
+                output.write_with(|output| output.write_all(&held))?;
+            }
+            problems.is_empty()
+        };
+        if self.timing {
+            report("Time of each step; that of a pass is summed over its threads");
+            times.into_iter().for_each(|(step, time)| report(format_args!("{:10.4} s  {step}", time.as_secs_f64())));
+        }
+        if is_last {
+            // The caller is about to exit, and need not wait while the IR is freed.
+            std::thread::spawn(move || drop(ir));
+        }
+        Ok(succeeded)
+    }
+
+    fn transform(
+        &self,
+        ir: &mut Ir,
+        piece: Piece<'_>,
+        times: &mut Vec<(String, Duration)>,
+    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+        let mut start = Instant::now();
+        let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
+        let module = piece.parse(ir).map_err(|error| vec![error])?;
+        lap("parse");
+        if let errors @ [_, ..] = &module.errors(ir)[..] {
+            return Err(errors.to_vec());
+        }
+        lap("verify");
+        if self.timing {
+            let passes = self.pipeline.run_timed(ir, module).map_err(|error| vec![error])?;
+            lap("passes");
+            times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
+        } else {
+            self.pipeline.run(ir, module).map_err(|error| vec![error])?;
+        }
+        Ok(module)
+    }
+}

@@ -1,0 +1,51 @@
+//! `translate`: read one format, run passes, and write another.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use stratir::builtin::ModuleOp;
+use stratir::{Ir, OpHandle};
+
+use crate::flags::{self, CommandLine, Flag, switch};
+use crate::input::Kind;
+use crate::session::{self, Session, Unwritten, Writer};
+use crate::{Failure, Tool, files};
+
+struct Translation {
+    flag: Flag,
+    /// Absent if the input may be of any kind.
+    reads: Option<Kind>,
+    writer: Writer,
+    /// The line between the outputs for the pieces of `--split-input-file`.
+    separator: &'static str,
+}
+
+const TRANSLATIONS: &[Translation] = &[Translation {
+    flag: switch("mlir-to-llvmir", "Write LLVM IR, after lowering any other dialect to llvm"),
+    reads: None,
+    writer: write_llvm_ir,
+    separator: "; -----",
+}];
+
+pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
+    let flags: Vec<_> = TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied()).collect();
+    let line = CommandLine::parse(arguments, &flags, &tool.passes)?;
+    if line.switch("help")? {
+        return files::print(flags::help(command, &flags, &tool.passes));
+    }
+    let mut chosen = Vec::new();
+    for translation in TRANSLATIONS {
+        chosen.extend(line.switch(translation.flag.name)?.then_some(translation));
+    }
+    let [translation] = chosen[..] else {
+        let names: Vec<_> = TRANSLATIONS.iter().map(|each| format!("`--{}`", each.flag.name)).collect();
+        return Err(Failure::new(format_args!("exactly one translation must be chosen from {}", names.join(", "))));
+    };
+    Session::new(tool, &line)?.run(translation.reads, translation.writer, translation.separator)
+}
+
+fn write_llvm_ir(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, output: &mut dyn Write) -> Result<(), Unwritten> {
+    let _ = (ir, module, output, ModuleOp::NAME);
+    Err(io::Error::from(io::ErrorKind::Unsupported).into())
+}

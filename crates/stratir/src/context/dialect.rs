@@ -13,6 +13,10 @@ pub trait Dialect: 'static {
     /// Whether an op with this prefix that was never registered is accepted in generic form.
     const ALLOWS_UNKNOWN_OPS: bool = false;
 
+    /// Whether this is only a part of a larger dialect. Its other ops, types and attributes are then kept as
+    /// unregistered if the context [allows that](Context::allow_unregistered_dialects), and else are "not supported".
+    const IS_PARTIAL: bool = false;
+
     /// Adds the dialect's definitions, usually with [`register!`](crate::register).
     fn register(registry: &mut Registry<'_>);
 
@@ -66,6 +70,7 @@ pub trait Dialect: 'static {
 pub(crate) struct DialectInfo {
     pub(crate) name: &'static str,
     pub(crate) allows_unknown_ops: bool,
+    pub(crate) is_partial: bool,
     pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
     build_jump: fn(&Ir, Block, &[Value]) -> Option<OpState>,
     build_select: fn(&Ir, Value, Value, Value) -> Option<OpState>,
@@ -80,6 +85,7 @@ impl DialectInfo {
         Self {
             name: D::NAME,
             allows_unknown_ops: D::ALLOWS_UNKNOWN_OPS,
+            is_partial: D::IS_PARTIAL,
             materialize_constant: D::materialize_constant,
             build_jump: D::build_jump,
             build_select: D::build_select,

@@ -139,8 +139,14 @@ impl OpKind {
     /// Why the context refuses ops of this unregistered kind, if it does.
     pub(crate) fn check_allowed(self, context: &Context) -> Result<(), String> {
         let (name, dialect) = (self.name(context), self.dialect(context));
-        if dialect.map_or(context.allows_unregistered, |dialect| dialect.info(context).allows_unknown_ops) {
+        let (allows_unknown, is_partial) = dialect
+            .map(|dialect| dialect.info(context))
+            .map_or((false, false), |dialect| (dialect.allows_unknown_ops, dialect.is_partial));
+        if allows_unknown || context.allows_unregistered && (is_partial || dialect.is_none()) {
             return Ok(());
+        }
+        if is_partial {
+            return Err(Self::not_supported(context, name));
         }
         let advice = if dialect.is_none() {
             ": its dialect is not registered, which --allow-unregistered-dialect permits"
@@ -148,6 +154,12 @@ impl OpKind {
             ""
         };
         Err(format!("unknown op `{name}`{advice}{}", Self::suggest(context, name)))
+    }
+
+    /// The error for an op that its partial dialect lacks.
+    pub(crate) fn not_supported(context: &Context, name: &str) -> String {
+        let advice = "--allow-unregistered-dialect keeps it as unregistered if it is in the generic form";
+        format!("the op `{name}` is not supported: {advice}{}", Self::suggest(context, name))
     }
 
     pub(crate) fn suggest(context: &Context, name: &str) -> String {

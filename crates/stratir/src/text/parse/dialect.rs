@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
         let end = if has_body { self.balanced_end(name_end)? } else { name_end };
         let body = if is_pretty { start + namespace.len() + 2..end } else { name_end + 1..end - 1 };
         let definition = match context.dialect(namespace) {
-            Some(_) => Some(self.definition_in(namespace, body.start, is_pretty.then_some(name), is_type, start)?),
+            Some(dialect) => self.definition_in(dialect, body.start, is_pretty.then_some(name), is_type, start)?,
             None if !crate::text::is_keyword(namespace.as_bytes()) => {
                 return Err(self.error(format_args!("`{namespace}` cannot be a dialect's name")));
             }
@@ -132,24 +132,32 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Finds a dialect's definition by the name that its text starts with, and moves past that name.
+    /// Finds a dialect's definition by the name that its text starts with, and moves past that name. There is none for
+    /// what a partial dialect keeps as unregistered.
     fn definition_in(
         &mut self,
-        namespace: &str,
+        dialect: crate::DialectId,
         body: usize,
         pretty_name: Option<&str>,
         is_type: bool,
         start: usize,
-    ) -> Result<&'static ElementDefinition> {
+    ) -> Result<Option<&'static ElementDefinition>> {
+        let (namespace, is_partial) = (dialect.name(self.context), dialect.info(self.context).is_partial);
         self.advance_to(body);
         let name = match pretty_name {
             Some(name) => (self.at = start + 1 + name.len(), name.to_owned()).1,
             None => format!("{namespace}.{}", self.eat_keyword().unwrap_or_default()),
         };
         let names = self.context.element_names(is_type);
-        names.get(name.as_str()).copied().ok_or_else(|| {
-            let (noun, hint) = (if is_type { "type" } else { "attribute" }, did_you_mean(&name, names.keys().copied()));
-            self.error_at(start, format_args!("unknown {noun} `{name}`{hint}"))
+        let definition = names.get(name.as_str()).copied();
+        if definition.is_some() || is_partial && self.context.allows_unregistered_dialects() {
+            return Ok(definition);
+        }
+        let (noun, hint) = (if is_type { "type" } else { "attribute" }, did_you_mean(&name, names.keys().copied()));
+        let advice = "--allow-unregistered-dialect keeps it as unregistered";
+        Err(match is_partial {
+            true => self.error_at(start, format_args!("the {noun} `{name}` is not supported: {advice}{hint}")),
+            false => self.error_at(start, format_args!("unknown {noun} `{name}`{hint}")),
         })
     }
 

@@ -223,6 +223,11 @@ impl<'r, 'a> OpParser<'r, 'a> {
         self.dictionary?.get(self.context, name)
     }
 
+    /// Adds an entry to the attribute dictionary that was read, for a syntax that spells it in another way.
+    pub fn set_dictionary_entry(&mut self, name: &str, value: impl Into<Attribute>) {
+        self.dictionary = DictionaryAttr::edited(self.context, self.dictionary, name, Some(value.into()));
+    }
+
     /// Drops the entry of this name from the attribute dictionary that was read.
     pub fn remove_dictionary_entry(&mut self, name: &str) {
         self.dictionary = DictionaryAttr::edited(self.context, self.dictionary, name, None);

@@ -208,6 +208,9 @@ impl<'a> Reader<'a> {
         let name = self.parser.eat_keyword().ok_or_else(|| self.parser.expected("an op"))?;
         let in_default = || format!("{}.{name}", self.default_dialect);
         OpKind::lookup(context, name).or_else(|| OpKind::lookup(context, &in_default())).ok_or_else(|| {
+            if crate::DialectId::of_name(context, name).is_some_and(|dialect| dialect.info(context).is_partial) {
+                return self.parser.error_at(start, OpKind::not_supported(context, name));
+            }
             let hint = OpKind::suggest(context, &if name.contains('.') { name.into() } else { in_default() });
             self.parser.error_at(start, format_args!("unknown op `{name}`{hint}"))
         })

@@ -12,6 +12,8 @@ pub mod dlti;
 mod evaluate;
 #[cfg(feature = "func")]
 pub mod func;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 #[cfg(feature = "index")]
 pub mod index;
 #[cfg(feature = "llvm")]
@@ -39,6 +41,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<dlti::Dlti>();
     #[cfg(feature = "func")]
     context.register::<func::Func>();
+    #[cfg(feature = "gpu")]
+    context.register::<gpu::Gpu>();
     #[cfg(feature = "index")]
     context.register::<index::IndexDialect>();
     #[cfg(feature = "llvm")]

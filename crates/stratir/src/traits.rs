@@ -27,6 +27,7 @@ pub(crate) mod flag {
     pub(crate) const IDEMPOTENT: u32 = 1 << 16;
     pub(crate) const INVOLUTION: u32 = 1 << 17;
     pub(crate) const PINS_BLOCK: u32 = 1 << 18;
+    pub(crate) const CONTEXT_FREE: u32 = 1 << 30;
 }
 
 /// A marker that ops list in `traits(...)`, and that [`Op::has_trait`] tests.
@@ -36,6 +37,8 @@ pub trait OpTrait: 'static {
     #[doc(hidden)]
     const FLAGS: u32 = 0;
     #[doc(hidden)]
+    const IS_CONTEXT_FREE: bool = Self::VERIFY.is_none();
+    #[doc(hidden)]
     const IMPLICIT_TERMINATOR: Option<fn() -> OpKind> = None;
 }
 
@@ -44,12 +47,19 @@ pub struct TraitEntry {
     pub(crate) id: TypeId,
     pub(crate) flags: u32,
     pub(crate) verify: Option<fn(Op, &Ir) -> Result<()>>,
+    pub(crate) is_context_free: bool,
     pub(crate) implicit_terminator: Option<fn() -> OpKind>,
 }
 
 impl TraitEntry {
     pub const fn of<T: OpTrait>() -> Self {
-        Self { id: TypeId::of::<T>(), flags: T::FLAGS, verify: T::VERIFY, implicit_terminator: T::IMPLICIT_TERMINATOR }
+        Self {
+            id: TypeId::of::<T>(),
+            flags: T::FLAGS,
+            verify: T::VERIFY,
+            is_context_free: T::IS_CONTEXT_FREE,
+            implicit_terminator: T::IMPLICIT_TERMINATOR,
+        }
     }
 }
 
@@ -112,6 +122,10 @@ facts! {
     Involution = INVOLUTION;
     /// The op gives its block an address, so the block is neither erased, even if no branch leads to it, nor copied.
     PinsBlock = PINS_BLOCK;
+    /// The op's hooks to parse, print and [verify](crate::interfaces::Verify) it look only at its text, properties
+    /// and types: not at its place, its location, or which values it uses. Each then runs once for all the ops that
+    /// are alike. An op with no such hooks gets this speed anyway.
+    ContextFree = CONTEXT_FREE;
 }
 
 macro_rules! rules {
@@ -122,6 +136,7 @@ macro_rules! rules {
 
         impl $(<const $count: usize>)? OpTrait for $name $(<$count>)? {
             const VERIFY: Option<fn(Op, &Ir) -> Result<()>> = Some($check);
+            const IS_CONTEXT_FREE: bool = true;
         }
     )*};
 }

@@ -65,7 +65,7 @@ macro_rules! cast {
     ($(#[$doc:meta])* $op:ident $name:tt $from:ident -> $to:ident, $rule:ident [$($options:tt)*] $format:tt
      {$($fields:tt)*}) => {
         $(#[$doc])*
-        #[op($name, traits(Pure, Elementwise), $($options)*, format = $format)]
+        #[op($name, traits(Pure, Elementwise, ContextFree), $($options)*, format = $format)]
         pub struct $op {
             /// What is converted.
             input: Operand<$from>,

@@ -12,7 +12,7 @@ use super::{CmpFPredicate, CmpIPredicate, ExtSIOp, ExtUIOp, FastMathFlags, Integ
 /// Compares two integers.
 #[op(
     "arith.cmpi",
-    traits(Pure, SameTypeOperands, Elementwise),
+    traits(Pure, SameTypeOperands, Elementwise, ContextFree),
     implements(Fold),
     patterns(compare_before_extension),
     format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
@@ -72,7 +72,7 @@ fn compare_before_extension(op: CmpIOp, rewriter: &mut Rewriter<'_>) -> Rewrite 
 /// Compares two floats. The two zeros are equal.
 #[op(
     "arith.cmpf",
-    traits(Pure, SameTypeOperands, Elementwise),
+    traits(Pure, SameTypeOperands, Elementwise, ContextFree),
     implements(Fold),
     patterns(compare_as_integers),
     format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)"

@@ -4,7 +4,12 @@ use stratir::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr, OpaqueAttr, St
 use stratir::prelude::*;
 
 /// An integer, a float, or a vector or tensor of given elements.
-#[op("arith.constant", traits(ConstantLike, Pure), implements(Verify, Fold, ValueNames), format = "attr-dict $value")]
+#[op(
+    "arith.constant",
+    traits(ConstantLike, Pure, ContextFree),
+    implements(Verify, Fold, ValueNames),
+    format = "attr-dict $value"
+)]
 pub struct ConstantOp {
     /// The constant, which has the result's type.
     value: Property<Attribute>,

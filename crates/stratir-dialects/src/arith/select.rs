@@ -10,7 +10,7 @@ use crate::evaluate::{Elements, Number};
 /// One of two values of any type. A vector or tensor of conditions chooses each element by itself.
 #[op(
     "arith.select",
-    traits(Pure, Elementwise),
+    traits(Pure, Elementwise, ContextFree),
     implements(Verify, Fold),
     patterns(skip_inner_select, swap_on_negation, convert_condition),
     format = custom

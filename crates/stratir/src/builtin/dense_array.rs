@@ -55,8 +55,14 @@ impl DenseArrayAttr {
     }
 
     /// The elements as signed integers. Those wider than 64 bits are cut short.
+    #[inline]
     pub fn integers(self, context: &Context) -> impl ExactSizeIterator<Item = i64> + Clone {
-        self.bits(context).map(|bits| bits.to_i64().or_else(|| bits.trunc(64).to_i64()).unwrap_or_default())
+        let width = self.element_type(context).scalar_width(context).unwrap_or(8);
+        let (size, unused) = (width.div_ceil(8) as usize, 64 - width.clamp(1, 64));
+        self.bytes(context).chunks_exact(size.max(1)).map(move |bytes| match *bytes {
+            [a, b, c, d] => i32::from_le_bytes([a, b, c, d]).into(),
+            _ => bytes[..size.min(8)].iter().rfold(0, |bits, &byte| bits << 8 | i64::from(byte)) << unused >> unused,
+        })
     }
 
     /// The number of elements.

@@ -3,40 +3,55 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-const FIRST_SEGMENT_BITS: u32 = 8;
-const SEGMENTS: usize = 24;
+const FIRST_SEGMENT_BITS: u32 = 12;
+const FIRST_LENGTH: usize = 1 << FIRST_SEGMENT_BITS;
+const SEGMENTS: usize = 20;
 
-/// Each segment is twice as long as the one before it, so items never move.
+/// Each segment is as long as all those before it, so items never move.
 pub(crate) struct AppendVec<T> {
-    segments: [OnceLock<Box<[OnceLock<T>]>>; SEGMENTS],
+    /// The earliest items are read the most, so their segment is always there.
+    first: Box<[OnceLock<T>]>,
+    later: [OnceLock<Box<[OnceLock<T>]>>; SEGMENTS],
     len: AtomicU32,
+}
+
+fn new_segment<T>(length: usize) -> Box<[OnceLock<T>]> {
+    (0..length).map(|_| OnceLock::new()).collect()
 }
 
 impl<T> AppendVec<T> {
     pub(crate) fn new() -> Self {
-        Self { segments: [const { OnceLock::new() }; SEGMENTS], len: AtomicU32::new(0) }
+        Self { first: new_segment(FIRST_LENGTH), later: [const { OnceLock::new() }; SEGMENTS], len: AtomicU32::new(0) }
     }
 
     pub(crate) fn push(&self, item: T) -> u32 {
         let index = self.len.fetch_add(1, Ordering::Relaxed);
         assert!(index < 1 << 31, "a context holds at most 2^31 types and attributes");
-        let (segment, offset) = locate(index);
-        let length = 1usize << (segment as u32 + FIRST_SEGMENT_BITS);
-        self.segments[segment].get_or_init(|| (0..length).map(|_| OnceLock::new()).collect())[offset]
-            .get_or_init(|| item);
+        let slot = self.first.get(index as usize).unwrap_or_else(|| {
+            let (segment, offset) = locate(index);
+            &self.later[segment].get_or_init(|| new_segment(FIRST_LENGTH << segment))[offset]
+        });
+        slot.get_or_init(|| item);
         index
     }
 
     #[inline]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
+        match self.first.get(index as usize) {
+            Some(slot) => slot.get(),
+            None => self.get_later(index),
+        }
+    }
+
+    fn get_later(&self, index: u32) -> Option<&T> {
         let (segment, offset) = locate(index);
-        self.segments.get(segment)?.get()?.get(offset)?.get()
+        self.later.get(segment)?.get()?.get(offset)?.get()
     }
 }
 
+/// The later segment of an index that is not in the first, and the place in it.
 #[inline]
 fn locate(index: u32) -> (usize, usize) {
-    let biased = u64::from(index) + (1 << FIRST_SEGMENT_BITS);
-    let top_bit = biased.ilog2();
-    ((top_bit - FIRST_SEGMENT_BITS) as usize, (biased - (1 << top_bit)) as usize)
+    let top_bit = index.ilog2();
+    ((top_bit - FIRST_SEGMENT_BITS) as usize, (index - (1 << top_bit)) as usize)
 }

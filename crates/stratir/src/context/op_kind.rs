@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use super::{Context, DialectId};
 use crate::builtin::StringAttr;
-use crate::define::{Interface, InterfaceTable, OpDefinition};
+use crate::define::expansion::Syntax;
+use crate::define::{Interface, InterfaceTable, OpDefinition, Step};
 use crate::rewrite::Patterns;
 use crate::traits::{OpTrait, flag};
 use crate::{AttrHandle, Attribute, Op, OpHandle};
@@ -27,6 +28,10 @@ pub(crate) struct OpInfo {
     pub(crate) symbol_name: Option<usize>,
     /// Whether a new op must be given some property's default.
     pub(crate) has_defaults: bool,
+    /// Whether the custom form and the op's shape follow from each other.
+    pub(crate) has_plain_syntax: bool,
+    /// Whether its fields and traits hold for all ops of a shape if they hold for one.
+    pub(crate) has_plain_rules: bool,
     properties: OnceLock<Box<[PropertyInfo]>>,
 }
 
@@ -39,10 +44,15 @@ impl OpInfo {
     pub(super) fn new(definition: &'static OpDefinition, dialect: DialectId) -> Self {
         let mut interfaces = InterfaceTable::default();
         (definition.add_interfaces)(&mut interfaces);
+        let flags = definition.traits.iter().fold(0, |flags, entry| flags | entry.flags);
+        let is_context_free = flags & flag::CONTEXT_FREE != 0;
         Self {
+            has_plain_syntax: is_context_free
+                || matches!(definition.syntax, Syntax::Format { steps, .. } if !steps.iter().any(Step::has_hook)),
+            has_plain_rules: flags & flag::SYMBOL == 0 && definition.traits.iter().all(|entry| entry.is_context_free),
             definition,
             dialect: Some(dialect),
-            flags: definition.traits.iter().fold(0, |flags, entry| flags | entry.flags),
+            flags,
             interfaces,
             symbol_name: definition.properties.iter().position(|property| property.name == "sym_name"),
             has_defaults: definition.properties.iter().any(|property| property.required && property.default.is_some()),
@@ -58,6 +68,8 @@ impl OpInfo {
             interfaces: InterfaceTable::default(),
             symbol_name: None,
             has_defaults: false,
+            has_plain_syntax: false,
+            has_plain_rules: false,
             properties: OnceLock::new(),
         }
     }

@@ -56,3 +56,15 @@ pub enum Step {
         print: fn(Op, &mut OpPrinter<'_>),
     },
 }
+
+impl Step {
+    /// Whether it runs a dialect's own code, which may look at more than the op's fields.
+    pub(crate) fn has_hook(&self) -> bool {
+        match self {
+            Self::Custom { .. } => true,
+            Self::Optional { present, absent, .. } => present.iter().chain(*absent).any(Self::has_hook),
+            Self::Clauses(clauses) => clauses.iter().any(Self::has_hook),
+            _ => false,
+        }
+    }
+}

@@ -52,7 +52,8 @@ impl Folded {
     /// The op's one result is this value or constant.
     #[inline]
     pub fn to(result: impl Into<FoldResult>) -> Option<Self> {
-        Self::to_all([result.into()])
+        let result = result.into();
+        Some(Self(Outcome::Results(SmallVec::from_buf_and_len([result; 2], 1))))
     }
 
     /// Each of the op's results is the matching value or constant.

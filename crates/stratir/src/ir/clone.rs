@@ -85,7 +85,7 @@ impl<'a> Cloner<'a> {
             let regions: Vec<_> = old.regions(self.ir).map(|region| Region(region.0.in_unit(body))).collect();
             if self.bodies == Bodies::Stolen {
                 let unit = self.ir.unit_mut(old.0.unit());
-                unit.free.words.give(record.region_words().start as u32, record.region_count);
+                unit.free.words.give(&mut unit.words, record.region_words().start as u32, record.region_count);
                 let emptied = &mut unit.ops[old.0.index() as usize];
                 (emptied.body, emptied.region_count) = (NONE, 0);
             }

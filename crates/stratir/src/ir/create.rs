@@ -2,8 +2,9 @@
 
 use super::unit::{NONE, OpRecord, Unit};
 use super::{Block, Ir, Location, Op, OpState, Region, Value};
-use crate::Attribute;
+use crate::builtin::DictionaryAttr;
 use crate::traits::flag;
+use crate::{Attribute, OpKind, Type};
 
 #[cold]
 #[track_caller]
@@ -31,22 +32,23 @@ impl Ir {
     /// Makes a detached op in the unit `home`. Its first regions are `regions`, which have no owner yet.
     #[track_caller]
     pub(crate) fn create_op(&mut self, home: u32, state: &OpState, location: Location, regions: &[Region]) -> Op {
+        let mut targets = smallvec::SmallVec::<[u32; 8]>::new();
         for &operand in &state.operands {
-            self.value_in(home, operand);
+            targets.push(self.value_in(home, operand));
         }
         for &successor in &state.successors {
-            self.block_in(home, successor);
+            targets.push(self.block_in(home, successor));
         }
         let (context, unit) = self.split_mut(home);
-        let info = state.kind.info(context);
-        let (operand_count, successor_count) = (state.operands.len() as u32, state.successors.len() as u32);
-        let region_count = state.region_count.max(regions.len() as u32);
+        let (info, region_count) = (state.kind.info(context), state.region_count.max(regions.len() as u32));
         unit.has_symbol_tables |= region_count > 0 && info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED);
         let owns_unit = region_count > 0 && info.owns_unit();
-        let words = unit.allocate_words(state.words.len() as u32 + region_count);
-        let stored = &mut unit.words[words as usize..][..state.words.len()];
-        stored.copy_from_slice(&state.words);
+        let (operands, successors) = targets.split_at(state.operands.len());
+        let OpState { kind, attributes, ref words, ref result_types, .. } = *state;
+        let index =
+            unit.add_op(&NewOp { kind, location, attributes, words, result_types, operands, successors, region_count });
         if info.has_defaults {
+            let stored = &mut unit.words[unit.ops[index as usize].property_words()];
             for ((word, field), property) in
                 stored.iter_mut().zip(info.definition.properties).zip(info.properties(context))
             {
@@ -54,35 +56,6 @@ impl Ir {
                     *word = Attribute::word(property.default);
                 }
             }
-        }
-        let index = unit.allocate_op(OpRecord {
-            location,
-            order: 0,
-            kind: state.kind,
-            block: NONE,
-            previous: NONE,
-            next: NONE,
-            uses: 0,
-            operand_count,
-            successor_count,
-            results: 0,
-            result_count: state.result_types.len() as u32,
-            words,
-            region_count,
-            body: NONE,
-            attributes: state.attributes,
-            word_count: state.words.len() as u16,
-            generation: 0,
-        });
-        let results = unit.allocate_values(&state.result_types, index, 0, false);
-        let uses = unit.allocate_uses(operand_count + successor_count, index);
-        let record = &mut unit.ops[index as usize];
-        (record.uses, record.results) = (uses, results);
-        for (at, operand) in (uses as usize..).zip(&state.operands) {
-            unit.link_use::<false>(at, operand.0.index());
-        }
-        for (at, successor) in ((uses + operand_count) as usize..).zip(&state.successors) {
-            unit.link_use::<true>(at, successor.0.index());
         }
         let op = unit.op(index);
         if region_count > 0 {
@@ -144,7 +117,55 @@ impl Ir {
     }
 }
 
+/// The parts of an op, with its operands and successors as indices in its unit.
+pub(crate) struct NewOp<'a> {
+    pub(crate) kind: OpKind,
+    pub(crate) location: Location,
+    pub(crate) attributes: Option<DictionaryAttr>,
+    pub(crate) words: &'a [u32],
+    pub(crate) result_types: &'a [Type],
+    pub(crate) operands: &'a [u32],
+    pub(crate) successors: &'a [u32],
+    pub(crate) region_count: u32,
+}
+
 impl Unit {
+    /// Stores a detached op. Its regions are yet to be given.
+    #[inline]
+    pub(crate) fn add_op(&mut self, op: &NewOp<'_>) -> u32 {
+        let (operand_count, successor_count) = (op.operands.len() as u32, op.successors.len() as u32);
+        let index = self.free.ops.last().copied().unwrap_or(self.ops.len() as u32);
+        let words = self.allocate_words(op.words.len() as u32 + op.region_count);
+        self.words[words as usize..][..op.words.len()].copy_from_slice(op.words);
+        let results = self.allocate_values(op.result_types, index, 0, false);
+        let uses = self.allocate_uses(operand_count + successor_count, index);
+        for (at, &operand) in (uses as usize..).zip(op.operands) {
+            self.link_use::<false>(at, operand);
+        }
+        for (at, &successor) in ((uses + operand_count) as usize..).zip(op.successors) {
+            self.link_use::<true>(at, successor);
+        }
+        self.allocate_op(OpRecord {
+            location: op.location,
+            order: 0,
+            kind: op.kind,
+            block: NONE,
+            previous: NONE,
+            next: NONE,
+            uses,
+            operand_count,
+            successor_count,
+            results,
+            result_count: op.result_types.len() as u32,
+            words,
+            region_count: op.region_count,
+            body: NONE,
+            attributes: op.attributes,
+            word_count: op.words.len() as u16,
+            generation: 0,
+        })
+    }
+
     /// Extends both lists with all that is nested in them, and returns the bodies that are stored elsewhere.
     fn gather_nested(&self, ops: &mut Vec<u32>, blocks: &mut Vec<u32>) -> Vec<u32> {
         let (mut bodies, mut next_op, mut next_block) = (Vec::new(), 0, 0);
@@ -178,8 +199,8 @@ impl Unit {
                 self.free.regions.push(self.words[word]);
             }
         }
-        self.free.uses.give(record.uses, record.operand_count + record.successor_count);
-        self.free.words.give(record.words, u32::from(record.word_count) + record.region_count);
+        self.free.uses.give(&mut self.uses, record.uses, record.operand_count + record.successor_count);
+        self.free.words.give(&mut self.words, record.words, u32::from(record.word_count) + record.region_count);
         self.ops[op as usize].generation = record.generation.wrapping_add(1);
         self.free.ops.push(op);
     }
@@ -210,7 +231,7 @@ impl Unit {
         }
         let successors: smallvec::SmallVec<[u32; 4]> = record.successor_uses().map(|at| self.uses[at].target).collect();
         self.unlink_all_uses(op);
-        self.free.uses.give(record.uses, record.operand_count + record.successor_count);
+        self.free.uses.give(&mut self.uses, record.uses, record.operand_count + record.successor_count);
         let uses = self.allocate_uses(values.len() as u32 + record.successor_count, op);
         let record = &mut self.ops[op as usize];
         (record.uses, record.operand_count) = (uses, values.len() as u32);

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use hashbrown::HashMap;
-
+use super::free::{FreeLists, FreeRuns, Linked};
 use super::handle::{Handle, MAX_INDEX};
 use super::symbol_index::SymbolIndex;
 use super::{Block, Location, Op, Region, Value};
@@ -112,47 +111,6 @@ impl OpRecord {
     }
 }
 
-/// The first index of each freed run of records, by its length.
-#[derive(Clone, Default)]
-pub(crate) struct FreeRuns {
-    short: Vec<Vec<u32>>,
-    long: Option<Box<HashMap<u32, Vec<u32>>>>,
-}
-
-impl FreeRuns {
-    const SHORT: u32 = 32;
-
-    #[inline]
-    pub(crate) fn take(&mut self, length: u32) -> Option<u32> {
-        if length < Self::SHORT {
-            self.short.get_mut(length as usize)?.pop()
-        } else {
-            self.long.as_mut()?.get_mut(&length)?.pop()
-        }
-    }
-
-    pub(crate) fn give(&mut self, start: u32, length: u32) {
-        if length >= Self::SHORT {
-            self.long.get_or_insert_default().entry(length).or_default().push(start);
-        } else if length > 0 {
-            if self.short.len() <= length as usize {
-                self.short.resize_with(length as usize + 1, Vec::new);
-            }
-            self.short[length as usize].push(start);
-        }
-    }
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct FreeLists {
-    pub(crate) ops: Vec<u32>,
-    pub(crate) blocks: Vec<u32>,
-    pub(crate) regions: Vec<u32>,
-    pub(crate) values: FreeRuns,
-    pub(crate) uses: FreeRuns,
-    pub(crate) words: FreeRuns,
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Unit {
     pub(crate) id: u32,
@@ -198,11 +156,11 @@ fn checked_index(length: usize) -> u32 {
 }
 
 #[inline]
-fn allocate_run<T: Clone>(table: &mut Vec<T>, free: &mut FreeRuns, length: u32, blank: T) -> u32 {
-    free.take(length).unwrap_or_else(|| {
+fn allocate_run<T: Copy + Linked>(table: &mut Vec<T>, free: &mut FreeRuns, length: u32, blank: T) -> u32 {
+    free.take(table, length).unwrap_or_else(|| {
         let start = table.len();
         assert!(start + (length as usize) < NONE as usize, "a function holds at most 2^32 operands or properties");
-        table.resize(start + length as usize, blank);
+        table.extend((0..length).map(|_| blank));
         start as u32
     })
 }
@@ -270,13 +228,14 @@ impl Unit {
         start
     }
 
+    #[inline]
     #[track_caller]
     pub(crate) fn free_values(&mut self, start: u32, length: u32) {
         for record in &mut self.values[start as usize..(start + length) as usize] {
             assert!(record.first_use == NONE, "a value was erased while it still had uses");
             record.generation = record.generation.wrapping_add(1);
         }
-        self.free.values.give(start, length);
+        self.free.values.give(&mut self.values, start, length);
     }
 
     /// Makes a run of uses that point at nothing yet.
@@ -331,6 +290,7 @@ impl Unit {
         self.link_use::<BLOCK>(index, target);
     }
 
+    #[inline]
     pub(crate) fn unlink_all_uses(&mut self, op: u32) {
         let record = &self.ops[op as usize];
         let (operands, successors) = (record.operand_uses(), record.successor_uses());

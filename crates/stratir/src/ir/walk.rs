@@ -1,7 +1,7 @@
 //! Visiting an op and all that is nested in it, without recursion.
 
-use super::unit::NONE;
-use super::{Block, Ir, Op, Region};
+use super::unit::{NONE, Unit};
+use super::{Ir, Op, Region};
 use crate::{OpHandle, Rewriter};
 
 /// Whether an op is visited before or after those inside it.
@@ -32,25 +32,40 @@ impl From<()> for Walk {
     }
 }
 
-enum Cursor {
-    Op(Op),
-    Block(Block),
-}
-
 /// A pre-order walk. An op's regions are read when the op after it is asked for.
 pub(crate) struct Descendants<'a> {
     ir: &'a Ir,
-    pending: Vec<Cursor>,
+    place: Place<'a>,
+    /// Where to go on after that place's region, last first.
+    pending: smallvec::SmallVec<[Place<'a>; 2]>,
     unopened: Option<Op>,
     enters_functions: bool,
 }
 
+/// The next op of a block, and the block after that one. Either may be [`NONE`].
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    unit: &'a Unit,
+    op: u32,
+    block: u32,
+}
+
+impl<'a> Place<'a> {
+    fn start_of(ir: &'a Ir, region: Region) -> Self {
+        let (unit, record) = ir.region_record(region);
+        Self { unit, op: NONE, block: record.first }
+    }
+}
+
 impl<'a> Descendants<'a> {
+    #[track_caller]
     pub(crate) fn of_op(ir: &'a Ir, op: Op) -> Self {
-        Self { ir, pending: Vec::new(), unopened: Some(op), enters_functions: true }
+        let place = Place { unit: ir.op_record(op).0, op: NONE, block: NONE };
+        Self { ir, place, pending: Default::default(), unopened: Some(op), enters_functions: true }
     }
 
     /// What is inside `op`, but not inside the ops there that have a body of their own.
+    #[track_caller]
     pub(crate) fn in_unit(ir: &'a Ir, op: Op) -> Self {
         Self { enters_functions: false, ..Self::of_op(ir, op) }
     }
@@ -59,6 +74,12 @@ impl<'a> Descendants<'a> {
     pub(crate) fn skip_inside(&mut self) {
         self.unopened = None;
     }
+
+    fn open(&mut self, op: Op) {
+        for region in op.regions(self.ir).rev() {
+            self.pending.push(std::mem::replace(&mut self.place, Place::start_of(self.ir, region)));
+        }
+    }
 }
 
 impl Iterator for Descendants<'_> {
@@ -66,24 +87,22 @@ impl Iterator for Descendants<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
-        let ir = self.ir;
         if let Some(op) = self.unopened.take() {
-            self.pending.extend(op.regions(ir).rev().filter_map(|region| region.entry(ir)).map(Cursor::Block));
+            self.open(op);
         }
         loop {
-            match self.pending.pop()? {
-                Cursor::Block(block) => {
-                    self.pending.extend(block.next(ir).map(Cursor::Block));
-                    self.pending.extend(block.first_op(ir).map(Cursor::Op));
+            let Place { unit, op, block } = self.place;
+            if let Some(record) = unit.ops.get(op as usize) {
+                self.place.op = record.next;
+                if record.region_count > 0 && (self.enters_functions || record.body == NONE) {
+                    self.unopened = Some(unit.op(op));
                 }
-                Cursor::Op(op) => {
-                    let (unit, record) = ir.op_record(op);
-                    self.pending.extend(unit.op_if_any(record.next).map(Cursor::Op));
-                    self.unopened =
-                        (record.region_count > 0 && (self.enters_functions || record.body == NONE)).then_some(op);
-                    return Some(op);
-                }
+                return Some(unit.op(op));
             }
+            self.place = match unit.blocks.get(block as usize) {
+                Some(record) => Place { unit, op: record.first, block: record.next },
+                None => self.pending.pop()?,
+            };
         }
     }
 }
@@ -92,7 +111,6 @@ impl Op {
     /// This op and all those nested in it, in pre-order.
     #[track_caller]
     pub fn walk(self, ir: &Ir) -> impl Iterator<Item = Op> {
-        ir.op_record(self);
         std::iter::once(self).chain(Descendants::of_op(ir, self))
     }
 
@@ -118,7 +136,6 @@ impl Op {
     /// was stopped.
     #[track_caller]
     pub fn visit<W: Into<Walk>>(self, ir: &Ir, mut visit: impl FnMut(Op) -> W) -> Walk {
-        ir.op_record(self);
         let (mut rest, mut next) = (Descendants::of_op(ir, self), Some(self));
         while let Some(op) = next {
             match visit(op).into() {
@@ -136,12 +153,8 @@ impl Region {
     /// All ops in the region, at any depth, in pre-order.
     #[track_caller]
     pub fn walk(self, ir: &Ir) -> impl Iterator<Item = Op> {
-        Descendants {
-            ir,
-            pending: self.entry(ir).map(Cursor::Block).into_iter().collect(),
-            unopened: None,
-            enters_functions: true,
-        }
+        let place = Place::start_of(ir, self);
+        Descendants { ir, place, pending: Default::default(), unopened: None, enters_functions: true }
     }
 }
 

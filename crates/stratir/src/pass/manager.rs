@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::context::Analyses;
 use super::timing::{Stopwatch, Timings};
 use super::{Pass, PassContext};
+use crate::analysis::Dominance;
 use crate::traits::flag;
 use crate::{Ir, Op, OpKind, Result, with_stack};
 
@@ -118,7 +119,10 @@ impl PassManager {
                 }
             };
             if needs_check && run.verify_each {
-                let checked = run.stopwatch.time(None, || op.verify(ir));
+                let checked = run.stopwatch.time(None, || {
+                    let dominance = PassContext::new(ir, op, &mut analyses).analysis::<Dominance>();
+                    op.errors_with(ir, Some(&dominance)).into_iter().next().map_or(Ok(()), Err)
+                });
                 checked.map_err(|error| {
                     error.with_note(ir, op.location(ir), format_args!("the IR is invalid after the stage `{culprit}`"))
                 })?;

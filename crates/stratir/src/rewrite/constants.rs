@@ -32,7 +32,7 @@ impl Constants {
             }
             home = outer;
         }
-        self.homes.extend(passed.into_iter().map(|region| (region, home)));
+        passed.into_iter().for_each(|region| _ = self.homes.insert(region, home));
         home
     }
 

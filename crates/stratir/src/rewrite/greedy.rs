@@ -78,7 +78,18 @@ impl Greedy {
             (rewriter.journal.replace(Vec::new()), rewriter.insertion_point(), rewriter.location());
         let budget = self.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
         let (pending, queued, constants) = (Vec::new(), Vec::new(), Constants::new(root));
-        let mut driver = Driver { settings: self, patterns, root, unit, pending, queued, constants, budget };
+        let mut driver = Driver {
+            settings: self,
+            patterns,
+            root,
+            unit,
+            pending,
+            queued,
+            constants,
+            budget,
+            all_reachable: None,
+            all_needed: None,
+        };
         let converged = (0..self.max_iterations).map_while(|_| driver.iterate(rewriter)).any(|changed| !changed);
         rewriter.journal = outer_journal;
         rewriter.restore(point, location);
@@ -97,20 +108,28 @@ struct Driver<'a> {
     queued: Vec<u16>,
     constants: Constants,
     budget: usize,
+    /// The count of edits to control flow at which no block was unreachable.
+    all_reachable: Option<u64>,
+    /// The count of edits at which no op was dead.
+    all_needed: Option<u64>,
 }
 
 impl Driver<'_> {
     /// Visits every op, and then those that changes concern. Returns whether another round may find more, or `None` if
     /// the budget is spent.
     fn iterate(&mut self, rewriter: &mut Rewriter<'_>) -> Option<bool> {
-        if self.settings.simplify_regions {
-            erase_unreachable_blocks(rewriter, self.root);
-        }
-        let ops: Vec<_> = Descendants::in_unit(rewriter, self.root).collect();
+        self.erase_unreachable_blocks(rewriter);
+        let mut ops = Vec::with_capacity(rewriter.unit(self.unit).ops.len().min(1 << 12));
+        ops.extend(Descendants::in_unit(rewriter, self.root));
         let is_constant = |rewriter: &Rewriter<'_>, op: Op| op.has(rewriter, flag::CONSTANT);
         let first = self.pending.len();
+        self.pending.reserve(ops.len());
         for op in ops {
-            if !is_constant(rewriter, op) || self.constants.gather(rewriter, op) {
+            // A constant that is used and in its place has nothing to gain from a visit.
+            if !is_constant(rewriter, op)
+                || self.constants.gather(rewriter, op)
+                    && (op.is_unused(rewriter) || !self.patterns.for_kind(op.kind(rewriter)).is_empty())
+            {
                 self.push(op);
             }
         }
@@ -130,11 +149,19 @@ impl Driver<'_> {
             }
         }
         let before = rewriter.revision();
-        if self.settings.simplify_regions {
-            erase_unreachable_blocks(rewriter, self.root);
+        self.erase_unreachable_blocks(rewriter);
+        if self.settings.simplify_regions && self.all_needed != Some(rewriter.revision().any) {
             erase_dead_code(rewriter, self.root);
+            self.all_needed = Some(rewriter.revision().any);
         }
         Some(self.budget != budget || rewriter.revision() != before)
+    }
+
+    fn erase_unreachable_blocks(&mut self, rewriter: &mut Rewriter<'_>) {
+        if self.settings.simplify_regions && self.all_reachable != Some(rewriter.revision().control_flow) {
+            erase_unreachable_blocks(rewriter, self.root);
+            self.all_reachable = Some(rewriter.revision().control_flow);
+        }
     }
 
     #[inline]

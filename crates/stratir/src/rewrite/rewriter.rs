@@ -264,7 +264,8 @@ impl<'a> Rewriter<'a> {
     #[inline]
     #[track_caller]
     fn is_used_elsewhere(&self, op: Op) -> bool {
-        op.results(self.ir).any(|result| result.users(self.ir).any(|user| !op.contains(self.ir, user)))
+        !op.is_unused(self.ir)
+            && op.results(self.ir).any(|result| result.users(self.ir).any(|user| !op.contains(self.ir, user)))
     }
 
     /// Erases an op with all that is inside it.
@@ -303,8 +304,8 @@ impl<'a> Rewriter<'a> {
         }
         if let Some(journal) = &mut self.journal {
             let ir = &*self.ir;
-            journal
-                .extend(op.walk(ir).flat_map(|op| op.operands(ir)).filter_map(|operand| released_definer(ir, operand)));
+            let mut release = |op: Op| journal.extend(op.operands(ir).filter_map(|used| released_definer(ir, used)));
+            if op.region_count(ir) == 0 { release(op) } else { op.walk(ir).for_each(release) }
         }
     }
 
@@ -346,10 +347,14 @@ impl<'a> Rewriter<'a> {
 /// The op that defines a value which is about to lose a use, if that may leave it with one use or none.
 #[inline]
 pub(super) fn released_definer(ir: &Ir, value: Value) -> Option<Op> {
-    let mut users = value.users(ir).take(8);
-    let (first, mut second) = (users.next(), None);
-    let few_users = users.all(|user| Some(user) == first || user == *second.get_or_insert(user));
-    value.defining_op(ir).filter(|_| few_users)
+    let (definer, (unit, record)) = (value.defining_op(ir)?, ir.value_record(value));
+    let (mut at, mut users) = (record.first_use, [NONE; 2]);
+    for _ in 0..8 {
+        let Some(used) = unit.uses.get(at as usize) else { break };
+        *users.iter_mut().find(|user| **user == used.owner || **user == NONE)? = used.owner;
+        at = used.next;
+    }
+    Some(definer)
 }
 
 impl Deref for Rewriter<'_> {

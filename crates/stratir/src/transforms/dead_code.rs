@@ -122,9 +122,9 @@ impl Liveness<'_> {
     fn visit_op(&mut self, index: u32) {
         let (unit, record) = (self.unit, &self.unit.ops[index as usize]);
         let operands = &unit.uses[record.operand_uses()];
-        match self.forwarded.get(&index).filter(|_| record.successor_count > 0) {
+        match (record.successor_count > 0).then(|| self.forwarded.get(&index)).flatten() {
             Some(ranges) => {
-                let mut is_own = vec![true; operands.len()];
+                let mut is_own: smallvec::SmallVec<[bool; 32]> = smallvec::smallvec![true; operands.len()];
                 ranges.iter().for_each(|range| is_own[range.clone()].fill(false));
                 operands
                     .iter()
@@ -165,7 +165,9 @@ pub(crate) fn erase_dead_code(rewriter: &mut Rewriter<'_>, root: Op) {
         pending_arguments: Vec::new(),
         forwarded: HashMap::new(),
     };
-    let all: Vec<Op> = Descendants::in_unit(ir, root).collect();
+    let mut all = Vec::with_capacity(unit.ops.len().min(1 << 12));
+    all.extend(Descendants::in_unit(ir, root));
+    live.pending_ops.reserve(all.len());
     all.iter().for_each(|&op| live.seed(op));
     live.propagate();
 

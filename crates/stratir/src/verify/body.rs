@@ -1,9 +1,12 @@
 //! The walk over nested regions, and the rules about blocks, visibility and dominance.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 
-use super::op::{check_after_regions, check_op};
-use crate::analysis::DominatorTree;
+use super::op::{PassedShapes, check_after_regions, check_op};
+use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::AnySymbolUser;
 use crate::ir::unit::{NONE, Unit};
 use crate::traits::flag;
@@ -18,9 +21,9 @@ struct Frame {
     block: Block,
     /// The op being checked, or whose regions are.
     current: Option<Op>,
-    tree: Option<DominatorTree>,
-    /// Where the block is in the tree, unless it is unreachable.
-    position: Option<usize>,
+    entry: Block,
+    /// Not needed while each value is from its user's block or from the entry.
+    tree: OnceCell<Rc<DominatorTree>>,
     ordered: bool,
     /// The depth of the outermost frame whose values are visible here.
     horizon: usize,
@@ -29,6 +32,10 @@ struct Frame {
 /// Checks one unit at a time.
 pub(super) struct Walker<'a> {
     ir: &'a Ir,
+    /// The trees that passes have built, and will use.
+    pub(super) dominance: Option<&'a Dominance>,
+    /// Absent while the walker rests.
+    passed: Option<Box<PassedShapes>>,
     frames: Vec<Frame>,
     depths: HashMap<u32, usize>,
     bodies: Vec<Op>,
@@ -41,7 +48,8 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub(super) fn new(ir: &'a Ir) -> Self {
         let (frames, depths, bodies, finished, symbol_users) = Default::default();
-        Self { ir, frames, depths, bodies, finished, symbol_users, dominance_error: None }
+        let passed = Some(PassedShapes::borrow(ir));
+        Self { ir, dominance: None, passed, frames, depths, bodies, finished, symbol_users, dominance_error: None }
     }
 
     /// Checks `root`, and what is inside it in its own unit. Returns the ops whose bodies are yet to be checked,
@@ -54,18 +62,35 @@ impl<'a> Walker<'a> {
 
     /// Checks the regions of `function`, at any depth. An error in a use of a symbol is returned as `Ok`.
     pub(super) fn check_body(&mut self, function: Op) -> Result<Option<Diagnostic>> {
-        *self = Self { frames: std::mem::take(&mut self.frames), ..Self::new(self.ir) };
         self.frames.clear();
+        self.depths.clear();
+        self.bodies.clear();
+        self.finished.clear();
+        self.symbol_users.clear();
+        self.dominance_error = None;
         self.bodies.push(function);
-        let mut rounds = Vec::new();
         while let Some(owner) = self.bodies.pop() {
+            let earlier = self.finished.len();
             self.enter(owner, 0)?;
             self.run()?;
-            rounds.push(std::mem::take(&mut self.finished));
+            // With the reversal below, this puts the later bodies, which are the inner ones, first.
+            self.finished[earlier..].reverse();
         }
-        self.finished = rounds.into_iter().rev().flatten().collect();
+        self.finished.reverse();
         self.finish_structure()?;
         Ok(self.check_symbol_uses().err())
+    }
+
+    /// Checks the body of the op that was just checked, and finishes.
+    pub(super) fn check_function(&mut self, function: Op) -> Result<()> {
+        let own_uses = self.check_symbol_uses();
+        let symbol_error = self.check_body(function)?;
+        own_uses.and(symbol_error.map_or(Ok(()), Err))
+    }
+
+    /// Lets the other walkers on this thread use what it has learnt.
+    pub(super) fn rest(&mut self) {
+        self.passed.take().into_iter().for_each(PassedShapes::give_back);
     }
 
     pub(super) fn finish(&mut self) -> Result<()> {
@@ -102,7 +127,6 @@ impl<'a> Walker<'a> {
             check_block_end(ir, frame.block, frame.owner)?;
             if let Some(block) = frame.block.next(ir) {
                 (frame.block, frame.current) = (block, None);
-                frame.position = frame.tree.as_ref().and_then(|tree| tree.position(block));
             } else {
                 let (owner, index, region) = (frame.owner, frame.index, frame.region);
                 self.frames.pop();
@@ -117,7 +141,7 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, op: Op) -> Result<()> {
         let (unit, record) = self.ir.op_record(op);
         let info = record.kind.info(self.ir);
-        check_op(op, self.ir, info)?;
+        check_op(op, self.ir, info, self.passed.get_or_insert_default())?;
         if self.dominance_error.is_none() && !self.frames.is_empty() {
             for (index, at) in record.operand_uses().enumerate() {
                 if let Err(problem) = self.check_use(unit, unit.uses[at].target) {
@@ -128,7 +152,9 @@ impl<'a> Walker<'a> {
                 }
             }
         }
-        self.symbol_users.extend(info.interfaces.get::<AnySymbolUser>(op));
+        if let Some(user) = info.interfaces.get::<AnySymbolUser>(op) {
+            self.symbol_users.push(user);
+        }
         if record.body != NONE {
             self.bodies.push(op);
         } else if record.region_count > 0 {
@@ -149,7 +175,6 @@ impl<'a> Walker<'a> {
         if block.uses(ir).next().is_some() {
             return Err(owner.error(ir, "has a branch to the entry block of a region"));
         }
-        let tree = block.next(ir).map(|_| DominatorTree::new(ir, region));
         let inherited = self.frames.last().map_or(0, |frame| frame.horizon);
         let horizon = if owner.has(ir, flag::ISOLATED) { self.frames.len() } else { inherited };
         let ordered = region.has_ssa_dominance(ir);
@@ -160,8 +185,8 @@ impl<'a> Walker<'a> {
             region,
             block,
             current: None,
-            tree,
-            position: Some(0),
+            entry: block,
+            tree: OnceCell::new(),
             ordered,
             horizon,
         });
@@ -182,13 +207,19 @@ impl<'a> Walker<'a> {
             return Err(ISOLATED);
         }
         let frame = &self.frames[depth];
-        let Some(position) = frame.position else { return Ok(()) };
+        let tree = || {
+            frame.tree.get_or_init(|| match self.dominance {
+                Some(dominance) => dominance.tree(self.ir, frame.region),
+                None => Rc::new(DominatorTree::new(self.ir, frame.region)),
+            })
+        };
         let dominates = if block == frame.block.0.index() {
             let user = frame.current.map(|user| &unit.ops[user.0.index() as usize]);
-            !frame.ordered || definer.zip(user).is_none_or(|(definer, user)| definer.order < user.order)
+            !frame.ordered
+                || definer.zip(user).is_none_or(|(definer, user)| definer.order < user.order)
+                || !tree().is_reachable(frame.block)
         } else {
-            let subtree = frame.tree.as_ref().and_then(|tree| Some(tree.subtree(tree.position(unit.block(block))?)));
-            subtree.is_some_and(|subtree| subtree.contains(&position))
+            block == frame.entry.0.index() || tree().dominates(unit.block(block), frame.block)
         };
         if dominates { Ok(()) } else { Err("its definition does not dominate this use") }
     }
@@ -201,6 +232,12 @@ impl<'a> Walker<'a> {
             return Err("it is defined in a region that does not surround this use");
         }
         if self.frames.iter().any(|frame| frame.owner.has(ir, flag::ISOLATED)) { Err(ISOLATED) } else { Ok(()) }
+    }
+}
+
+impl Drop for Walker<'_> {
+    fn drop(&mut self) {
+        self.rest();
     }
 }
 

@@ -1,18 +1,46 @@
 //! The rules for one op that come from its traits and interfaces.
 
+use std::cell::Cell;
+
 use super::fields::check_fields;
 use crate::builtin::{ArrayAttr, DictionaryAttr, NamedAttribute};
 use crate::context::OpInfo;
 use crate::diagnostic::counted;
 use crate::interfaces::{AnyBranch, AnyFunction, AnyVerify, AnyVerifyRegions, InferenceInput};
+use crate::ir::unit::UseRecord;
+use crate::ir::{Shape, ShapeTable};
 use crate::text::Printer;
 use crate::traits::flag;
-use crate::{DialectId, Ir, Op, Result, SymbolTable, Type, Visibility};
+use crate::{Context, DialectId, Ir, Op, Result, SymbolTable, Type, Visibility};
+
+/// The shapes whose checks passed, each with whether it passes no values to its successors.
+#[derive(Default)]
+pub(super) struct PassedShapes {
+    context: u32,
+    known: ShapeTable<bool>,
+    shape: Shape,
+}
+
+thread_local! {
+    static PASSED: Cell<Option<Box<PassedShapes>>> = const { Cell::new(None) };
+}
+
+impl PassedShapes {
+    /// Those that this thread has seen in the context.
+    pub(super) fn borrow(context: &Context) -> Box<Self> {
+        let kept = PASSED.take().filter(|kept| kept.context == context.serial);
+        kept.unwrap_or_else(|| Box::new(Self { context: context.serial, ..Self::default() }))
+    }
+
+    pub(super) fn give_back(self: Box<Self>) {
+        PASSED.set(Some(self));
+    }
+}
 
 #[inline]
-pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
+pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo, passed: &mut PassedShapes) -> Result<()> {
     let (unit, record) = ir.op_record(op);
-    for &entry in op.discardable_attributes(ir) {
+    for &entry in record.attributes.map_or(&[][..], |attributes| attributes.entries(ir)) {
         if let Some(dialect) = DialectId::of_name(ir, entry.name().as_str(ir)) {
             (dialect.info(ir).verify_op_attribute)(ir, op, entry)?;
         }
@@ -23,7 +51,36 @@ pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
     if info.has(flag::UNREGISTERED) {
         return op.kind(ir).check_allowed(ir).map_err(|message| op.diagnostic(ir, crate::Severity::Error, message));
     }
-    super::signatures::unless_known(ir.serial, unit, record, || check_fields(op, ir, info.definition))?;
+    let has_shape = info.has_plain_rules && passed.shape.read(unit, record);
+    let known = has_shape.then(|| passed.known.get(&passed.shape).copied()).flatten();
+    if known.is_none() {
+        check_declared(op, ir, info)?;
+    }
+    if known.is_none() || !info.has(flag::CONTEXT_FREE) {
+        info.interfaces.get::<AnyVerify>(op).map_or(Ok(()), |own| own.verify_op(ir))?;
+    }
+    let takes_nothing = |edge: &UseRecord| unit.blocks[edge.target as usize].arguments.is_empty();
+    if known.is_some_and(|passes_nothing| {
+        record.successor_count == 0 || passes_nothing && unit.uses[record.successor_uses()].iter().all(takes_nothing)
+    }) {
+        return Ok(());
+    }
+    info.interfaces.get::<AnyBranch>(op).map_or(Ok(()), |branch| check_branch(branch, ir))?;
+    if known.is_none() {
+        check_inferred_results(op, ir, info)?;
+        if has_shape {
+            let is_branch = info.interfaces.contains::<AnyBranch>();
+            passed
+                .known
+                .insert(&passed.shape, is_branch && unit.uses[record.successor_uses()].iter().all(takes_nothing));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the op against its fields and traits.
+fn check_declared(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
+    check_fields(op, ir, info.definition)?;
     if info.has(flag::SINGLE_BLOCK) {
         check_single_blocks(op, ir, info)?;
     }
@@ -31,15 +88,10 @@ pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
         check_symbol(op, ir)?;
     }
     info.definition.traits.iter().filter_map(|entry| entry.verify).try_for_each(|verify| verify(op, ir))?;
-    if let Some(function) = info.interfaces.get::<AnyFunction>(op) {
-        check_function(function, ir)?;
-    }
-    if let Some(own) = info.interfaces.get::<AnyVerify>(op) {
-        own.verify_op(ir)?;
-    }
-    if let Some(branch) = info.interfaces.get::<AnyBranch>(op) {
-        check_branch(branch, ir)?;
-    }
+    info.interfaces.get::<AnyFunction>(op).map_or(Ok(()), |function| check_function(function, ir))
+}
+
+fn check_inferred_results(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
     if let Some(infer) = info.definition.infer_results {
         let inferred = infer(ir, &InferenceInput::of_op(ir, op)).map_err(|problem| op.error(ir, problem))?;
         if !op.results(ir).types().eq(inferred.iter().copied()) {
@@ -63,12 +115,14 @@ fn type_list(ir: &Ir, types: impl IntoIterator<Item = Type>) -> String {
     Printer::render(ir, |printer| printer.list("(", ")", types, Printer::ty))
 }
 
+#[inline]
 fn check_terminator(op: Op, ir: &Ir) -> Result<()> {
-    if op.next(ir).is_some() {
+    let (unit, record) = ir.op_record(op);
+    if record.next != crate::ir::unit::NONE {
         return Err(op.error(ir, "must be the last op in its block"));
     }
-    let region = op.parent_region(ir);
-    if region.is_some() && op.successors(ir).any(|successor| Some(successor.region(ir)) != region) {
+    let Some(block) = unit.blocks.get(record.block as usize) else { return Ok(()) };
+    if unit.uses[record.successor_uses()].iter().any(|edge| unit.blocks[edge.target as usize].region != block.region) {
         return Err(op.error(ir, "branches to a block of another region"));
     }
     Ok(())

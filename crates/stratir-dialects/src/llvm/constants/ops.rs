@@ -15,7 +15,7 @@ use crate::llvm::{LlvmType, PointerType, PoisonAttr, TargetExtensionType, TokenT
 /// is unsigned or has one bit, and otherwise with its sign. The op folds to that value.
 #[op(
     "llvm.mlir.constant",
-    traits(Pure, ConstantLike),
+    traits(Pure, ConstantLike, ContextFree),
     implements(Fold, Verify, SymbolUser),
     format = "`(` $value `)` attr-dict `:` type($res)"
 )]

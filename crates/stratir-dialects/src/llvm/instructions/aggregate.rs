@@ -11,7 +11,7 @@ const MAX_INSERTIONS: usize = 1024;
 /// One part of a struct or array.
 #[op(
     "llvm.extractvalue",
-    traits(Pure),
+    traits(Pure, ContextFree),
     implements(Verify, Fold),
     format = "$container `` $position attr-dict `:` type($container)
               custom<PartType>(type($result), ref(type($container)), ref($position))"
@@ -26,7 +26,7 @@ pub struct ExtractValueOp {
 /// A copy of a struct or array, with one part replaced.
 #[op(
     "llvm.insertvalue",
-    traits(Pure),
+    traits(Pure, ContextFree),
     implements(Verify),
     format = "$value `,` $container `` $position attr-dict `:` type($container)
               custom<PartType>(type($value), ref(type($container)), ref($position))"

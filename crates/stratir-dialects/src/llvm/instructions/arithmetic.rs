@@ -19,7 +19,7 @@ macro_rules! integer_ops {
     )*};
     (@one $format:literal {$($flag:tt)*} $(#[$doc:meta])* $op:ident $name:literal $($trait:ident)|+ $(, $more:ident)?) => {
         $(#[$doc])*
-        #[op($name, traits(SameOperandsAndResultType, $($trait),+), implements(Fold $(, $more)?), camel_case, patterns(super::peephole::use_known_bits), format = $format)]
+        #[op($name, traits(SameOperandsAndResultType, ContextFree, $($trait),+), implements(Fold $(, $more)?), camel_case, patterns(super::peephole::use_known_bits), format = $format)]
         pub struct $op {
             lhs: Operand<ScalarOrVector<SignlessInteger>>,
             rhs: Operand<ScalarOrVector<SignlessInteger>>,

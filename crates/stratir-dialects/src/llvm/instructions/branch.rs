@@ -39,7 +39,7 @@ impl Branch for BrOp {
 /// Goes to one of two blocks. A condition that is poison is undefined behaviour.
 #[op(
     "llvm.cond_br",
-    traits(Terminator, Pure),
+    traits(Terminator, Pure, ContextFree),
     implements(Verify, Branch),
     patterns(skip_decided_condition),
     format = "$condition (`weights` `(` $branch_weights^ `)`)? `,`

@@ -19,7 +19,7 @@ macro_rules! casts {
     };
     (@one $format:literal {$($extra:tt)*} $(#[$doc:meta])* $op:ident $name:literal ($($interface:ident),*) $from:ty => $to:ty) => {
         $(#[$doc])*
-        #[op($name, traits(Pure), implements($($interface),*), patterns(super::peephole::shorten_casts), camel_case, format = $format)]
+        #[op($name, traits(Pure, ContextFree), implements($($interface),*), patterns(super::peephole::shorten_casts), camel_case, format = $format)]
         pub struct $op {
             input: Operand<$from>,
             $($extra)*

@@ -13,7 +13,7 @@ use crate::llvm::{
 /// Compares integers or pointers.
 #[op(
     "llvm.icmp",
-    traits(Pure, SameTypeOperands),
+    traits(Pure, SameTypeOperands, ContextFree),
     implements(Fold),
     patterns(super::peephole::compare_ranges, super::peephole::compare_narrow),
     format = "custom<Predicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
@@ -29,7 +29,7 @@ pub struct ICmpOp {
 /// Compares floats.
 #[op(
     "llvm.fcmp",
-    traits(Pure, SameTypeOperands),
+    traits(Pure, SameTypeOperands, ContextFree),
     camel_case,
     format = "custom<FloatPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]

@@ -22,7 +22,7 @@ const FOLDED_INDICES: std::ops::Range<i64> = -(1 << 28)..1 << 28;
 #[doc(alias = "GEPOp", alias = "GetElementPtrOp")]
 #[op(
     "llvm.getelementptr",
-    traits(Pure),
+    traits(Pure, ContextFree),
     implements(Verify, Fold),
     camel_case,
     format = "($no_wrap_flags^)? $base `[` custom<Indices>($dynamic_indices, $raw_constant_indices) `]` attr-dict

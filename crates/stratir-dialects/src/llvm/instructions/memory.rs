@@ -35,7 +35,7 @@ macro_rules! memory_access {
 pub(super) use memory_access;
 
 /// Reserves uninitialized stack memory until the function returns. Each run of the op gives new memory.
-#[op("llvm.alloca", implements(Verify, MemoryEffects), format = custom)]
+#[op("llvm.alloca", traits(ContextFree), implements(Verify, MemoryEffects), format = custom)]
 pub struct AllocaOp {
     /// The number of elements, which is unsigned.
     array_size: Operand<SignlessInteger>,
@@ -104,6 +104,7 @@ memory_access! {
     /// Reads a value from memory. An address that is out of bounds or misaligned is undefined behaviour.
     #[op(
         "llvm.load",
+        traits(ContextFree),
         implements(Verify, MemoryEffects),
         format = "(`volatile` $is_volatile^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                   (`invariant` $invariant^)? (`invariant_group` $invariant_group^)?
@@ -131,6 +132,7 @@ memory_access! {
     /// Writes a value to memory. An address that is out of bounds or misaligned is undefined behaviour.
     #[op(
         "llvm.store",
+        traits(ContextFree),
         implements(Verify, MemoryEffects),
         format = "(`volatile` $is_volatile^)? $value `,` $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                   (`invariant_group` $invariant_group^)? attr-dict `:` type($value) `,` qualified(type($address))"

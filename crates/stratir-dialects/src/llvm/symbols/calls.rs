@@ -15,7 +15,7 @@ use crate::llvm::{AccessGroupAttr, AliasScopeAttr, CallingConvention, DiSubprogr
 use crate::llvm::{LlvmType, MemoryEffectsAttr, PointerType, TailCallKind, TbaaTagAttr, VoidType};
 
 /// Calls the function that `callee` names or, without one, the function that the first operand points to.
-#[op("llvm.call", implements(Call, Verify, SymbolUser), format = custom)]
+#[op("llvm.call", traits(ContextFree), implements(Call, Verify, SymbolUser), format = custom)]
 pub struct CallOp {
     /// The callee's type, which a call of a variadic function must give.
     var_callee_type: Option<Property<TypeOf<FunctionType>>>,

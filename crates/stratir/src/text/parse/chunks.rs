@@ -13,7 +13,7 @@ use crate::{Diagnostic, Ir, Op, parallel};
 
 /// Less text than this is not worth a task.
 const SMALLEST_CHUNK: usize = 64 << 10;
-const CHUNKS_PER_THREAD: usize = 8;
+const CHUNKS_PER_THREAD: usize = 24;
 
 struct Chunk {
     ir: Ir,
@@ -41,10 +41,15 @@ impl<'a> Reader<'a> {
         let chunks = parallel::map(
             context,
             jobs,
-            || (),
-            |(), (parser, limit): (Parser<'a>, usize)| {
-                let reader = Reader::new(parser, Ir::new(Arc::clone(shared)));
-                Reader { default_dialect, region_depth: depth, searches_left: 0, ..reader }.chunk(limit)
+            || None,
+            |previous: &mut Option<Reader<'a>>, (parser, limit): (Parser<'a>, usize)| {
+                let mut reader = Reader::new(parser, Ir::new(Arc::clone(shared)));
+                if let Some(previous) = previous.take() {
+                    reader.inherit(previous);
+                }
+                previous
+                    .insert(Reader { default_dialect, region_depth: depth, searches_left: 0, ..reader })
+                    .chunk(limit)
             },
         );
         for (chunk, &start) in chunks.into_iter().zip(&starts) {
@@ -57,6 +62,12 @@ impl<'a> Reader<'a> {
             self.parser.at = chunk.end;
         }
         self.parser.at != starts[0]
+    }
+
+    /// Takes over what the reader of an earlier chunk has learnt, and the room in its tables.
+    fn inherit(&mut self, earlier: Self) {
+        (self.templates, self.parser.memo) = (earlier.templates, earlier.parser.memo);
+        (self.spare_scope, self.spare_unit) = (earlier.spare_scope, earlier.spare_unit);
     }
 
     fn has_room_for(&self, chunk: &Chunk) -> bool {
@@ -85,7 +96,7 @@ impl<'a> Reader<'a> {
 
     /// Reads ops up to `limit`. Ops that share values or blocks with others outside the chunk are left to the
     /// sequential parser.
-    fn chunk(mut self, limit: usize) -> Option<Chunk> {
+    fn chunk(&mut self, limit: usize) -> Option<Chunk> {
         let (region, block) = self.top_block();
         let read = self.in_region(region, |reader| {
             while reader.parser.at < limit && !matches!(reader.parser.peek(), b'}' | b'^' | b'#' | b'!' | b'{' | b'%') {
@@ -95,6 +106,8 @@ impl<'a> Reader<'a> {
         });
         read.ok().filter(|()| self.scope.has_no_values())?;
         let ops = self.ir.unit(ROOT).block(block).ops(&self.ir).collect();
-        Some(Chunk { ir: self.ir, ops, end: self.parser.at, warnings: self.warnings })
+        let empty = Ir::new(Arc::clone(self.ir.context()));
+        let (ir, warnings) = (std::mem::replace(&mut self.ir, empty), std::mem::take(&mut self.warnings));
+        Some(Chunk { ir, ops, end: self.parser.at, warnings })
     }
 }

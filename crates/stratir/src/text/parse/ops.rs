@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::scanner::Alias;
 use super::scopes::Scope;
+use super::templates::{Mention, Templates};
 use super::{OpParser, OperandName, Parser};
 use crate::builtin::{ExternalResource, ModuleOp};
 use crate::define::expansion::Syntax;
@@ -23,12 +24,23 @@ pub(super) struct Reader<'a> {
     /// Tables with room, which each function in turn is read into.
     pub(super) spare_scope: Scope<'a>,
     pub(super) spare_unit: Unit,
+    /// Absent only while one of them is followed.
+    pub(super) templates: Option<Box<Templates<'a>>>,
+    /// What the op being read has looked up.
+    pub(super) mentions: Vec<Mention>,
     pub(super) default_dialect: &'static str,
     pub(super) region_depth: usize,
     /// How many more times the rest of the file may be searched for chunks.
     pub(super) searches_left: u32,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) external_resources: Vec<ExternalResource>,
+}
+
+pub(super) struct SpelledOp {
+    pub(super) op: Op,
+    /// Where its location starts or, if it has none, the next thing.
+    pub(super) end: usize,
+    pub(super) is_context_free: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -41,6 +53,8 @@ impl<'a> Reader<'a> {
             outer_scopes,
             spare_scope,
             spare_unit,
+            templates: Some(Box::default()),
+            mentions: Vec::new(),
             default_dialect: "builtin",
             region_depth: 0,
             searches_left: 3,
@@ -154,8 +168,26 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
+        let op = self.op_after_names()?;
+        let (context, unit) = self.ir.split_mut(self.scope.unit);
+        unit.link_op(context, op.0.index(), block, NONE);
+        let record = &unit.ops[op.0.index() as usize];
+        let (mut first, count, named) =
+            (record.results, record.result_count as usize, names.iter().map(|name| name.1 as usize).sum());
+        if count != named && named > 0 {
+            let (has, named) = (counted(count, "result"), counted(named, "name"));
+            return Err(self.parser.error_at(start, format_args!("the op has {has}, but is given {named}")));
+        }
+        for (name, count) in names {
+            self.define(name, first, count)?;
+            first += count;
+        }
+        Ok(())
+    }
+
+    /// Reads an op by its syntax, from its name on, and leaves it detached.
+    pub(super) fn spelled_op(&mut self, location: Location) -> Result<SpelledOp> {
         let (name_start, is_generic) = (self.parser.at, self.parser.peek() == b'"');
-        let location = self.parser.location_at(name_start);
         let kind = if is_generic { self.generic_kind()? } else { self.custom_kind()? };
         let (outer_dialect, info) = (self.default_dialect, kind.info(self.parser.context));
         if !is_generic || !info.definition.default_dialect.is_empty() {
@@ -172,22 +204,9 @@ impl<'a> Reader<'a> {
                 );
             }
         }
-        let op = parser.create(is_generic)?;
+        let (end, op) = (parser.at, parser.create(is_generic)?);
         self.default_dialect = outer_dialect;
-        let (context, unit) = self.ir.split_mut(self.scope.unit);
-        unit.link_op(context, op.0.index(), block, NONE);
-        let record = &unit.ops[op.0.index() as usize];
-        let (mut first, count, named) =
-            (record.results, record.result_count as usize, names.iter().map(|name| name.1 as usize).sum());
-        if count != named && named > 0 {
-            let (has, named) = (counted(count, "result"), counted(named, "name"));
-            return Err(self.parser.error_at(start, format_args!("the op has {has}, but is given {named}")));
-        }
-        for (name, count) in names {
-            self.define(name, first, count)?;
-            first += count;
-        }
-        Ok(())
+        Ok(SpelledOp { op, end, is_context_free: is_generic || info.has_plain_syntax })
     }
 
     fn generic_kind(&mut self) -> Result<OpKind> {

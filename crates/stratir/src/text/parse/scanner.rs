@@ -161,9 +161,15 @@ impl<'a> Parser<'a> {
         self.at == self.source.len()
     }
 
-    /// Moves to `offset`, and on past spaces and comments. As in MLIR, NUL is a space.
+    /// Moves to `offset`, and on past spaces and comments.
     #[inline]
-    pub(super) fn advance_to(&mut self, mut offset: usize) {
+    pub(super) fn advance_to(&mut self, offset: usize) {
+        self.at = self.after_spaces(offset);
+    }
+
+    /// Where the spaces and comments that start at `offset` end. As in MLIR, NUL is a space.
+    #[inline]
+    pub(super) fn after_spaces(&self, mut offset: usize) -> usize {
         let bytes = self.source.as_bytes();
         loop {
             match bytes.get(offset) {
@@ -171,7 +177,7 @@ impl<'a> Parser<'a> {
                 Some(b'/') if bytes.get(offset + 1) == Some(&b'/') => {
                     offset += memchr::memchr2(b'\n', b'\r', &bytes[offset..]).unwrap_or(bytes.len() - offset);
                 }
-                _ => break self.at = offset,
+                _ => break offset,
             }
         }
     }
@@ -347,8 +353,11 @@ impl<'a> Parser<'a> {
         let (bytes, mut cursor) = (self.source.as_bytes(), self.cursor.get());
         let position = position.min(bytes.len());
         if position >= cursor.offset {
-            for newline in memchr::memchr_iter(b'\n', &bytes[cursor.offset..position]) {
-                (cursor.line, cursor.line_start) = (cursor.line.saturating_add(1), cursor.offset + newline + 1);
+            let passed = &bytes[cursor.offset..position];
+            if let Some(last) = memchr::memrchr(b'\n', passed) {
+                let earlier = if last == 0 { 0 } else { memchr::memchr_iter(b'\n', &passed[..last]).count() };
+                cursor.line = cursor.line.saturating_add(u32::try_from(earlier + 1).unwrap_or(u32::MAX));
+                cursor.line_start = cursor.offset + last + 1;
             }
         } else if position < cursor.line_start {
             cursor.line -= memchr::memchr_iter(b'\n', &bytes[position..cursor.line_start]).count() as u32;
@@ -357,6 +366,12 @@ impl<'a> Parser<'a> {
         self.cursor.set(LineCursor { offset: position, ..cursor });
         let column = u32::try_from(position - cursor.line_start + 1).unwrap_or(u32::MAX);
         Location::place(self.context, self.file_name, cursor.line, column)
+    }
+
+    /// Saves a search: no line ends between the last place that was located and `offset`.
+    #[inline]
+    pub(super) fn stay_on_line_until(&self, offset: usize) {
+        self.cursor.set(LineCursor { offset, ..self.cursor.get() });
     }
 
     pub(super) fn file_location(&self) -> Location {

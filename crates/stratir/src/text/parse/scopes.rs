@@ -1,9 +1,13 @@
 //! The names of values and blocks, and the regions in which they are visible.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::Reader;
+use super::templates::Mention;
 use crate::ir::unit::NONE;
 use crate::limits::{MAX_NESTING, MAX_PER_FUNCTION};
 use crate::{Block, Location, Region, Result, Type, Value, did_you_mean, with_stack};
@@ -50,6 +54,45 @@ impl RegionArgument {
     }
 }
 
+/// The name of a value or block. Most are short, and are hashed and compared as one number.
+#[derive(Clone, Copy, Eq)]
+struct Name<'a> {
+    head: u64,
+    text: &'a str,
+}
+
+impl<'a> Name<'a> {
+    const HEAD: usize = size_of::<u64>();
+
+    #[inline]
+    fn new(source: &'a str, range: Range<usize>) -> Self {
+        let (rest, text) = (&source.as_bytes()[range.start..], &source[range]);
+        let window =
+            rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+        Self { head: u64::from_le_bytes(window) & u64::MAX >> (8 * Self::HEAD.saturating_sub(text.len())), text }
+    }
+
+    #[inline]
+    fn tail(&self) -> Option<&'a [u8]> {
+        self.text.as_bytes().get(Self::HEAD..)
+    }
+}
+
+impl PartialEq for Name<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.head == other.head && self.tail() == other.tail()
+    }
+}
+
+impl Hash for Name<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.head);
+        self.tail().into_iter().for_each(|tail| state.write(tail));
+    }
+}
+
 /// The consecutive values that one name stands for.
 #[derive(Clone, Copy)]
 struct Binding {
@@ -59,8 +102,8 @@ struct Binding {
 }
 
 #[derive(Clone, Copy)]
-struct Label {
-    block: u32,
+pub(super) struct Label {
+    pub(super) block: u32,
     is_defined: bool,
     start: usize,
 }
@@ -69,14 +112,14 @@ struct Label {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub(super) unit: u32,
-    values: HashMap<&'a str, Binding>,
+    values: HashMap<Name<'a>, Binding>,
     /// The names in `values`, oldest first.
-    defined: Vec<&'a str>,
+    defined: Vec<Name<'a>>,
     /// For each name that was used before its definition: its stand-in values by result number, with their first use.
     awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
     /// By region and name.
-    labels: HashMap<(u32, &'a str), Label>,
-    labelled: Vec<&'a str>,
+    labels: HashMap<(u32, Name<'a>), Label>,
+    labelled: Vec<Name<'a>>,
     region: u32,
 }
 
@@ -88,8 +131,8 @@ impl Scope<'_> {
 
 impl<'a> Reader<'a> {
     #[inline]
-    fn text_of(&self, name: OperandName) -> &'a str {
-        &self.parser.source[name.start..name.start + name.length as usize]
+    fn key_of(&self, name: OperandName) -> Name<'a> {
+        Name::new(self.parser.source, name.start..name.start + name.length as usize)
     }
 
     /// Reads `%name`, and a result's number if `may_have_number`.
@@ -109,10 +152,16 @@ impl<'a> Reader<'a> {
         Ok(OperandName { start, length: (end - start) as u32, number })
     }
 
-    #[inline]
     pub(super) fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
-        let (text, unit) = (self.text_of(name), self.scope.unit);
-        let (index, earlier) = match self.scope.values.get(text) {
+        let index = self.value_named(name, ty)?;
+        self.mentions.push(Mention::Value(name, ty, index));
+        Ok(self.ir.unit(self.scope.unit).value(index))
+    }
+
+    #[inline]
+    pub(super) fn value_named(&mut self, name: OperandName, ty: Type) -> Result<u32> {
+        let (key @ Name { text, .. }, unit) = (self.key_of(name), self.scope.unit);
+        let (index, earlier) = match self.scope.values.get(&key) {
             Some(binding) if name.number < binding.count => (binding.first + name.number, binding.start),
             Some(binding) => {
                 let count = crate::diagnostic::counted(binding.count as usize, "result");
@@ -123,13 +172,8 @@ impl<'a> Reader<'a> {
                 *self.scope.awaited.entry(text).or_default().entry(name.number).or_insert_with(stand_in)
             }
         };
-        let unit = self.ir.unit(unit);
-        let actual = unit.values[index as usize].ty;
-        if actual == ty {
-            Ok(unit.value(index))
-        } else {
-            Err(self.wrong_type(text, (name.start, ty), (earlier, actual)))
-        }
+        let actual = self.ir.unit(unit).values[index as usize].ty;
+        if actual == ty { Ok(index) } else { Err(self.wrong_type(text, (name.start, ty), (earlier, actual))) }
     }
 
     #[cold]
@@ -146,16 +190,17 @@ impl<'a> Reader<'a> {
     /// Gives a name to `count` values from `first` on.
     #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: u32, count: u32) -> Result<()> {
-        let text = self.text_of(name);
-        if let Err(taken) = self.scope.values.try_insert(text, Binding { first, count, start: name.start }) {
+        let key @ Name { text, .. } = self.key_of(name);
+        if let Err(taken) = self.scope.values.try_insert(key, Binding { first, count, start: name.start }) {
             let (parser, earlier) = (&self.parser, taken.entry.get().start);
             let error = parser.error_at(name.start, format_args!("`{text}` is defined twice"));
             return Err(error.with_note(parser.context, parser.location_at(earlier), "it was first defined here"));
         }
-        self.scope.defined.push(text);
-        if self.scope.awaited.is_empty() {
-            return Ok(());
-        }
+        self.scope.defined.push(key);
+        if self.scope.awaited.is_empty() { Ok(()) } else { self.replace_stand_ins(name, text, first, count) }
+    }
+
+    fn replace_stand_ins(&mut self, name: OperandName, text: &str, first: u32, count: u32) -> Result<()> {
         let mut stand_ins: Vec<_> = self.scope.awaited.remove(text).into_iter().flatten().collect();
         stand_ins.sort_unstable_by_key(|&(_, (_, used_at))| used_at);
         for (number, (stand_in, used_at)) in stand_ins {
@@ -183,12 +228,16 @@ impl<'a> Reader<'a> {
             .iter()
             .flat_map(|(name, stand_ins)| stand_ins.values().map(move |stand_in| (stand_in.1, *name)));
         let Some((start, name)) = uses.min() else { return Ok(()) };
-        if self.outer_scopes.iter().any(|scope| scope.values.contains_key(name)) {
+        if self.outer_scopes.iter().any(|scope| scope.values.contains_key(&Name::new(name, 0..name.len()))) {
             return Err(self
                 .parser
                 .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above")));
         }
-        let hint = if name.len() > 4 { did_you_mean(name, self.scope.values.keys().copied()) } else { String::new() };
+        let hint = if name.len() > 4 {
+            did_you_mean(name, self.scope.values.keys().map(|known| known.text))
+        } else {
+            String::new()
+        };
         Err(self.parser.error_at(start, format_args!("`{name}` is not defined{hint}")))
     }
 
@@ -198,8 +247,14 @@ impl<'a> Reader<'a> {
         if self.parser.peek() != b'^' || end == start + 1 {
             return Err(self.parser.expected("a block, such as `^bb1`"));
         }
-        let name = self.parser.take_to(end);
-        Ok(match self.scope.labels.entry((self.scope.region, name)) {
+        self.parser.advance_to(end);
+        Ok(self.label_at(start..end))
+    }
+
+    #[inline]
+    pub(super) fn label_at(&mut self, range: Range<usize>) -> &mut Label {
+        let (start, name) = (range.start, Name::new(self.parser.source, range));
+        match self.scope.labels.entry((self.scope.region, name)) {
             Entry::Occupied(label) => label.into_mut(),
             Entry::Vacant(label) => {
                 self.scope.labelled.push(name);
@@ -209,11 +264,12 @@ impl<'a> Reader<'a> {
                     start,
                 })
             }
-        })
+        }
     }
 
     pub(super) fn successor(&mut self) -> Result<Block> {
-        let block = self.label()?.block;
+        let (start, block) = (self.parser.at, self.label()?.block);
+        self.mentions.push(Mention::Block(start, block));
         Ok(self.ir.unit(self.scope.unit).block(block))
     }
 
@@ -285,7 +341,7 @@ impl<'a> Reader<'a> {
             if let Some(label) = scope.labels.remove(&(region, name)).filter(|label| !label.is_defined) {
                 return Err(self
                     .parser
-                    .error_at(label.start, format_args!("the block `{name}` is not defined in this region")));
+                    .error_at(label.start, format_args!("the block `{}` is not defined in this region", name.text)));
             }
         }
         // Clearing costs time in the table's size, which a large function may have left far above its length.
@@ -293,7 +349,7 @@ impl<'a> Reader<'a> {
             scope.values.clear();
             scope.defined.clear();
         }
-        scope.defined.drain(values.min(scope.defined.len())..).for_each(|name| _ = scope.values.remove(name));
+        scope.defined.drain(values.min(scope.defined.len())..).for_each(|name| _ = scope.values.remove(&name));
         scope.region = outer;
         Ok(())
     }

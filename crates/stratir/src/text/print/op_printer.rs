@@ -1,7 +1,7 @@
 //! Writing one op.
 
 use std::io::{self, Write};
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::aliases::FileTables;
 use super::names::{Stem, UnitNames};
 use super::printer::list_methods;
+use super::templates::Mention;
 use super::{PrintOptions, Printer, RegionStyle};
 use crate::builtin::NamedAttribute;
 use crate::context::contains;
@@ -34,6 +35,8 @@ pub struct OpPrinter<'a> {
     /// Absent in a worker, which keeps its text, and in the dry run.
     pub(super) output: Option<&'a mut dyn Write>,
     pub(super) status: io::Result<()>,
+    /// Present while a template is made: the names that were written, and where.
+    pub(super) mentions: Option<Vec<(Range<usize>, Mention)>>,
 }
 
 impl<'a> OpPrinter<'a> {
@@ -53,6 +56,7 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             output,
             status: Ok(()),
+            mentions: None,
         }
     }
 
@@ -131,10 +135,18 @@ impl<'a> OpPrinter<'a> {
     #[doc(alias = "printOperand")]
     #[inline]
     pub fn value(&mut self, value: Value) {
-        let member = self.stem(value);
+        let (start, member) = (self.printer.text.len(), self.stem(value));
         if member != NONE {
             self.write("#");
             self.unsigned(member.into());
+        }
+        self.mention(start, Mention::Value(value));
+    }
+
+    #[inline]
+    fn mention(&mut self, start: usize, mention: Mention) {
+        if let Some(mentions) = &mut self.mentions {
+            mentions.push((start..self.printer.text.len(), mention));
         }
     }
 
@@ -151,10 +163,12 @@ impl<'a> OpPrinter<'a> {
     /// Writes a block's name.
     #[inline]
     pub fn successor(&mut self, block: Block) {
+        let start = self.printer.text.len();
         match self.block_number(block) {
             NONE => self.write("^INVALIDBLOCK"),
             number => (self.write("^bb"), self.unsigned(number.into())).1,
         }
+        self.mention(start, Mention::Block(block));
     }
 
     /// Writes `^block`, or `^block(%a, %b : i32, f32)`.
@@ -276,6 +290,20 @@ impl<'a> OpPrinter<'a> {
         }
         self.write_indent();
         self.result_names(op);
+        if record.region_count == 0 && !is_dry_run && (self.options.generic || record.kind.info(ir).has_plain_syntax) {
+            self.op_by_shape(op);
+        } else {
+            self.spelled_op(op);
+        }
+        if self.options.debug_info && !is_dry_run {
+            self.write(" ");
+            self.location(record.location);
+        }
+    }
+
+    /// Writes an op by its syntax, from its name to its location.
+    pub(super) fn spelled_op(&mut self, op: Op) {
+        let (ir, record) = (self.ir, self.ir.op_record(op).1);
         let start =
             if record.body == NONE { None } else { self.names.last().and_then(|names| names.bodies.get(&op)).cloned() };
         let has_own_names = start
@@ -291,10 +319,6 @@ impl<'a> OpPrinter<'a> {
         }
         if has_own_names {
             self.names.pop();
-        }
-        if self.options.debug_info && !is_dry_run {
-            self.write(" ");
-            self.location(record.location);
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use hashbrown::{HashMap, HashSet};
 
 use super::aliases::{Collector, FileTables};
+use super::templates::Templates;
 use crate::builtin::{CallSiteLoc, DYNAMIC, FileLineColLoc, FloatAttr, FunctionType, FusedLoc, IntegerAttr, NameLoc};
 use crate::builtin::{NamedAttribute, NoneType, StringAttr, UnitAttr};
 use crate::context::{ElementId, contains};
@@ -13,7 +14,7 @@ use crate::text::is_keyword;
 use crate::{Attribute, Context, Element, Location, Type, with_stack};
 
 /// The rendered text that one printer keeps. Past this, it starts afresh.
-const CACHE_BYTES: usize = 4 << 20;
+const CACHE_BYTES: usize = 2 << 20;
 
 /// Whether the type after an attribute is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,7 @@ pub struct Printer<'a> {
     /// Where each type or attribute that was written at the top level is in `cached_text`.
     cache: HashMap<ElementId, (u32, u32)>,
     cached_text: String,
+    pub(super) templates: Option<Box<Templates>>,
     depth: u32,
     /// The recursive types whose bodies are being written.
     open: HashSet<Element>,
@@ -74,7 +76,7 @@ pub(super) use list_methods;
 impl<'a> Printer<'a> {
     pub(super) fn new(context: &'a Context, tables: &'a FileTables) -> Self {
         let (text, cache, cached_text, open) = Default::default();
-        Self { context, text, tables, collector: None, cache, cached_text, depth: 0, open }
+        Self { context, text, tables, collector: None, cache, cached_text, templates: None, depth: 0, open }
     }
 
     /// What `print` writes, with no aliases.

@@ -12,7 +12,7 @@ use crate::{Block, Op, Region, parallel, with_stack};
 /// About how many ops one task writes.
 const OPS_PER_TASK: usize = 2000;
 /// How many tasks for each thread are held in memory before they are output.
-const TASKS_PER_ROUND: usize = 16;
+const TASKS_PER_ROUND: usize = 12;
 
 /// What to leave out of a region's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl OpPrinter<'_> {
             self.list("(", ")", block.arguments(ir), Self::region_argument);
         }
         let mut predecessors: SmallVec<[Block; 8]> = block.predecessors(ir).collect();
-        predecessors.sort_by_cached_key(|&predecessor| self.block_number(predecessor));
+        predecessors.sort_unstable_by_key(|&predecessor| self.block_number(predecessor));
         match predecessors.len() {
             0 if block.is_entry(ir) => self.write(":"),
             0 => self.write(":  // no predecessors"),

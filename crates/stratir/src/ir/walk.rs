@@ -51,6 +51,7 @@ struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    #[track_caller]
     fn start_of(ir: &'a Ir, region: Region) -> Self {
         let (unit, record) = ir.region_record(region);
         Self { unit, op: NONE, block: record.first }

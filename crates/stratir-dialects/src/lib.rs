@@ -28,6 +28,8 @@ pub mod memref;
 pub mod scf;
 #[cfg(feature = "ub")]
 pub mod ub;
+#[cfg(feature = "vector")]
+pub mod vector;
 
 use stratir::Context;
 
@@ -57,6 +59,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<scf::Scf>();
     #[cfg(feature = "ub")]
     context.register::<ub::Ub>();
+    #[cfg(feature = "vector")]
+    context.register::<vector::Vector>();
     context
 }
 

@@ -11,6 +11,7 @@ mod memory;
 mod memref;
 mod scf;
 mod types;
+mod vector;
 
 use stratir::analysis::DataLayout;
 use stratir::builtin::IndexType;
@@ -30,7 +31,7 @@ pub trait ConvertToLlvm {
 type AddPatterns = fn(&Context, &mut Conversion);
 
 /// Each pass's name, summary and patterns.
-const PARTS: [(&str, &str, AddPatterns); 9] = [
+const PARTS: [(&str, &str, AddPatterns); 10] = [
     ("convert-scf-to-cf", "Lower structured control flow to branches", scf::add),
     ("convert-func-to-llvm", "Lower the func dialect to llvm", func::add),
     ("convert-arith-to-llvm", "Lower the arith dialect to llvm", arith::add),
@@ -40,6 +41,7 @@ const PARTS: [(&str, &str, AddPatterns); 9] = [
     ("convert-ub-to-llvm", "Lower the ub dialect to llvm", cf::add_ub),
     ("convert-memory-to-llvm", "Lower the memory dialect to llvm", memory::add),
     ("finalize-memref-to-llvm", "Lower the memref dialect to llvm", memref::add),
+    ("convert-vector-to-llvm", "Lower the vector dialect to llvm", vector::add),
 ];
 
 fn add_all(context: &Context, conversion: &mut Conversion) {
@@ -51,7 +53,7 @@ fn add_all(context: &Context, conversion: &mut Conversion) {
 
 fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) -> Result<()> {
     let ir: &Ir = rewriter;
-    let needed = ["arith", "cf", "func", "index", "llvm", "math", "memory", "memref", "scf", "ub"];
+    let needed = ["arith", "cf", "func", "index", "llvm", "math", "memory", "memref", "scf", "ub", "vector"];
     if let Some(name) = needed.into_iter().find(|name| ir.dialect(name).is_none()) {
         return Err(root.error(ir, format_args!("cannot be lowered unless the dialect `{name}` is registered")));
     }

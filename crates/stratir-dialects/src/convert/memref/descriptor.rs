@@ -107,15 +107,15 @@ pub(super) fn pack(
 }
 
 /// A lowered ranked memref. What its type says is not read from it.
-pub(super) struct Descriptor {
+pub(in crate::convert) struct Descriptor {
     value: Value,
     pub(super) shape: Vec<i64>,
     pub(super) layout: Strides,
-    pub(super) element: Type,
+    pub(in crate::convert) element: Type,
 }
 
 impl Descriptor {
-    pub(super) fn new(rw: &Converter<'_>, original: Value, value: Value) -> Result<Self, NoMatch> {
+    pub(in crate::convert) fn new(rw: &Converter<'_>, original: Value, value: Value) -> Result<Self, NoMatch> {
         let ty = original.ty(rw).cast::<MemRefType>(rw).ok_or("its memref has no rank")?;
         let (layout, element) =
             (Strides::of(rw, ty).ok_or("its memref is not strided")?, rw.convert_type(ty.element_type(rw))?);
@@ -155,7 +155,7 @@ impl Descriptor {
     }
 
     /// The address of an element, or with no indices that of the first.
-    pub(super) fn address(&self, rw: &mut Converter<'_>, indices: &[Value]) -> Value {
+    pub(in crate::convert) fn address(&self, rw: &mut Converter<'_>, indices: &[Value]) -> Value {
         let (base, offset) = (self.pointer(rw, 1), self.offset(rw));
         let strides = if indices.is_empty() { Vec::new() } else { self.strides(rw) };
         match offset.moved(rw, indices.iter().copied().map(Number::Value), &strides) {

@@ -1,0 +1,93 @@
+//! Reading and writing several elements of a memref at once.
+//!
+//! In a memref of scalars, the vector is the slice that starts at the indices and runs along the last dimensions. In
+//! a memref of vectors, it is one element. It is undefined behaviour if any of it is outside the buffer.
+
+use stratir::builtin::{MemRefType, VectorType};
+use stratir::prelude::*;
+
+use super::vector_type;
+use crate::memref::{Strides, check_alignment, check_indices};
+
+/// Reads a vector.
+#[op(
+    "vector.load",
+    implements(Verify, MemoryEffects, BorrowsPointers),
+    format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)"
+)]
+pub struct LoadOp {
+    /// The buffer.
+    base: Operand<MemRefType>,
+    /// Where the vector starts.
+    indices: Vec<Operand<Index>>,
+    /// A hint that the elements will not be needed again soon.
+    #[default(false)]
+    nontemporal: Option<Property<bool>>,
+    /// The alignment in bytes that the first element is promised to have.
+    alignment: Option<Property<u64>>,
+    /// The vector.
+    result: OpResult<VectorType>,
+}
+
+/// Writes a vector.
+#[op(
+    "vector.store",
+    implements(Verify, MemoryEffects, BorrowsPointers),
+    format = "$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)"
+)]
+pub struct StoreOp {
+    /// The vector.
+    value: Operand<VectorType>,
+    /// The buffer.
+    base: Operand<MemRefType>,
+    /// Where the vector starts.
+    indices: Vec<Operand<Index>>,
+    /// A hint that the elements will not be needed again soon.
+    #[default(false)]
+    nontemporal: Option<Property<bool>>,
+    /// The alignment in bytes that the first element is promised to have.
+    alignment: Option<Property<u64>>,
+}
+
+fn check_buffer(context: &Context, memref: MemRefType, vector: VectorType) -> Result<(), &'static str> {
+    let is_single = !vector.is_scalable(context) && vector.shape(context).iter().all(|&size| size == 1);
+    let is_contiguous =
+        || Strides::of(context, memref).is_some_and(|layout| layout.strides().last().is_none_or(|&last| last == 1));
+    if !is_single && !is_contiguous() {
+        Err("needs a memref whose last dimension has a stride of 1")
+    } else if memref.shape(context).len() < vector.shape(context).len() {
+        Err("needs a memref with at least as many dimensions as its vector")
+    } else if ![vector.into(), vector.element_type(context)].contains(&memref.element_type(context)) {
+        Err("needs a memref of its vector, or of that vector's elements")
+    } else {
+        Ok(())
+    }
+}
+
+macro_rules! access {
+    ($op:ident, $effect:ident, $vector:ident) => {
+        impl Verify for $op {
+            fn verify_op(self, ir: &Ir) -> Result<()> {
+                check_buffer(ir, MemRefType::from_unchecked(self.base(ir).ty(ir)), vector_type(self.$vector(ir), ir))
+                    .and(check_indices(ir, self.base(ir), self.indices(ir)))
+                    .and(check_alignment(self.alignment(ir)))
+                    .map_err(|problem| self.error(ir, problem))
+            }
+        }
+
+        impl MemoryEffects for $op {
+            fn list_effects(self, ir: &Ir, effects: &mut Effects) {
+                effects.add(EffectKind::$effect, self.base(ir));
+            }
+        }
+
+        impl BorrowsPointers for $op {
+            fn pointer_role(self, _: &Ir) -> PointerRole {
+                PointerRole::Accesses
+            }
+        }
+    };
+}
+
+access!(LoadOp, Read, result);
+access!(StoreOp, Write, value);

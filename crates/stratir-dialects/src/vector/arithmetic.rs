@@ -1,0 +1,96 @@
+//! The arithmetic that `arith` lacks.
+
+use stratir::builtin::{FloatAttr, VectorType};
+use stratir::prelude::*;
+
+use super::lanes::{constant_lane, fold_lanes};
+use super::vector_type;
+use crate::arith::FastMathFlags;
+
+/// `lhs * rhs + acc` in each element, rounded once.
+#[op(
+    "vector.fma",
+    traits(Pure, SameOperandsAndResultType, Elementwise),
+    implements(Fold),
+    format = "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)"
+)]
+pub struct FmaOp {
+    /// One factor.
+    lhs: Operand<VectorOf<AnyFloat>>,
+    /// The other.
+    rhs: Operand<VectorOf<AnyFloat>>,
+    /// What is added.
+    acc: Operand<VectorOf<AnyFloat>>,
+    /// The sum.
+    result: OpResult<VectorOf<AnyFloat>>,
+}
+
+impl Fold for FmaOp {
+    fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+        fold_lanes(ir, self.result(ir).ty(ir), |lane| {
+            let float = |operand| Some(constant_lane(ir, operand, lane)?.cast::<FloatAttr>(ir)?.value(ir));
+            Some(FloatAttr::new(ir, float(self.lhs(ir))?.fma(float(self.rhs(ir))?, float(self.acc(ir))?)).into())
+        })
+    }
+}
+
+/// How a reduction combines two values. Each is the `arith` op of its name.
+#[enumeration(attribute = "vector.kind")]
+pub enum CombiningKind {
+    Add = 0,
+    Mul = 1,
+    Minui = 2,
+    Minsi = 3,
+    Minnumf = 4,
+    Maxui = 5,
+    Maxsi = 6,
+    Maxnumf = 7,
+    And = 8,
+    Or = 9,
+    Xor = 10,
+    Minimumf = 11,
+    Maximumf = 12,
+}
+
+/// Combines the elements of a vector of at most one dimension: in order, unless the flags have `reassoc`.
+#[op(
+    "vector.reduction",
+    traits(Pure),
+    implements(Verify),
+    format = "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($result)"
+)]
+pub struct ReductionOp {
+    /// How they are combined.
+    kind: Property<CombiningKind>,
+    /// The elements.
+    vector: Operand<VectorType>,
+    /// A value that comes before them.
+    #[same_type(result)]
+    acc: Option<Operand>,
+    /// What may be assumed of floats.
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
+    /// The combination.
+    result: OpResult,
+}
+
+impl Verify for ReductionOp {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
+        use CombiningKind::*;
+        let (vector, ty, kind) = (vector_type(self.vector(ir), ir), self.result(ir).ty(ir), self.kind(ir));
+        let suits = match kind {
+            Add | Mul => ty.scalar_width(ir).is_some(),
+            Minnumf | Maxnumf | Minimumf | Maximumf => ty.float_format(ir).is_some(),
+            _ => ty.int_width(ir).is_some(),
+        };
+        if ty != vector.element_type(ir) {
+            Err(self.error(ir, "must give a value of its vector's element type"))
+        } else if vector.shape(ir).len() > 1 {
+            Err(self.error(ir, "needs a vector of at most one dimension"))
+        } else if !suits {
+            Err(self.error(ir, format_args!("cannot combine {} by `{}`", ty.display(ir), kind.keyword())))
+        } else {
+            Ok(())
+        }
+    }
+}

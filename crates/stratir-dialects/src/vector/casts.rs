@@ -1,0 +1,97 @@
+//! Seeing a vector as one of another type.
+
+use stratir::analysis::DataLayout;
+use stratir::builtin::VectorType;
+use stratir::prelude::*;
+
+use super::lanes::{constant_lane, fold_lanes, fold_splat};
+use super::{check_same_element, vector_type};
+
+/// The same elements, in the same order, in another shape.
+#[op(
+    "vector.shape_cast",
+    traits(Pure),
+    implements(Verify, Fold),
+    format = "$source attr-dict `:` type($source) `to` type($result)"
+)]
+pub struct ShapeCastOp {
+    /// The vector.
+    source: Operand<VectorType>,
+    /// It in the new shape.
+    result: OpResult<VectorType>,
+}
+
+impl Verify for ShapeCastOp {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
+        check_same_element(self, ir, self.source(ir), self.result(ir))?;
+        let [source, result] = [self.source(ir), self.result(ir)].map(|value| {
+            let vector = vector_type(value, ir);
+            let count = vector.shape(ir).iter().try_fold(1i64, |count, &size| count.checked_mul(size));
+            (count, vector.scalable(ir).iter().filter(|&&is_scalable| is_scalable).count())
+        });
+        match source {
+            (None, _) => Err(self.error(ir, "has more elements than can be counted")),
+            (count, _) if count != result.0 => Err(self.error(ir, "cannot change the number of elements")),
+            _ if source != result => Err(self.error(ir, "cannot change the number of scalable dimensions")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Folds a cast to its own type, and one that undoes another of its kind.
+fn fold_round_trip(cast: Op, ir: &Ir) -> Option<Folded> {
+    let (source, ty) = (cast.operand(ir, 0), cast.result_at(ir, 0).ty(ir));
+    let inner = source.defining_op(ir).filter(|inner| inner.kind(ir) == cast.kind(ir));
+    Folded::to([source].into_iter().chain(inner.map(|inner| inner.operand(ir, 0))).find(|value| value.ty(ir) == ty)?)
+}
+
+impl Fold for ShapeCastOp {
+    fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+        let (source, ty) = (self.source(ir), self.result(ir).ty(ir));
+        fold_round_trip(self.into(), ir)
+            .or_else(|| fold_splat(ir, source, ty))
+            .or_else(|| fold_lanes(ir, ty, |lane| constant_lane(ir, source, lane)))
+    }
+}
+
+/// The same bits as other elements. Only the last dimension may change its size, and the order of an element's parts
+/// is the target's.
+#[op(
+    "vector.bitcast",
+    traits(Pure),
+    implements(Verify, Fold),
+    format = "$source attr-dict `:` type($source) `to` type($result)"
+)]
+pub struct BitCastOp {
+    /// The vector.
+    source: Operand<VectorType>,
+    /// Its bits.
+    result: OpResult<VectorType>,
+}
+
+impl Verify for BitCastOp {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
+        let [source, result] = [self.source(ir), self.result(ir)].map(|value| {
+            let (element, shape) = (vector_type(value, ir).element_type(ir), vector_type(value, ir).shape(ir));
+            let width = match element.scalar_width(ir).filter(|_| !Index::accepts(element, ir)) {
+                Some(width) => Some(u64::from(width)),
+                None => DataLayout::of(ir, self).size_in_bits(ir, element),
+            };
+            let (last, leading) = shape.split_last().map_or((1, None), |(&last, leading)| (last, Some(leading)));
+            (leading, width.map(|width| i128::from(width) * i128::from(last)))
+        });
+        if source.0 != result.0 {
+            Err(self.error(ir, "can change only the size of the last dimension"))
+        } else if source.1 != result.1 {
+            Err(self.error(ir, "cannot change the number of bits in the last dimension"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Fold for BitCastOp {
+    fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+        fold_round_trip(self.into(), ir)
+    }
+}

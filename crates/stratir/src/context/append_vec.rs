@@ -43,6 +43,7 @@ impl<T> AppendVec<T> {
         }
     }
 
+    #[inline(never)]
     fn get_later(&self, index: u32) -> Option<&T> {
         let (segment, offset) = locate(index);
         self.later.get(segment)?.get()?.get(offset)?.get()

@@ -3,6 +3,8 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use super::{Context, DialectId};
 use crate::builtin::StringAttr;
 use crate::define::expansion::Syntax;
@@ -42,6 +44,7 @@ pub(crate) struct PropertyInfo {
 
 impl OpInfo {
     pub(super) fn new(definition: &'static OpDefinition, dialect: DialectId) -> Self {
+        assert!(definition.word_count() <= u8::MAX.into(), "`{}` has more than 255 properties", definition.name);
         let mut interfaces = InterfaceTable::default();
         (definition.add_interfaces)(&mut interfaces);
         let flags = definition.traits.iter().fold(0, |flags, entry| flags | entry.flags);
@@ -83,6 +86,18 @@ impl OpInfo {
     #[inline]
     pub(crate) fn owns_unit(&self) -> bool {
         self.flags & (flag::ISOLATED | flag::SYMBOL_TABLE) == flag::ISOLATED
+    }
+
+    /// An op's words, with the default of each required property that they lack.
+    pub(crate) fn with_defaults(&self, context: &Context, words: &[u32]) -> SmallVec<[u32; 16]> {
+        let mut words = SmallVec::from_slice(words);
+        for ((word, field), property) in words.iter_mut().zip(self.definition.properties).zip(self.properties(context))
+        {
+            if *word == 0 && field.required {
+                *word = Attribute::word(property.default);
+            }
+        }
+        words
     }
 
     /// Interned on first use, so that start-up does not pay for ops that the input lacks.
@@ -132,9 +147,15 @@ impl OpKind {
     pub(crate) fn info(self, context: &Context) -> &OpInfo {
         match context.ops.get(self.0 as usize) {
             Some(Some(info)) => info,
-            _ if self.0 & UNREGISTERED != 0 => &context.unregistered_op,
-            _ => panic!("the dialect of this op is not registered in the context"),
+            _ => self.unregistered_info(context),
         }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn unregistered_info(self, context: &Context) -> &OpInfo {
+        assert!(self.0 & UNREGISTERED != 0, "the dialect of this op is not registered in the context");
+        &context.unregistered_op
     }
 
     #[track_caller]

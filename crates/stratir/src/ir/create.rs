@@ -4,7 +4,7 @@ use super::unit::{NONE, OpRecord, Unit};
 use super::{Block, Ir, Location, Op, OpState, Region, Value};
 use crate::builtin::DictionaryAttr;
 use crate::traits::flag;
-use crate::{Attribute, OpKind, Type};
+use crate::{OpKind, Type};
 
 #[cold]
 #[track_caller]
@@ -45,18 +45,10 @@ impl Ir {
         let owns_unit = region_count > 0 && info.owns_unit();
         let (operands, successors) = targets.split_at(state.operands.len());
         let OpState { kind, attributes, ref words, ref result_types, .. } = *state;
+        let filled = info.has_defaults.then(|| info.with_defaults(context, words));
+        let words = filled.as_ref().unwrap_or(words);
         let index =
             unit.add_op(&NewOp { kind, location, attributes, words, result_types, operands, successors, region_count });
-        if info.has_defaults {
-            let stored = &mut unit.words[unit.ops[index as usize].property_words()];
-            for ((word, field), property) in
-                stored.iter_mut().zip(info.definition.properties).zip(info.properties(context))
-            {
-                if *word == 0 && field.required {
-                    *word = Attribute::word(property.default);
-                }
-            }
-        }
         let op = unit.op(index);
         if region_count > 0 {
             let body = match regions.first() {
@@ -135,8 +127,12 @@ impl Unit {
     pub(crate) fn add_op(&mut self, op: &NewOp<'_>) -> u32 {
         let (operand_count, successor_count) = (op.operands.len() as u32, op.successors.len() as u32);
         let index = self.free.ops.last().copied().unwrap_or(self.ops.len() as u32);
-        let words = self.allocate_words(op.words.len() as u32 + op.region_count);
-        self.words[words as usize..][..op.words.len()].copy_from_slice(op.words);
+        let shared = if op.region_count == 0 { self.share_words(op.words) } else { None };
+        let words = shared.unwrap_or_else(|| {
+            let start = self.allocate_words(op.words.len() as u32 + op.region_count);
+            self.words[start as usize..][..op.words.len()].copy_from_slice(op.words);
+            start
+        });
         let results = self.allocate_values(op.result_types, index, 0, false);
         let uses = self.allocate_uses(operand_count + successor_count, index);
         for (at, &operand) in (uses as usize..).zip(op.operands) {
@@ -161,7 +157,8 @@ impl Unit {
             region_count: op.region_count,
             body: NONE,
             attributes: op.attributes,
-            word_count: op.words.len() as u16,
+            word_count: op.words.len() as u8,
+            shares_words: shared.is_some(),
             generation: 0,
         })
     }
@@ -200,7 +197,9 @@ impl Unit {
             }
         }
         self.free.uses.give(&mut self.uses, record.uses, record.operand_count + record.successor_count);
-        self.free.words.give(&mut self.words, record.words, u32::from(record.word_count) + record.region_count);
+        if !record.shares_words {
+            self.free.words.give(&mut self.words, record.words, u32::from(record.word_count) + record.region_count);
+        }
         self.ops[op as usize].generation = record.generation.wrapping_add(1);
         self.free.ops.push(op);
     }

@@ -31,8 +31,10 @@ pub(crate) fn field_range(fields: &[ValueField], segments: &[u32], count: usize,
 #[inline]
 #[track_caller]
 pub fn operand_range(op: Op, ir: &Ir, field: usize) -> Range<usize> {
-    let definition = op.info(ir).definition;
-    field_range(definition.operands, &op.words(ir)[definition.operand_segment_words()], op.operands(ir).len(), field)
+    let (unit, record) = ir.op_record(op);
+    let definition = record.kind.info(ir).definition;
+    let segments = &unit.words[record.property_words()][definition.operand_segment_words()];
+    field_range(definition.operands, segments, record.operand_count as usize, field)
 }
 
 #[inline]
@@ -87,8 +89,13 @@ pub fn optional_property<K: PropertyKind>(op: Op, ir: &Ir, index: usize) -> Opti
 #[inline]
 #[track_caller]
 pub fn property<K: PropertyKind>(op: Op, ir: &Ir, index: usize) -> K::Value {
+    K::decode(property_or_default(op, ir, index), ir)
+}
+
+#[track_caller]
+fn property_or_default(op: Op, ir: &Ir, index: usize) -> Attribute {
     let stored = property_at(op, ir, index).or_else(|| op.info(ir).properties(ir)[index].default);
-    K::decode(stored.expect("the op is invalid: it lacks this property"), ir)
+    stored.expect("the op is invalid: it lacks this property")
 }
 
 #[track_caller]
@@ -100,10 +107,14 @@ pub fn set_property<K: PropertyKind>(op: Op, rewriter: &mut Rewriter<'_>, index:
 #[track_caller]
 pub fn set_operand_field(op: Op, rewriter: &mut Rewriter<'_>, field: usize, values: impl IntoIterator<Item = Value>) {
     let (range, old) = (operand_range(op, rewriter, field), op.operands(rewriter));
-    let operands: SmallVec<[Value; 8]> =
-        old.slice(0..range.start).chain(values).chain(old.slice(range.end..usize::MAX)).collect();
+    let mut operands = SmallVec::<[Value; 8]>::new();
+    old.slice(0..range.start)
+        .chain(values)
+        .chain(old.slice(range.end..usize::MAX))
+        .for_each(|value| operands.push(value));
     let size = operands.len() + range.len() - old.len();
-    if let Some(word) = op.info(rewriter).definition.operand_segment_words().nth(field) {
+    if let Some(word) = op.info(rewriter).definition.operand_segment_words().nth(field).filter(|_| size != range.len())
+    {
         rewriter.set_word(op, word, size as u32);
     }
     rewriter.set_operands(op, operands);

@@ -44,6 +44,7 @@ impl Loan {
         }
     }
 
+    #[cold]
     pub(super) fn own_unit_mut(&mut self, id: u32) -> Option<&mut Unit> {
         self.nested.get_mut(&id).map(|unit| &mut **unit)
     }
@@ -84,7 +85,7 @@ impl Unit {
         self.unindex_symbol(context, op);
         let record = &mut self.ops[op as usize];
         (record.attributes, record.location) = (header.attributes, header.location);
-        self.words[record.property_words()].copy_from_slice(&header.words);
+        self.own_words(op).copy_from_slice(&header.words);
         self.index_symbol(context, op);
     }
 }

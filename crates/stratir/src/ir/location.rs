@@ -36,12 +36,16 @@ impl Location {
     /// One location for several. Unknown and repeated ones are left out, and nested fusions with the same metadata
     /// are flattened.
     pub fn fused(context: &Context, parts: impl IntoIterator<Item = Self>, metadata: Option<Attribute>) -> Self {
-        let (mut kept, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+        let mut kept = Vec::new();
         for part in parts {
             match part.cast::<FusedLoc>(context).filter(|fused| fused.metadata(context) == metadata) {
-                Some(fused) => kept.extend(fused.parts(context).iter().filter(|&&part| seen.insert(part))),
-                None => kept.extend((part != Self::UNKNOWN && seen.insert(part)).then_some(part)),
+                Some(fused) => kept.extend(fused.parts(context)),
+                None => kept.extend((part != Self::UNKNOWN).then_some(part)),
             }
+        }
+        if kept.len() > 1 {
+            let mut seen = hashbrown::HashSet::with_capacity(kept.len());
+            kept.retain(|&part| seen.insert(part));
         }
         match (&kept[..], metadata) {
             ([], None) => Self::UNKNOWN,
@@ -53,7 +57,9 @@ impl Location {
 
     /// The location that an attribute spells, if it is one.
     pub fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
-        if attribute.is::<UnknownLoc>(context) {
+        if !Self::is_location(context, attribute) {
+            return None;
+        } else if attribute.is::<UnknownLoc>(context) {
             return Some(Self::UNKNOWN);
         }
         if let Some(range) = attribute.cast::<FileLineColLoc>(context)
@@ -61,15 +67,19 @@ impl Location {
         {
             return Some(Self::place(context, range.file(context), range.line(context), range.column(context)));
         }
-        Self::is_location(context, attribute).then(|| Self::interned(attribute))
+        Some(Self::interned(attribute))
     }
 
     pub(crate) fn is_location(context: &Context, attribute: Attribute) -> bool {
-        attribute.is::<FileLineColLoc>(context)
-            || attribute.is::<FusedLoc>(context)
-            || attribute.is::<CallSiteLoc>(context)
-            || attribute.is::<NameLoc>(context)
-            || attribute.is::<UnknownLoc>(context)
+        let definition = attribute.entry(context).definition;
+        let kinds = [
+            FusedLoc::definition(),
+            CallSiteLoc::definition(),
+            FileLineColLoc::definition(),
+            NameLoc::definition(),
+            UnknownLoc::definition(),
+        ];
+        kinds.into_iter().any(|kind| std::ptr::eq(kind, definition))
     }
 
     /// This as an attribute.

@@ -112,7 +112,8 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
-        self.operands(ir).get(index).expect("the op has no operand at this index")
+        let (unit, record) = ir.op_record(self);
+        unit.value(unit.uses[record.operand_uses()].get(index).expect("the op has no operand at this index").target)
     }
 
     /// Its results.
@@ -201,7 +202,8 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
-        Some(self.block(ir)?.region(ir))
+        let (unit, record) = ir.op_record(self);
+        Some(unit.region(unit.blocks.get(record.block as usize)?.region))
     }
 
     /// The op that it is directly inside.

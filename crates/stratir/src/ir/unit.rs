@@ -34,7 +34,9 @@ pub(crate) struct OpRecord {
     /// The unit that holds the regions, if it is not this one.
     pub(crate) body: u32,
     pub(crate) attributes: Option<DictionaryAttr>,
-    pub(crate) word_count: u16,
+    pub(crate) word_count: u8,
+    /// Whether other ops may have the same words, which are then neither changed nor freed.
+    pub(crate) shares_words: bool,
     pub(crate) generation: u16,
 }
 
@@ -128,7 +130,11 @@ pub(crate) struct Unit {
     pub(crate) blocks: Vec<BlockRecord>,
     pub(crate) regions: Vec<RegionRecord>,
     pub(crate) free: FreeLists,
+    /// Runs of words that more ops can share, by a hash of them. There are some only while a body is being read.
+    shareable: Option<Box<[Range<u32>; SHAREABLE_RUNS]>>,
 }
+
+const SHAREABLE_RUNS: usize = 64;
 
 /// Stores a record in a freed slot, with that slot's next generation, or else at the end.
 macro_rules! allocate {
@@ -166,6 +172,10 @@ fn allocate_run<T: Copy + Linked>(table: &mut Vec<T>, free: &mut FreeRuns, lengt
 }
 
 impl Unit {
+    pub(crate) fn new(first_generation: u16) -> Self {
+        Self { first_generation, ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn op(&self, index: u32) -> Op {
         Op(Handle::new(self.id, index, self.ops[index as usize].generation))
@@ -252,6 +262,29 @@ impl Unit {
         allocate_run(&mut self.words, &mut self.free.words, length, 0)
     }
 
+    /// Finds or makes a run with these words that several ops may have, if the body is being read.
+    #[inline]
+    pub(crate) fn share_words(&mut self, words: &[u32]) -> Option<u32> {
+        let hash = words.iter().fold(0u32, |sum, &word| sum.wrapping_add(word)) as usize + words.len();
+        let run = &mut self.shareable.as_mut()?[hash % SHAREABLE_RUNS];
+        if self.words[run.start as usize..run.end as usize] != *words {
+            *run = u32::try_from(self.words.len()).ok()?..u32::try_from(self.words.len() + words.len()).ok()?;
+            self.words.extend_from_slice(words);
+        }
+        Some(run.start)
+    }
+
+    /// The op's properties and segment sizes, to change.
+    pub(crate) fn own_words(&mut self, op: u32) -> &mut [u32] {
+        let (old, is_shared) = (self.ops[op as usize].property_words(), self.ops[op as usize].shares_words);
+        if is_shared {
+            let start = self.allocate_words(old.len() as u32);
+            self.words.copy_within(old, start as usize);
+            (self.ops[op as usize].words, self.ops[op as usize].shares_words) = (start, false);
+        }
+        &mut self.words[self.ops[op as usize].property_words()]
+    }
+
     #[inline]
     fn use_list<const BLOCK: bool>(&mut self, target: u32) -> &mut u32 {
         if BLOCK { &mut self.blocks[target as usize].first_use } else { &mut self.values[target as usize].first_use }
@@ -312,6 +345,7 @@ impl Unit {
         std::mem::swap(&mut self.uses, &mut spare.uses);
         std::mem::swap(&mut self.words, &mut spare.words);
         std::mem::swap(&mut self.blocks, &mut spare.blocks);
+        self.shareable = Some(Box::new([const { 0..0 }; SHAREABLE_RUNS]));
     }
 
     /// Moves the records to tables of their exact size, and leaves the roomy ones, emptied, in `spare`.
@@ -325,6 +359,7 @@ impl Unit {
             exact.append(table);
             *spare = std::mem::replace(table, exact);
         }
+        self.shareable = None;
         compact(&mut self.ops, &mut spare.ops);
         compact(&mut self.values, &mut spare.values);
         compact(&mut self.uses, &mut spare.uses);

@@ -149,8 +149,9 @@ impl Rewriter<'_> {
     fn edit_header(&mut self, op: Op, edit: impl FnOnce(&mut [u32], &mut Option<DictionaryAttr>)) {
         let (context, unit) = self.ir.header_mut(op);
         unit.unindex_symbol(context, op.0.index());
-        let record = &mut unit.ops[op.0.index() as usize];
-        edit(&mut unit.words[record.property_words()], &mut record.attributes);
+        let mut attributes = unit.ops[op.0.index() as usize].attributes;
+        edit(unit.own_words(op.0.index()), &mut attributes);
+        unit.ops[op.0.index() as usize].attributes = attributes;
         unit.index_symbol(context, op.0.index());
         self.modified(op);
     }

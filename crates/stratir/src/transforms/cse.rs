@@ -38,7 +38,11 @@ impl Pass for Cse {
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         context.for_each_unit(&|context| {
             let (op, dominance) = (context.op(), context.analysis::<Dominance>());
-            let mut merger = Merger { dominance, known: HashTable::new(), open_scopes: Vec::new(), last_state: 0 };
+            let body = op.regions(context).next().map(|region| context.region_record(region).0);
+            let size =
+                body.filter(|body| body.id != op.0.unit()).map_or(0, |body| body.ops.len() - body.free.ops.len());
+            let mut merger =
+                Merger { dominance, known: HashTable::with_capacity(size / 2), open_scopes: Vec::new(), last_state: 0 };
             merger.regions_of(context, op, State { memory: 0, space: 0 });
             Ok(())
         })

@@ -187,9 +187,18 @@ impl Fold for GepOp {
                 index >= 0 || width_of(ir, value) >= 32 || !self.no_wrap_flags(ir).contains(GepNoWrapFlags::NUW);
             (is_safe && FOLDED_INDICES.contains(&index)).then_some(GepIndex::Constant(index as i32))
         };
-        self.dynamic_indices(ir).find_map(constant)?;
-        let folded = |index| if let GepIndex::Value(value) = index { constant(value).unwrap_or(index) } else { index };
-        let indices: SmallVec<[_; 4]> = self.indices(ir).map(folded).collect();
+        let (values, mut indices, mut is_simpler) = (self.dynamic_indices(ir), SmallVec::<[_; 4]>::new(), false);
+        if values.is_empty() {
+            return None;
+        }
+        for index in merge(raw.integers(ir), values) {
+            let folded = if let GepIndex::Value(value) = index { constant(value) } else { None };
+            is_simpler |= folded.is_some();
+            indices.push(folded.unwrap_or(index));
+        }
+        if !is_simpler {
+            return None;
+        }
         Folded::in_place(move |rewriter| self.set_indices(rewriter, indices))
     }
 }

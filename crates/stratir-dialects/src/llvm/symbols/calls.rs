@@ -141,7 +141,7 @@ impl SymbolUser for CallOp {
         if signature.is_variadic(ir) && self.var_callee_type(ir).is_none() {
             return Err(self.error(ir, "calls a variadic function, so it needs `vararg(...)` with that type"));
         }
-        self.site(ir).check_against(ir, signature)
+        CallSite::new(self.into(), Some(name), self.callee_operands(ir)).check_against(ir, signature)
     }
 }
 

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::scanner::Alias;
+use super::aliases::Alias;
 use crate::builtin::{NoneType, OpaqueAttr, OpaqueType, StringAttr};
 use crate::context::ElementId;
 use crate::define::ElementDefinition;
@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
     pub(super) fn dialect_symbol(&mut self, is_type: bool, known_type: Option<Type>) -> Result<ElementId> {
         let (context, start, name_end) = (self.context, self.at, self.suffix_end(self.at));
         let (name, has_body) = (&self.source[start + 1..name_end], self.byte_at(name_end) == b'<');
-        if !has_body && !name.contains('.') {
+        if !has_body && !name.bytes().any(|byte| byte == b'.') {
             return match self.alias()? {
                 Alias::Element(element) => Ok(element.id()),
                 Alias::Location(location) => Ok(location.to_attribute(context).0),
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn alias(&mut self) -> Result<Alias> {
         let (start, name) = (self.at, self.take_to(self.suffix_end(self.at)));
-        self.aliases.get(name).copied().ok_or_else(|| self.undefined_alias(start))
+        self.aliases.get(name).ok_or_else(|| self.undefined_alias(start))
     }
 
     #[cold]
@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
         let name = &self.source[start..self.suffix_end(start)];
         self.error_at(
             start,
-            format_args!("the alias `{name}` is not defined{}", did_you_mean(name, self.aliases.keys().copied())),
+            format_args!("the alias `{name}` is not defined{}", did_you_mean(name, self.aliases.unnumbered_names())),
         )
     }
 

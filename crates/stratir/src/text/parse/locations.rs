@@ -1,7 +1,7 @@
 //! Locations.
 
 use super::Parser;
-use super::scanner::Alias;
+use super::aliases::Alias;
 use crate::builtin::{CallSiteLoc, FileLineColLoc, NameLoc, StringAttr};
 use crate::{Attribute, Location, Result};
 
@@ -23,13 +23,17 @@ impl Parser<'_> {
         }
         self.expect("(")?;
         let name = (self.peek() == b'#').then(|| &self.source[self.at..self.suffix_end(self.at)]);
-        let Some(name) = name.filter(|name| !name.contains('.') && !self.aliases.contains_key(name)) else {
-            self.at = start;
-            return self.location().map(Some);
+        let name = name.filter(|name| !name.bytes().any(|byte| byte == b'.'));
+        let (name, location) = match name.map(|name| (name, self.aliases.get(name))) {
+            Some((name, None)) => (name, Location::pending(self.at)),
+            Some((name, Some(Alias::Location(location)))) => (name, location),
+            _ => {
+                self.at = start;
+                return self.location().map(Some);
+            }
         };
-        let pending = Location::pending(self.at);
         self.advance_to(self.at + name.len());
-        self.expect(")").map(|()| Some(pending))
+        self.expect(")").map(|()| Some(location))
     }
 
     fn location_body(&mut self) -> Result<Location> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::scanner::Alias;
+use super::aliases::Alias;
 use super::scopes::Scope;
 use super::templates::{Mention, Templates};
 use super::{OpParser, OperandName, Parser};
@@ -13,6 +13,7 @@ use crate::define::expansion::Syntax;
 use crate::diagnostic::counted;
 use crate::ir::ROOT;
 use crate::ir::unit::{NONE, Unit};
+use crate::text::IN_SUFFIX;
 use crate::{Diagnostic, Ir, Location, Op, OpHandle, OpKind, OpState, Result, parallel};
 
 /// Reads ops into an `Ir` of its own.
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
     fn alias_definition(&mut self) -> Result<()> {
         let parser = &mut self.parser;
         let (start, name) = (parser.at, parser.take_to(parser.suffix_end(parser.at)));
-        if name.len() == 1 || name.contains('.') {
+        if name.len() == 1 || name.bytes().any(|byte| byte == b'.') {
             return Err(parser.error_at(start, "an alias needs a name with no dot"));
         }
         parser.expect("=")?;
@@ -115,9 +116,10 @@ impl<'a> Reader<'a> {
             Location::from_attribute(parser.context, attribute)
                 .map_or(Alias::Element(attribute.into()), Alias::Location)
         };
-        match Arc::make_mut(&mut parser.aliases).insert(name, alias) {
-            Some(_) => Err(parser.error_at(start, format_args!("the alias `{name}` is defined twice"))),
-            None => Ok(()),
+        if Arc::make_mut(&mut parser.aliases).insert(name, alias) {
+            Ok(())
+        } else {
+            Err(parser.error_at(start, format_args!("the alias `{name}` is defined twice")))
         }
     }
 
@@ -125,11 +127,10 @@ impl<'a> Reader<'a> {
         let (source, aliases) = (self.parser.source, &*self.parser.aliases);
         let resolve = |location: &mut Location| {
             let offset = location.pending_offset()?;
-            let name = &source[offset
-                ..offset
-                    + source[offset..].find(|c: char| matches!(c, ')' | '/' | '\0') || c.is_ascii_whitespace())?];
+            let length = source.as_bytes()[offset + 1..].iter().position(|&byte| !IN_SUFFIX[usize::from(byte)])?;
+            let name = &source[offset..=offset + length];
             match aliases.get(name) {
-                Some(Alias::Location(defined)) => (*location = *defined, None).1,
+                Some(Alias::Location(defined)) => (*location = defined, None).1,
                 _ => Some(offset),
             }
         };
@@ -145,7 +146,7 @@ impl<'a> Reader<'a> {
             units.into_iter().map(|unit| first_unresolved(&mut (), unit)).collect()
         };
         match unresolved.into_iter().flatten().min() {
-            Some(offset) if aliases.contains_key(&source[offset..self.parser.suffix_end(offset)]) => {
+            Some(offset) if aliases.get(&source[offset..self.parser.suffix_end(offset)]).is_some() => {
                 Err(self.parser.error_at(offset, "this alias is not a location"))
             }
             Some(offset) => Err(self.parser.undefined_alias(offset)),

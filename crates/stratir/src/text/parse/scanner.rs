@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use hashbrown::HashMap;
 
 use super::ParseOptions;
+use super::aliases::Aliases;
 use super::dialect::Memo;
 use crate::builtin::{DistinctAttr, Resource, StringAttr};
 use crate::limits::MAX_NESTING;
@@ -39,19 +40,12 @@ pub struct Parser<'a> {
     file_name: StringAttr,
     cursor: Cell<LineCursor>,
     depth: usize,
-    /// By name, with the `#` or `!`.
-    pub(super) aliases: Arc<HashMap<&'a str, Alias>>,
+    pub(super) aliases: Arc<Aliases<'a>>,
     pub(super) file: Arc<FileState>,
     pub(super) memo: Memo<'a>,
     /// The recursive types whose bodies are being read.
     pub(super) open: hashbrown::HashSet<Element>,
     pub(super) self_type: Option<Type>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Alias {
-    Element(Element),
-    Location(Location),
 }
 
 /// The methods that take a callback, for each parser, so that the callback gets that parser.
@@ -105,7 +99,7 @@ impl<'a> Parser<'a> {
             file_name: StringAttr::new(context, &options.file_name),
             cursor: Cell::new(LineCursor { offset: 0, line: options.first_line, line_start: 0 }),
             depth: 0,
-            aliases: Arc::default(),
+            aliases: Arc::new(Aliases::new(source)),
             file: Arc::default(),
             memo: Memo::default(),
             open: Default::default(),
@@ -354,7 +348,11 @@ impl<'a> Parser<'a> {
         let position = position.min(bytes.len());
         if position >= cursor.offset {
             let passed = &bytes[cursor.offset..position];
-            if let Some(last) = memchr::memrchr(b'\n', passed) {
+            let is_newline = |&byte: &u8| byte == b'\n';
+            // Usually just the names of an op's results were passed, which are not worth a vector search.
+            let last =
+                if passed.len() < 24 { passed.iter().rposition(is_newline) } else { memchr::memrchr(b'\n', passed) };
+            if let Some(last) = last {
                 let earlier = if last == 0 { 0 } else { memchr::memchr_iter(b'\n', &passed[..last]).count() };
                 cursor.line = cursor.line.saturating_add(u32::try_from(earlier + 1).unwrap_or(u32::MAX));
                 cursor.line_start = cursor.offset + last + 1;

@@ -4,27 +4,50 @@
 //! then by name, then by first use. Types, attributes and locations are all keyed by a [`Location`], which can hold
 //! any interned element.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
 use super::resources::UsedResources;
 use super::{OpPrinter, Printer};
-use crate::builtin::DistinctAttr;
+use crate::builtin::{CallSiteLoc, DistinctAttr, FusedLoc};
+use crate::ir::unit::NONE;
 use crate::{Context, Location};
+
+const DEFINITIONS_PER_TASK: usize = 2000;
+
+/// An alias's text without its number, such as `#loc`.
+struct Stem {
+    name: &'static str,
+    is_type: bool,
+    text: String,
+}
 
 #[derive(Clone, Copy)]
 struct Name {
-    stem: &'static str,
+    /// An index into the stems, or [`NONE`].
+    stem: u32,
     number: u32,
-    is_type: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Definition {
+    key: Location,
+    name: Name,
+    /// Whether it can come after the ops.
+    can_defer: bool,
+    /// Whether it spells out a thing that is numbered or listed at its first use.
+    needs_order: bool,
 }
 
 #[derive(Default)]
 pub(super) struct FileTables {
-    names: HashMap<Location, Name>,
-    /// In order, each with whether it can be defined after the ops.
-    definitions: Vec<(Location, bool)>,
+    stems: Vec<Stem>,
+    /// Where the name of each thing that was seen is in `names`.
+    index: HashMap<Location, u32>,
+    names: Vec<Name>,
+    definitions: Vec<Definition>,
     /// Whether some op spells out a thing that is numbered or listed at its first use, so that ops must be written
     /// one after another.
     pub(super) needs_order: bool,
@@ -34,20 +57,26 @@ pub(super) struct FileTables {
 
 struct Seen {
     key: Location,
-    stem: Option<&'static str>,
-    is_type: bool,
+    stem: u32,
     /// 0 with no alias here or inside, and otherwise one more than that of the deepest child.
     depth: u32,
     /// Whether only the locations of ops use it.
     can_defer: bool,
-    /// Whether writing it, as an alias if it has one, writes a thing that is numbered or listed at its first use.
-    needs_order: bool,
+    /// Whether spelling it out writes a thing that is numbered or listed at its first use.
+    spelling_needs_order: bool,
     children: std::ops::Range<u32>,
+}
+
+impl Seen {
+    fn use_needs_order(&self) -> bool {
+        self.spelling_needs_order && self.stem == NONE
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Collector {
     gives_aliases: bool,
+    stems: Vec<Stem>,
     index: HashMap<Location, u32>,
     seen: Vec<Seen>,
     children: Vec<u32>,
@@ -69,7 +98,7 @@ impl Collector {
         self.index
             .get(&key)
             .map(|&index| &self.seen[index as usize])
-            .is_some_and(|seen| !seen.can_defer && !seen.needs_order)
+            .is_some_and(|seen| !seen.can_defer && !seen.use_needs_order())
     }
 
     fn add(&mut self, context: &Context, key: Location, can_defer: bool) {
@@ -78,26 +107,29 @@ impl Collector {
             stem = entry.definition.alias.and_then(|alias| alias(&*entry.data));
             (is_type, needs_order) = (entry.definition.is_type, entry.definition.file_scoped);
         }
-        let stem = stem.filter(|_| self.gives_aliases);
-        self.seen.push(Seen {
-            key,
-            stem,
-            is_type,
-            depth: stem.is_some().into(),
-            can_defer,
-            needs_order,
-            children: 0..0,
-        });
+        let stem = stem.filter(|_| self.gives_aliases).map_or(NONE, |name| self.stem(name, is_type));
+        let depth = u32::from(stem != NONE);
+        self.seen.push(Seen { key, stem, depth, can_defer, spelling_needs_order: needs_order, children: 0..0 });
+    }
+
+    fn stem(&mut self, name: &'static str, is_type: bool) -> u32 {
+        let known = self.stems.iter().rposition(|stem| stem.name == name && stem.is_type == is_type);
+        known.unwrap_or_else(|| {
+            let separator = if name.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+            let text = format!("{}{name}{separator}", if is_type { '!' } else { '#' });
+            self.stems.push(Stem { name, is_type, text });
+            self.stems.len() - 1
+        }) as u32
     }
 
     fn close(&mut self, index: u32, first_child: usize) {
         let children = || self.open_children[first_child..].iter().map(|&child| &self.seen[child as usize]);
         let (deepest, needs_order) =
-            (children().map(|child| child.depth).max().unwrap_or(0), children().any(|child| child.needs_order));
+            (children().map(|child| child.depth).max().unwrap_or(0), children().any(Seen::use_needs_order));
         let (start, seen) = (self.children.len() as u32, &mut self.seen[index as usize]);
         self.children.extend(self.open_children.drain(first_child..));
         seen.children = start..self.children.len() as u32;
-        seen.needs_order = seen.stem.is_none() && (seen.needs_order || needs_order);
+        seen.spelling_needs_order |= needs_order;
         if deepest > 0 {
             seen.depth = deepest + 1;
         }
@@ -114,18 +146,26 @@ impl Collector {
     }
 
     pub(super) fn finish(self) -> FileTables {
-        let mut aliased: Vec<_> = self.seen.iter().filter_map(|seen| Some((seen.stem?, seen))).collect();
-        aliased.sort_by_key(|&(stem, seen)| (seen.depth, !seen.is_type, stem));
-        let mut tables = FileTables { needs_order: self.needs_order, ..FileTables::default() };
-        tables.names.reserve(aliased.len());
-        let mut counts = HashMap::new();
-        for (stem, seen) in aliased {
-            let count = counts.entry(stem).or_insert(0);
-            tables.names.insert(seen.key, Name { stem, number: *count, is_type: seen.is_type });
-            tables.definitions.push((seen.key, seen.can_defer));
-            *count += 1;
+        let Self { stems, index, seen, needs_order, .. } = self;
+        let order = |stem: &Stem| (!stem.is_type, stem.name);
+        let ranks: Vec<_> =
+            stems.iter().map(|own| stems.iter().filter(|stem| order(stem) < order(own)).count()).collect();
+        // A type and an attribute of one name share a count.
+        let counters: Vec<_> =
+            stems.iter().map(|own| stems.iter().take_while(|stem| stem.name != own.name).count()).collect();
+        let mut groups = BTreeMap::<_, Vec<u32>>::new();
+        for (at, seen) in seen.iter().enumerate().filter(|(_, seen)| seen.stem != NONE) {
+            groups.entry((seen.depth, ranks[seen.stem as usize])).or_default().push(at as u32);
         }
-        tables
+        let (mut names, mut counts) = (vec![Name { stem: NONE, number: 0 }; seen.len()], vec![0; stems.len()]);
+        let define = |at: u32| {
+            let Seen { key, stem, can_defer, spelling_needs_order: needs_order, .. } = seen[at as usize];
+            let count = &mut counts[counters[stem as usize]];
+            names[at as usize] = Name { stem, number: std::mem::replace(count, *count + 1) };
+            Definition { key, name: names[at as usize], can_defer, needs_order }
+        };
+        let definitions = groups.into_values().flatten().map(define).collect();
+        FileTables { stems, index, names, definitions, needs_order, ..FileTables::default() }
     }
 }
 
@@ -138,16 +178,22 @@ impl Printer<'_> {
             self.write("#");
             return true;
         }
-        let Some(&Name { stem, number, is_type }) = self.tables.names.get(&key) else { return false };
-        self.write(if is_type { "!" } else { "#" });
-        self.write(stem);
-        if stem.ends_with(|c: char| c.is_ascii_digit()) {
-            self.write("_");
+        let name = self.tables.index.get(&key).map(|&at| self.tables.names[at as usize]);
+        name.filter(|name| name.stem != NONE).map(|name| self.alias_name(name)).is_some()
+    }
+
+    fn alias_name(&mut self, name: Name) {
+        self.write(&self.tables.stems[name.stem as usize].text);
+        if name.number > 0 {
+            self.unsigned(name.number.into());
         }
-        if number > 0 {
-            self.unsigned(number.into());
-        }
-        true
+    }
+
+    fn alias_definition(&mut self, definition: &Definition) {
+        self.alias_name(definition.name);
+        self.write(" = ");
+        self.aliased(definition.key);
+        self.write("\n");
     }
 
     fn note_use(&mut self, key: Location, can_defer: bool) {
@@ -161,7 +207,7 @@ impl Printer<'_> {
             if key.attribute().is_some() {
                 collector.visiting = Some(can_defer);
                 let written = self.text.len();
-                self.aliased(key);
+                self.note_parts(key);
                 self.text.truncate(written);
             }
         }
@@ -174,7 +220,23 @@ impl Printer<'_> {
         }
         match outer {
             Some(_) => collector.open_children.push(index),
-            None => collector.needs_order |= collector.seen[index as usize].needs_order,
+            None => collector.needs_order |= collector.seen[index as usize].use_needs_order(),
+        }
+    }
+
+    /// Notes the uses that spelling out `key` would make. The commonest locations need no text for that.
+    fn note_parts(&mut self, key: Location) {
+        let context = self.context;
+        if let Some(fused) = key.cast::<FusedLoc>(context) {
+            self.nested(|printer| {
+                fused.metadata(context).into_iter().for_each(|metadata| printer.attribute(metadata));
+                fused.parts(context).iter().for_each(|&part| printer.note_use(part, false));
+            });
+        } else if let Some(call) = key.cast::<CallSiteLoc>(context) {
+            let parts = [call.callee(context), call.caller(context)];
+            self.nested(|printer| parts.into_iter().for_each(|part| printer.note_use(part, false)));
+        } else {
+            self.aliased(key);
         }
     }
 
@@ -188,12 +250,17 @@ impl Printer<'_> {
 impl OpPrinter<'_> {
     /// Writes the aliases that come before the ops, or those that come after.
     pub(super) fn alias_definitions(&mut self, deferred: bool) {
-        for &(key, _) in self.printer.tables.definitions.iter().filter(|definition| definition.1 == deferred) {
-            self.use_alias(key, false);
-            self.write(" = ");
-            self.aliased(key);
-            self.write("\n");
-            self.flush_if_full();
+        let tables = self.printer.tables;
+        let write = |printer: &mut OpPrinter<'_>, definitions: &[Definition]| {
+            for definition in definitions.iter().filter(|definition| definition.can_defer == deferred) {
+                printer.alias_definition(definition);
+                printer.flush_if_full();
+            }
+        };
+        let tasks: Vec<_> = tables.definitions.chunks(DEFINITIONS_PER_TASK).collect();
+        let is_free = |task: &&[Definition]| task.iter().all(|each| each.can_defer != deferred || !each.needs_order);
+        for run in tasks.chunk_by(|a, b| is_free(a) && is_free(b)) {
+            self.in_parallel(run, write);
         }
     }
 }

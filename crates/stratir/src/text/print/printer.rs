@@ -133,16 +133,17 @@ impl<'a> Printer<'a> {
 
     /// Writes bytes in quotes, with escapes for all but printable ASCII.
     pub fn string(&mut self, bytes: &[u8]) {
-        self.text.reserve(bytes.len() + 2);
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
         self.text.push('"');
-        for &byte in bytes {
-            match byte {
+        match str::from_utf8(bytes) {
+            Ok(text) if text.bytes().fold(true, |all, byte| all & is_plain(byte)) => self.write(text),
+            _ => bytes.iter().for_each(|&byte| match byte {
                 b'\\' => self.write("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.text.push(byte.into()),
+                _ if is_plain(byte) => self.text.push(byte.into()),
                 _ => {
                     self.text.extend([b'\\', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]].map(char::from))
                 }
-            }
+            }),
         }
         self.text.push('"');
     }
@@ -312,7 +313,8 @@ impl<'a> Printer<'a> {
 
     fn uncached_definition(&mut self, id: ElementId) {
         let definition = self.context.interner.entry(id).definition;
-        self.nested(|printer| match definition.name.split_once('.') {
+        let dot = definition.name.bytes().position(|byte| byte == b'.');
+        self.nested(|printer| match dot.map(|dot| (&definition.name[..dot], &definition.name[dot + 1..])) {
             Some((dialect, name)) if dialect != "builtin" => {
                 printer.dialect_symbol(if definition.is_type { '!' } else { '#' }, dialect, |printer| {
                     printer.write(name);

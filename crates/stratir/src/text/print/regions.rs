@@ -57,7 +57,8 @@ impl OpPrinter<'_> {
             self.indented(|printer| {
                 with_stack(|| {
                     if printer.may_fan_out(owner) {
-                        printer.ops_in_parallel(&ops.collect::<Vec<_>>())
+                        let ops: Vec<_> = ops.collect();
+                        printer.in_parallel(&printer.tasks(&ops), |worker, task| worker.ops(task.iter().copied()))
                     } else {
                         printer.ops(ops)
                     }
@@ -120,10 +121,10 @@ impl OpPrinter<'_> {
         ops.split_inclusive(is_last_of_task).collect()
     }
 
-    fn ops_in_parallel(&mut self, ops: &[Op]) {
-        let tasks = self.tasks(ops);
-        if tasks.len() < 2 {
-            return self.ops(ops.iter().copied());
+    /// Writes each task with a printer of its own, and outputs their texts in order.
+    pub(super) fn in_parallel<T: Sync>(&mut self, tasks: &[&[T]], write: impl Fn(&mut OpPrinter<'_>, &[T]) + Sync) {
+        if tasks.len() < 2 || !self.ir.is_threaded() {
+            return tasks.iter().for_each(|task| write(self, task));
         }
         let (ir, tables, options, indent, default_dialect) =
             (self.ir, self.printer.tables, self.options, self.indent, self.default_dialect);
@@ -147,7 +148,7 @@ impl OpPrinter<'_> {
                     };
                     worker.printer = lock(&printers).pop().unwrap_or(worker.printer);
                     worker.printer.text = lock(&buffers).pop().unwrap_or_default();
-                    worker.ops(task.iter().copied());
+                    write(&mut worker, task);
                     let text = std::mem::take(&mut worker.printer.text);
                     lock(&printers).push(worker.printer);
                     text

@@ -4,6 +4,7 @@
 //! are replaced slot by slot, so that no value is remembered while another slot's promotion may erase it.
 
 use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::plan::{DefinitionId, INITIAL, Plan};
 use crate::analysis::DataLayout;
@@ -13,7 +14,7 @@ use crate::{Op, Rewriter, Value};
 
 /// What is known of one slot while the IR changes.
 struct Progress {
-    values: Vec<Option<Value>>,
+    values: SmallVec<[Option<Value>; 4]>,
     /// The operands that hold a stand-in, with what each must become.
     operands: Vec<(Op, usize, DefinitionId)>,
     /// The new arguments and results, with where each is first available.
@@ -42,8 +43,11 @@ impl<T> ByOp<T> {
 
 /// Returns the ops that hold the allocations' other slots.
 pub(super) fn apply(rewriter: &mut Rewriter<'_>, layout: &DataLayout, plans: &[Plan]) -> Vec<Op> {
-    let start =
-        |plan: &Plan| Progress { values: vec![None; plan.definition_count], operands: Vec::new(), merges: Vec::new() };
+    let start = |plan: &Plan| Progress {
+        values: smallvec![None; plan.definition_count],
+        operands: Vec::new(),
+        merges: Vec::new(),
+    };
     let mut progress: Vec<_> = plans.iter().map(start).collect();
     add_block_arguments(rewriter, plans, &mut progress);
     add_carried_values(rewriter, plans, &mut progress);

@@ -11,7 +11,7 @@ use crate::Ir;
 use crate::analysis::DominatorTree;
 
 pub(super) struct Frontiers {
-    pub(super) tree: Rc<DominatorTree>,
+    tree: Rc<DominatorTree>,
     /// The target of each edge that does not come from its immediate dominator.
     targets: Vec<u32>,
     /// For each position in the tree, and for its end: the first edge from there on.

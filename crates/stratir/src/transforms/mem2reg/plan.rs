@@ -3,11 +3,14 @@
 //! A region is resolved by one sweep over the blocks that matter to the slot, in dominance order. An op with writes
 //! inside it counts as one write. Block arguments and carried values are made only where a read needs them.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::frontier::Frontiers;
 use super::uses::{Access, Event, Events};
-use crate::analysis::Dominance;
+use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::{AnyBranch, AnyCarriesValues, AnyPromotableAllocation, AnyRegionBranch, Flow, Slot};
 use crate::{Block, Ir, Op, Region, Use};
 
@@ -67,7 +70,7 @@ pub(super) struct Plan {
 struct Scope {
     region: Region,
     /// Runs of positions in the dominator tree, by their starts.
-    runs: Vec<(usize, DefinitionId)>,
+    runs: SmallVec<[(usize, DefinitionId); 16]>,
 }
 
 /// The analyses that all slots of a function share.
@@ -78,9 +81,8 @@ pub(super) struct Graphs<'a> {
 
 impl Graphs<'_> {
     /// Nothing for a region of one block.
-    fn of(&mut self, ir: &Ir, region: Region) -> Option<&mut Frontiers> {
-        region.entry(ir)?.next(ir)?;
-        Some(self.frontiers.entry(region).or_insert_with(|| Frontiers::new(ir, self.dominance.tree(ir, region))))
+    fn tree(&self, ir: &Ir, region: Region) -> Option<Rc<DominatorTree>> {
+        region.entry(ir)?.next(ir).map(|_| self.dominance.tree(ir, region))
     }
 }
 
@@ -89,9 +91,9 @@ struct Planner<'a, 'g> {
     graphs: &'a mut Graphs<'g>,
     accesses: &'a [Access],
     events: Events,
-    definitions: Vec<Definition>,
+    definitions: SmallVec<[Definition; 16]>,
     steps: Vec<Step>,
-    scopes: Vec<Scope>,
+    scopes: SmallVec<[Scope; 1]>,
     carries: Vec<Carry>,
 }
 
@@ -109,7 +111,8 @@ pub(super) fn plan(
         Events::gather(ir, op, &accesses)?,
     );
     let (outermost, carries) = (std::mem::take(&mut events.outermost), vec![Carry::default(); events.holders.len()]);
-    let (definitions, scopes) = (vec![Definition::Direct], vec![Scope { region, runs: vec![(0, INITIAL)] }]);
+    let (definitions, scopes) =
+        (smallvec![Definition::Direct], smallvec![Scope { region, runs: smallvec![(0, INITIAL)] }]);
     let mut planner = Planner {
         ir,
         graphs,
@@ -120,11 +123,11 @@ pub(super) fn plan(
         scopes,
         carries,
     };
-    planner.resolve(0, outermost)?;
+    planner.resolve(0, &outermost)?;
     let mut next = 1;
     while let Some(scope) = planner.scopes.get(next) {
         let events = planner.events.nested.remove(&scope.region).unwrap_or_default();
-        planner.resolve(next, events)?;
+        planner.resolve(next, &events)?;
         next += 1;
     }
     let joins = planner.find_needed()?;
@@ -145,6 +148,9 @@ pub(super) fn takes_arguments(ir: &Ir, holder: AnyRegionBranch) -> Vec<bool> {
     takes
 }
 
+/// Blocks that dominate each other, each with the end of its subtree and what the slot holds after it.
+type Path = SmallVec<[(usize, DefinitionId); 16]>;
+
 /// The position of a block that nothing reaches.
 const UNREACHABLE: usize = usize::MAX;
 
@@ -162,14 +168,14 @@ impl Planner<'_, '_> {
         }
     }
 
-    fn resolve(&mut self, scope: usize, events: Vec<(Op, Event)>) -> Result<(), Op> {
+    fn resolve(&mut self, scope: usize, events: &[(Op, Event)]) -> Result<(), Op> {
         let (ir, region) = (self.ir, self.scopes[scope].region);
-        let tree = self.graphs.of(ir, region).map(|frontiers| frontiers.tree.clone());
+        let tree = self.graphs.tree(ir, region);
         let position = |op: Op| {
             tree.as_ref().zip(op.block(ir)).map_or(0, |(tree, block)| tree.position(block).unwrap_or(UNREACHABLE))
         };
         // A block that needs a join has an entry with no event, before its others.
-        let mut sorted: Vec<_> =
+        let mut sorted: SmallVec<[_; 24]> =
             events.iter().map(|&(op, event)| (position(op), ir.op_record(op).1.order, Some(event))).collect();
         let origin = if scope == 0 { sorted[0].0 } else { 0 };
         if origin == UNREACHABLE {
@@ -186,12 +192,13 @@ impl Planner<'_, '_> {
             });
             let mut writing: Vec<_> = writes.map(|entry| entry.0).collect();
             writing.dedup();
-            if let Some(frontiers) = self.graphs.of(ir, region).filter(|_| !writing.is_empty()) {
+            if let Some(tree) = tree.as_ref().filter(|_| !writing.is_empty()) {
+                let frontiers = self.graphs.frontiers.entry(region).or_insert_with(|| Frontiers::new(ir, tree.clone()));
                 sorted.extend(frontiers.iterated(writing, origin).into_iter().map(|position| (position, 0, None)));
                 sorted.sort_by_key(|&(position, order, _)| (position, order));
             }
         }
-        let mut path = vec![(UNREACHABLE, self.scopes[scope].runs[0].1)];
+        let mut path: Path = smallvec![(UNREACHABLE, self.scopes[scope].runs[0].1)];
         for block in sorted.chunk_by(|a, b| a.0 == b.0) {
             let position = block[0].0;
             self.leave_subtrees(scope, &mut path, position);
@@ -214,7 +221,7 @@ impl Planner<'_, '_> {
     }
 
     /// Pops the blocks of `path` that do not dominate `position`. The first entry is the region's own.
-    fn leave_subtrees(&mut self, scope: usize, path: &mut Vec<(usize, DefinitionId)>, position: usize) {
+    fn leave_subtrees(&mut self, scope: usize, path: &mut Path, position: usize) {
         while let [.., (_, outer), (end, _)] = path[..]
             && end <= position
         {
@@ -241,7 +248,7 @@ impl Planner<'_, '_> {
                     carry.arguments.push(argument);
                     if is_write || self.events.nested.contains_key(&region) {
                         carry.scopes.push(self.scopes.len());
-                        self.scopes.push(Scope { region, runs: vec![(0, argument.unwrap_or(current))] });
+                        self.scopes.push(Scope { region, runs: smallvec![(0, argument.unwrap_or(current))] });
                     }
                 }
                 carry.result = if is_write { self.define(Definition::Carried(index)) } else { current };
@@ -253,14 +260,16 @@ impl Planner<'_, '_> {
 
     fn at_end(&mut self, scope: usize, block: Block) -> DefinitionId {
         let Scope { region, runs } = &self.scopes[scope];
-        let position = self.graphs.of(self.ir, *region).map_or(Some(0), |frontiers| frontiers.tree.position(block));
+        let position = self.graphs.tree(self.ir, *region).map_or(Some(0), |tree| tree.position(block));
         position.map_or(INITIAL, |position| runs[runs.partition_point(|run| run.0 <= position) - 1].1)
     }
 
     /// Follows the reads back to all the joins and carries that they depend on.
     fn find_needed(&mut self) -> Result<Vec<Join>, Op> {
-        let (ir, mut is_needed, mut joins) = (self.ir, vec![false; self.definitions.len()], Vec::new());
-        let mut pending: Vec<_> = self.steps.iter().filter_map(|step| step.reads).collect();
+        let (ir, mut joins) = (self.ir, Vec::new());
+        let is_merged = |&read: &DefinitionId| !matches!(self.definitions[read], Definition::Direct);
+        let mut pending: Vec<_> = self.steps.iter().filter_map(|step| step.reads).filter(is_merged).collect();
+        let mut is_needed = vec![false; if pending.is_empty() { 0 } else { self.definitions.len() }];
         while let Some(definition) = pending.pop() {
             match self.definitions[definition] {
                 _ if std::mem::replace(&mut is_needed[definition], true) => {}

@@ -1,6 +1,7 @@
 //! Finding the ops that use a slot, and the regions that they are in.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::analysis::DataLayout;
 use crate::interfaces::{AnyPromotableAccess, AnyRegionBranch, Slot, SlotUse};
@@ -26,8 +27,9 @@ impl Access {
 
 /// All the ops that use the slot, each alias before its own users, or else one that needs it in memory.
 pub(super) fn accesses(ir: &Ir, layout: &DataLayout, slot: Slot) -> Result<Vec<Access>, Op> {
-    let (mut accesses, mut scanned, mut next) = (Vec::<Access>::with_capacity(8), 0, Some(slot));
+    let (mut accesses, mut scanned, mut next) = (Vec::<Access>::new(), 0, Some(slot));
     while let Some(slot) = next.take() {
+        accesses.reserve(slot.pointer().users(ir).take(64).count());
         for user in slot.pointer().users(ir) {
             let op = user.interface::<AnyPromotableAccess>(ir).ok_or(user)?;
             let is_only_use = user.operands(ir).filter(|&operand| operand == slot.pointer()).count() == 1;
@@ -62,7 +64,7 @@ pub(super) struct Holder {
 #[derive(Default)]
 pub(super) struct Events {
     /// Those in the allocation's own region.
-    pub(super) outermost: Vec<(Op, Event)>,
+    pub(super) outermost: SmallVec<[(Op, Event); 16]>,
     pub(super) nested: HashMap<Region, Vec<(Op, Event)>>,
     pub(super) holders: Vec<Holder>,
 }
@@ -71,7 +73,7 @@ impl Events {
     /// Fails with an op whose regions do not run in a known order.
     pub(super) fn gather(ir: &Ir, allocation: Op, accesses: &[Access]) -> Result<Self, Op> {
         let (home, mut holder_of) = (allocation.parent_region(ir), HashMap::new());
-        let mut events = Self { outermost: Vec::with_capacity(accesses.len() + 1), ..Self::default() };
+        let mut events = Self::default();
         events.outermost.push((allocation, Event::Allocation));
         for (index, access) in accesses.iter().enumerate().filter(|(_, access)| access.reads() || access.writes()) {
             let (mut op, mut event) = (Op::from(access.op), Some(Event::Access(index)));
@@ -81,7 +83,7 @@ impl Events {
                     .filter(|&region| Some(region) == home || region.has_ssa_dominance(ir))
                     .ok_or(op)?;
                 if Some(region) == home {
-                    break events.outermost.extend(event.map(|event| (op, event)));
+                    break event.into_iter().for_each(|event| events.outermost.push((op, event)));
                 }
                 events.nested.entry(region).or_default().extend(event.map(|event| (op, event)));
                 op = region.parent_op(ir);

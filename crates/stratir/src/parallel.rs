@@ -19,6 +19,17 @@ pub(crate) fn map<T: Send, S, R: Send>(
     scratch: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
+    map_after(context, || (), items, scratch, work)
+}
+
+/// As [`map`], but this thread runs `first` before it joins the others.
+pub(crate) fn map_after<T: Send, S, R: Send>(
+    context: &Context,
+    first: impl FnOnce(),
+    items: Vec<T>,
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, T) -> R + Sync,
+) -> Vec<R> {
     #[cfg(feature = "parallel")]
     if items.len() > 1 && thread_count(context) > 1 {
         // Functions differ in size by orders of magnitude, so threads take one item at a time.
@@ -36,6 +47,7 @@ pub(crate) fn map<T: Send, S, R: Send>(
             for share in others {
                 scope.spawn(|_| *share = drain());
             }
+            first();
             own[0] = drain();
         });
         let mut results: Vec<_> = shares.into_iter().flatten().collect();
@@ -43,6 +55,7 @@ pub(crate) fn map<T: Send, S, R: Send>(
         return results.into_iter().map(|(_, result)| result).collect();
     }
     let _ = context;
+    first();
     let mut state = scratch();
     items.into_iter().map(|item| work(&mut state, item)).collect()
 }

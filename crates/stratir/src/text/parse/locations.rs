@@ -1,5 +1,7 @@
 //! Locations.
 
+use std::sync::atomic::Ordering;
+
 use super::Parser;
 use super::aliases::Alias;
 use crate::builtin::{CallSiteLoc, FileLineColLoc, NameLoc, StringAttr};
@@ -25,7 +27,13 @@ impl Parser<'_> {
         let name = (self.peek() == b'#').then(|| &self.source[self.at..self.suffix_end(self.at)]);
         let name = name.filter(|name| !name.bytes().any(|byte| byte == b'.'));
         let (name, location) = match name.map(|name| (name, self.aliases.get(name))) {
-            Some((name, None)) => (name, Location::pending(self.at)),
+            Some((name, None)) => {
+                // Threads that only read the flag keep their copies of it.
+                if !self.file.has_pending_locations.load(Ordering::Relaxed) {
+                    self.file.has_pending_locations.store(true, Ordering::Relaxed);
+                }
+                (name, Location::pending(self.at))
+            }
             Some((name, Some(Alias::Location(location)))) => (name, location),
             _ => {
                 self.at = start;

@@ -1,6 +1,7 @@
 //! Files and ops.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
 
@@ -124,6 +125,9 @@ impl<'a> Reader<'a> {
     }
 
     fn resolve_pending_locations(&mut self) -> Result<()> {
+        if !self.parser.file.has_pending_locations.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         let (source, aliases) = (self.parser.source, &*self.parser.aliases);
         let resolve = |location: &mut Location| {
             let offset = location.pending_offset()?;

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt::Display;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
@@ -19,6 +20,8 @@ use crate::{Context, Diagnostic, Element, Location, Result, Type, with_stack};
 /// What the parsers of one file's chunks share.
 #[derive(Default)]
 pub(super) struct FileState {
+    /// Whether some location names an alias that was not yet defined.
+    pub(super) has_pending_locations: AtomicBool,
     pub(super) distinct: Mutex<HashMap<u64, DistinctAttr>>,
     pub(super) resources: Mutex<HashMap<Box<[u8]>, Resource>>,
 }

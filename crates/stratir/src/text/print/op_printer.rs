@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::aliases::FileTables;
 use super::names::{Stem, UnitNames};
+use super::outline::{Outlines, file_scoped_elements};
 use super::printer::list_methods;
 use super::templates::Mention;
 use super::{PrintOptions, Printer, RegionStyle};
@@ -35,6 +36,8 @@ pub struct OpPrinter<'a> {
     /// Absent in a worker, which keeps its text, and in the dry run.
     pub(super) output: Option<&'a mut dyn Write>,
     pub(super) status: io::Result<()>,
+    /// Empty but in the dry run.
+    pub(super) outlines: Outlines,
     /// Present while a template is made: the names that were written, and where.
     pub(super) mentions: Option<Vec<(Range<usize>, Mention)>>,
 }
@@ -56,6 +59,7 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             output,
             status: Ok(()),
+            outlines: Outlines::new(),
             mentions: None,
         }
     }
@@ -269,14 +273,8 @@ impl<'a> OpPrinter<'a> {
     /// Whether the dry run can learn anything from the op, apart from its location.
     fn is_worth_a_dry_run(&self, op: Op) -> bool {
         let (ir, Some(collector)) = (self.ir, &self.printer.collector) else { return true };
-        let mut held = op
-            .held_attributes(ir)
-            .chain(op.operands(ir).types().chain(op.results(ir).types()).map(|ty| Attribute(ty.0)));
         op.region_count(ir) > 0
-            || held.any(|element| {
-                element.entry(ir).contains & contains::FILE_SCOPED != 0
-                    && !collector.is_settled(Location::interned(element))
-            })
+            || file_scoped_elements(ir, op).any(|element| !collector.is_settled(Location::interned(element)))
     }
 
     pub(super) fn op(&mut self, op: Op) {

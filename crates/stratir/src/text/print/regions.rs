@@ -43,7 +43,9 @@ impl OpPrinter<'_> {
         let (ir, owner) = (self.ir, region.parent_op(self.ir));
         let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.info(ir).definition.default_dialect);
         self.write("{\n");
-        for block in region.blocks(ir) {
+        let outline = if style.terminators && !self.outlines.is_empty() { self.outlines.remove(&region) } else { None };
+        outline.iter().for_each(|ops| self.ops(ops.iter().copied()));
+        for block in region.blocks(ir).take_while(|_| outline.is_none()) {
             let is_entry = block.is_entry(ir);
             if !is_entry
                 || style.entry_arguments && !block.arguments(ir).is_empty()
@@ -76,6 +78,9 @@ impl OpPrinter<'_> {
         self.successor(block);
         if !block.arguments(ir).is_empty() {
             self.list("(", ")", block.arguments(ir), Self::region_argument);
+        }
+        if self.printer.collector.is_some() {
+            return;
         }
         let mut predecessors: SmallVec<[Block; 8]> = block.predecessors(ir).collect();
         predecessors.sort_unstable_by_key(|&predecessor| self.block_number(predecessor));
@@ -131,34 +136,34 @@ impl OpPrinter<'_> {
         // Printers keep their caches, and buffers their room, from one round to the next.
         let (names, printers, buffers) =
             (self.names.clone(), Mutex::new(Vec::<Printer<'_>>::new()), Mutex::new(Vec::<String>::new()));
-        for round in tasks.chunks(TASKS_PER_ROUND * parallel::thread_count(ir)) {
+        let run = |(): &mut (), task| {
+            let mut worker = OpPrinter {
+                names: names.clone(),
+                indent,
+                default_dialect,
+                ..OpPrinter::new(ir, tables, options, None)
+            };
+            worker.printer = lock(&printers).pop().unwrap_or(worker.printer);
+            worker.printer.text = lock(&buffers).pop().unwrap_or_default();
+            write(&mut worker, task);
+            let text = std::mem::take(&mut worker.printer.text);
+            lock(&printers).push(worker.printer);
+            text
+        };
+        // Each round's text is output while the other threads start on the next. An empty round comes last.
+        let mut texts = Vec::<String>::new();
+        for round in tasks.chunks(TASKS_PER_ROUND * parallel::thread_count(ir)).chain([&[][..]]) {
             if self.status.is_err() {
                 return;
             }
-            let texts = parallel::map(
-                ir,
-                round.to_vec(),
-                || (),
-                |(), task| {
-                    let mut worker = OpPrinter {
-                        names: names.clone(),
-                        indent,
-                        default_dialect,
-                        ..OpPrinter::new(ir, tables, options, None)
-                    };
-                    worker.printer = lock(&printers).pop().unwrap_or(worker.printer);
-                    worker.printer.text = lock(&buffers).pop().unwrap_or_default();
-                    write(&mut worker, task);
-                    let text = std::mem::take(&mut worker.printer.text);
-                    lock(&printers).push(worker.printer);
-                    text
-                },
-            );
-            for mut text in texts {
-                self.flush(&text);
-                text.clear();
-                lock(&buffers).push(text);
-            }
+            let output = || {
+                for mut text in std::mem::take(&mut texts) {
+                    self.flush(&text);
+                    text.clear();
+                    lock(&buffers).push(text);
+                }
+            };
+            texts = parallel::map_after(ir, output, round.to_vec(), || (), run);
         }
     }
 }

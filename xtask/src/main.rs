@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod csmith;
 mod difftest;
+mod growth;
 mod module;
 mod process;
 mod programs;
@@ -21,6 +22,8 @@ enum Task {
     Programs(programs::Selection),
     /// Race `stratir opt` against mlir-opt and LLVM's opt, and print a Markdown table
     Bench(bench::Options),
+    /// Measure how time and memory grow with large inputs of many shapes, and check the limits
+    Growth(growth::Options),
     /// Optimise whole programs with `stratir opt`, run them, and compare with mlir-opt
     CheckPrograms(check::Options),
     /// Compare what random programs compute before and after passes, and save failures in target/difftest
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
             Ok(())
         }
         Task::Bench(options) => bench::run(&options),
+        Task::Growth(options) => growth::run(&options),
         Task::CheckPrograms(options) => check::run(&options),
         Task::Difftest(options) => difftest::run(&options),
         Task::Traps(tool) => traps::run(&tool),

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use stratir::Ir;
 use stratir::builtin::ModuleOp;
-use stratir::{Ir, OpHandle};
 
 use crate::flags::{self, CommandLine, Flag, switch};
 use crate::input::Kind;
@@ -46,6 +46,26 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
 }
 
 fn write_llvm_ir(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, output: &mut dyn Write) -> Result<(), Unwritten> {
-    let _ = (ir, module, output, ModuleOp::NAME);
-    Err(io::Error::from(io::ErrorKind::Unsupported).into())
+    if module.walk(ir).any(|op| op != *module && !op.name(ir).starts_with("llvm.")) {
+        stratir_dialects::convert::lower_to_llvm(ir, module)?;
+    }
+    let mut output = Watched { output, error: None };
+    let exported = stratir_llvmir::export(ir, module, &mut output);
+    output.error.map_or(exported.map_err(Unwritten::Refused), |error| Err(error.into()))
+}
+
+/// Keeps the error of a stream, which the exporter reports as a diagnostic. A closed pipe is no fault of the module's.
+struct Watched<'a> {
+    output: &'a mut dyn Write,
+    error: Option<io::Error>,
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.output.write_all(bytes).map(|()| bytes.len()).map_err(|error| self.error.insert(error).kind().into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
 }

@@ -1,0 +1,372 @@
+//! Constants, which LLVM writes in place of each use.
+//!
+//! An aggregate is never expanded in memory: it is a view of an attribute, or another constant with one member replaced.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use stratir::builtin::{
+    ArrayAttr, Blob, ComplexType, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr,
+    SparseElementsAttr, StringAttr, SymbolRefAttr,
+};
+use stratir::num::{Float, FloatFormat, Int};
+use stratir::prelude::*;
+use stratir::with_stack;
+use stratir_dialects::llvm::{self, ArrayType, PointerType, StructType, TokenType};
+
+use super::types::{lanes, member_count, member_type};
+use super::writer::{MAX_TEXT, Writer, global, push_quoted, when};
+
+/// An index in [`Writer::constants`].
+pub(super) type ConstantId = usize;
+pub(super) type Position = SmallVec<[u64; 2]>;
+
+#[derive(Clone)]
+pub(super) struct Constant<'a> {
+    pub(super) ty: Type,
+    pub(super) form: Form<'a>,
+}
+
+#[derive(Clone)]
+pub(super) enum Form<'a> {
+    Zero,
+    Undef,
+    Poison,
+    /// The bits of an integer or a float.
+    Bits(Int),
+    Symbol(StringAttr),
+    Items(&'a [Attribute]),
+    Splat(Attribute),
+    /// The scalars of a source from `first` on.
+    Elements {
+        source: Rc<Source<'a>>,
+        first: u64,
+    },
+    Insert {
+        base: ConstantId,
+        position: Position,
+        member: ConstantId,
+    },
+    /// A constant expression: an op, whose operands are all constants.
+    Expression(Op),
+}
+
+/// A flat list of numbers.
+pub(super) struct Source<'a> {
+    scalar: Type,
+    data: Data<'a>,
+}
+
+enum Data<'a> {
+    /// They repeat if there are too few.
+    Bytes(&'a [u8]),
+    Blob(Blob),
+    Sparse(HashMap<u64, Int>),
+}
+
+impl Source<'_> {
+    fn bytes(&self) -> Option<&[u8]> {
+        match &self.data {
+            Data::Bytes(bytes) => Some(bytes),
+            Data::Blob(blob) => Some(blob.bytes()),
+            Data::Sparse(_) => None,
+        }
+    }
+
+    fn get(&self, index: u64, context: &Context) -> Int {
+        let width = self.scalar.scalar_width(context).unwrap_or(8);
+        let size = width.div_ceil(8) as usize;
+        match (&self.data, self.bytes()) {
+            (Data::Sparse(listed), _) => listed.get(&index).cloned().unwrap_or_else(|| Int::zero(width)),
+            (_, Some(bytes)) if size > 0 && bytes.len() >= size => {
+                let at = (index % (bytes.len() / size) as u64) as usize * size;
+                Int::from_le_bytes(width, &bytes[at..at + size])
+            }
+            _ => Int::zero(width),
+        }
+    }
+}
+
+/// A replacement that is still to be applied, with the part of its position that is left.
+type Edit<'p> = (&'p [u64], ConstantId);
+
+/// How many scalars a value holds. A struct stands for a complex number, so its fields are not looked into.
+fn scalar_count(mut ty: Type, context: &Context) -> u64 {
+    let mut count = 1_u64;
+    while let Some(array) = ty.cast::<ArrayType>(context) {
+        (count, ty) = (count.saturating_mul(array.length(context)), array.element_type(context));
+    }
+    count.saturating_mul(member_count(ty, context).unwrap_or(1))
+}
+
+fn sparse_data<'a>(sparse: SparseElementsAttr, context: &Context) -> Option<Data<'a>> {
+    let (shape, values) = (sparse.ty(context).ranked_shape(context)?, sparse.values(context));
+    let values = values.cast::<DenseElementsAttr>(context)?;
+    values.element_type(context).scalar_width(context)?;
+    let mut coordinates = sparse.indices(context).bits(context).cycle();
+    let mut listed = HashMap::new();
+    for value in values.bits(context).cycle().take(values.count(context).min(MAX_TEXT as u64) as usize) {
+        let index = shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
+        listed.entry(index?).or_insert(value);
+    }
+    Some(Data::Sparse(listed))
+}
+
+impl<'a> Writer<'a> {
+    /// The constant of type `ty` that an attribute spells.
+    pub(super) fn constant_of(&mut self, value: Attribute, ty: Type) -> Constant<'a> {
+        let form = self.form_of(value, ty).unwrap_or_else(|| {
+            let (kind, ty) = (value.kind_name(self.ir), ty.display(self.ir));
+            self.refuse(format_args!("this `#{kind}` is no value of type {ty}"));
+            Form::Poison
+        });
+        Constant { ty, form }
+    }
+
+    fn form_of(&self, value: Attribute, ty: Type) -> Option<Form<'a>> {
+        let ir = self.ir;
+        if let Some(integer) = value.cast::<IntegerAttr>(ir) {
+            return number(integer.value(ir), integer.ty(ir), ty, ir);
+        } else if let Some(float) = value.cast::<FloatAttr>(ir) {
+            let bits = Int::from_u128(float.value(ir).format().width(), float.value(ir).bits());
+            return number(&bits, float.ty(ir), ty, ir);
+        }
+        let address = value.cast::<llvm::SymbolAddrAttr>(ir).map(|address| address.symbol(ir));
+        let items = value.cast::<llvm::AggregateAttr>(ir).map(|aggregate| aggregate.items(ir));
+        if let Some(symbol) = address.or(value.cast::<SymbolRefAttr>(ir)) {
+            let is_defined = self.has_symbol(symbol.root(ir));
+            when(is_defined && ty.is::<PointerType>(ir), Form::Symbol(symbol.root(ir)))
+        } else if let Some(items) = items.or(value.cast::<ArrayAttr>(ir)).map(|items| items.items(ir)) {
+            when(member_count(ty, ir) == Some(items.len() as u64), Form::Items(items))
+        } else if let Some(splat) = value.cast::<llvm::SplatAttr>(ir) {
+            Some(Form::Splat(splat.element(ir)))
+        } else if value.is::<llvm::ZeroAttr>(ir) {
+            Some(Form::Zero)
+        } else if value.is::<llvm::UndefAttr>(ir) {
+            Some(Form::Undef)
+        } else if value.is::<llvm::PoisonAttr>(ir) {
+            Some(Form::Poison)
+        } else {
+            self.elements_of(value, ty)
+        }
+    }
+
+    fn elements_of(&self, value: Attribute, ty: Type) -> Option<Form<'a>> {
+        let (ir, wanted) = (self.ir, scalar_count(ty, self.ir));
+        let elements = |scalar, data| Form::Elements { source: Rc::new(Source { scalar, data }), first: 0 };
+        if let Some(string) = value.cast::<StringAttr>(ir) {
+            let byte = stratir::builtin::IntegerType::signless(ir, 8).into();
+            return when(wanted == string.bytes(ir).len() as u64, elements(byte, Data::Bytes(string.bytes(ir))));
+        }
+        let (shaped, element) = value.ty(ir).and_then(|shaped| Some((shaped, shaped.shaped_element(ir)?)))?;
+        let (scalar, parts) = element.cast::<ComplexType>(ir).map_or((element, 1), |pair| (pair.element_type(ir), 2));
+        let (count, size) = (shaped.element_count(ir)?.checked_mul(parts)?, scalar.scalar_width(ir)?.div_ceil(8));
+        let data = if let Some(dense) = value.cast::<DenseElementsAttr>(ir) {
+            if dense.is_splat(ir) && dense.bytes(ir).iter().all(|&byte| byte == 0) {
+                return Some(Form::Zero);
+            } else if dense.is_splat(ir) {
+                return Some(elements(scalar, Data::Bytes(dense.bytes(ir))));
+            }
+            Data::Bytes(dense.bytes(ir))
+        } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
+            let blob = resource.resource(ir).blob()?;
+            when(count.checked_mul(size.into()) == Some(blob.bytes().len() as u64), Data::Blob(blob))?
+        } else {
+            sparse_data(value.cast(ir)?, ir)?
+        };
+        when(count == wanted, elements(scalar, data))
+    }
+
+    /// A member of an aggregate that is neither an insertion nor an expression.
+    fn plain_member(&mut self, aggregate: &Constant<'a>, index: u64) -> Constant<'a> {
+        let (ir, ty) = (self.ir, member_type(aggregate.ty, index, self.ir));
+        let form = match &aggregate.form {
+            Form::Items(items) => return self.constant_of(items[index as usize], ty),
+            &Form::Splat(element) => return self.constant_of(element, ty),
+            Form::Elements { source, first } => {
+                let first = first.wrapping_add(index.wrapping_mul(scalar_count(ty, ir)));
+                if member_count(ty, ir).is_some() && !aggregate.ty.is::<StructType>(ir) {
+                    Some(Form::Elements { source: source.clone(), first })
+                } else {
+                    number(&source.get(first, ir), source.scalar, ty, ir)
+                }
+            }
+            form @ (Form::Zero | Form::Undef | Form::Poison) => Some(form.clone()),
+            _ => None,
+        };
+        if form.is_none() {
+            self.refuse(format_args!("a part of its value cannot be given the type {}", ty.display(ir)));
+        }
+        Constant { ty, form: form.unwrap_or(Form::Poison) }
+    }
+
+    pub(super) fn keep(&mut self, constant: Constant<'a>) -> ConstantId {
+        self.constants.push(constant);
+        self.constants.len() - 1
+    }
+
+    /// Takes the insertions off a constant, and lists them in the order in which they were made.
+    fn peel<'s>(&'s self, mut constant: &'s Constant<'a>) -> (Constant<'a>, Vec<(Position, ConstantId)>) {
+        let mut edits = Vec::new();
+        while let Form::Insert { base, position, member } = &constant.form {
+            edits.push((position.clone(), *member));
+            constant = &self.constants[*base];
+        }
+        edits.reverse();
+        (constant.clone(), edits)
+    }
+
+    /// A member of an aggregate or a vector.
+    pub(super) fn member(&mut self, aggregate: ConstantId, index: u64) -> ConstantId {
+        let (mut current, mut inner_edits) = (aggregate, Vec::new());
+        let mut found = loop {
+            match self.constants[current].clone() {
+                Constant { form: Form::Insert { member, position, .. }, .. } if position[..] == [index] => {
+                    break member;
+                }
+                Constant { form: Form::Insert { base, position, member }, .. } => {
+                    inner_edits.extend((position[0] == index).then(|| (position[1..].into(), member)));
+                    current = base;
+                }
+                plain => {
+                    let member = self.plain_member(&plain, index);
+                    break self.keep(member);
+                }
+            }
+        };
+        for (position, member) in inner_edits.into_iter().rev() {
+            let ty = self.constants[found].ty;
+            found = self.keep(Constant { ty, form: Form::Insert { base: found, position, member } });
+        }
+        found
+    }
+
+    /// Writes a constant without its type.
+    pub(super) fn constant(&mut self, constant: &Constant<'a>) {
+        self.edited(constant, &[]);
+    }
+
+    fn edited(&mut self, constant: &Constant<'a>, edits: &[Edit<'_>]) {
+        let (ir, ty) = (self.ir, constant.ty);
+        if let Some(last) = edits.iter().rposition(|edit| edit.0.is_empty()) {
+            let replacement = self.constants[edits[last].1].clone();
+            return self.edited(&replacement, &edits[last + 1..]);
+        }
+        match &constant.form {
+            Form::Insert { .. } => {
+                let (base, earlier) = self.peel(constant);
+                let earlier = earlier.iter().map(|(position, member)| (&position[..], *member));
+                self.members(&base, earlier.chain(edits.iter().copied()).collect());
+            }
+            _ if !edits.is_empty() => self.members(constant, edits.to_vec()),
+            Form::Bits(bits) => match ty.float_format(ir) {
+                Some(format) => self.float(Float::from_bits(format, bits.to_u128().unwrap_or(0))),
+                None => emit!(self, bits),
+            },
+            &Form::Symbol(name) => emit!(self, global(name)),
+            Form::Zero if ty.is::<PointerType>(ir) => emit!(self, "null"),
+            Form::Zero if ty.is::<TokenType>(ir) => emit!(self, "none"),
+            Form::Zero => emit!(self, "zeroinitializer"),
+            Form::Undef => emit!(self, "undef"),
+            Form::Poison => emit!(self, "poison"),
+            &Form::Expression(op) if !self.is_stuck() => with_stack(|| self.expression(op)),
+            Form::Expression(_) => {}
+            Form::Items(_) | Form::Splat(_) | Form::Elements { .. } => self.unedited_members(constant),
+        }
+    }
+
+    /// Uses a short form where there is one.
+    fn unedited_members(&mut self, constant: &Constant<'a>) {
+        let (ir, ty) = (self.ir, constant.ty);
+        let is_splat = match &constant.form {
+            Form::Elements { source, first } => {
+                let bytes = source.bytes().unwrap_or_default();
+                if let Some(array) = ty.cast::<ArrayType>(ir)
+                    && [array.element_type(ir), source.scalar].iter().all(|ty| ty.int_width(ir) == Some(8))
+                    && let Some(bytes) = bytes.get(*first as usize..first.saturating_add(array.length(ir)) as usize)
+                {
+                    emit!(self, "c");
+                    return push_quoted(&mut self.text, bytes);
+                }
+                source.scalar.scalar_width(ir).is_some_and(|width| width.div_ceil(8) as usize == bytes.len())
+            }
+            form => matches!(form, Form::Splat(_)),
+        };
+        if is_splat && member_count(ty, ir).is_some_and(|count| count > 0) && !ty.is::<StructType>(ir) {
+            let member = self.plain_member(constant, 0);
+            if matches!(&member.form, Form::Bits(bits) if bits.is_zero()) || matches!(member.form, Form::Zero) {
+                return emit!(self, "zeroinitializer");
+            } else if lanes(ty, ir).is_some() {
+                emit!(self, "splat (", member.ty, " ");
+                self.constant(&member);
+                return emit!(self, ")");
+            }
+        }
+        self.members(constant, Vec::new());
+    }
+
+    fn members(&mut self, base: &Constant<'a>, mut edits: Vec<Edit<'_>>) {
+        let (ir, ty) = (self.ir, base.ty);
+        let count = member_count(ty, ir).filter(|_| !lanes(ty, ir).is_some_and(|(_, is_scalable)| is_scalable));
+        let (open, close) = match (count, ty.cast::<StructType>(ir)) {
+            (None, _) => return self.refuse(format_args!("a list is no value of type {}", ty.display(ir))),
+            (Some(0), _) => return emit!(self, "zeroinitializer"),
+            (Some(count), _) if count > MAX_TEXT as u64 / 6 => return self.refuse_size(),
+            (_, Some(structure)) if structure.is_packed(ir) => ("<{ ", " }>"),
+            (_, Some(_)) => ("{ ", " }"),
+            _ if ty.is::<ArrayType>(ir) => ("[", "]"),
+            _ => ("<", ">"),
+        };
+        edits.sort_by_key(|edit| edit.0[0]);
+        let mut rest = &mut edits[..];
+        emit!(self, open);
+        for index in 0..count.unwrap_or(0) {
+            if self.is_stuck() {
+                return;
+            }
+            let own;
+            (own, rest) = rest.split_at_mut(rest.iter().take_while(|edit| edit.0[0] == index).count());
+            own.iter_mut().for_each(|edit| edit.0 = &edit.0[1..]);
+            let member = self.plain_member(base, index);
+            emit!(self, when(index > 0, ", "), member.ty, " ");
+            with_stack(|| self.edited(&member, own));
+        }
+        emit!(self, close);
+    }
+
+    fn float(&mut self, value: Float) {
+        let bits = value.bits();
+        let double = match value.format().keyword() {
+            "f16" => return emit!(self, format_args!("0xH{bits:04X}")),
+            "bf16" => return emit!(self, format_args!("0xR{bits:04X}")),
+            "f80" => return emit!(self, format_args!("0xK{bits:020X}")),
+            "f128" => return emit!(self, format_args!("0xL{:016X}{:016X}", bits as u64, bits >> 64)),
+            // A conversion would make a signalling NaN quiet.
+            "f32" if value.is_nan() => {
+                f64::from_bits((bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29) as u64)
+            }
+            _ if value.format() == FloatFormat::F64 => f64::from_bits(bits as u64),
+            _ => value.to_f64(),
+        };
+        // In this range Rust writes a point and no exponent, which is how LLVM knows a float.
+        if double == 0.0 || (1e-3..1e15).contains(&double.abs()) {
+            emit!(self, format_args!("{double:?}"));
+        } else {
+            emit!(self, format_args!("0x{:016X}", double.to_bits()));
+        }
+    }
+}
+
+/// The bits of a number of type `from`, as a scalar of type `to`. An integer of the same width can hold a float.
+fn number<'a>(bits: &Int, from: Type, to: Type, context: &Context) -> Option<Form<'a>> {
+    if from == to {
+        return Some(Form::Bits(bits.clone()));
+    }
+    let width = to.int_width(context)?;
+    match from.float_format(context) {
+        Some(format) => when(format.width() == width, Form::Bits(bits.clone())),
+        None if from.is_unsigned(context) || bits.width() == 1 => Some(Form::Bits(bits.zext_or_trunc(width))),
+        None => Some(Form::Bits(bits.sext_or_trunc(width))),
+    }
+}

@@ -28,6 +28,7 @@ pub(crate) mod flag {
     pub(crate) const INVOLUTION: u32 = 1 << 17;
     pub(crate) const PINS_BLOCK: u32 = 1 << 18;
     pub(crate) const CONTEXT_FREE: u32 = 1 << 30;
+    pub(crate) const CONVERGENT: u32 = 1 << 19;
 }
 
 /// A marker that ops list in `traits(...)`, and that [`Op::has_trait`] tests.
@@ -126,6 +127,10 @@ facts! {
     /// and types: not at its place, its location, or which values it uses. Each then runs once for all the ops that
     /// are alike. An op with no such hooks gets this speed anyway.
     ContextFree = CONTEXT_FREE;
+    /// What the op does depends on which threads run it together, as with a barrier or a shuffle. Whatever its effects
+    /// are, it is neither moved to where other threads would run it nor merged with an equal op, and nor is an op
+    /// around it.
+    Convergent = CONVERGENT;
 }
 
 macro_rules! rules {

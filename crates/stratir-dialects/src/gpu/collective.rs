@@ -6,7 +6,7 @@ use stratir::type_constraint;
 
 /// Waits until all threads of the block are here. What each wrote before is then visible to the others. Either all of
 /// them must reach it, or none.
-#[op("gpu.barrier", implements(MemoryEffects), format = "attr-dict")]
+#[op("gpu.barrier", traits(Convergent), implements(MemoryEffects), format = "attr-dict")]
 pub struct BarrierOp {}
 
 impl MemoryEffects for BarrierOp {
@@ -38,7 +38,12 @@ pub enum ShuffleMode {
 }
 
 /// Gives each lane the value of another. Exactly the first `width` lanes must reach it together.
-#[op("gpu.shuffle", implements(ValueNames), format = "$mode $value `,` $offset `,` $width attr-dict `:` type($value)")]
+#[op(
+    "gpu.shuffle",
+    traits(Convergent),
+    implements(ValueNames),
+    format = "$mode $value `,` $offset `,` $width attr-dict `:` type($value)"
+)]
 pub struct ShuffleOp {
     /// What this lane offers.
     value: Operand<LaneValue>,
@@ -82,7 +87,7 @@ pub enum ReduceKind {
 
 /// Combines the values of the lanes that reach it together, in any order, and gives each of them the result. A vector
 /// is reduced element by element.
-#[op("gpu.subgroup_reduce", traits(SameOperandsAndResultType), implements(Verify, Fold), format = custom)]
+#[op("gpu.subgroup_reduce", traits(Convergent, SameOperandsAndResultType), implements(Verify, Fold), format = custom)]
 pub struct SubgroupReduceOp {
     /// What this lane adds.
     value: Operand<LaneValue>,

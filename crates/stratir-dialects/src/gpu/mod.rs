@@ -8,6 +8,7 @@ mod function;
 mod ids;
 mod launch;
 mod module;
+mod uniformity;
 
 use stratir::builtin::{DenseArrayAttr, ModuleOp, NamedAttribute, UnitAttr};
 use stratir::prelude::*;
@@ -41,6 +42,7 @@ impl Dialect for Gpu {
         register!(registry, [ClusterIdOp, ClusterDimOp, ClusterBlockIdOp, ClusterDimBlocksOp]);
         register!(registry, [LaneIdOp, SubgroupIdOp, SubgroupSizeOp, NumSubgroupsOp]);
         register!(registry, [BarrierOp, ShuffleOp, SubgroupReduceOp]);
+        uniformity::attach(registry.context());
     }
 
     fn materialize_constant(context: &Context, value: Attribute, ty: Type) -> Option<OpState> {

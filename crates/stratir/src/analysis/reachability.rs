@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Constants;
-use super::dataflow::graph::Graph;
+use super::dataflow::graph::{Edge, Graph};
 use crate::pass::Analysis;
 use crate::{Block, Ir, Op};
 
@@ -45,6 +45,15 @@ impl Reachability {
 
     pub(super) fn open_edges(&self) -> &[bool] {
         &self.edges
+    }
+
+    /// The edges of a gate that can be taken, with their numbers.
+    pub(super) fn open_edges_of(&self, gate: u32) -> impl Iterator<Item = (u32, &Edge)> {
+        self.graph.edges_of(gate).filter(|&(index, _)| self.edges[index as usize])
+    }
+
+    pub(super) fn open_edges_in(&self, block: Block) -> impl Iterator<Item = (u32, &Edge)> {
+        self.graph.gates_in(block).flat_map(|gate| self.open_edges_of(gate))
     }
 }
 

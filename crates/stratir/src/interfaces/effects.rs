@@ -148,6 +148,7 @@ impl Op {
         let visit = |op: Op| {
             let by_trait = op.has(ir, flag::SPECULATABLE | flag::RECURSIVELY_SPECULATABLE);
             match op.interface::<AnySpeculation>(ir).map_or(by_trait, |op| op.can_speculate(ir)) {
+                _ if op.has(ir, flag::CONVERGENT) => Walk::Interrupt,
                 true if op.has(ir, flag::RECURSIVELY_SPECULATABLE) => Walk::Advance,
                 true => Walk::Skip,
                 false => Walk::Interrupt,

@@ -133,8 +133,10 @@ impl Merger {
                 continue;
             }
             let info = op.info(rewriter);
-            let (is_pure, is_candidate) =
-                (info.has(flag::NO_EFFECTS), is_small && !info.has(flag::TERMINATOR | flag::SYMBOL));
+            let is_pure = info.has(flag::NO_EFFECTS);
+            let is_candidate = is_small
+                && !info.has(flag::TERMINATOR | flag::SYMBOL | flag::CONVERGENT)
+                && !(has_regions && op.walk(rewriter).any(|inner| inner.has(rewriter, flag::CONVERGENT)));
             let effects = match is_pure {
                 true => Some(Default::default()),
                 false if is_small => op.effects(rewriter),

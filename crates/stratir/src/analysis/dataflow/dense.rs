@@ -161,7 +161,7 @@ impl Solver {
         let entries = graph.entries.iter().flat_map(|&gate| edges_of(gate));
         let (mut plan, mut is_seen) = (Plan::default(), vec![false; graph.block_gates.len()]);
         let (mut pending, mut returns): (Vec<u32>, _) = (entries.rev().collect(), Vec::new());
-        let mut is_exposed = vec![false; graph.part_count];
+        let mut is_exposed = vec![false; graph.owners.len()];
         let block_of = |point| match point {
             Point::Before(op) | Point::Inside(op) => op.block(ir),
             Point::End(block) => Some(block),
@@ -201,7 +201,7 @@ impl Solver {
         transfer: impl Fn(Op, Role, &mut F),
     ) -> PointFacts<F> {
         let graph = Arc::clone(self.reachability.graph());
-        let count = number(&graph, Point::Return(graph.part_count as u32)) as usize;
+        let count = number(&graph, Point::Return(graph.owners.len() as u32)) as usize;
         let mut points = vec![F::bottom(); count];
         seeds.for_each(|(point, fact)| _ = points[point as usize].join(&fact));
 

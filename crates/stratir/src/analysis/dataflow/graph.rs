@@ -25,7 +25,7 @@ pub(crate) enum Role {
 
 /// A place where control can be.
 #[derive(Clone, Copy)]
-pub(super) enum Point {
+pub(crate) enum Point {
     /// In code that is not analysed.
     Outside,
     Before(Op),
@@ -38,18 +38,18 @@ pub(super) enum Point {
 
 /// One value that is passed along an edge. Either end is [`NONE`] if it cannot be seen.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
-    pub(super) from: u32,
-    pub(super) to: u32,
+pub(crate) struct Link {
+    pub(crate) from: u32,
+    pub(crate) to: u32,
     /// The value at `to`, where `from` cannot be seen.
-    pub(super) unseen: Option<Value>,
+    pub(crate) unseen: Option<Value>,
 }
 
-pub(super) struct Edge {
+pub(crate) struct Edge {
     /// Where control comes from and goes to, unless the edge only holds links.
-    pub(super) ends: Option<(Point, Point)>,
+    pub(crate) ends: Option<(Point, Point)>,
     /// The block that it makes reachable.
-    pub(super) enters: Option<Block>,
+    pub(crate) enters: Option<Block>,
     /// Which outcome of its gate's decision it is: a successor's index, or a [`choice_of`].
     pub(super) choice: u32,
     pub(super) links: Range<u32>,
@@ -79,11 +79,11 @@ pub(super) struct Gate {
 
 /// A place in, or the size of, each of the tables that are shared by all units.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
-    pub(super) ops: u32,
+pub(crate) struct Counts {
+    pub(crate) ops: u32,
     pub(super) blocks: u32,
     /// A cell holds the fact of a value, or of a function's result.
-    pub(super) cells: u32,
+    pub(crate) cells: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,17 +95,17 @@ struct Span {
 
 /// Numbers the ops, blocks and values of several units consecutively.
 #[derive(Default)]
-pub(super) struct Numbering {
+pub(crate) struct Numbering {
     first_unit: u32,
     spans: Vec<Span>,
-    pub(super) total: Counts,
+    pub(crate) total: Counts,
 }
 
 macro_rules! numbers {
     ($($name:ident, $handle:ident, $table:ident;)*) => {$(
         /// [`NONE`] for what is in none of the units.
         #[inline]
-        pub(super) fn $name(&self, handle: $handle) -> u32 {
+        pub(crate) fn $name(&self, handle: $handle) -> u32 {
             match self.spans.get(handle.0.unit().wrapping_sub(self.first_unit) as usize) {
                 Some(span) if handle.0.index() < span.size.$table => span.start.$table + handle.0.index(),
                 _ => NONE,
@@ -142,15 +142,15 @@ impl Numbering {
 }
 
 pub(crate) struct Graph {
-    pub(super) numbering: Numbering,
-    /// One for the root, and one for each op inside it with a body of its own.
-    pub(super) part_count: usize,
+    pub(crate) numbering: Numbering,
+    /// The root, and each op inside it with a body of its own, with the gate through which it is entered from outside.
+    pub(crate) owners: Vec<(Op, u32)>,
     /// By op.
     pub(super) roles: Vec<Role>,
     /// By block: the gates that control meets in it.
     pub(super) block_gates: Vec<Range<u32>>,
     pub(super) gates: Vec<Gate>,
-    pub(super) edges: Vec<Edge>,
+    pub(crate) edges: Vec<Edge>,
     pub(super) links: Vec<Link>,
     /// The gates through which control comes from outside.
     pub(super) entries: Vec<u32>,
@@ -171,11 +171,11 @@ impl Graph {
             owners.iter().map(|&owner| Callable::of(ir, owner, root, &mut numbering.total.cells)).collect();
         let finds_names = callables.iter().flatten().any(|callable| callable.hidden_name.is_some());
         let build = |(): &mut (), owner| build_part(ir, owner, &numbering, &callables, finds_names);
-        let parts = parallel::map(ir, owners, || (), build);
+        let parts = parallel::map(ir, owners.clone(), || (), build);
 
         let taken: HashSet<_> = parts.iter().flat_map(|part| &part.taken_names).copied().collect();
         let mut graph = Self {
-            part_count: parts.len(),
+            owners: Vec::with_capacity(parts.len()),
             roles: Vec::with_capacity(numbering.total.ops as usize),
             block_gates: Vec::with_capacity(numbering.total.blocks as usize),
             gates: Vec::with_capacity(parts.iter().map(|part| part.gates.len()).sum()),
@@ -184,7 +184,8 @@ impl Graph {
             entries: Vec::new(),
             numbering,
         };
-        for (part, callable) in parts.into_iter().zip(&callables) {
+        for ((part, callable), owner) in parts.into_iter().zip(&callables).zip(owners) {
+            graph.owners.push((owner, graph.gates.len() as u32));
             let hidden_name = callable.as_ref().and_then(|callable| callable.hidden_name);
             if hidden_name.is_none_or(|name| taken.contains(&name)) {
                 graph.entries.push(graph.gates.len() as u32);
@@ -202,6 +203,24 @@ impl Graph {
         self.gates.extend(part.gates.into_iter().map(|gate| Gate { edges: shift(gate.edges, edges), ..gate }));
         self.edges.extend(part.edges.into_iter().map(|edge| Edge { links: shift(edge.links, links), ..edge }));
         self.links.extend(part.links);
+    }
+
+    pub(crate) fn role(&self, op: Op) -> Role {
+        self.roles[self.numbering.op(op) as usize]
+    }
+
+    pub(crate) fn links_of(&self, edge: &Edge) -> &[Link] {
+        &self.links[edge.links.start as usize..edge.links.end as usize]
+    }
+
+    /// The edges of a gate, with their numbers.
+    pub(crate) fn edges_of(&self, gate: u32) -> impl Iterator<Item = (u32, &Edge)> {
+        self.gates[gate as usize].edges.clone().map(|index| (index, &self.edges[index as usize]))
+    }
+
+    /// The gates that control meets in a block.
+    pub(crate) fn gates_in(&self, block: Block) -> Range<u32> {
+        self.block_gates[self.block(block)].clone()
     }
 
     /// The number of a block, which is beyond every table if the block is not known.

@@ -4,6 +4,7 @@ use crate::analysis::DataLayout;
 use crate::builtin::CallSiteLoc;
 use crate::interfaces::{AnyCall, AnyCarriesValues, AnyFunction, AnyInlinableCall, AnyInlinableFunction};
 use crate::interfaces::{AnyInliningRules, AnyStackAllocation};
+use crate::interfaces::{AnyPointerOrigin, Origin};
 use crate::ir::Descendants;
 use crate::rewrite::InsertPoint;
 use crate::traits::flag;
@@ -45,9 +46,12 @@ pub(super) fn has_cost(ir: &Ir, op: Op) -> bool {
     !op.has(ir, flag::CONSTANT) && !rules_for(ir, op).is_some_and(|rules| rules.is_free(ir, op))
 }
 
-fn can_copy(ir: &Ir, op: Op) -> bool {
+fn can_copy(ir: &Ir, layout: &DataLayout, op: Op) -> bool {
+    // All calls share such a variable, and a copy would be another.
+    let is_variable = |origin: AnyPointerOrigin| origin.origin(ir, layout) == Some(Origin::Global(op));
     let forbidden = [flag::UNREGISTERED, flag::PINS_BLOCK, flag::SYMBOL, flag::SYMBOL_TABLE];
     !forbidden.into_iter().any(|flag| op.has(ir, flag))
+        && !(op.operands(ir).is_empty() && op.interface(ir).is_some_and(is_variable))
         && rules_for(ir, op).is_none_or(|rules| rules.can_inline_op(ir, op))
 }
 
@@ -73,7 +77,7 @@ impl InlineBody {
         let is_straight = entry.next(ir).is_none() && return_of(ir, entry).is_some();
         let mut body = Self { function, size: 0, stack_size: 0, is_straight, fixed: Vec::new(), kinds: Vec::new() };
         for op in Descendants::of_op(ir, op) {
-            can_copy(ir, op).then_some(())?;
+            can_copy(ir, layout, op).then_some(())?;
             body.size += usize::from(has_cost(ir, op));
             if let Some(allocation) = op.interface(ir) {
                 body.add_allocation(ir, layout, allocation, op.block(ir) == Some(entry));

@@ -87,6 +87,7 @@ fn concatenate(first: Block, second: Block, arguments: &[Value], rewriter: &mut 
 /// The branch of a block that does nothing but go on to another, and whose arguments nothing else uses.
 fn forwarding_branch(block: Block, ir: &Ir) -> Option<BranchOp> {
     let branch = block.first_op(ir)?.cast::<BranchOp>(ir).filter(|branch| branch.dest(ir) != block)?;
+    (block.single_use(ir).is_some() || !branch.is_device_code(ir)).then_some(())?;
     block.arguments(ir).all(|argument| argument.users(ir).all(|user| user == branch.into())).then_some(branch)
 }
 

@@ -2,7 +2,7 @@
 
 use stratir::prelude::*;
 
-use super::{BarrierOp, GpuFuncOp, ShuffleMode, ShuffleOp, SubgroupReduceOp};
+use super::{BarrierOp, GpuFuncOp, GpuModuleOp, ShuffleMode, ShuffleOp, SubgroupReduceOp};
 use super::{BlockDimOp, BlockIdOp, GlobalIdOp, GridDimOp, ThreadIdOp};
 use super::{ClusterBlockIdOp, ClusterDimBlocksOp, ClusterDimOp, ClusterIdOp};
 use super::{LaneIdOp, NumSubgroupsOp, SubgroupIdOp, SubgroupSizeOp};
@@ -14,7 +14,8 @@ pub(super) fn attach(context: &mut Context) {
     context.attach::<PerLaunch<BlockDimOp>>().attach::<PerLaunch<GridDimOp>>();
     context.attach::<PerLaunch<ClusterDimOp>>().attach::<PerLaunch<ClusterDimBlocksOp>>();
     context.attach::<PerLaunch<SubgroupSizeOp>>().attach::<PerLaunch<NumSubgroupsOp>>();
-    context.attach::<DeviceFunction>().attach::<Barrier>().attach::<Shuffle>().attach::<Reduction>();
+    context.attach::<DeviceModule>().attach::<DeviceFunction>();
+    context.attach::<Barrier>().attach::<Shuffle>().attach::<Reduction>();
     #[cfg(feature = "func")]
     context.register::<crate::func::Func>().attach::<MarkedFunction>();
 }
@@ -37,6 +38,19 @@ levels! {
     PerSubgroup = Subgroup;
     PerBlock = Workgroup;
     PerLaunch = Device;
+}
+
+#[model(op, implements(UniformOpInterface))]
+struct DeviceModule(GpuModuleOp);
+
+impl UniformOpInterface for DeviceModule {
+    fn uniformity(self, _: &Ir, _: Value) -> Uniformity {
+        Uniformity::None
+    }
+
+    fn holds_device_code(self, _: &Ir) -> bool {
+        true
+    }
 }
 
 #[model(op, implements(UniformOpInterface))]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Ir, Value, interface};
+use crate::{Ir, Op, Value, interface};
 
 /// The largest group of threads that agree on something. A larger group compares as greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +66,21 @@ pub trait UniformOpInterface {
     fn starts_threads(self, ir: &Ir) -> bool {
         let _ = ir;
         false
+    }
+
+    /// Whether groups of threads run the code inside the op together. At first, that is so if threads start in it.
+    fn holds_device_code(self, ir: &Ir) -> bool {
+        self.starts_threads(ir)
+    }
+}
+
+impl Op {
+    /// Whether an op around this one [holds device code](UniformOpInterface::holds_device_code). There, a transform
+    /// must not lead edges past a block in which several meet, since threads come together again in that block.
+    #[track_caller]
+    pub fn is_device_code(self, ir: &Ir) -> bool {
+        self.ancestors(ir)
+            .any(|op| op.interface::<AnyUniformOpInterface>(ir).is_some_and(|op| op.holds_device_code(ir)))
     }
 }
 

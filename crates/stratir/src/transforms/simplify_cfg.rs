@@ -214,7 +214,8 @@ fn onward(
     let (target, operands) = (branch.successor(ir, taken), branch.successor_operands(ir).swap_remove(taken));
     // An edge that would pass on more values than it brings could, with many like it, multiply the operands.
     let stays_small = operands.len() <= values.len() + 8 || block.single_use(ir).is_some();
-    (is_private && stays_small && target != block)
+    let keeps_meetings = || block.single_use(ir).is_some() || !branch.is_device_code(ir);
+    (is_private && stays_small && target != block && keeps_meetings())
         .then(|| (target, branch.operands(ir).slice(operands).map(passed).collect()))
 }
 

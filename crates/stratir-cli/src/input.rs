@@ -5,6 +5,7 @@ use std::path::Path;
 use stratir::builtin::ModuleOp;
 use stratir::text::ParseOptions;
 use stratir::{Diagnostic, Ir};
+use stratir_llvmir::ImportOptions;
 
 use crate::{Failure, files, report};
 
@@ -12,17 +13,22 @@ use crate::{Failure, files, report};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Mlir,
+    LlvmIr,
+    /// LLVM IR that is not UTF-8. LLVM allows that in comments and strings, and the importer knows bitcode.
+    LlvmBytes,
 }
 
 impl Kind {
     /// Tells from a file's name and first bytes.
-    fn detect(_name: &str, _bytes: &[u8]) -> Self {
-        Self::Mlir
+    fn detect(name: &str, bytes: &[u8]) -> Self {
+        let starts_as_llvm = bytes.starts_with(b";") || bytes.starts_with(b"BC\xC0\xDE");
+        if starts_as_llvm || name.ends_with(".ll") || name.ends_with(".bc") { Self::LlvmIr } else { Self::Mlir }
     }
 
     fn is_text(self) -> bool {
         match self {
-            Self::Mlir => true,
+            Self::Mlir | Self::LlvmIr => true,
+            Self::LlvmBytes => false,
         }
     }
 
@@ -30,7 +36,13 @@ impl Kind {
     pub(crate) fn marker(self) -> &'static str {
         match self {
             Self::Mlir => "// -----",
+            Self::LlvmIr | Self::LlvmBytes => "; -----",
         }
+    }
+
+    /// Whether [`Piece::parse`] verifies what it reads.
+    pub(crate) fn comes_verified(self) -> bool {
+        matches!(self, Self::LlvmIr | Self::LlvmBytes)
     }
 }
 
@@ -49,6 +61,7 @@ impl Input {
     pub(crate) fn read(path: Option<&Path>, kind: Option<Kind>) -> Result<Self, Failure> {
         let (name, bytes) = files::read(path)?;
         let kind = kind.unwrap_or_else(|| Kind::detect(&name, &bytes));
+        let kind = if kind == Kind::LlvmIr && str::from_utf8(&bytes).is_err() { Kind::LlvmBytes } else { kind };
         let (text, binary) = if kind.is_text() { (decode(&name, bytes)?, Vec::new()) } else { (String::new(), bytes) };
         Ok(Self { name, kind, text, binary })
     }
@@ -81,11 +94,14 @@ pub(crate) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// Reads the module, and leaves its verification to the caller.
+    /// Reads the module, and leaves its verification to the caller unless its kind comes verified.
     pub(crate) fn parse(self, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
         match self.kind {
             Kind::Mlir => {
                 ir.parse_with(self.text, &ParseOptions::new(self.file).first_line(self.first_line).verify(false))
+            }
+            Kind::LlvmIr | Kind::LlvmBytes => {
+                stratir_llvmir::import(ir, self.bytes, &ImportOptions::new(self.file).first_line(self.first_line))
             }
         }
     }

@@ -68,7 +68,9 @@ fn with_lowered<T>(
     context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
     let mut ir = Ir::new(context);
     let result = input.whole().parse(&mut ir).and_then(|module| {
-        module.verify(&ir)?;
+        if !input.whole().kind.comes_verified() {
+            module.verify(&ir)?;
+        }
         stratir_jit::use_host_layout(&mut ir, module);
         pipeline.run(&mut ir, module)?;
         stratir_dialects::convert::lower_to_llvm(&mut ir, module)?;

@@ -212,7 +212,9 @@ impl<'a> Session<'a> {
         let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
         let module = piece.parse(ir).map_err(|error| vec![error])?;
         lap("parse");
-        if let errors @ [_, ..] = &module.errors(ir)[..] {
+        if !piece.kind.comes_verified()
+            && let errors @ [_, ..] = &module.errors(ir)[..]
+        {
             return Err(errors.to_vec());
         }
         lap("verify");

@@ -21,12 +21,20 @@ struct Translation {
     separator: &'static str,
 }
 
-const TRANSLATIONS: &[Translation] = &[Translation {
-    flag: switch("mlir-to-llvmir", "Write LLVM IR, after lowering any other dialect to llvm"),
-    reads: None,
-    writer: write_llvm_ir,
-    separator: "; -----",
-}];
+const TRANSLATIONS: &[Translation] = &[
+    Translation {
+        flag: switch("mlir-to-llvmir", "Write LLVM IR, after lowering any other dialect to llvm"),
+        reads: None,
+        writer: write_llvm_ir,
+        separator: "; -----",
+    },
+    Translation {
+        flag: switch("import-llvm", "Read LLVM IR, and write it in the llvm dialect"),
+        reads: Some(Kind::LlvmIr),
+        writer: session::write_mlir,
+        separator: "// -----",
+    },
+];
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let flags: Vec<_> = TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied()).collect();

@@ -175,6 +175,19 @@ impl<'a> Rewriter<'a> {
         op
     }
 
+    /// Runs `work` on each of `ops`, none of which is inside another, and returns what it gave for each. Function-like
+    /// ops are lent to threads, as for a pass: `work` can change only the op that it is given and what is inside that,
+    /// and no listener hears of it.
+    pub fn edit_in_parallel<R: Send>(
+        &mut self,
+        ops: &[Op],
+        work: impl Fn(&mut Rewriter<'_>, Op) -> R + Sync,
+    ) -> Vec<R> {
+        let results = self.ir.lend(ops, |ir, op| crate::with_stack(|| work(&mut Rewriter::new(ir), op)));
+        self.drop_stale_point();
+        results
+    }
+
     /// Creates an op that is in no block. It belongs to the function of its operands or else, unless it is
     /// isolated, to that of the insertion point.
     #[track_caller]

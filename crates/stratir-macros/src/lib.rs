@@ -1,5 +1,6 @@
 //! The macros that define Stratir dialects. Use them through the `stratir` crate; `docs/dialects.md` is their guide.
 
+mod description;
 mod element;
 mod enumeration;
 mod format;

@@ -49,6 +49,7 @@ mod diagnostic;
 pub mod interfaces;
 mod ir;
 pub mod limits;
+pub mod matchers;
 pub mod num;
 mod parallel;
 pub mod pass;

@@ -3,11 +3,12 @@
 //! When two ops become one, it keeps an overflow flag only if both had it and the new constant was computed without
 //! that kind of overflow. The new op then computes the same mathematical value, which is known to be in range.
 
+use stratir::matchers::{Matcher, OpMatchers, all_ones, any, exactly};
 use stratir::num::Int;
 use stratir::prelude::*;
 
 use super::integer::{AddIOp, MulIOp, SubIOp, XOrIOp};
-use super::matching::{complement_of, create_splat, element_width, inputs_of, int_of, operands_of, plain_operands};
+use super::matching::{create_splat, element_width, inputs_of, int_of, plain_operands};
 use super::{CmpIOp, ExtSIOp, ExtUIOp, OverflowFlags};
 
 /// A constant, and the kinds of overflow that did not happen while it was computed.
@@ -103,9 +104,9 @@ pub(super) fn merge_factors(op: MulIOp, rewriter: &mut Rewriter<'_>) -> Rewrite 
 
 /// `x + y * -1` becomes `x - y`.
 pub(super) fn add_negation(op: AddIOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let (lhs, rhs) = plain_operands(op, rewriter).ok_or("the types differ")?;
-    let split = |(term, negation)| Some((term, scaled(negation, rewriter).filter(|found| found.1.is_all_ones())?));
-    let (term, (negated, _, _)) = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(split).ok_or("nothing is negated")?;
+    let sum = AddIOp::binary(any(), MulIOp::binary(any(), all_ones()));
+    let (_, term, (product, negated, _)) = sum.find(rewriter, op.result(rewriter)).ok_or("nothing is negated")?;
+    plain_operands(op, rewriter).and(plain_operands(product, rewriter)).ok_or("the types differ")?;
     rewriter.replace_with(op, SubIOp::build(term, negated));
     Ok(())
 }
@@ -113,9 +114,9 @@ pub(super) fn add_negation(op: AddIOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
 /// `(a - b) - a` becomes `0 - b`.
 pub(super) fn cancel_minuend(op: SubIOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let (lhs, rhs) = plain_operands(op, rewriter).ok_or("the types differ")?;
-    let (_, subtrahend) = operands_of::<SubIOp>(lhs, rewriter).filter(|pair| pair.0 == rhs).ok_or("nothing cancels")?;
-    let inner_flags = lhs.defined_by::<SubIOp>(rewriter).map(|inner| inner.overflow_flags(rewriter));
-    let (ty, flags) = (lhs.ty(rewriter), op.overflow_flags(rewriter) & inner_flags.unwrap_or_default());
+    let (inner, _, subtrahend) = SubIOp::binary(exactly(rhs), any()).find(rewriter, lhs).ok_or("nothing cancels")?;
+    plain_operands(inner, rewriter).ok_or("the types differ")?;
+    let (ty, flags) = (lhs.ty(rewriter), op.overflow_flags(rewriter) & inner.overflow_flags(rewriter));
     let zero = create_splat(rewriter, ty, Int::zero(element_width(ty, rewriter).ok_or("not an integer")?))?;
     rewriter.replace_with(op, SubIOp::build(zero, subtrahend).overflow_flags(flags));
     Ok(())
@@ -124,8 +125,8 @@ pub(super) fn cancel_minuend(op: SubIOp, rewriter: &mut Rewriter<'_>) -> Rewrite
 /// The negation of a comparison becomes the opposite comparison.
 pub(super) fn invert_comparison(op: XOrIOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir: &Ir = rewriter;
-    let compare = complement_of(op.result(ir), ir).and_then(|input| input.defined_by::<CmpIOp>(ir));
-    let compare = compare.ok_or("not the negation of a comparison")?;
+    let (_, compare, _) = XOrIOp::binary(CmpIOp::any(), all_ones()).find(ir, op.result(ir)).ok_or("no comparison is negated")?;
+    plain_operands(op, ir).ok_or("the types differ")?;
     rewriter.replace_with(op, CmpIOp::build(compare.predicate(ir).inverse(), compare.lhs(ir), compare.rhs(ir)));
     Ok(())
 }

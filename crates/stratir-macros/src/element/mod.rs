@@ -7,6 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, ItemStruct, LitStr, Result, Type};
 
+use crate::description::Description;
 use crate::options::{Options, as_string, docs_or, head, is_word, named_fields, text_name};
 
 struct Parameter {
@@ -185,10 +186,15 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
         parameters,
         verify: options.value("verify")?,
     };
-    let ((parse, print), role) = (definition.syntax(&name, options.value("format")?)?, definition.role(&name.value()));
+    let (format, interfaces) = (options.value("format")?, options.list("implements")?);
+    let mut description = Description::new(attrs, format.as_ref(), &[], &interfaces);
+    for (parameter, field) in definition.parameters.iter().zip(&item.fields) {
+        description.field("parameter", &parameter.key, field);
+    }
+    let ((parse, print), role) = (definition.syntax(&name, format)?, definition.role(&name.value()));
     let constructors = definition.constructors(options.flag("private_constructor")?);
     let (declarations, registrations) =
-        crate::interface::declare(&quote!(#handle), &Default::default(), &options.list("implements")?);
+        crate::interface::declare(&quote!(#handle), &Default::default(), &interfaces);
     let alias = options.value("alias")?.map_or(quote!(None), |alias| match as_string(&alias) {
         Some(stem) => quote!(Some(|_| Some(#stem))),
         None => quote!(Some(|data| #alias(__::downcast::<#data>(data)))),
@@ -217,6 +223,7 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
 
             static DEFINITION: __::ElementDefinition = __::ElementDefinition {
                 name: #name,
+                description: #description,
                 is_type: #is_type,
                 slot: __::Slot::new(__::SlotSpace::Element),
                 alias: #alias,

@@ -16,6 +16,18 @@ pub(super) enum Sort {
     Successor,
 }
 
+impl Sort {
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Operand => "operand",
+            Self::Result => "result",
+            Self::Property => "property",
+            Self::Region => "region",
+            Self::Successor => "successor",
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arity {
     One,
@@ -161,12 +173,12 @@ fn parse_field(ident: &Ident, field: &syn::Field, camel_case: bool) -> Result<Fi
         _ => (Arity::One, &field.ty),
     };
     let (marker, argument) = head(inner);
-    let (sort, noun) = match (marker.as_str(), arity) {
-        ("Operand", _) => (Sort::Operand, "operand"),
-        ("OpResult", Arity::One | Arity::Optional | Arity::Many) => (Sort::Result, "result"),
-        ("Property", Arity::One | Arity::Optional) => (Sort::Property, "property"),
-        ("Region", Arity::One | Arity::Many) => (Sort::Region, "region"),
-        ("Successor", Arity::One | Arity::Many) => (Sort::Successor, "successor"),
+    let sort = match (marker.as_str(), arity) {
+        ("Operand", _) => Sort::Operand,
+        ("OpResult", Arity::One | Arity::Optional | Arity::Many) => Sort::Result,
+        ("Property", Arity::One | Arity::Optional) => Sort::Property,
+        ("Region", Arity::One | Arity::Many) => Sort::Region,
+        ("Successor", Arity::One | Arity::Many) => Sort::Successor,
         _ => {
             let message = "expected `Operand`, `OpResult`, `Property`, `Region` or `Successor`, or an `Option` or `Vec` that it allows";
             return Err(Error::new_spanned(&field.ty, message));
@@ -196,7 +208,7 @@ fn parse_field(ident: &Ident, field: &syn::Field, camel_case: bool) -> Result<Fi
     }
     let docs = docs_or(
         &field.attrs,
-        &format!("The `{name}` {noun}{}.", if matches!(arity, Arity::Many | Arity::Groups) { "s" } else { "" }),
+        &format!("The `{name}` {}{}.", sort.noun(), if matches!(arity, Arity::Many | Arity::Groups) { "s" } else { "" }),
     );
     let (ident, argument, default) = (ident.clone(), argument.cloned().unwrap_or_else(fallback), options.default()?);
     options.finish()?;

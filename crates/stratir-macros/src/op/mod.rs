@@ -14,6 +14,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ItemStruct, Path, Result, Type};
 
 use self::fields::{Arity, Field, Fields, Sort};
+use crate::description::Description;
 use crate::options::{Options, as_string, head, is_word};
 
 struct Definition {
@@ -76,6 +77,14 @@ impl Definition {
         quote!(__::Count { fixed: #fixed, more: #more })
     }
 
+    fn description(&self, format: Option<&Expr>) -> Description {
+        let mut description = Description::new(&self.item.attrs, format, &self.traits, &self.interfaces);
+        for (field, declared) in self.fields.0.iter().filter(|field| !field.is_implicit).zip(&self.item.fields) {
+            description.field(field.sort.noun(), &field.name, declared);
+        }
+        description
+    }
+
     /// The op's `Syntax`, and the names of the properties that it shows outside the dictionary.
     fn syntax(&self, format: Option<Expr>) -> Result<(TokenStream, Vec<String>)> {
         let op = &self.item.ident;
@@ -105,7 +114,8 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct) -> Result<TokenStre
     let (name, fields) = (options.name()?, Fields::parse(&item, options.flag("camel_case")?)?);
     let definition =
         Definition { item, fields, traits: options.list("traits")?, interfaces: options.list("implements")? };
-    let (syntax, in_format) = definition.syntax(options.value("format")?)?;
+    let format = options.value("format")?;
+    let (description, (syntax, in_format)) = (definition.description(format.as_ref()), definition.syntax(format)?);
     let operand_segments = !options.flag("same_operand_sizes")? && definition.fields.list_count(Sort::Operand) > 1
         || options.flag("operand_segments")?;
     let result_segments = !options.flag("same_result_sizes")? && definition.fields.list_count(Sort::Result) > 1;
@@ -145,6 +155,7 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct) -> Result<TokenStre
 
             static DEFINITION: __::OpDefinition = __::OpDefinition {
                 name: #name,
+                description: #description,
                 slot: __::Slot::new(__::SlotSpace::Op),
                 operands: #operands,
                 results: #results,

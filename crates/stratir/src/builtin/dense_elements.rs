@@ -177,6 +177,9 @@ fn scalar_type(shaped: Type, context: &Context) -> Type {
 
 impl crate::text::BuiltinSyntax for DenseElementsAttr {
     fn print(self, printer: &mut crate::text::Printer<'_>) {
+        if !self.is_splat(printer.context()) && printer.elide_elements(self.ty(printer.context())) {
+            return;
+        }
         printer.write("dense<");
         printer.dense_elements(self);
         printer.write(">");

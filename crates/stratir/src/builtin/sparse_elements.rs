@@ -48,6 +48,9 @@ impl BuiltinSyntax for SparseElementsAttr {
     fn print(self, printer: &mut Printer<'_>) {
         let context = printer.context();
         let (indices, values) = (self.indices(context), self.values(context));
+        if printer.elide_elements(self.ty(context)) {
+            return;
+        }
         printer.write("sparse<");
         // With rank 0 the indices have no elements, but a listed value must not be lost.
         if values.ty(context).and_then(|list| list.element_count(context)) != Some(0) {

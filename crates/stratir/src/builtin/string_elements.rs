@@ -51,6 +51,9 @@ impl DenseStringElementsAttr {
 
 impl BuiltinSyntax for DenseStringElementsAttr {
     fn print(self, printer: &mut Printer<'_>) {
+        if !self.is_splat(printer.context()) && printer.elide_elements(self.ty(printer.context())) {
+            return;
+        }
         printer.list("dense<", ">", [self], Printer::string_elements);
     }
 }

@@ -10,7 +10,7 @@ use super::{Converter, Target, TypeConverter};
 use crate::builtin::UnrealizedConversionCastOp;
 use crate::ir::unit::NONE;
 use crate::pass::functions_in;
-use crate::rewrite::{InsertPoint, Rewrite};
+use crate::rewrite::{InsertPoint, Rewrite, Trace};
 use crate::{Diagnostic, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 
 /// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
@@ -158,14 +158,17 @@ impl Conversion {
 
     /// Fails with the name and the reason of each pattern that was tried.
     fn convert_op(&self, converter: &mut Converter<'_>, op: Op) -> Result<(), Vec<(&'static str, &'static str)>> {
-        let mut tried = Vec::new();
+        let (mut tried, trace) = (Vec::new(), Trace::of(converter, op));
         for (name, apply) in self.patterns.get(&op.kind(converter)).into_iter().flatten().rev() {
             converter.before(op);
-            match apply(op, converter) {
+            let result = apply(op, converter);
+            trace.inspect(|trace| trace.pattern(converter, name, result));
+            match result {
                 Ok(()) => return Ok(()),
                 Err(problem) => tried.push((*name, problem.reason())),
             }
         }
+        trace.filter(|_| tried.is_empty()).inspect(|trace| trace.line(converter, "no pattern converts it"));
         Err(tried)
     }
 

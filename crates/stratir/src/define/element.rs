@@ -56,6 +56,8 @@ impl<T> Hash for SetOnce<T> {
 
 pub struct ElementDefinition {
     pub name: &'static str,
+    /// What its reference page is made from.
+    pub description: &'static str,
     pub is_type: bool,
     pub slot: Slot,
     /// The stem of the alias that the printer gives it.

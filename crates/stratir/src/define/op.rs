@@ -147,6 +147,8 @@ pub type InferResults = fn(&Context, &crate::interfaces::InferenceInput<'_>) -> 
 
 pub struct OpDefinition {
     pub name: &'static str,
+    /// What its reference page is made from.
+    pub description: &'static str,
     pub slot: Slot,
     pub operands: &'static [ValueField],
     pub results: &'static [ValueField],
@@ -174,6 +176,7 @@ impl OpDefinition {
     pub(crate) fn unregistered() -> &'static Self {
         static UNREGISTERED: OpDefinition = OpDefinition {
             name: "",
+            description: "",
             slot: Slot::new(SlotSpace::Op),
             operands: &[],
             results: &[],

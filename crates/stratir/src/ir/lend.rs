@@ -28,6 +28,7 @@ pub(super) struct Loan {
     header_unit: Option<Box<Unit>>,
     edited_header: bool,
     diagnostics: Mutex<Vec<Diagnostic>>,
+    log: Mutex<Vec<String>>,
 }
 
 impl Loan {
@@ -64,6 +65,10 @@ impl Loan {
     pub(super) fn hold(&self, diagnostic: Diagnostic) {
         self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic);
     }
+
+    pub(super) fn hold_log(&self, text: String) {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner).push(text);
+    }
 }
 
 /// The parts of an op that a pass on it may change.
@@ -97,6 +102,7 @@ struct Parcel {
     nested: HashMap<u32, Box<Unit>>,
     header: Option<Header>,
     diagnostics: Vec<Diagnostic>,
+    log: Vec<String>,
     revision: Revision,
 }
 
@@ -128,7 +134,7 @@ impl Ir {
     /// Runs `work` on each of `ops`, none of which is inside another. Those with a body of their own run in
     /// parallel, each seeing the rest of the IR as it was at the start.
     pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: impl Fn(&mut Ir, Op) -> R + Sync) -> Vec<R> {
-        let can_lend = self.loan.is_none();
+        let can_lend = self.loan.is_none() && !self.keeps_bodies;
         let (lent, kept): (Vec<Op>, Vec<Op>) =
             ops.iter().partition(|&&op| can_lend && self.op_record(op).1.body != NONE);
         let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, &work) }.into_iter();
@@ -175,7 +181,7 @@ impl Ir {
                 nested.insert(id, unit);
             }
             let (diagnostics, revision) = (Vec::new(), Revision::default());
-            Parcel { function, body: Some(body), nested, header: None, diagnostics, revision }
+            Parcel { function, body: Some(body), nested, header: None, diagnostics, log: Vec::new(), revision }
         };
         ops.iter().map(&mut pack).collect()
     }
@@ -189,6 +195,7 @@ impl Ir {
         }
         self.revision.any += parcel.revision.any;
         self.revision.control_flow += parcel.revision.control_flow;
+        parcel.log.into_iter().for_each(|text| self.log(text));
         parcel.diagnostics.into_iter().for_each(|diagnostic| self.emit(diagnostic));
     }
 }
@@ -217,6 +224,7 @@ fn run_worker<R>(
         header_unit: header_unit.take(),
         edited_header: false,
         diagnostics: Mutex::default(),
+        log: Mutex::default(),
     };
     let mut ir = Ir {
         context: Arc::clone(context),
@@ -224,6 +232,7 @@ fn run_worker<R>(
         units: vec![parcel.body.take()],
         free_units: Vec::new(),
         loan: Some(Box::new(loan)),
+        keeps_bodies: false,
         salt: salt ^ u64::from(function.0.index()),
         revision: Revision::default(),
         memos: Default::default(),
@@ -241,6 +250,7 @@ fn run_worker<R>(
     parcel.body = ir.units.pop().flatten();
     parcel.nested = loan.nested;
     parcel.diagnostics = loan.diagnostics.into_inner().unwrap_or_else(PoisonError::into_inner);
+    parcel.log = loan.log.into_inner().unwrap_or_else(PoisonError::into_inner);
     parcel.revision = ir.revision;
     (parcel, result)
 }

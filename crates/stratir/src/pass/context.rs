@@ -6,6 +6,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use super::Pass;
+use super::instrumentation::Watchers;
 use crate::ir::Descendants;
 use crate::ir::unit::NONE;
 use crate::{Ir, Op, Result, Rewriter, with_stack};
@@ -41,11 +43,14 @@ pub struct PassContext<'a> {
     analyses: &'a mut Analyses,
     /// Set inside [`Self::for_each_unit`], so that a pass which runs others does not reach a function twice.
     is_in_one_unit: bool,
+    watchers: &'a Watchers,
+    /// The name under which things are counted.
+    pass: &'a str,
 }
 
 impl<'a> PassContext<'a> {
-    pub(super) fn new(ir: &'a mut Ir, op: Op, analyses: &'a mut Analyses) -> Self {
-        Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false }
+    pub(super) fn new(ir: &'a mut Ir, op: Op, analyses: &'a mut Analyses, watchers: &'a Watchers, pass: &'a str) -> Self {
+        Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false, watchers, pass }
     }
 
     /// The op that the pass runs on.
@@ -71,6 +76,37 @@ impl<'a> PassContext<'a> {
         })
     }
 
+    /// Runs another pass on the same op, so that the pipeline's instrumentation and statistics see it.
+    pub fn run_pass(&mut self, pass: &dyn Pass) -> Result<()> {
+        let mut inner = PassContext::new(self.rewriter.ir, self.op, self.analyses, self.watchers, pass.name());
+        inner.is_in_one_unit = self.is_in_one_unit;
+        self.watchers.around(pass, &mut inner, |inner| pass.run(inner))
+    }
+
+    /// Adds to this pass's count of `what`, if the pipeline keeps [`Statistics`](super::Statistics).
+    #[doc(alias = "Statistic")]
+    #[inline]
+    pub fn count(&self, what: &'static str, amount: usize) {
+        if let Some(statistics) = &self.watchers.statistics {
+            statistics.add(self.pass, what, amount);
+        }
+    }
+
+    /// Does `work`, and counts how many fewer ops and blocks there are after it, outside nested functions.
+    pub(crate) fn counting_removals<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let size = |context: &Self| {
+            let ops = || Descendants::in_unit(context, context.op);
+            let holders = ops().filter(|&op| context.op_record(op).1.body == NONE).chain([context.op]);
+            (ops().count(), holders.flat_map(|op| op.regions(context)).flat_map(|region| region.blocks(context)).count())
+        };
+        let (before, result) = (self.watchers.statistics.as_ref().map(|_| size(self)), work(self));
+        if let Some((before, after)) = before.map(|before| (before, size(self))) {
+            self.count("ops-removed", before.0.saturating_sub(after.0));
+            self.count("blocks-removed", before.1.saturating_sub(after.1));
+        }
+        result
+    }
+
     /// Runs `work` in parallel on each function-like op inside this one: each isolated op that holds no symbols, and is
     /// not inside another such. The first error, in source order, is returned.
     pub fn for_each_function(&mut self, work: impl Fn(&mut PassContext<'_>) -> Result<()> + Sync) -> Result<()> {
@@ -84,8 +120,9 @@ impl<'a> PassContext<'a> {
         functions: &[Op],
         work: impl Fn(&mut PassContext<'_>) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
+        let (watchers, pass) = (self.watchers, self.pass);
         let run =
-            |ir: &mut Ir, function| with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new())));
+            |ir: &mut Ir, function| with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new(), watchers, pass)));
         self.rewriter.ir.lend(functions, run).into_iter().collect()
     }
 

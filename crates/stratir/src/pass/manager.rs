@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::context::Analyses;
+use super::instrumentation::Watchers;
 use super::timing::{Stopwatch, Timings};
-use super::{Pass, PassContext};
+use super::{Instrumentation, Pass, PassContext, Statistics};
 use crate::analysis::Dominance;
 use crate::traits::flag;
 use crate::{Ir, Op, OpKind, Result, with_stack};
@@ -27,18 +28,35 @@ pub(super) enum Stage {
 pub struct PassManager {
     pub(super) anchor: String,
     pub(super) stages: Vec<Stage>,
-    verify_each: bool,
+    pub(super) verify_each: bool,
+    pub(super) watchers: Watchers,
 }
 
-struct Run {
+struct Run<'a> {
     verify_each: bool,
     stopwatch: Stopwatch,
+    watchers: &'a Watchers,
+}
+
+impl Run<'_> {
+    fn verify(&self, context: &mut PassContext<'_>, culprit: &str) -> Result<()> {
+        if !self.verify_each {
+            return Ok(());
+        }
+        let op = context.op();
+        let errors = self.stopwatch.time(None, || {
+            let dominance = context.analysis::<Dominance>();
+            op.errors_with(context, Some(&dominance))
+        });
+        let Some(error) = errors.into_iter().next() else { return Ok(()) };
+        Err(error.with_note(context, op.location(context), format_args!("the IR is invalid after the stage `{culprit}`")))
+    }
 }
 
 impl PassManager {
     /// An empty pipeline for the ops of this name, such as `builtin.module`, or for `any` isolated op.
     pub fn new(anchor: impl Into<String>) -> Self {
-        Self { anchor: anchor.into(), stages: Vec::new(), verify_each: true }
+        Self { anchor: anchor.into(), stages: Vec::new(), verify_each: true, watchers: Watchers::default() }
     }
 
     /// Adds a pass to the end.
@@ -64,6 +82,27 @@ impl PassManager {
         self
     }
 
+    /// Adds something that hears of each pass. That of the outermost pipeline counts.
+    #[doc(alias = "addInstrumentation")]
+    pub fn instrument(&mut self, instrumentation: impl Instrumentation) -> &mut Self {
+        self.watchers.instruments.push(Arc::new(instrumentation));
+        self
+    }
+
+    /// Adds what the passes count to `statistics`. The outermost pipeline's setting counts.
+    #[doc(alias = "enableStatistics")]
+    pub fn count_into(&mut self, statistics: &Statistics) -> &mut Self {
+        self.watchers.statistics = Some(statistics.clone());
+        self
+    }
+
+    /// Sets whether a panic in a pass becomes an error that names the pass. The IR may then be in any state. At first
+    /// the panic goes on to the caller. The outermost pipeline's setting counts.
+    pub fn catch_panics(&mut self, catch_panics: bool) -> &mut Self {
+        self.watchers.catches_panics = catch_panics;
+        self
+    }
+
     /// Runs the pipeline on `op`, and stops at the first error.
     #[track_caller]
     pub fn run(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<()> {
@@ -82,8 +121,12 @@ impl PassManager {
             return Err(op.error(ir, format_args!("cannot be given a pipeline for '{}'", self.anchor)));
         }
         self.check_anchors(ir).map_err(|problem| op.diagnostic(ir, crate::Severity::Error, problem))?;
-        let run = Run { verify_each: self.verify_each, stopwatch };
-        self.run_on(ir, op, &run).map(|()| run.stopwatch)
+        let run = Run { verify_each: self.verify_each, stopwatch, watchers: &self.watchers };
+        let kept_bodies = ir.keeps_bodies;
+        ir.keeps_bodies |= self.watchers.instruments.iter().any(|instrument| instrument.reads_all_functions());
+        let result = self.run_on(ir, op, &run);
+        ir.keeps_bodies = kept_bodies;
+        result.map(|()| run.stopwatch)
     }
 
     fn check_anchors(&self, ir: &Ir) -> Result<(), String> {
@@ -103,35 +146,31 @@ impl PassManager {
         Ok(())
     }
 
-    fn run_on(&self, ir: &mut Ir, op: Op, run: &Run) -> Result<()> {
+    fn run_on(&self, ir: &mut Ir, op: Op, run: &Run<'_>) -> Result<()> {
         let mut analyses = Analyses::new();
         for stage in &self.stages {
             let before = ir.revision();
-            let (needs_check, culprit) = match stage {
+            match stage {
                 Stage::Pass(pass, _) => {
-                    run.stopwatch.time(Some(stage), || pass.run(&mut PassContext::new(ir, op, &mut analyses)))?;
-                    (ir.revision().any != before.any, pass.name())
+                    let mut context = PassContext::new(ir, op, &mut analyses, run.watchers, pass.name());
+                    run.watchers.around(&**pass, &mut context, |context| {
+                        run.stopwatch.time(Some(stage), || pass.run(context))?;
+                        if context.revision().any == before.any { Ok(()) } else { run.verify(context, pass.name()) }
+                    })?;
                 }
                 // Each op was checked by itself, but a changed signature or name concerns the others too.
                 Stage::Nested(nested) => {
                     nested.run_inside(ir, op, run)?;
-                    (ir.revision().headers != before.headers, nested.anchor.as_str())
+                    if ir.revision().headers != before.headers {
+                        run.verify(&mut PassContext::new(ir, op, &mut analyses, run.watchers, ""), &nested.anchor)?;
+                    }
                 }
-            };
-            if needs_check && run.verify_each {
-                let checked = run.stopwatch.time(None, || {
-                    let dominance = PassContext::new(ir, op, &mut analyses).analysis::<Dominance>();
-                    op.errors_with(ir, Some(&dominance)).into_iter().next().map_or(Ok(()), Err)
-                });
-                checked.map_err(|error| {
-                    error.with_note(ir, op.location(ir), format_args!("the IR is invalid after the stage `{culprit}`"))
-                })?;
             }
         }
         Ok(())
     }
 
-    fn run_inside(&self, ir: &mut Ir, parent: Op, run: &Run) -> Result<()> {
+    fn run_inside(&self, ir: &mut Ir, parent: Op, run: &Run<'_>) -> Result<()> {
         let kind = OpKind::lookup(ir, &self.anchor);
         let is_anchor = |op: &Op| kind.map_or_else(|| op.has(ir, flag::ISOLATED), |kind| op.kind(ir) == kind);
         let ops: Vec<_> = parent.regions(ir).flat_map(|region| region.ops(ir)).filter(is_anchor).collect();

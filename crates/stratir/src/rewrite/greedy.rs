@@ -2,7 +2,7 @@
 
 use super::constants::Constants;
 use super::folding::Applied;
-use super::{Patterns, Rewriter};
+use super::{Patterns, Rewriter, Trace};
 use crate::ir::Descendants;
 use crate::traits::flag;
 use crate::transforms::{erase_dead_code, erase_unreachable_blocks};
@@ -68,12 +68,12 @@ impl Greedy {
         for function in crate::pass::functions_in(rewriter, root) {
             converged &= with_stack(|| self.apply(rewriter, function, patterns));
         }
-        self.apply_in_unit(rewriter, root, patterns) && converged
+        self.apply_in_unit(rewriter, root, patterns).0 && converged
     }
 
-    /// As [`Self::apply`], but stays out of the functions inside `root`.
-    pub(crate) fn apply_in_unit(self, rewriter: &mut Rewriter<'_>, root: Op, patterns: &Patterns) -> bool {
-        let Some(unit) = root.regions(rewriter).next().map(|region| region.0.unit()) else { return true };
+    /// As [`Self::apply`], but stays out of the functions inside `root`. Also returns the number of rewrites.
+    pub(crate) fn apply_in_unit(self, rewriter: &mut Rewriter<'_>, root: Op, patterns: &Patterns) -> (bool, usize) {
+        let Some(unit) = root.regions(rewriter).next().map(|region| region.0.unit()) else { return (true, 0) };
         let (outer_journal, point, location) =
             (rewriter.journal.replace(Vec::new()), rewriter.insertion_point(), rewriter.location());
         let budget = self.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
@@ -94,7 +94,7 @@ impl Greedy {
         rewriter.journal = outer_journal;
         rewriter.restore(point, location);
         rewriter.drop_stale_point();
-        converged
+        (converged, budget - driver.budget)
     }
 }
 
@@ -200,20 +200,26 @@ impl Driver<'_> {
         if record.block == crate::ir::unit::NONE {
             return false;
         }
+        let trace = Trace::of(rewriter, op);
         // Asking of each op in a nest whether all inside it is dead would take quadratic time.
         if !(has_regions && self.settings.simplify_regions) && op.is_trivially_dead(rewriter) {
             rewriter.erase(op);
+            trace.inspect(|trace| trace.line(rewriter, "erased, since it is dead"));
             return false;
         }
         if kind.info(rewriter).has(flag::CONSTANT) && !self.constants.gather(rewriter, op) {
             return false;
         }
-        if !matches!(rewriter.fold_once(op), Applied::Nothing) {
+        let has_folded = !matches!(rewriter.fold_once(op), Applied::Nothing);
+        trace.inspect(|trace| trace.fold(rewriter, has_folded));
+        if has_folded {
             return true;
         }
         self.patterns.for_kind(kind).iter().any(|pattern| {
             let before = rewriter.revision();
-            let applied = (pattern.apply)(op, rewriter.before(op)).is_ok();
+            let result = (pattern.apply)(op, rewriter.before(op));
+            trace.inspect(|trace| trace.pattern(rewriter, pattern.name, result));
+            let applied = result.is_ok();
             assert!(
                 applied || rewriter.revision() == before,
                 "the pattern `{}` changed the IR and then reported no match",

@@ -4,6 +4,7 @@
 //! printers here are what the hooks of a custom syntax are given.
 
 mod function;
+mod kept_names;
 mod parse;
 mod print;
 

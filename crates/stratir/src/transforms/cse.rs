@@ -42,8 +42,10 @@ impl Pass for Cse {
             let size =
                 body.filter(|body| body.id != op.0.unit()).map_or(0, |body| body.ops.len() - body.free.ops.len());
             let mut merger =
-                Merger { dominance, known: HashTable::with_capacity(size / 2), open_scopes: Vec::new(), last_state: 0 };
+                Merger { dominance, known: HashTable::with_capacity(size / 2), open_scopes: Vec::new(), last_state: 0, merged: 0, dead: 0 };
             merger.regions_of(context, op, State { memory: 0, space: 0 });
+            context.count("ops-merged", merger.merged);
+            context.count("dead-ops-erased", merger.dead);
             Ok(())
         })
     }
@@ -72,6 +74,8 @@ struct Merger {
     /// removed.
     open_scopes: Vec<bool>,
     last_state: u32,
+    merged: usize,
+    dead: usize,
 }
 
 impl Merger {
@@ -130,6 +134,7 @@ impl Merger {
             let is_small = !has_regions || op.walk(rewriter).nth(LARGEST_COMPARED).is_none();
             if is_small && op.is_trivially_dead(rewriter) {
                 rewriter.erase(op);
+                self.dead += 1;
                 continue;
             }
             let info = op.info(rewriter);
@@ -180,6 +185,7 @@ impl Merger {
         }
         let results: SmallVec<[Value; 2]> = earlier.results(rewriter).collect();
         rewriter.replace(op, results);
+        self.merged += 1;
     }
 }
 

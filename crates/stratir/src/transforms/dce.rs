@@ -24,8 +24,10 @@ impl Pass for Dce {
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         context.for_each_unit(&|context| {
             let op = context.op();
-            erase_unreachable_blocks(context, op);
-            erase_dead_code(context, op);
+            context.counting_removals(|context| {
+                erase_unreachable_blocks(context, op);
+                erase_dead_code(context, op);
+            });
             Ok(())
         })
     }

@@ -38,7 +38,8 @@ impl Pass for DeadStores {
             let (aliases, dominance) = (context.analysis::<AliasAnalysis>(), context.analysis::<Dominance>());
             erase_redundant(context, &aliases, Redundant::Stores);
             for pointers in aliases.private_variables() {
-                erase_if_unread(context, &aliases, pointers);
+                let erased = erase_if_unread(context, &aliases, pointers);
+                context.count("unread-writes-erased", erased);
             }
             let is_store = |op: &Op| op.as_access(context).is_some_and(|access| access.is_store());
             let stores: Vec<Op> = Descendants::in_unit(context, context.op()).filter(is_store).collect();
@@ -46,6 +47,7 @@ impl Pass for DeadStores {
             for store in stores {
                 if search.is_unobserved(context, store) == Some(true) {
                     context.erase(store);
+                    context.count("dead-stores-erased", 1);
                 }
             }
             Ok(())
@@ -54,14 +56,15 @@ impl Pass for DeadStores {
 }
 
 /// Erases the writes to a private variable that nothing reads, and then the variable unless it has other users.
-fn erase_if_unread(rewriter: &mut Rewriter<'_>, aliases: &AliasAnalysis, pointers: &[Value]) {
+/// Returns how many writes there were.
+fn erase_if_unread(rewriter: &mut Rewriter<'_>, aliases: &AliasAnalysis, pointers: &[Value]) -> usize {
     let ir: &Ir = rewriter;
     let variable = aliases.variable_of(ir, pointers[0]);
     let (mut writers, mut bounds, mut must_stay) = (Vec::new(), Vec::new(), false);
     for user in pointers.iter().flat_map(|pointer| pointer.users(ir)) {
         let touches = aliases.touches(ir, user);
         if touches.iter().any(|touch| touch.may_observe(&variable)) {
-            return;
+            return 0;
         }
         let is_inside = |place: &Place| place.allocation() == variable.allocation();
         let only_writes_here = touches.iter().any(|touch| touch.writes)
@@ -74,6 +77,7 @@ fn erase_if_unread(rewriter: &mut Rewriter<'_>, aliases: &AliasAnalysis, pointer
             false => must_stay |= !is_view_within(ir, aliases, user, &variable),
         }
     }
+    let writes = writers.len();
     if !must_stay {
         writers.append(&mut bounds);
     }
@@ -91,6 +95,7 @@ fn erase_if_unread(rewriter: &mut Rewriter<'_>, aliases: &AliasAnalysis, pointer
             rewriter.erase(definer);
         }
     }
+    writes
 }
 
 /// Whether `op` does nothing but give one more pointer into `variable`.

@@ -50,11 +50,11 @@ impl Pass for Optimize {
             Schedule::default().run(context, &[&Sroa, &Mem2Reg, &canonicalize, &SimplifyCfg]).map(drop)
         })?;
         if holds_symbols {
-            self.inline.run(context)?;
+            context.run_pass(&self.inline)?;
         }
-        Sccp.run(context)?;
+        context.run_pass(&Sccp)?;
         context.for_each_unit(&clean_up)?;
-        if holds_symbols { SymbolDce::new().run(context) } else { Ok(()) }
+        if holds_symbols { context.run_pass(&SymbolDce::new()) } else { Ok(()) }
     }
 }
 
@@ -88,7 +88,7 @@ impl Schedule {
         let before = context.revision().any;
         for pass in passes {
             if self.0.get(pass.name()) != Some(&context.revision().any) {
-                pass.run(context)?;
+                context.run_pass(*pass)?;
                 *self.0.entry_ref(pass.name()).or_default() = context.revision().any;
             }
         }

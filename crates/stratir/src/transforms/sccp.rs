@@ -36,6 +36,7 @@ impl Pass for Sccp {
             // New ops may take the indices of erased ones, so the analysis is read before the first edit.
             let replacements = find_replacements(context, context.op(), &constants);
             apply(context, &replacements);
+            context.count("constants-found", replacements.len());
             Ok(())
         })
     }

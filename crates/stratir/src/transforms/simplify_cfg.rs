@@ -36,7 +36,7 @@ impl Pass for SimplifyCfg {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        context.for_each_unit(&|context| {
+        context.for_each_unit(&|context| context.counting_removals(|context| {
             let root = context.op();
             for _ in 0..MOST_ROUNDS {
                 let before = context.revision();
@@ -56,7 +56,7 @@ impl Pass for SimplifyCfg {
             }
             erase_unreachable_blocks(context, root);
             Ok(())
-        })
+        }))
     }
 }
 

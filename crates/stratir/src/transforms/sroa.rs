@@ -8,7 +8,7 @@ use crate::analysis::DataLayout;
 use crate::interfaces::{AnyDestructurableAccess, AnyDestructurableAllocation, Slot};
 use crate::ir::Descendants;
 use crate::pass::{Pass, PassContext};
-use crate::{Ir, Result, Rewriter};
+use crate::{Ir, Result};
 
 /// `sroa`: splits an allocated aggregate into one allocation for each part in use, and those parts in turn, so that
 /// [`Mem2Reg`](super::Mem2Reg) can promote them.
@@ -47,7 +47,7 @@ impl Pass for Sroa {
 
 /// Splits the first slot of the allocation that allows it, and adds what may be split next to `pending`.
 fn split(
-    rewriter: &mut Rewriter<'_>,
+    rewriter: &mut PassContext<'_>,
     layout: &DataLayout,
     allocation: AnyDestructurableAllocation,
     pending: &mut Vec<AnyDestructurableAllocation>,
@@ -56,6 +56,7 @@ fn split(
     let Some((slot, (users, used))) = slots.find_map(|slot| Some((slot, examine(rewriter, layout, slot)?))) else {
         return;
     };
+    rewriter.count("slots-split", 1);
     let allocate = |index| (index, allocation.allocate_part(rewriter.before(allocation), layout, slot, index));
     let parts: BTreeMap<_, _> = used.into_iter().map(allocate).collect();
     for user in users {

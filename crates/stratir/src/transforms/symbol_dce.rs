@@ -35,6 +35,7 @@ impl Pass for SymbolDce {
         }
         for symbol in marker.candidates.into_iter().filter(|symbol| marker.unreached.contains_key(symbol)) {
             context.erase(symbol);
+            context.count("symbols-erased", 1);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Patterns over a few integer ops. None leaves more ops than it found, and a new op has no flags.
 
 use stratir::builtin::IntegerAttr;
+use stratir::matchers::{Matcher, OpMatchers, any};
 use stratir::num::Int;
 use stratir::prelude::*;
 
@@ -23,8 +24,8 @@ fn replace_by_constant(rewriter: &mut Rewriter<'_>, op: Op, bits: u64) -> Rewrit
 
 /// What a `zext` or `sext` widens, and whether it copies the sign.
 fn extension(ir: &Ir, value: Value) -> Option<(Value, bool)> {
-    let op = value.defining_op(ir).filter(|op| op.is::<ZExtOp>(ir) || op.is::<SExtOp>(ir))?;
-    Some((op.operand(ir, 0), op.is::<SExtOp>(ir)))
+    let unsigned = ZExtOp::unary(any()).map(|(_, source)| (source, false));
+    unsigned.or(SExtOp::unary(any()).map(|(_, source)| (source, true))).find(ir, value)
 }
 
 /// Goes straight from the source of a cast of a cast, or of a mask that a truncation makes needless.

@@ -14,7 +14,7 @@ use crate::define::expansion::Syntax;
 use crate::diagnostic::counted;
 use crate::ir::ROOT;
 use crate::ir::unit::{NONE, Unit};
-use crate::text::IN_SUFFIX;
+use crate::text::{IN_SUFFIX, kept_names};
 use crate::{Diagnostic, Ir, Location, Op, OpHandle, OpKind, OpState, Result, parallel};
 
 /// Reads ops into an `Ir` of its own.
@@ -138,6 +138,18 @@ impl<'a> Reader<'a> {
                 _ => Some(offset),
             }
         };
+        let (context, keeps_names) = (self.parser.context, self.parser.keeps_names);
+        let resolve = |location: &mut Location| {
+            if !keeps_names {
+                return resolve(location);
+            }
+            let mut unresolved = None;
+            *location = kept_names::map_inside(context, *location, &mut |mut inner| {
+                unresolved = resolve(&mut inner);
+                inner
+            });
+            unresolved
+        };
         let first_unresolved = |(): &mut (), unit: &mut Unit| {
             let arguments =
                 unit.blocks.iter_mut().flat_map(|block| &mut block.arguments).map(|argument| &mut argument.1);
@@ -183,11 +195,23 @@ impl<'a> Reader<'a> {
             let (has, named) = (counted(count, "result"), counted(named, "name"));
             return Err(self.parser.error_at(start, format_args!("the op has {has}, but is given {named}")));
         }
+        if self.parser.keeps_names {
+            self.keep_names(op, &names);
+        }
         for (name, count) in names {
             self.define(name, first, count)?;
             first += count;
         }
         Ok(())
+    }
+
+    #[cold]
+    fn keep_names(&mut self, op: Op, names: &[(OperandName, u32)]) {
+        // A group of results leaves no way to tell which name is whose.
+        let kept = if names.iter().all(|name| name.1 == 1) { names } else { &names[..1] };
+        let texts: Vec<_> = kept.iter().map(|name| self.text_of(name.0)).collect();
+        let location = &mut self.ir.unit_mut(self.scope.unit).ops[op.0.index() as usize].location;
+        *location = kept_names::attach(self.parser.context, &texts, *location);
     }
 
     /// Reads an op by its syntax, from its name on, and leaves it detached.

@@ -10,6 +10,7 @@ use super::Reader;
 use super::templates::Mention;
 use crate::ir::unit::NONE;
 use crate::limits::{MAX_NESTING, MAX_PER_FUNCTION};
+use crate::text::kept_names;
 use crate::{Block, Location, Region, Result, Type, Value, did_you_mean, with_stack};
 
 /// A value's name as it was read, such as `%0` or `%pair#1`. With a type, it can be resolved.
@@ -130,6 +131,10 @@ impl Scope<'_> {
 }
 
 impl<'a> Reader<'a> {
+    pub(super) fn text_of(&self, name: OperandName) -> &'a str {
+        &self.parser.source[name.start..name.start + name.length as usize]
+    }
+
     #[inline]
     fn key_of(&self, name: OperandName) -> Name<'a> {
         Name::new(self.parser.source, name.start..name.start + name.length as usize)
@@ -280,7 +285,10 @@ impl<'a> Reader<'a> {
     }
 
     fn add_argument(&mut self, block: u32, argument: RegionArgument) -> Result<()> {
-        let location = argument.location.unwrap_or_else(|| self.parser.location_at(argument.name.start));
+        let mut location = argument.location.unwrap_or_else(|| self.parser.location_at(argument.name.start));
+        if self.parser.keeps_names {
+            location = kept_names::attach(self.parser.context, &[self.text_of(argument.name)], location);
+        }
         self.check_room(1)?;
         let value = self.ir.unit_mut(self.scope.unit).add_argument(block, argument.ty, location);
         self.define(argument.name, value, 1)

@@ -53,6 +53,13 @@ pub(super) struct FileTables {
     pub(super) needs_order: bool,
     distinct: Mutex<HashMap<DistinctAttr, usize>>,
     pub(super) resources: Mutex<UsedResources>,
+    pub(super) most_elements: Option<u64>,
+}
+
+impl FileTables {
+    pub(super) fn eliding(self, most_elements: Option<u64>) -> Self {
+        Self { most_elements, ..self }
+    }
 }
 
 struct Seen {

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::PrintOptions;
 use crate::interfaces::{AnyValueNames, NameHints};
 use crate::ir::unit::NONE;
-use crate::text::IN_SUFFIX;
-use crate::{Ir, Op, Region, Value};
+use crate::text::{IN_SUFFIX, kept_names};
+use crate::{Ir, Location, Op, Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stem {
@@ -51,6 +52,8 @@ pub(super) struct UnitNames {
     pub(super) texts: Vec<Arc<str>>,
     /// For each op with a body of its own.
     pub(super) bodies: HashMap<Op, Start>,
+    /// For each op with no result, if the users of values are shown.
+    pub(super) op_numbers: HashMap<Op, u32>,
 }
 
 enum Task {
@@ -60,7 +63,7 @@ enum Task {
 
 struct Numbering<'a> {
     ir: &'a Ir,
-    is_generic: bool,
+    options: PrintOptions,
     names: UnitNames,
     next: Start,
     /// The names taken in the region being numbered.
@@ -70,15 +73,18 @@ struct Numbering<'a> {
 
 impl UnitNames {
     /// Names the results of `op`, and what is inside it in its own unit.
-    pub(super) fn of_op(ir: &Ir, op: Op, is_generic: bool) -> Self {
-        let mut numbering = Numbering::new(ir, op.0.unit(), is_generic, Start::default());
+    pub(super) fn of_op(ir: &Ir, op: Op, options: PrintOptions) -> Self {
+        let mut numbering = Numbering::new(ir, op.0.unit(), options, Start::default());
         numbering.results(op);
+        if !options.generic && op.results(ir).is_empty() {
+            numbering.next.value = 0;
+        }
         numbering.run(tasks_of(ir, op).collect())
     }
 
     /// Names what is inside an op with a body of its own.
-    pub(super) fn of_body(ir: &Ir, op: Op, is_generic: bool, start: Start) -> Self {
-        Numbering::new(ir, ir.op_record(op).1.body, is_generic, start).run(op.regions(ir).map(Task::Region).collect())
+    pub(super) fn of_body(ir: &Ir, op: Op, options: PrintOptions, start: Start) -> Self {
+        Numbering::new(ir, ir.op_record(op).1.body, options, start).run(op.regions(ir).map(Task::Region).collect())
     }
 }
 
@@ -90,11 +96,11 @@ fn tasks_of(ir: &Ir, op: Op) -> impl Iterator<Item = Task> {
 }
 
 impl<'a> Numbering<'a> {
-    fn new(ir: &'a Ir, unit: u32, is_generic: bool, next: Start) -> Self {
+    fn new(ir: &'a Ir, unit: u32, options: PrintOptions, next: Start) -> Self {
         let (stored, unknown) = (ir.unit(unit), ValueName { stem: Stem::Unknown, member: NONE });
         let (values, blocks) = (vec![unknown; stored.values.len()], vec![NONE; stored.blocks.len()]);
-        let names = UnitNames { unit, values, blocks, texts: Vec::new(), bodies: HashMap::new() };
-        Self { ir, is_generic, names, next, taken: HashSet::new(), hints: NameHints::default() }
+        let names = UnitNames { unit, values, blocks, texts: Vec::new(), bodies: HashMap::new(), op_numbers: HashMap::new() };
+        Self { ir, options, names, next, taken: HashSet::new(), hints: NameHints::default() }
     }
 
     fn run(mut self, tasks: Vec<Task>) -> UnitNames {
@@ -102,13 +108,11 @@ impl<'a> Numbering<'a> {
         self.seal_taken();
         let mut pending: Vec<_> = tasks.into_iter().map(|task| (task, self.next.clone())).collect();
         while let Some((task, start)) = pending.pop() {
-            if !self.is_generic {
-                self.next = start;
-            }
+            self.next = if self.options.generic { Start { taken: start.taken, ..self.next } } else { start };
             match task {
                 Task::Body(op) => {
                     self.names.bodies.insert(op, self.next.clone());
-                    if self.is_generic {
+                    if self.options.generic {
                         self.skip_body(op);
                     }
                 }
@@ -135,7 +139,9 @@ impl<'a> Numbering<'a> {
     fn skip_body(&mut self, function: Op) {
         let ir = self.ir;
         for op in function.walk(ir) {
-            self.next.value += u32::from(op != function && !op.results(ir).is_empty());
+            let is_named = |location| self.options.names_from_locations && kept_names::find(ir, location).is_some();
+            let is_numbered = if op.results(ir).is_empty() { self.options.value_users } else { !is_named(op.location(ir)) };
+            self.next.value += u32::from(op != function && is_numbered);
             for block in op.regions(ir).flat_map(|region| region.blocks(ir)) {
                 *(if block.is_entry(ir) { &mut self.next.argument } else { &mut self.next.value }) +=
                     block.arguments(ir).len() as u32;
@@ -148,18 +154,17 @@ impl<'a> Numbering<'a> {
         let (ir, mut holders) = (self.ir, Vec::new());
         for (value, hint) in self.hints_of(region.parent_op(ir)) {
             if value.argument_of(ir).is_some_and(|block| block.region(ir) == region) {
-                self.names.values[value.0.index() as usize].stem = self.text(&hint);
+                self.names.values[value.0.index() as usize].stem = self.hinted(value, &hint);
             }
         }
         for (number, block) in region.blocks(ir).enumerate() {
             self.names.blocks[block.0.index() as usize] = number as u32;
-            for argument in block.arguments(ir).map(|argument| argument.0.index() as usize) {
-                if self.names.values[argument].stem == Stem::Unknown {
-                    self.names.values[argument].stem = if number == 0 {
-                        Stem::Argument(post_increment(&mut self.next.argument))
-                    } else {
-                        self.number()
-                    };
+            for argument in block.arguments(ir) {
+                let index = argument.0.index() as usize;
+                if self.names.values[index].stem == Stem::Unknown {
+                    let plain = (number == 0).then(|| Stem::Argument(post_increment(&mut self.next.argument)));
+                    let stem = self.located(|ir| argument.location(ir)).or(plain);
+                    self.names.values[index].stem = stem.unwrap_or_else(|| self.number());
                 }
             }
             for op in block.ops(ir) {
@@ -174,7 +179,7 @@ impl<'a> Numbering<'a> {
 
     #[inline]
     fn hints_of(&mut self, op: Op) -> Vec<(Value, String)> {
-        if let Some(op) = op.interface::<AnyValueNames>(self.ir).filter(|_| !self.is_generic) {
+        if let Some(op) = op.interface::<AnyValueNames>(self.ir).filter(|_| !self.options.generic) {
             op.suggest_names(self.ir, &mut self.hints);
         }
         std::mem::take(&mut self.hints.0)
@@ -184,15 +189,25 @@ impl<'a> Numbering<'a> {
     fn results(&mut self, op: Op) {
         let results = self.ir.op_record(op).1.result_values();
         if results.is_empty() {
+            if self.options.value_users {
+                self.names.op_numbers.insert(op, post_increment(&mut self.next.value));
+            }
             return;
         }
+        if self.options.names_from_locations && results.len() > 1 {
+            let names = kept_names::of_results(self.ir, op.location(self.ir), results.len());
+            for (index, name) in results.clone().zip(names.into_iter().flatten()) {
+                self.names.values[index].stem = name.map_or(Stem::Unknown, |name| self.text(name.bytes(self.ir)));
+            }
+        }
         for (value, hint) in self.hints_of(op) {
-            if value.defining_op(self.ir) == Some(op) {
-                self.names.values[value.0.index() as usize].stem = self.text(&hint);
+            let index = value.0.index() as usize;
+            if value.defining_op(self.ir) == Some(op) && self.names.values[index].stem == Stem::Unknown {
+                self.names.values[index].stem = self.hinted(value, &hint);
             }
         }
         if self.names.values[results.start].stem == Stem::Unknown {
-            self.names.values[results.start].stem = self.number();
+            self.names.values[results.start].stem = self.located(|ir| op.location(ir)).unwrap_or_else(|| self.number());
         }
         for group in self.names.values[results]
             .chunk_by_mut(|_, next| next.stem == Stem::Unknown)
@@ -201,6 +216,18 @@ impl<'a> Numbering<'a> {
             let stem = group[0].stem;
             group.iter_mut().zip(0..).for_each(|(name, member)| *name = ValueName { stem, member });
         }
+    }
+
+    /// The name in a location, if those are wanted.
+    #[inline]
+    fn located(&mut self, location: impl FnOnce(&Ir) -> Location) -> Option<Stem> {
+        let ir = self.ir;
+        let name = self.options.names_from_locations.then(|| kept_names::find(ir, location(ir)))??;
+        Some(self.text(name.bytes(ir)))
+    }
+
+    fn hinted(&mut self, value: Value, hint: &str) -> Stem {
+        self.located(|ir| value.location(ir)).unwrap_or_else(|| self.text(hint.as_bytes()))
     }
 
     fn number(&mut self) -> Stem {
@@ -213,17 +240,20 @@ impl<'a> Numbering<'a> {
         is_argument || self.taken.contains(name) || outer.any(|taken| taken.names.contains(name))
     }
 
-    fn text(&mut self, hint: &str) -> Stem {
+    fn text(&mut self, hint: &[u8]) -> Stem {
         if hint.is_empty() {
             return self.number();
         }
-        let mut legal = String::from(if hint.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" });
-        for byte in hint.bytes() {
+        let mut legal = String::new();
+        for &byte in hint {
             match byte {
                 b' ' => legal.push('_'),
                 _ if IN_SUFFIX[usize::from(byte)] => legal.push(byte.into()),
                 _ => legal.push_str(&format!("{byte:X}")),
             }
+        }
+        if legal.starts_with(|c: char| c.is_ascii_digit()) {
+            legal.insert(0, '_');
         }
         let mut name = legal.clone();
         while self.is_taken(&name) {

@@ -258,16 +258,28 @@ impl<'a> OpPrinter<'a> {
 
     /// Writes the op that printing starts from, with the names that it has in its function or module.
     pub(super) fn top_op(&mut self, op: Op) {
-        let (ir, is_generic) = (self.ir, self.options.generic);
+        self.name_around(op);
+        self.op(op);
+    }
+
+    pub(super) fn name_around(&mut self, op: Op) {
+        let (ir, options) = (self.ir, self.options);
         let is_self_contained = op.has(ir, flag::ISOLATED) && op.operands(ir).is_empty() && op.results(ir).is_empty();
         let mut around = op.ancestors(ir).filter(|_| !is_self_contained);
         let scope =
             around.clone().find(|outer| outer.has(ir, flag::ISOLATED)).or_else(|| around.by_ref().last()).unwrap_or(op);
         self.names.push(Arc::new(match scope.0.unit() == op.0.unit() {
-            true => UnitNames::of_op(ir, scope, is_generic),
-            false => UnitNames::of_body(ir, scope, is_generic, Default::default()),
+            true => UnitNames::of_op(ir, scope, options),
+            false => UnitNames::of_body(ir, scope, options, Default::default()),
         }));
-        self.op(op);
+    }
+
+    /// Adds the names inside `op` if it has a body of its own, and returns whether it did.
+    #[inline]
+    pub(super) fn enter_names_of(&mut self, op: Op) -> bool {
+        let names = self.names.last().filter(|_| self.ir.op_record(op).1.body != NONE);
+        let start = names.and_then(|names| names.bodies.get(&op)).cloned();
+        start.map(|start| self.names.push(Arc::new(UnitNames::of_body(self.ir, op, self.options, start)))).is_some()
     }
 
     /// Whether the dry run can learn anything from the op, apart from its location.
@@ -297,16 +309,15 @@ impl<'a> OpPrinter<'a> {
             self.write(" ");
             self.location(record.location);
         }
+        if self.options.value_users && !is_dry_run {
+            self.users_of_results(op);
+        }
     }
 
     /// Writes an op by its syntax, from its name to its location.
     pub(super) fn spelled_op(&mut self, op: Op) {
         let (ir, record) = (self.ir, self.ir.op_record(op).1);
-        let start =
-            if record.body == NONE { None } else { self.names.last().and_then(|names| names.bodies.get(&op)).cloned() };
-        let has_own_names = start
-            .map(|start| self.names.push(Arc::new(UnitNames::of_body(ir, op, self.options.generic, start))))
-            .is_some();
+        let has_own_names = self.enter_names_of(op);
         let definition = record.kind.info(ir).definition;
         match definition.syntax {
             Syntax::Format { steps, .. } if !self.options.generic => {

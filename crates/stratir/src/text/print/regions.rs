@@ -40,6 +40,9 @@ impl OpPrinter<'_> {
     /// Writes `{ ... }`.
     #[doc(alias = "printRegion")]
     pub fn region(&mut self, region: Region, style: RegionStyle) {
+        if self.options.skip_regions {
+            return self.write("{...}");
+        }
         let (ir, owner) = (self.ir, region.parent_op(self.ir));
         let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.info(ir).definition.default_dialect);
         self.write("{\n");
@@ -57,6 +60,9 @@ impl OpPrinter<'_> {
                 block.last_op(ir).filter(|last| is_entry && !style.terminators && last.has(ir, flag::TERMINATOR));
             let ops = block.ops(ir).filter(|&op| Some(op) != elided);
             self.indented(|printer| {
+                if printer.options.value_users && printer.printer.collector.is_none() {
+                    printer.users_of_arguments(block);
+                }
                 with_stack(|| {
                     if printer.may_fan_out(owner) {
                         let ops: Vec<_> = ops.collect();
@@ -72,7 +78,7 @@ impl OpPrinter<'_> {
         self.write("}");
     }
 
-    fn block_header(&mut self, block: Block) {
+    pub(super) fn block_header(&mut self, block: Block) {
         let ir = self.ir;
         self.write_indent();
         self.successor(block);
@@ -97,7 +103,7 @@ impl OpPrinter<'_> {
         self.list("", "\n", predecessors, Self::successor);
     }
 
-    fn ops(&mut self, ops: impl Iterator<Item = Op>) {
+    pub(super) fn ops(&mut self, ops: impl Iterator<Item = Op>) {
         for op in ops {
             if self.status.is_err() {
                 return;

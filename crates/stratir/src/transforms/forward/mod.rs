@@ -85,10 +85,12 @@ pub(super) fn erase_redundant(context: &mut PassContext<'_>, aliases: &AliasAnal
             Some(_) if access.is_store() => {
                 states.forget_writer(after);
                 context.erase(op);
+                context.count("redundant-stores-erased", 1);
             }
             Some(known) => {
                 value = known.value;
                 context.replace(op, [value]);
+                context.count("loads-replaced", 1);
             }
             None if access.is_store() => states.refresh(after),
             None => {}

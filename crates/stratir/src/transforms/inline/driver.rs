@@ -124,14 +124,16 @@ impl Driver<'_> {
             touched.push(Op::from(function));
             for (call, callee) in chosen.into_iter().rev() {
                 let State { body, depth, .. } = &self.states[callee];
-                if body.as_ref().is_some_and(|body| body.replace(context, call) && body.size() > 0) {
+                let Some(body) = body.as_ref().filter(|body| body.replace(context, call)) else { continue };
+                context.count("calls-inlined", 1);
+                if body.size() > 0 {
                     self.states[index].depth = self.states[index].depth.max(depth + 1);
                 }
             }
         }
         let held = context.for_each_of(&touched, |context| {
             if context.op().interface(context).is_some_and(|function| may_be_optimized(context, function)) {
-                pass.simplifiers.iter().try_for_each(|pass| pass.run(context))?;
+                pass.simplifiers.iter().try_for_each(|pass| context.run_pass(&**pass))?;
             }
             Ok(references(context, graph, context.op()))
         })?;
@@ -194,6 +196,7 @@ impl Driver<'_> {
                 *state = State::default();
                 released.extend(references(context, self.graph, function.into()));
                 context.erase(function);
+                context.count("functions-erased", 1);
             }
         }
     }

@@ -65,6 +65,7 @@ fn hoist_all(context: &mut PassContext<'_>) {
                 let left = hoister.outermost_to_leave(context, op, site, start);
                 if let Some(frame) = left {
                     context.move_op(op, InsertPoint::Before(frame.landing));
+                    context.count("ops-hoisted", 1);
                 }
                 let ready = left.map_or(number + 1, |frame| frame.start);
                 hoister.ready.extend(op.results(context).map(|value| (value, ready)));

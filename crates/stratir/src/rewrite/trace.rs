@@ -1,0 +1,42 @@
+//! The log of the folds and patterns that a driver tries.
+
+use super::Rewrite;
+use crate::interfaces::AnyFold;
+use crate::{Ir, Location, Op, OpKind};
+
+/// The op that is being tried, which may be gone by the time of the report.
+#[derive(Clone, Copy)]
+pub(crate) struct Trace(OpKind, Location);
+
+impl Trace {
+    /// Absent unless the context asks for a trace.
+    #[inline]
+    pub(crate) fn of(ir: &Ir, op: Op) -> Option<Self> {
+        ir.traces_patterns.then(|| Self(op.kind(ir), op.location(ir)))
+    }
+
+    #[cold]
+    pub(crate) fn line(self, ir: &Ir, event: impl std::fmt::Display) {
+        let name = self.0.name(ir).escape_debug();
+        match self.1.find_place(ir) {
+            Some((file, line, column)) => ir.log(format_args!("{}:{line}:{column}: {name}: {event}\n", file.as_str(ir))),
+            None => ir.log(format_args!("{name}: {event}\n")),
+        }
+    }
+
+    #[cold]
+    pub(super) fn fold(self, ir: &Ir, has_applied: bool) {
+        if has_applied || self.0.implements::<AnyFold>(ir) {
+            self.line(ir, if has_applied { "fold applied" } else { "fold found nothing" });
+        }
+    }
+
+    #[cold]
+    pub(crate) fn pattern(self, ir: &Ir, name: &str, result: Rewrite) {
+        let name = name.trim_end_matches("::{{closure}}");
+        match result {
+            Ok(()) => self.line(ir, format_args!("pattern `{name}` applied")),
+            Err(problem) => self.line(ir, format_args!("pattern `{name}` failed: {}", problem.reason())),
+        }
+    }
+}

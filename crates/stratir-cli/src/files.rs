@@ -97,6 +97,9 @@ fn destination(path: &Path) -> io::Result<Destination> {
         target.set_file_name(next);
     }
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Past a limit on the size of files, the write must fail, or this signal would leave the new file behind.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
     let file = tempfile::Builder::new().prefix(".stratir").make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
         File::options().write(true).open(&target)?;

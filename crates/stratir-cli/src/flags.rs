@@ -17,6 +17,12 @@ pub(crate) struct Flag {
     pub(crate) help: &'static str,
 }
 
+impl Flag {
+    pub(crate) fn spelling(&self) -> String {
+        format!("{}{}", if self.name.len() == 1 { "-" } else { "--" }, self.name)
+    }
+}
+
 pub(crate) const fn switch(name: &'static str, help: &'static str) -> Flag {
     Flag { name, value: None, help }
 }
@@ -35,7 +41,18 @@ pub(crate) struct CommandLine {
 }
 
 impl CommandLine {
+    /// For a command that runs passes, and so has the flags that go with them too.
     pub(crate) fn parse(arguments: Vec<OsString>, flags: &[Flag], passes: &PassRegistry) -> Result<Self, Failure> {
+        let passes: Vec<_> = passes.passes().map(|pass| pass.0).collect();
+        Self::read(arguments, &[flags, crate::passes::FLAGS].concat(), &passes)
+    }
+
+    /// For a command that runs no passes.
+    pub(crate) fn parse_flags(arguments: Vec<OsString>, flags: &[Flag]) -> Result<Self, Failure> {
+        Self::read(arguments, flags, &[])
+    }
+
+    fn read(arguments: Vec<OsString>, flags: &[Flag], passes: &[&str]) -> Result<Self, Failure> {
         let (mut line, mut arguments, mut inputs) = (Self::default(), arguments.into_iter(), Vec::new());
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy();
@@ -55,11 +72,9 @@ impl CommandLine {
                         ));
                     }
                     Some(flag) => line.given.push((flag.name, value.map(OsString::from))),
-                    None if passes.passes().any(|pass| pass.0 == name) => {
-                        line.passes.push((name.into(), value.unwrap_or_default().into()))
-                    }
+                    None if passes.contains(&name) => line.passes.push((name.into(), value.unwrap_or_default().into())),
                     None => {
-                        let names = flags.iter().map(|flag| flag.name).chain(passes.passes().map(|pass| pass.0));
+                        let names = flags.iter().map(|flag| flag.name).chain(passes.iter().copied());
                         let names: Vec<_> = names.map(|name| format!("--{name}")).collect();
                         let hint = did_you_mean(&format!("--{name}"), names.iter().map(String::as_str));
                         return Err(Failure::new(format_args!("unknown flag or pass `--{name}`{hint}")));
@@ -90,7 +105,6 @@ impl CommandLine {
     }
 
     /// Every value of a flag that may be repeated.
-    #[cfg(feature = "jit")]
     pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = String> {
         let values = self.given.iter().filter(move |given| given.0 == name).filter_map(|given| given.1.as_ref());
         values.map(|value| value.to_string_lossy().into_owned())
@@ -110,15 +124,22 @@ impl CommandLine {
     }
 }
 
-pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
-    let row = |name: &str, value: Option<&str>, help: &str| {
-        let spelling = format!("{}{name} {}", if name.len() == 1 { "-" } else { "--" }, value.unwrap_or_default());
-        format!("  {spelling:<34}{help}\n")
+/// A line of help for each flag.
+pub(crate) fn rows(flags: &[Flag]) -> String {
+    const WIDTH: usize = 34;
+    let row = |flag: &Flag| match format!("{} {} ", flag.spelling(), flag.value.unwrap_or_default()) {
+        long if long.len() > WIDTH => format!("  {}\n  {:WIDTH$}{}\n", long.trim_end(), "", flag.help),
+        short => format!("  {short:WIDTH$}{}\n", flag.help),
     };
-    let flags: String = flags.iter().map(|flag| row(flag.name, flag.value, flag.help)).collect();
-    let passes: String = passes.passes().map(|(name, summary)| row(name, None, summary)).collect();
+    flags.iter().map(row).collect()
+}
+
+pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
+    let passes: Vec<_> = passes.passes().map(|(name, summary)| switch(name, summary)).collect();
+    let (flags, debugging, passes) = (rows(flags), rows(crate::passes::FLAGS), rows(&passes));
     format!(
         "Usage: {command} [options] [passes] [FILE]\n\nWith no FILE, or with `-`, it reads standard input. A flag takes one dash or two.\n\n\
-         Options:\n{flags}\nPasses, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
+         Options:\n{flags}\nDebugging, on standard error:\n{debugging}\n\
+         Passes, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
     )
 }

@@ -9,6 +9,8 @@ use stratir_llvmir::ImportOptions;
 
 use crate::{Failure, files, report};
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// What an input holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -68,18 +70,44 @@ impl Input {
 
     pub(crate) fn whole(&self) -> Piece<'_> {
         let bytes = if self.kind.is_text() { self.text.as_bytes() } else { &self.binary };
-        Piece { file: &self.name, kind: self.kind, text: &self.text, bytes, first_line: 1 }
+        Piece { file: &self.name, kind: self.kind, text: &self.text, bytes, first_line: 1, keeps_names: false }
     }
 }
 
-fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Failure> {
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let mut lines = valid.split(|&byte| byte == b'\n');
-        let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
-        report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
-        Failure::Reported
-    })
+/// Both text formats start with an ASCII character, so a wider encoding shows even without its byte order mark.
+fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..0x80, 0, 0, 0, ..] | [0, 0, 0, 1..0x80, ..] => {
+            Some("UTF-32")
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("UTF-16"),
+        [1..0x80, 0, ..] => Some("UTF-16LE"),
+        [0, 1..0x80, ..] => Some("UTF-16BE"),
+        _ => None,
+    }
+}
+
+/// The text as it would be with no byte order mark and with plain line ends.
+fn decode(name: &str, mut bytes: Vec<u8>) -> Result<String, Failure> {
+    if let Some(encoding) = wide_encoding(&bytes) {
+        report(format_args!(
+            "{name}:1:1: error: the text is {encoding}, not UTF-8; save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`"
+        ));
+        return Err(Failure::Reported);
+    }
+    if bytes.starts_with(BYTE_ORDER_MARK) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    let has_crlf = |text: &str| text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    String::from_utf8(bytes).map(|text| if has_crlf(&text) { text.replace("\r\n", "\n") } else { text }).map_err(
+        |error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let mut lines = valid.split(|&byte| byte == b'\n');
+            let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
+            report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
+            Failure::Reported
+        },
+    )
 }
 
 /// An input, or some of its lines.
@@ -91,19 +119,26 @@ pub(crate) struct Piece<'a> {
     pub(crate) text: &'a str,
     bytes: &'a [u8],
     pub(crate) first_line: u32,
+    keeps_names: bool,
 }
 
 impl<'a> Piece<'a> {
     /// Reads the module, and leaves its verification to the caller unless its kind comes verified.
     pub(crate) fn parse(self, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
         match self.kind {
-            Kind::Mlir => {
-                ir.parse_with(self.text, &ParseOptions::new(self.file).first_line(self.first_line).verify(false))
-            }
+            Kind::Mlir => ir.parse_with(
+                self.text,
+                &ParseOptions::new(self.file).first_line(self.first_line).keep_names(self.keeps_names).verify(false),
+            ),
             Kind::LlvmIr | Kind::LlvmBytes => {
                 stratir_llvmir::import(ir, self.bytes, &ImportOptions::new(self.file).first_line(self.first_line))
             }
         }
+    }
+
+    /// Sets whether the names of values in MLIR text go into their locations.
+    pub(crate) fn keeping_names(self, keeps_names: bool) -> Self {
+        Self { keeps_names, ..self }
     }
 
     /// Writes a diagnostic to standard error, with the line of this piece that it is about.

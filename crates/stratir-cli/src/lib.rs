@@ -8,6 +8,7 @@
 //! }
 //! ```
 
+mod completions;
 mod expectations;
 mod files;
 mod flags;
@@ -15,6 +16,8 @@ mod input;
 #[cfg(feature = "jit")]
 mod native;
 mod opt;
+mod passes;
+mod reference;
 mod session;
 mod translate;
 
@@ -22,6 +25,8 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use stratir::pass::PassRegistry;
 use stratir::{Context, did_you_mean};
@@ -31,7 +36,11 @@ pub struct Tool {
     name: String,
     dialects: Box<dyn Fn(&mut Context)>,
     passes: PassRegistry,
+    has_panicked: Arc<AtomicBool>,
 }
+
+/// The exit status after a pass has panicked, which is that of any other panic.
+const PANICKED: u8 = 101;
 
 /// Why a command ends early.
 enum Failure {
@@ -52,21 +61,55 @@ struct Subcommand {
     name: &'static str,
     summary: &'static str,
     run: fn(&Tool, &str, Vec<OsString>) -> Result<ExitCode, Failure>,
+    /// Apart from the passes and the flags that go with them.
+    flags: fn() -> Vec<flags::Flag>,
 }
 
 const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run },
-    Subcommand { name: "translate", summary: "Convert between MLIR and other formats", run: translate::run },
+    Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run, flags: opt::flags },
+    Subcommand {
+        name: "translate",
+        summary: "Convert between MLIR and other formats",
+        run: translate::run,
+        flags: translate::flags,
+    },
     #[cfg(feature = "jit")]
-    Subcommand { name: "run", summary: "Compile MLIR in memory and call its `main`", run: native::run },
+    Subcommand {
+        name: "run",
+        summary: "Compile MLIR in memory and call its `main`",
+        run: native::run,
+        flags: || native::RUN_FLAGS.to_vec(),
+    },
     #[cfg(feature = "jit")]
-    Subcommand { name: "compile", summary: "Compile MLIR to an object file", run: native::compile },
+    Subcommand {
+        name: "compile",
+        summary: "Compile MLIR to an object file",
+        run: native::compile,
+        flags: || native::COMPILE_FLAGS.to_vec(),
+    },
+    Subcommand {
+        name: "doc",
+        summary: "Write the reference of a dialect",
+        run: reference::run,
+        flags: || reference::FLAGS.to_vec(),
+    },
+    Subcommand {
+        name: "completions",
+        summary: "Write a script that completes commands in bash, fish or zsh",
+        run: completions::run,
+        flags: || completions::FLAGS.to_vec(),
+    },
 ];
 
 impl Tool {
     /// A tool with the passes of [`stratir::transforms`]. `dialects` registers its dialects in each new context.
     pub fn new(name: impl Into<String>, dialects: impl Fn(&mut Context) + 'static) -> Self {
-        Self { name: name.into(), dialects: Box::new(dialects), passes: PassRegistry::new() }
+        Self {
+            name: name.into(),
+            dialects: Box::new(dialects),
+            passes: PassRegistry::new(),
+            has_panicked: Arc::default(),
+        }
     }
 
     /// Adds passes, each of which gets a flag of its name.
@@ -107,7 +150,7 @@ impl Tool {
 
     fn usage(&self) -> String {
         let lines: String =
-            SUBCOMMANDS.iter().map(|subcommand| format!("  {:<12}{}\n", subcommand.name, subcommand.summary)).collect();
+            SUBCOMMANDS.iter().map(|subcommand| format!("  {:<13}{}\n", subcommand.name, subcommand.summary)).collect();
         format!(
             "Usage: {0} <subcommand> [options]\n\n{lines}\n`{0} <subcommand> --help` lists its options.\n",
             self.name
@@ -125,7 +168,7 @@ impl Tool {
     }
 
     fn exit_code(&self, result: Result<ExitCode, Failure>) -> ExitCode {
-        match result {
+        let code = match result {
             Ok(code) => code,
             Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
             Err(Failure::Reported) => ExitCode::FAILURE,
@@ -133,7 +176,8 @@ impl Tool {
                 report(format_args!("{}: error: {message}", self.name));
                 ExitCode::FAILURE
             }
-        }
+        };
+        if self.has_panicked.swap(false, Ordering::Relaxed) { PANICKED.into() } else { code }
     }
 }
 

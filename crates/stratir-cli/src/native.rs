@@ -11,12 +11,13 @@ use stratir_jit::Jit;
 use crate::files::{self, Output};
 use crate::flags::{self, CommandLine, Flag, switch, valued};
 use crate::input::Input;
-use crate::{Failure, Tool, report, session};
+use crate::passes::Passes;
+use crate::{Failure, Tool, report};
 
 const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
 const HELP: Flag = switch("help", "Show this");
 
-const RUN_FLAGS: &[Flag] = &[
+pub(crate) const RUN_FLAGS: &[Flag] = &[
     valued("entry", "NAME", "Call NAME, not `main`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
     switch("quick", "Compile in less time, to slower code"),
@@ -24,7 +25,7 @@ const RUN_FLAGS: &[Flag] = &[
     HELP,
 ];
 
-const COMPILE_FLAGS: &[Flag] =
+pub(crate) const COMPILE_FLAGS: &[Flag] =
     &[valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"), ONE_THREAD, HELP];
 
 pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
@@ -63,11 +64,12 @@ fn with_lowered<T>(
     line: &CommandLine,
     back_end: impl FnOnce(&Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
-    let (pipeline, input) = (session::pipeline(tool, line)?, Input::read(line.input.as_deref(), None)?);
+    let (pipeline, input) = (Passes::new(tool, line)?, Input::read(line.input.as_deref(), None)?);
     let mut context = tool.context();
     context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
+    context.trace_patterns(line.switch("trace-patterns")?);
     let mut ir = Ir::new(context);
-    let result = input.whole().parse(&mut ir).and_then(|module| {
+    let result = input.whole().keeping_names(line.switch("keep-names")?).parse(&mut ir).and_then(|module| {
         if !input.whole().kind.comes_verified() {
             module.verify(&ir)?;
         }

@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use stratir::builtin::ModuleOp;
-use stratir::pass::PassManager;
 use stratir::text::PrintOptions;
-use stratir::{Diagnostic, Ir, OpHandle, Severity};
+use stratir::{Diagnostic, Ir, Severity};
 
 use crate::files::Output;
 use crate::flags::{CommandLine, Flag, switch, valued};
 use crate::input::{Input, Kind, Piece};
+use crate::passes::Passes;
 use crate::{Failure, Tool, expectations, report};
 
 /// The flags that a session reads.
@@ -24,6 +24,10 @@ pub(crate) const FLAGS: &[Flag] = &[
     switch("mlir-print-op-generic", "Write every op in the generic form"),
     switch("mlir-print-debuginfo", "Write locations"),
     switch("mlir-print-local-scope", "Write no aliases"),
+    switch("mlir-print-value-users", "Say in comments where each value is used"),
+    switch("mlir-print-skip-regions", "Write each region as {...}"),
+    switch("mlir-use-nameloc-as-prefix", "Name each value after the name in its location"),
+    valued("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants with more than N elements"),
     switch("split-input-file", "Treat each piece between `// -----` lines, or =MARKER, as a file"),
     switch("verify-diagnostics", "Match diagnostics with `expected-error {{...}}` comments"),
     switch("verify-each", "Verify after each pass that changed something; =false turns it off"),
@@ -75,7 +79,7 @@ pub(crate) fn write_mlir(
 pub(crate) struct Session<'a> {
     tool: &'a Tool,
     pub(crate) line: &'a CommandLine,
-    pipeline: PassManager,
+    passes: Passes<'a>,
     printing: PrintOptions,
     allow_unregistered: bool,
     threaded: bool,
@@ -83,28 +87,23 @@ pub(crate) struct Session<'a> {
     expecting: Expecting,
 }
 
-pub(crate) fn pipeline(tool: &Tool, line: &CommandLine) -> Result<PassManager, Failure> {
-    let mut pipeline = match (line.text("pass-pipeline"), line.passes.first()) {
-        (Some(_), Some((name, _))) => {
-            return Err(Failure::new(format_args!("`--{name}` cannot be given beside `--pass-pipeline`")));
-        }
-        (Some(text), None) if !text.is_empty() => PassManager::parse(&text, &tool.passes).map_err(Failure::new)?,
-        _ => PassManager::new(ModuleOp::NAME),
-    };
-    for (name, options) in &line.passes {
-        pipeline.add_named(&tool.passes, name, options).map_err(Failure::new)?;
-    }
-    pipeline.verify_each(line.switch_or("verify-each", true)?);
-    Ok(pipeline)
+pub(crate) fn print_options(line: &CommandLine) -> Result<PrintOptions, Failure> {
+    const ELIDE: &str = "mlir-elide-elementsattrs-if-larger";
+    let count =
+        |text: String| text.parse().map_err(|_| Failure::new(format_args!("`--{ELIDE}` is a count, not `{text}`")));
+    Ok(PrintOptions::new()
+        .generic(line.switch("mlir-print-op-generic")?)
+        .debug_info(line.switch("mlir-print-debuginfo")?)
+        .local_scope(line.switch("mlir-print-local-scope")?)
+        .value_users(line.switch("mlir-print-value-users")?)
+        .skip_regions(line.switch("mlir-print-skip-regions")?)
+        .names_from_locations(line.switch("mlir-use-nameloc-as-prefix")? || line.switch("keep-names")?)
+        .elide_elements_above(line.text(ELIDE).map(count).transpose()?)
+        .assume_verified(line.switch_or("verify-each", true)? && !line.switch("run-reproducer")?))
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(tool: &'a Tool, line: &'a CommandLine) -> Result<Self, Failure> {
-        let printing = PrintOptions::new()
-            .generic(line.switch("mlir-print-op-generic")?)
-            .debug_info(line.switch("mlir-print-debuginfo")?)
-            .local_scope(line.switch("mlir-print-local-scope")?)
-            .assume_verified(line.switch_or("verify-each", true)?);
         let expecting = match line.text("verify-diagnostics").as_deref() {
             Some("only-expected") => Expecting::OnlyExpected,
             Some("all") => Expecting::All,
@@ -114,8 +113,8 @@ impl<'a> Session<'a> {
         Ok(Self {
             tool,
             line,
-            pipeline: pipeline(tool, line)?,
-            printing,
+            passes: Passes::new(tool, line)?,
+            printing: print_options(line)?,
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
             threaded: !line.switch("mlir-disable-threading")?,
             timing: line.switch("mlir-timing")?,
@@ -126,7 +125,10 @@ impl<'a> Session<'a> {
     /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
     pub(crate) fn run(&self, kind: Option<Kind>, writer: Writer, separator: &str) -> Result<ExitCode, Failure> {
         let (line, input) = (self.line, Input::read(self.line.input.as_deref(), kind)?);
-        let (mut output, whole) = (Output::open(line.get("o").flatten().map(Path::new))?, input.whole());
+        let (mut output, whole) = (
+            Output::open(line.get("o").flatten().map(Path::new))?,
+            input.whole().keeping_names(line.switch("keep-names")?),
+        );
         let marker =
             line.get("split-input-file").map(|_| line.text("split-input-file").filter(|marker| !marker.is_empty()));
         let pieces = marker.map_or(vec![whole], |marker| whole.split(marker.as_deref().unwrap_or(whole.kind.marker())));
@@ -151,6 +153,7 @@ impl<'a> Session<'a> {
             sink.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic)
         });
         context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
+        context.trace_patterns(self.line.switch("trace-patterns")?);
         let take_emitted = || std::mem::take(&mut *emitted.lock().unwrap_or_else(PoisonError::into_inner));
         let has_error = |all: &[Diagnostic]| all.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
         let (mut ir, mut times) = (Ir::new(context), Vec::new());
@@ -218,13 +221,9 @@ impl<'a> Session<'a> {
             return Err(errors.to_vec());
         }
         lap("verify");
-        if self.timing {
-            let passes = self.pipeline.run_timed(ir, module).map_err(|error| vec![error])?;
-            lap("passes");
-            times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
-        } else {
-            self.pipeline.run(ir, module).map_err(|error| vec![error])?;
-        }
+        let passes = self.passes.run(ir, module).map_err(|error| vec![error])?;
+        lap("passes");
+        times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
         Ok(module)
     }
 }

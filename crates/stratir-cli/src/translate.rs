@@ -36,8 +36,12 @@ const TRANSLATIONS: &[Translation] = &[
     },
 ];
 
+pub(crate) fn flags() -> Vec<Flag> {
+    TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied()).collect()
+}
+
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let flags: Vec<_> = TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied()).collect();
+    let flags = flags();
     let line = CommandLine::parse(arguments, &flags, &tool.passes)?;
     if line.switch("help")? {
         return files::print(flags::help(command, &flags, &tool.passes));

@@ -115,7 +115,8 @@ pub trait OpMatchers: OpHandle {
     fn binary<A: Matcher, B: Matcher>(lhs: A, rhs: B) -> impl Matcher<Captures = (Self, A::Captures, B::Captures)> {
         searching(move |ir, value, accept| {
             let Some((op, [a, b])) = with_operands::<Self, 2>(ir, value) else { return false };
-            let mut in_order = |a, b| lhs.search(ir, a, &mut |a| rhs.search(ir, b, &mut |b| accept((op, a.clone(), b))));
+            let mut in_order =
+                |a, b| lhs.search(ir, a, &mut |a| rhs.search(ir, b, &mut |b| accept((op, a.clone(), b))));
             in_order(a, b) || a != b && op.into().has(ir, flag::COMMUTATIVE) && in_order(b, a)
         })
     }

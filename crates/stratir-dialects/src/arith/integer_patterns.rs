@@ -125,7 +125,8 @@ pub(super) fn cancel_minuend(op: SubIOp, rewriter: &mut Rewriter<'_>) -> Rewrite
 /// The negation of a comparison becomes the opposite comparison.
 pub(super) fn invert_comparison(op: XOrIOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir: &Ir = rewriter;
-    let (_, compare, _) = XOrIOp::binary(CmpIOp::any(), all_ones()).find(ir, op.result(ir)).ok_or("no comparison is negated")?;
+    let (_, compare, _) =
+        XOrIOp::binary(CmpIOp::any(), all_ones()).find(ir, op.result(ir)).ok_or("no comparison is negated")?;
     plain_operands(op, ir).ok_or("the types differ")?;
     rewriter.replace_with(op, CmpIOp::build(compare.predicate(ir).inverse(), compare.lhs(ir), compare.rhs(ir)));
     Ok(())

@@ -193,8 +193,7 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
     }
     let ((parse, print), role) = (definition.syntax(&name, format)?, definition.role(&name.value()));
     let constructors = definition.constructors(options.flag("private_constructor")?);
-    let (declarations, registrations) =
-        crate::interface::declare(&quote!(#handle), &Default::default(), &interfaces);
+    let (declarations, registrations) = crate::interface::declare(&quote!(#handle), &Default::default(), &interfaces);
     let alias = options.value("alias")?.map_or(quote!(None), |alias| match as_string(&alias) {
         Some(stem) => quote!(Some(|_| Some(#stem))),
         None => quote!(Some(|data| #alias(__::downcast::<#data>(data)))),

@@ -208,7 +208,11 @@ fn parse_field(ident: &Ident, field: &syn::Field, camel_case: bool) -> Result<Fi
     }
     let docs = docs_or(
         &field.attrs,
-        &format!("The `{name}` {}{}.", sort.noun(), if matches!(arity, Arity::Many | Arity::Groups) { "s" } else { "" }),
+        &format!(
+            "The `{name}` {}{}.",
+            sort.noun(),
+            if matches!(arity, Arity::Many | Arity::Groups) { "s" } else { "" }
+        ),
     );
     let (ident, argument, default) = (ident.clone(), argument.cloned().unwrap_or_else(fallback), options.default()?);
     options.finish()?;

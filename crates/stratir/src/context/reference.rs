@@ -22,7 +22,8 @@ impl DialectId {
     pub fn reference(self, context: &Context) -> String {
         let name = self.name(context);
         let mut page = format!("# The `{name}` dialect\n\nThis page is generated from the definitions.\n");
-        let ops = context.op_kinds().into_iter().map(|kind| kind.info(context)).filter(|info| info.dialect == Some(self));
+        let ops =
+            context.op_kinds().into_iter().map(|kind| kind.info(context)).filter(|info| info.dialect == Some(self));
         for (index, info) in ops.enumerate() {
             page += if index == 0 { "\n## Ops\n" } else { "" };
             entry(&mut page, info.definition.name, info.definition.description, Some(info.definition));
@@ -67,7 +68,8 @@ fn entry(page: &mut String, name: &str, description: &str, op: Option<&OpDefinit
         *page += if index == 0 { "\n| Field | Is | Declared as | Notes |\n|---|---|---|---|\n" } else { "" };
         _ = writeln!(page, "| `{rust_name}` | {sort} | `{ty}` | {} |", notes.join(" ").replace('|', "\\|"));
     }
-    for (title, list) in [("Traits", traits), ("Interfaces", interfaces)].into_iter().filter(|pair| !pair.1.is_empty()) {
+    for (title, list) in [("Traits", traits), ("Interfaces", interfaces)].into_iter().filter(|pair| !pair.1.is_empty())
+    {
         _ = write!(page, "\n{title}: {list}.\n");
     }
 }

@@ -49,7 +49,13 @@ pub struct PassContext<'a> {
 }
 
 impl<'a> PassContext<'a> {
-    pub(super) fn new(ir: &'a mut Ir, op: Op, analyses: &'a mut Analyses, watchers: &'a Watchers, pass: &'a str) -> Self {
+    pub(super) fn new(
+        ir: &'a mut Ir,
+        op: Op,
+        analyses: &'a mut Analyses,
+        watchers: &'a Watchers,
+        pass: &'a str,
+    ) -> Self {
         Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false, watchers, pass }
     }
 
@@ -97,7 +103,10 @@ impl<'a> PassContext<'a> {
         let size = |context: &Self| {
             let ops = || Descendants::in_unit(context, context.op);
             let holders = ops().filter(|&op| context.op_record(op).1.body == NONE).chain([context.op]);
-            (ops().count(), holders.flat_map(|op| op.regions(context)).flat_map(|region| region.blocks(context)).count())
+            (
+                ops().count(),
+                holders.flat_map(|op| op.regions(context)).flat_map(|region| region.blocks(context)).count(),
+            )
         };
         let (before, result) = (self.watchers.statistics.as_ref().map(|_| size(self)), work(self));
         if let Some((before, after)) = before.map(|before| (before, size(self))) {
@@ -121,8 +130,9 @@ impl<'a> PassContext<'a> {
         work: impl Fn(&mut PassContext<'_>) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let (watchers, pass) = (self.watchers, self.pass);
-        let run =
-            |ir: &mut Ir, function| with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new(), watchers, pass)));
+        let run = |ir: &mut Ir, function| {
+            with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new(), watchers, pass)))
+        };
         self.rewriter.ir.lend(functions, run).into_iter().collect()
     }
 

@@ -49,7 +49,11 @@ impl Run<'_> {
             op.errors_with(context, Some(&dominance))
         });
         let Some(error) = errors.into_iter().next() else { return Ok(()) };
-        Err(error.with_note(context, op.location(context), format_args!("the IR is invalid after the stage `{culprit}`")))
+        Err(error.with_note(
+            context,
+            op.location(context),
+            format_args!("the IR is invalid after the stage `{culprit}`"),
+        ))
     }
 }
 

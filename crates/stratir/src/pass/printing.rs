@@ -90,7 +90,8 @@ impl IrPrinting {
         if self.module_scope {
             let symbol = op.symbol_name(ir).map(|name| Printer::render(ir, |printer| printer.symbol_name(name)));
             let symbol = symbol.map(|symbol| format!(": {symbol}")).unwrap_or_default();
-            (shown, subject) = (op.ancestors(ir).last().unwrap_or(op), format!(" ('{}' operation{symbol})", op.name(ir)));
+            (shown, subject) =
+                (op.ancestors(ir).last().unwrap_or(op), format!(" ('{}' operation{symbol})", op.name(ir)));
         }
         let options = self.options.assume_verified(false);
         let text = shown.display_with(ir, if shown.block(ir).is_some() { options.local_scope(true) } else { options });

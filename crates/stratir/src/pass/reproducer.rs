@@ -1,9 +1,9 @@
 //! A module and its pipeline in one file, in MLIR's form.
 
 use super::{PassManager, PassRegistry, PipelineError};
+use crate::Ir;
 use crate::builtin::{ExternalResource, ModuleOp, ResourceValue};
 use crate::text::PrintOptions;
-use crate::Ir;
 
 const GROUP: &str = "mlir_reproducer";
 
@@ -31,7 +31,8 @@ impl PassManager {
             ("disable_threading", ResourceValue::Bool(!ir.is_threaded())),
             ("verify_each", ResourceValue::Bool(self.verify_each)),
         ];
-        let entries = entries.map(|(key, value)| ExternalResource { group: GROUP.into(), key: key.as_bytes().into(), value });
+        let entries =
+            entries.map(|(key, value)| ExternalResource { group: GROUP.into(), key: key.as_bytes().into(), value });
         let older = replace_entries(ir, module, entries.into());
         let text = module.display_with(ir, PrintOptions::new().debug_info(true)).to_string();
         replace_entries(ir, module, older);
@@ -49,11 +50,14 @@ impl PassManager {
                 (b"disable_threading", ResourceValue::Bool(_)) => {}
                 _ => {
                     let key = key.escape_ascii();
-                    return Err(PipelineError::new(format_args!("the key `{key}` of `{GROUP}` is unknown, or has the wrong kind of value")));
+                    return Err(PipelineError::new(format_args!(
+                        "the key `{key}` of `{GROUP}` is unknown, or has the wrong kind of value"
+                    )));
                 }
             }
         }
-        let text = text.ok_or_else(|| PipelineError::new(format_args!("the input has no `{GROUP}` resource with a pipeline")))?;
+        let text = text
+            .ok_or_else(|| PipelineError::new(format_args!("the input has no `{GROUP}` resource with a pipeline")))?;
         Ok(Self { verify_each, ..Self::parse(&String::from_utf8_lossy(&text), registry)? })
     }
 }

@@ -19,7 +19,9 @@ impl Trace {
     pub(crate) fn line(self, ir: &Ir, event: impl std::fmt::Display) {
         let name = self.0.name(ir).escape_debug();
         match self.1.find_place(ir) {
-            Some((file, line, column)) => ir.log(format_args!("{}:{line}:{column}: {name}: {event}\n", file.as_str(ir))),
+            Some((file, line, column)) => {
+                ir.log(format_args!("{}:{line}:{column}: {name}: {event}\n", file.as_str(ir)))
+            }
             None => ir.log(format_args!("{name}: {event}\n")),
         }
     }
@@ -33,6 +35,8 @@ impl Trace {
 
     #[cold]
     pub(crate) fn pattern(self, ir: &Ir, name: &str, result: Rewrite) {
+        // The parameters of a generic pattern only repeat the op's name.
+        let name = name.split_once('<').filter(|parts| !parts.0.is_empty()).map_or(name, |parts| parts.0);
         let name = name.trim_end_matches("::{{closure}}");
         match result {
             Ok(()) => self.line(ir, format_args!("pattern `{name}` applied")),

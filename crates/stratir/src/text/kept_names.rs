@@ -33,13 +33,18 @@ fn parts_by_result(context: &Context, location: Location) -> Option<&[Location]>
 
 /// Gives `change` what [`attach`] wrapped, or else the location itself, and puts the names back around its answer.
 #[cold]
-pub(super) fn map_inside(context: &Context, location: Location, change: &mut impl FnMut(Location) -> Location) -> Location {
+pub(super) fn map_inside(
+    context: &Context,
+    location: Location,
+    change: &mut impl FnMut(Location) -> Location,
+) -> Location {
     let mut inside_name = |location: Location| match location.cast::<NameLoc>(context) {
         Some(name) => NameLoc::new(context, name.name(context), change(name.child(context))).into(),
         None => change(location),
     };
     let Some(parts) = parts_by_result(context, location) else { return inside_name(location) };
-    FusedLoc::new(context, Some(StringAttr::new(context, RESULTS).into()), parts.iter().copied().map(inside_name)).into()
+    FusedLoc::new(context, Some(StringAttr::new(context, RESULTS).into()), parts.iter().copied().map(inside_name))
+        .into()
 }
 
 /// The name of each of an op's results, if the location has them apart.

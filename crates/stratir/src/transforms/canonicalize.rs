@@ -57,7 +57,8 @@ impl Pass for Canonicalize {
         let patterns = shared.canonical_patterns();
         context.for_each_unit(&|context| {
             let op = context.op();
-            let (converged, rewrites) = context.counting_removals(|context| self.settings.apply_in_unit(context, op, patterns));
+            let (converged, rewrites) =
+                context.counting_removals(|context| self.settings.apply_in_unit(context, op, patterns));
             context.count("folds-and-patterns-applied", rewrites);
             if converged || !self.must_converge {
                 Ok(())

@@ -41,8 +41,14 @@ impl Pass for Cse {
             let body = op.regions(context).next().map(|region| context.region_record(region).0);
             let size =
                 body.filter(|body| body.id != op.0.unit()).map_or(0, |body| body.ops.len() - body.free.ops.len());
-            let mut merger =
-                Merger { dominance, known: HashTable::with_capacity(size / 2), open_scopes: Vec::new(), last_state: 0, merged: 0, dead: 0 };
+            let mut merger = Merger {
+                dominance,
+                known: HashTable::with_capacity(size / 2),
+                open_scopes: Vec::new(),
+                last_state: 0,
+                merged: 0,
+                dead: 0,
+            };
             merger.regions_of(context, op, State { memory: 0, space: 0 });
             context.count("ops-merged", merger.merged);
             context.count("dead-ops-erased", merger.dead);

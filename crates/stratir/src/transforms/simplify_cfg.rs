@@ -36,27 +36,30 @@ impl Pass for SimplifyCfg {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        context.for_each_unit(&|context| context.counting_removals(|context| {
-            let root = context.op();
-            for _ in 0..MOST_ROUNDS {
-                let before = context.revision();
-                let holders = Descendants::in_unit(context, root).filter(|&op| context.op_record(op).1.body == NONE);
-                let regions = std::iter::once(root).chain(holders).flat_map(|op| op.regions(context));
-                let graphs: Vec<_> = regions.filter(|region| region.blocks(context).nth(1).is_some()).collect();
-                graphs.iter().for_each(|&region| decide_branches(context, region));
-                erase_unreachable_blocks(context, root);
-                for region in graphs {
-                    if region.is_live(context) {
-                        simplify(context, region);
+        context.for_each_unit(&|context| {
+            context.counting_removals(|context| {
+                let root = context.op();
+                for _ in 0..MOST_ROUNDS {
+                    let before = context.revision();
+                    let holders =
+                        Descendants::in_unit(context, root).filter(|&op| context.op_record(op).1.body == NONE);
+                    let regions = std::iter::once(root).chain(holders).flat_map(|op| op.regions(context));
+                    let graphs: Vec<_> = regions.filter(|region| region.blocks(context).nth(1).is_some()).collect();
+                    graphs.iter().for_each(|&region| decide_branches(context, region));
+                    erase_unreachable_blocks(context, root);
+                    for region in graphs {
+                        if region.is_live(context) {
+                            simplify(context, region);
+                        }
+                    }
+                    if context.revision() == before {
+                        break;
                     }
                 }
-                if context.revision() == before {
-                    break;
-                }
-            }
-            erase_unreachable_blocks(context, root);
-            Ok(())
-        }))
+                erase_unreachable_blocks(context, root);
+                Ok(())
+            })
+        })
     }
 }
 

@@ -147,12 +147,18 @@ impl<'a> Drawing<'a> {
     fn ops_in(&mut self, holder: Op) {
         let ir = self.printer.ir;
         self.each_block(holder, |drawing, block| {
-            drawing.cluster(Node::Block(block), |printer| printer.successor(block), |drawing| {
-                for argument in block.arguments(ir) {
-                    drawing.node(Node::Argument(argument), ", style=rounded", |printer| printer.region_argument(argument));
-                }
-                block.ops(ir).for_each(|op| drawing.op(op));
-            });
+            drawing.cluster(
+                Node::Block(block),
+                |printer| printer.successor(block),
+                |drawing| {
+                    for argument in block.arguments(ir) {
+                        drawing.node(Node::Argument(argument), ", style=rounded", |printer| {
+                            printer.region_argument(argument)
+                        });
+                    }
+                    block.ops(ir).for_each(|op| drawing.op(op));
+                },
+            );
         });
     }
 
@@ -161,10 +167,14 @@ impl<'a> Drawing<'a> {
         if op.region_count(ir) == 0 {
             self.node(Node::Op(op), "", |printer| printer.op(op));
         } else {
-            self.cluster(Node::Op(op), |_| {}, |drawing| {
-                drawing.node(Node::Op(op), ", style=bold", |printer| printer.op(op));
-                drawing.ops_in(op);
-            });
+            self.cluster(
+                Node::Op(op),
+                |_| {},
+                |drawing| {
+                    drawing.node(Node::Op(op), ", style=bold", |printer| printer.op(op));
+                    drawing.ops_in(op);
+                },
+            );
         }
         for operand in op.operands(ir) {
             self.edge(operand.defining_op(ir).map_or(Node::Argument(operand), Node::Op), Node::Op(op), "");

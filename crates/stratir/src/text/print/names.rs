@@ -99,7 +99,8 @@ impl<'a> Numbering<'a> {
     fn new(ir: &'a Ir, unit: u32, options: PrintOptions, next: Start) -> Self {
         let (stored, unknown) = (ir.unit(unit), ValueName { stem: Stem::Unknown, member: NONE });
         let (values, blocks) = (vec![unknown; stored.values.len()], vec![NONE; stored.blocks.len()]);
-        let names = UnitNames { unit, values, blocks, texts: Vec::new(), bodies: HashMap::new(), op_numbers: HashMap::new() };
+        let names =
+            UnitNames { unit, values, blocks, texts: Vec::new(), bodies: HashMap::new(), op_numbers: HashMap::new() };
         Self { ir, options, names, next, taken: HashSet::new(), hints: NameHints::default() }
     }
 
@@ -140,7 +141,8 @@ impl<'a> Numbering<'a> {
         let ir = self.ir;
         for op in function.walk(ir) {
             let is_named = |location| self.options.names_from_locations && kept_names::find(ir, location).is_some();
-            let is_numbered = if op.results(ir).is_empty() { self.options.value_users } else { !is_named(op.location(ir)) };
+            let is_numbered =
+                if op.results(ir).is_empty() { self.options.value_users } else { !is_named(op.location(ir)) };
             self.next.value += u32::from(op != function && is_numbered);
             for block in op.regions(ir).flat_map(|region| region.blocks(ir)) {
                 *(if block.is_entry(ir) { &mut self.next.argument } else { &mut self.next.value }) +=

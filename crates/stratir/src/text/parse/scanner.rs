@@ -236,7 +236,16 @@ impl<'a> Parser<'a> {
     /// Reads this keyword or punctuation.
     #[inline(always)]
     pub fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(format_args!("`{text}`"))) }
+        if self.eat(text) { Ok(()) } else { Err(self.missing(text)) }
+    }
+
+    /// As in MLIR, a missing keyword is reported at what stands in its place, even on a later line.
+    #[cold]
+    fn missing(&self, text: &str) -> Diagnostic {
+        if text.bytes().next().is_some_and(starts_keyword) && !self.at_end() {
+            return self.error(format_args!("expected `{text}`, found {}", self.describe_next()));
+        }
+        self.expected(format_args!("`{text}`"))
     }
 
     /// The keyword that is next, if one is. It is not read.
@@ -393,18 +402,21 @@ impl<'a> Parser<'a> {
         Diagnostic::error(self.context, self.location_at(position), message)
     }
 
-    /// The error "expected …, found …". If the next thing is on a later line, it points at the end of the last.
-    #[cold]
-    pub fn expected(&self, what: impl Display) -> Diagnostic {
+    fn describe_next(&self) -> String {
         let word = self.span(self.at + 1, |byte| IN_KEYWORD[usize::from(byte)]).min(self.at + 40);
-        let found = match self.source[self.at..].chars().next() {
+        match self.source[self.at..].chars().next() {
             None => "the end".into(),
             Some(first) if first.is_ascii_alphanumeric() || "_%^#!@".contains(first) => {
                 format!("`{}`", &self.source[self.at..word])
             }
             Some(first) if first.is_ascii_graphic() => format!("`{first}`"),
             Some(first) => format!("U+{:04X}", u32::from(first)),
-        };
+        }
+    }
+
+    /// The error "expected …, found …". If the next thing is on a later line, it points at the end of the last.
+    #[cold]
+    pub fn expected(&self, what: impl Display) -> Diagnostic {
         let mut before = &self.source[..self.at];
         let position = loop {
             let (line_start, is_own_line) =
@@ -417,7 +429,7 @@ impl<'a> Parser<'a> {
                 _ => before = &before[..line_start - 1],
             }
         };
-        self.error_at(position, format_args!("expected {what}, found {found}"))
+        self.error_at(position, format_args!("expected {what}, found {}", self.describe_next()))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::builtin::{StringAttr, UnrealizedConversionCastOp};
 use crate::rewrite::{InsertPoint, NoMatch, Rewrite};
 use crate::{Block, Build, Ir, Op, OpKind, OpState, Rewriter, SymbolTable, Type, Value};
 
-const NO_CONVERSION: &str = "a type has no conversion";
+pub(super) const NO_CONVERSION: &str = "a type has no conversion";
 
 /// A symbol that a pattern asked for. A function cannot add it while others are being converted.
 pub(super) struct Request {

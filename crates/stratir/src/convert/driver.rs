@@ -5,9 +5,12 @@ use std::fmt::Write;
 use hashbrown::HashMap;
 
 use super::casts::reconcile;
+use super::converter::NO_CONVERSION;
 use super::converter::Request;
 use super::{Converter, Target, TypeConverter};
+use crate::Type;
 use crate::builtin::UnrealizedConversionCastOp;
+use crate::interfaces::AnyFunction;
 use crate::ir::unit::NONE;
 use crate::pass::functions_in;
 use crate::rewrite::{InsertPoint, Rewrite, Trace};
@@ -192,8 +195,23 @@ impl Conversion {
     }
 }
 
-fn not_converted(ir: &Ir, op: Op, tried: &[(&str, &str)]) -> Diagnostic {
-    let mut message = String::from("cannot be converted");
+/// The first type that `op` takes, gives or declares for which no rule has an answer.
+fn unconvertible_type(converter: &Converter<'_>, op: Op) -> Option<Type> {
+    let ir: &Ir = converter;
+    let signature =
+        op.interface::<AnyFunction>(ir).map(|function| [function.entry_types(ir), function.result_types(ir)]);
+    let mut types =
+        op.operands(ir).types().chain(op.results(ir).types()).chain(signature.into_iter().flatten().flatten());
+    types.find(|&ty| converter.types().convert_all([ty]).is_none())
+}
+
+fn not_converted(converter: &Converter<'_>, op: Op, tried: &[(&str, &str)]) -> Diagnostic {
+    let (ir, mut message): (&Ir, _) = (converter, String::from("cannot be converted"));
+    if tried.iter().any(|&(_, reason)| reason == NO_CONVERSION)
+        && let Some(ty) = unconvertible_type(converter, op)
+    {
+        return op.error(ir, format_args!("{message}: the type {} has no conversion", ty.display(ir)));
+    }
     if tried.is_empty() {
         message.push_str(": there is no pattern for it");
     }

@@ -151,6 +151,10 @@ impl Function for GpuFuncOp {
         let all = self.body(ir).entry(ir).into_iter().flat_map(|entry| entry.arguments(ir).types());
         inputs.iter().copied().chain(all.skip(inputs.len())).collect()
     }
+
+    fn owns_argument(self, ir: &Ir, index: usize) -> bool {
+        index >= self.signature(ir).inputs(ir).len()
+    }
 }
 
 // A host that is not in the IR may launch any kernel.

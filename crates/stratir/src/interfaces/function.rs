@@ -21,6 +21,13 @@ pub trait Function {
         self.argument_types(ir)
     }
 
+    /// Whether this argument of the entry block is a buffer that the function provides itself, so that it overlaps no
+    /// other argument and no variable. Other threads may still reach it.
+    fn owns_argument(self, ir: &Ir, index: usize) -> bool {
+        let _ = (ir, index);
+        false
+    }
+
     /// Whether the body gets a pointer to a copy of what this argument points to, and not the value that was passed.
     fn copies_argument(self, ir: &Ir, index: usize) -> bool {
         let _ = (ir, index);

@@ -129,14 +129,14 @@ impl AliasAnalysis {
                 None => break,
             }
         }
-        let is_argument = || {
-            pointer.argument_of(ir).is_some_and(|block| block.is_entry(ir) && block.parent_op(ir) == self.unit)
-                && self.unit.interface::<AnyFunction>(ir).is_some()
-        };
+        if pointer.argument_of(ir).is_some_and(|block| block.is_entry(ir) && block.parent_op(ir) == self.unit)
+            && let Some(function) = self.unit.interface::<AnyFunction>(ir)
+        {
+            return if function.owns_argument(ir, pointer.index(ir)) { Root::Owned(pointer) } else { Root::Argument };
+        }
         match self.origin_of(ir, pointer) {
             Some((_, Origin::Global(variable))) => Root::Global(variable),
             Some((_, Origin::Constant(variable))) => Root::Constant(variable),
-            _ if is_argument() => Root::Argument,
             _ => self.locals.roots.get(&pointer).copied().unwrap_or(Root::Unknown),
         }
     }

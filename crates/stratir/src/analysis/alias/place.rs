@@ -27,6 +27,8 @@ pub(super) enum Root {
     Escaped(Op),
     Global(Op),
     Constant(Op),
+    /// An argument that the function provides itself.
+    Owned(Value),
     /// Something that was there before the function was called.
     Argument,
     Unknown,
@@ -73,7 +75,7 @@ impl Place {
             (first, second) if first == second => false,
             (Root::Private(_), _) | (_, Root::Private(_)) => true,
             (Root::Unknown, _) | (_, Root::Unknown) => false,
-            (Root::Argument, known) | (known, Root::Argument) => matches!(known, Root::Escaped(_)),
+            (Root::Argument, known) | (known, Root::Argument) => matches!(known, Root::Escaped(_) | Root::Owned(_)),
             _ => true,
         };
         match self.comparable(other) {

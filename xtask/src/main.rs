@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod csmith;
 mod difftest;
+mod gpu_corpus;
 mod growth;
 mod module;
 mod process;
@@ -28,6 +29,8 @@ enum Task {
     CheckPrograms(check::Options),
     /// Compare what random programs compute before and after passes, and save failures in target/difftest
     Difftest(difftest::Options),
+    /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
+    GpuCorpus(gpu_corpus::Options),
     /// Run the programs in tests/traps after `stratir opt -O`, with and without LLVM's optimiser
     Traps(tools::ToolOption),
 }
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         Task::Growth(options) => growth::run(&options),
         Task::CheckPrograms(options) => check::run(&options),
         Task::Difftest(options) => difftest::run(&options),
+        Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Traps(tool) => traps::run(&tool),
     }
 }

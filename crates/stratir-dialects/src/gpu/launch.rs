@@ -1,6 +1,6 @@
 //! Launching a kernel.
 
-use stratir::builtin::{IndexType, IntegerType, ModuleOp, SymbolRefAttr};
+use stratir::builtin::{DictionaryAttr, IndexType, IntegerType, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
 use stratir::{SymbolTable, type_constraint};
 
@@ -100,13 +100,13 @@ impl LaunchFuncOp {
     /// The kernel, or `None` if it is, or is in, an unregistered op such as `gpu.binary`.
     fn checked_kernel(self, ir: &Ir) -> Result<Option<Op>> {
         let is_unknown = |op: Op| !op.kind(ir).is_registered(ir);
-        let (name, table) = (self.kernel(ir), self.parent_of_type::<ModuleOp>(ir).and_then(|m| SymbolTable::of(ir, m)));
-        match table.and_then(|table| table.lookup(ir, name.root(ir))) {
+        let (name, module) = (self.kernel(ir), self.parent_of_type::<ModuleOp>(ir));
+        let container = match module.and_then(|module| find_symbol(ir, module.into(), name.root(ir))) {
             Some(container) if is_unknown(container) => return Ok(None),
-            Some(container) if container.is::<GpuModuleOp>(ir) => {}
+            Some(container) if container.is::<GpuModuleOp>(ir) => container,
             _ => return Err(self.misnames(ir, "does not start with the name of a 'gpu.module'")),
-        }
-        let kernel = table.and_then(|table| table.resolve(ir, name));
+        };
+        let kernel = name.nested(ir).iter().try_fold(container, |table, &name| find_symbol(ir, table, name));
         let kernel = kernel.ok_or_else(|| self.misnames(ir, "is not defined"))?;
         let noted = |error: Diagnostic| Err(error.with_note(ir, kernel.location(ir), "it is defined here"));
         if is_unknown(kernel) {
@@ -124,6 +124,13 @@ impl LaunchFuncOp {
             _ => Ok(Some(kernel)),
         }
     }
+}
+
+/// The symbol of this name in `table`, or else the unregistered op there that has the name among its properties.
+fn find_symbol(ir: &Ir, table: Op, name: StringAttr) -> Option<Op> {
+    let own_name = |op: Op| op.opaque_properties(ir)?.cast::<DictionaryAttr>(ir)?.get(ir, "sym_name");
+    let unregistered = || table.region_at(ir, 0).ops(ir).find(|&op| own_name(op) == Some(name.into()));
+    SymbolTable::of(ir, table)?.lookup(ir, name).or_else(unregistered)
 }
 
 impl Verify for LaunchFuncOp {

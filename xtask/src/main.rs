@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod csmith;
 mod difftest;
+mod gpu;
 mod gpu_corpus;
 mod growth;
 mod module;
@@ -23,6 +24,10 @@ enum Task {
     Programs(programs::Selection),
     /// Race `stratir opt` against mlir-opt and LLVM's opt, and print a Markdown table
     Bench(bench::Options),
+    /// Race only the GPU's matrix product against the same algorithm in WGSL
+    BenchGpu,
+    /// Check the SPIR-V of the example and test kernels with spirv-val, with and without -O
+    Spirv(tools::ToolOption),
     /// Measure how time and memory grow with large inputs of many shapes, and check the limits
     Growth(growth::Options),
     /// Optimise whole programs with `stratir opt`, run them, and compare with mlir-opt
@@ -43,7 +48,9 @@ fn main() -> Result<()> {
             }
             Ok(())
         }
-        Task::Bench(options) => bench::run(&options),
+        Task::Bench(options) => bench::run(&options).and_then(|()| gpu::race()),
+        Task::BenchGpu => gpu::race(),
+        Task::Spirv(tool) => gpu::validate(&tool),
         Task::Growth(options) => growth::run(&options),
         Task::CheckPrograms(options) => check::run(&options),
         Task::Difftest(options) => difftest::run(&options),

@@ -13,12 +13,16 @@ mod expectations;
 mod files;
 mod flags;
 mod input;
+#[cfg(all(feature = "gpu", feature = "jit"))]
+mod launches;
 #[cfg(feature = "jit")]
 mod native;
 mod opt;
 mod passes;
 mod reference;
 mod session;
+#[cfg(feature = "gpu")]
+mod shaders;
 mod translate;
 
 use std::ffi::OsString;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use stratir::builtin::ModuleOp;
 use stratir::{Diagnostic, Ir};
+use stratir_dialects::convert::lower_to_llvm;
 use stratir_jit::Jit;
 
 use crate::files::{self, Output};
@@ -21,6 +22,8 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     valued("entry", "NAME", "Call NAME, not `main`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
     switch("quick", "Compile in less time, to slower code"),
+    #[cfg(feature = "gpu")]
+    crate::shaders::BASELINE,
     ONE_THREAD,
     HELP,
 ];
@@ -41,9 +44,18 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
     let jit = libraries.fold(Jit::new().quick(line.switch("quick")?), Jit::shared_library);
     let entry = line.text("entry").unwrap_or("main".into());
-    // SAFETY: running this program is what the user asks for, and the process does nothing else.
-    #[allow(unsafe_code)]
-    match with_lowered(tool, &line, |ir, module| unsafe { jit.run(ir, module, &entry, passed) })? {}
+    #[cfg(feature = "gpu")]
+    let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
+    match with_module(tool, &line, |ir, module| {
+        #[cfg(feature = "gpu")]
+        let jit = crate::launches::connect(jit, ir, module, is_baseline)?;
+        lower_to_llvm(ir, module)?;
+        // SAFETY: running this program is what the user asks for, and the process does nothing else.
+        #[allow(unsafe_code)]
+        unsafe {
+            jit.run(ir, module, &entry, passed)
+        }
+    })? {}
 }
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
@@ -53,16 +65,19 @@ pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> R
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
     let mut output = Output::open(Some(Path::new(path)))?;
-    let object = with_lowered(tool, &line, stratir_jit::object_file)?;
+    let object = with_module(tool, &line, |ir, module| {
+        lower_to_llvm(ir, module)?;
+        stratir_jit::object_file(ir, module)
+    })?;
     output.write_with(|writer| writer.write_all(&object))?;
     output.commit().map(|()| ExitCode::SUCCESS)
 }
 
-/// Reads the input, runs the command line's passes, and gives the result in the `llvm` dialect to `back_end`.
-fn with_lowered<T>(
+/// Reads the input, runs the command line's passes, and gives the result to `back_end`.
+fn with_module<T>(
     tool: &Tool,
     line: &CommandLine,
-    back_end: impl FnOnce(&Ir, ModuleOp) -> Result<T, Diagnostic>,
+    back_end: impl FnOnce(&mut Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
     let (pipeline, input) = (Passes::new(tool, line)?, Input::read(line.input.as_deref(), None)?);
     let mut context = tool.context();
@@ -75,8 +90,7 @@ fn with_lowered<T>(
         }
         stratir_jit::use_host_layout(&mut ir, module);
         pipeline.run(&mut ir, module)?;
-        stratir_dialects::convert::lower_to_llvm(&mut ir, module)?;
-        back_end(&ir, module)
+        back_end(&mut ir, module)
     });
     result.map_err(|error| {
         input.whole().report(error);

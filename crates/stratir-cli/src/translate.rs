@@ -34,10 +34,29 @@ const TRANSLATIONS: &[Translation] = &[
         writer: session::write_mlir,
         separator: "// -----",
     },
+    #[cfg(feature = "gpu")]
+    of_kernels(switch("to-spirv", "Write the kernels as a SPIR-V module"), crate::shaders::write_spirv),
+    #[cfg(feature = "gpu")]
+    of_kernels(switch("to-wgsl", "Write the kernels in WGSL"), crate::shaders::write_wgsl),
+    #[cfg(feature = "gpu")]
+    of_kernels(switch("to-msl", "Write the kernels in the Metal Shading Language"), crate::shaders::write_msl),
+    #[cfg(feature = "gpu")]
+    of_kernels(
+        switch("to-shared-layout", "List the kernels' shared memory against the device's limit"),
+        crate::shaders::write_shared_layout,
+    ),
 ];
 
+#[cfg(feature = "gpu")]
+const fn of_kernels(flag: Flag, writer: Writer) -> Translation {
+    Translation { flag, reads: None, writer, separator: "// -----" }
+}
+
 pub(crate) fn flags() -> Vec<Flag> {
-    TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied()).collect()
+    let flags = TRANSLATIONS.iter().map(|each| each.flag).chain(session::FLAGS.iter().copied());
+    #[cfg(feature = "gpu")]
+    let flags = flags.chain([crate::shaders::BASELINE]);
+    flags.collect()
 }
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {

@@ -79,7 +79,18 @@ fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) ->
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
-    lower(&mut Rewriter::new(ir), module.into(), add_all, Mode::Full)
+    let module = module.into();
+    refuse_kernels(ir, module)?;
+    lower(&mut Rewriter::new(ir), module, add_all, Mode::Full)
+}
+
+/// Says why a kernel has no lowering, at its launch if it has one.
+fn refuse_kernels(ir: &Ir, module: Op) -> Result<()> {
+    let [holder, launch] = ["gpu.module", "gpu.launch_func"].map(|name| stratir::OpKind::lookup(ir, name));
+    let mut top = module.regions(ir).flat_map(|region| region.ops(ir));
+    let Some(kernels) = top.find(|op| Some(op.kind(ir)) == holder) else { return Ok(()) };
+    let op = module.walk(ir).find(|op| Some(op.kind(ir)) == launch).unwrap_or(kernels);
+    Err(op.error(ir, "cannot be lowered for a CPU: kernels are launched by `run`, or translated to shaders"))
 }
 
 /// A pass that lowers what it can, and leaves the other ops with casts around them.

@@ -1,0 +1,247 @@
+//! A device, and buffers in its memory.
+
+use std::sync::{Arc, mpsc};
+
+use pollster::block_on;
+use stratir::prelude::*;
+use wgpu::{BufferUsages, DeviceType, ErrorFilter, Features};
+
+use super::kernel::{Kernel, Translated};
+use super::{Error, fail};
+use crate::code::Feature;
+use crate::shader::explain;
+
+/// Each feature, as wgpu and as a message call it.
+const FEATURES: [(Feature, Features, &str); 5] = [
+    (Feature::Float16, Features::SHADER_F16, "f16"),
+    (Feature::Float64, Features::SHADER_F64, "f64"),
+    (Feature::Atomic64, Features::SHADER_INT64_ATOMIC_ALL_OPS, "64-bit atomics"),
+    (Feature::Int64, Features::SHADER_INT64, "64-bit integers (i64)"),
+    (Feature::Subgroups, Features::SUBGROUP, "subgroups"),
+];
+
+/// The largest cell. A buffer is a whole number of them, and never empty.
+const PADDING: u64 = 8;
+
+/// A GPU, or a driver that stands in for one. Its clones are the same device.
+///
+/// ```no_run
+/// use stratir_gpu::{Argument, Device};
+///
+/// # fn run(ir: &stratir::Ir, module: stratir::Op) -> Result<(), Box<dyn std::error::Error>> {
+/// let device = Device::open()?;
+/// let fill = device.compile(ir, module)?.remove(0);
+/// let out = device.buffer(&[0; 4 * 64])?;
+/// fill.launch([8, 1, 1], [8, 1, 1], &[Argument::from(&out), Argument::from(1.5_f32)])?;
+/// assert_eq!(out.read()?[..4], 1.5_f32.to_le_bytes());
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Device(pub(super) Arc<Opened>);
+
+#[derive(Debug)]
+pub(super) struct Opened {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub(super) limits: wgpu::Limits,
+    name: String,
+}
+
+/// Bytes that stay on a device between launches.
+#[derive(Debug)]
+pub struct Buffer {
+    pub(super) device: Device,
+    pub(super) raw: wgpu::Buffer,
+    size: u64,
+}
+
+impl Device {
+    /// Opens the best adapter, with all the features and limits that it has.
+    ///
+    /// The environment variable `WGPU_BACKEND` chooses among `vulkan`, `metal` and `dx12`, and `WGPU_ADAPTER_NAME`
+    /// chooses an adapter by a part of its name.
+    ///
+    /// # Errors
+    ///
+    /// If there is no adapter.
+    pub fn open() -> Result<Self, Error> {
+        Self::open_with(false)
+    }
+
+    /// As [`open`](Self::open), but with only the features and limits that WebGPU promises on every device.
+    ///
+    /// # Errors
+    ///
+    /// If there is no adapter.
+    pub fn open_baseline() -> Result<Self, Error> {
+        Self::open_with(true)
+    }
+
+    fn open_with(is_baseline: bool) -> Result<Self, Error> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+        let all = block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()));
+        let matching =
+            all.into_iter().filter(|each| each.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
+        let order = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
+        let rank = |each: &wgpu::Adapter| order.iter().position(|&kind| kind == each.get_info().device_type);
+        let adapter = match matching.min_by_key(|each| rank(each).unwrap_or(order.len())) {
+            Some(adapter) => adapter,
+            None if wanted.is_empty() => {
+                return fail("no GPU adapter was found: a Vulkan, Metal or DX12 driver is needed");
+            }
+            None => return fail(format_args!("no GPU adapter has `{wanted}` in its name, as WGPU_ADAPTER_NAME asks")),
+        };
+        let (name, mut descriptor) = (adapter.get_info().name, wgpu::DeviceDescriptor::default());
+        if !is_baseline {
+            descriptor.required_features =
+                FEATURES.iter().fold(Features::empty(), |all, row| all | row.1) & adapter.features();
+            descriptor.required_limits = adapter.limits();
+        }
+        let (device, queue) = block_on(adapter.request_device(&descriptor))
+            .or_else(|error| fail(format_args!("the adapter {name} cannot be opened: {}", explain(&error))))?;
+        let name = if is_baseline { format!("{name} at WebGPU's baseline") } else { name };
+        Ok(Self(Arc::new(Opened { limits: device.limits(), device, queue, name })))
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The most bytes of shared memory in one workgroup.
+    pub fn shared_memory_limit(&self) -> u64 {
+        self.0.limits.max_compute_workgroup_storage_size.into()
+    }
+
+    /// Compiles each kernel in `root`, which must be valid and may be a kernel itself. Kernels that are compiled
+    /// together share their `memref.global`s.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Shader::new`](crate::Shader::new), or if a kernel needs a feature, or more shared memory or buffers,
+    /// than the device has.
+    pub fn compile(&self, ir: &Ir, root: impl Into<Op>) -> Result<Vec<Kernel>> {
+        let mut globals = hashbrown::HashMap::new();
+        let load = |translated: Arc<Translated>| {
+            Kernel::new(self, &translated, &mut globals).map_err(|error| translated.failure(ir, &error))
+        };
+        Translated::all(ir, &crate::kernels(ir, root))?.into_iter().map(load).collect()
+    }
+
+    /// Makes a buffer with these contents.
+    ///
+    /// # Errors
+    ///
+    /// If it is too large for the device.
+    pub fn buffer(&self, bytes: &[u8]) -> Result<Buffer, Error> {
+        let buffer = self.zeroed_buffer(bytes.len() as u64)?;
+        buffer.write(bytes).map(|()| buffer)
+    }
+
+    /// Makes a buffer of `size` bytes, all 0.
+    ///
+    /// # Errors
+    ///
+    /// If it is too large for the device.
+    pub fn zeroed_buffer(&self, size: u64) -> Result<Buffer, Error> {
+        let limit = self.0.limits.max_storage_buffer_binding_size.min(self.0.limits.max_buffer_size);
+        self.check_limit("bytes in one buffer", size, limit.min(1 << 32) / PADDING * PADDING)?;
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let raw = self.guarded(|| self.allocate(size.max(1).next_multiple_of(PADDING), usage))?;
+        Ok(Buffer { device: self.clone(), raw, size })
+    }
+
+    /// Waits until every launch so far has ended.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost.
+    pub fn wait(&self) -> Result<(), Error> {
+        let status = self.guarded(|| self.0.device.poll(wgpu::PollType::wait_indefinitely()))?;
+        status.map(drop).map_err(|error| self.refusal(&error))
+    }
+
+    pub(super) fn allocate(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.0.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    fn refusal(&self, error: &dyn std::error::Error) -> Error {
+        Error(format!("the adapter {} failed: {}", self.name(), explain(error)))
+    }
+
+    /// Catches the errors of `work`, at which wgpu would panic.
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.0.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(result), |error| Err(self.refusal(error)))
+    }
+
+    pub(super) fn check_limit(&self, what: &str, needed: u64, limit: impl Into<u64>) -> Result<(), Error> {
+        match limit.into() {
+            limit if needed <= limit => Ok(()),
+            limit => {
+                fail(format_args!("it needs {needed} {what}, but the limit is {limit} on the adapter {}", self.name()))
+            }
+        }
+    }
+
+    pub(super) fn check_features(&self, needed: &[Feature]) -> Result<(), Error> {
+        let missing =
+            FEATURES.iter().filter(|row| needed.contains(&row.0) && !self.0.device.features().contains(row.1));
+        match missing.map(|row| row.2).collect::<Vec<_>>().join(" and ") {
+            names if names.is_empty() => Ok(()),
+            names => fail(format_args!("it needs {names}, a feature that the adapter {} lacks", self.name())),
+        }
+    }
+}
+
+impl Buffer {
+    /// How many bytes it holds.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Replaces its contents, after every launch so far.
+    ///
+    /// # Errors
+    ///
+    /// If `bytes` has another size than the buffer, or if the device is lost.
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        if bytes.len() as u64 != self.size {
+            return fail(format_args!("a buffer of {} bytes cannot be given {}", self.size, bytes.len()));
+        }
+        // wgpu copies whole words.
+        let ((words, rest), queue) = (bytes.split_at(bytes.len() / 4 * 4), &self.device.0.queue);
+        self.device.guarded(|| {
+            queue.write_buffer(&self.raw, 0, words);
+            if !rest.is_empty() {
+                queue.write_buffer(&self.raw, words.len() as u64, &[rest, &[0; 4]].concat()[..4]);
+            }
+        })
+    }
+
+    /// Its contents, after every launch so far.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost.
+    pub fn read(&self) -> Result<Vec<u8>, Error> {
+        let (device, (sender, receiver)) = (&self.device, mpsc::channel());
+        let copy = device.guarded(|| {
+            let copy = device.allocate(self.raw.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let mut encoder = device.0.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            encoder.copy_buffer_to_buffer(&self.raw, 0, &copy, 0, None);
+            device.0.queue.submit([encoder.finish()]);
+            copy.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
+            copy
+        })?;
+        device.wait()?;
+        receiver.recv().map_err(|error| device.refusal(&error))?.map_err(|error| device.refusal(&error))?;
+        Ok(copy.get_mapped_range(..).map_err(|error| device.refusal(&error))?[..self.size as usize].to_vec())
+    }
+}

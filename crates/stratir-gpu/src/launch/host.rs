@@ -1,0 +1,342 @@
+//! `gpu.launch_func` in host code that is compiled and run in this process.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::HashMap;
+use stratir::builtin::{IntegerAttr, IntegerType, ModuleOp, StringAttr, UnrealizedConversionCastOp};
+use stratir::prelude::*;
+use stratir_dialects::gpu::{GpuFuncOp, GpuModuleOp, LaunchFuncOp};
+use stratir_dialects::memory::{self, AddressSpace};
+use stratir_dialects::{arith, func, llvm};
+
+use super::argument::{Argument, Passed, View};
+use super::kernel::{Kernel, Translated, bad_argument};
+use super::{Buffer, Device, Error};
+use crate::translate::{Parameter, Resource};
+
+/// The grid's and the block's sizes come before a kernel's arguments.
+const SIZE_COUNT: usize = 6;
+
+/// A view that starts further than this into its allocation is copied without what comes before it.
+const MAX_UNUSED_PREFIX: i64 = 1 << 16;
+
+/// The launches of a host program, each of which copies its buffers to the device and back.
+///
+/// [`extract`](Self::extract) turns each into a call of the C function [`SYMBOL`](Self::SYMBOL), which whoever runs
+/// the program provides, and which is to call [`launch`](Self::launch) with its two arguments.
+pub struct HostLaunches {
+    context: Arc<Context>,
+    sites: Vec<Site>,
+    kernels: Vec<Arc<Translated>>,
+    loaded: Mutex<Loaded>,
+}
+
+struct Site {
+    location: Location,
+    kernel: usize,
+    /// Whether its sizes have 32 bits, and not 64.
+    has_narrow_sizes: bool,
+}
+
+#[derive(Default)]
+struct Loaded {
+    kernels: HashMap<usize, Arc<Kernel>>,
+    globals: HashMap<Op, Arc<Buffer>>,
+}
+
+impl HostLaunches {
+    /// The function that host code calls: `void (uint64_t site, const void **operands)`.
+    pub const SYMBOL: &str = "stratir.gpu.launch";
+
+    /// Translates the kernels that a valid module launches, replaces each launch with a call, and erases every
+    /// `gpu.module`. It opens no device.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Shader::new`](crate::Shader::new), or if a launch is asynchronous or has clusters.
+    pub fn extract(ir: &mut Ir, module: ModuleOp) -> Result<Self> {
+        let (mut launches, mut modules) = (Vec::new(), Vec::new());
+        // Most programs have no kernels, and their functions need not be searched.
+        let mut pending = vec![module];
+        while let Some(holder) = pending.pop() {
+            let (body, before) = (holder.body(ir), modules.len());
+            modules.extend(body.ops_of::<GpuModuleOp>(ir).map(Op::from));
+            pending.extend(body.ops_of::<ModuleOp>(ir));
+            if modules.len() > before {
+                let host = body.ops(ir).filter(|op| !op.is::<GpuModuleOp>(ir) && !op.is::<ModuleOp>(ir));
+                launches.extend(host.flat_map(|op| op.walk_of::<LaunchFuncOp>(ir)));
+            }
+        }
+        let (mut numbers, mut kernels, mut sites) = (HashMap::<Op, usize>::new(), Vec::<GpuFuncOp>::new(), Vec::new());
+        for &launch in &launches {
+            check_launch(ir, launch)?;
+            let function = launch.launched_kernel(ir)?;
+            let kernel = *numbers.entry(function.into()).or_insert_with(|| {
+                kernels.push(function);
+                kernels.len() - 1
+            });
+            let has_narrow_sizes = launch.grid_size(ir)[0].ty(ir).is_signless(ir, 32);
+            sites.push(Site { location: launch.location(ir), kernel, has_narrow_sizes });
+        }
+        let kernels = Translated::all(ir, &kernels)?;
+        let rewriter = &mut Rewriter::new(ir);
+        (0..).zip(launches).for_each(|(site, launch)| replace_launch(rewriter, launch, site));
+        rewriter.erase_all(&modules);
+        Ok(Self { context: Arc::clone(ir.context()), sites, kernels, loaded: Mutex::default() })
+    }
+
+    /// Whether the module had no launch.
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty()
+    }
+
+    /// An error at the place of a launch, such as that no device can be opened for it.
+    ///
+    /// # Panics
+    ///
+    /// If `site` is not from the host code.
+    pub fn failure(&self, site: u64, error: &Error) -> Diagnostic {
+        let site = &self.sites[site as usize];
+        Diagnostic::error(&self.context, site.location, self.kernels[site.kernel].cannot_launch(error))
+    }
+
+    /// Runs one launch to its end. Every call must have the same device.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Device::compile`] and [`Kernel::launch`].
+    ///
+    /// # Safety
+    ///
+    /// `site` and `operands` must be what the host code passed, and its memrefs and pointers must be valid.
+    pub unsafe fn launch(&self, device: &Device, site: u64, operands: *const *const u8) -> Result<()> {
+        let Site { kernel, has_narrow_sizes, .. } = self.sites[site as usize];
+        let count = SIZE_COUNT + self.kernels[kernel].interface().parameters.len();
+        // SAFETY: `replace_launch` passes the address of each size and each argument.
+        unsafe {
+            let (sizes, arguments) = std::slice::from_raw_parts(operands, count).split_at(SIZE_COUNT);
+            let size =
+                |at: *const u8| if has_narrow_sizes { at.cast::<i32>().read().into() } else { at.cast::<i64>().read() };
+            let [grid, block] = [0, 3].map(|first| std::array::from_fn(|dim| size(sizes[first + dim])));
+            self.run(device, kernel, (grid, block), arguments).map_err(|error| self.failure(site, &error))
+        }
+    }
+
+    fn load(&self, device: &Device, kernel: usize) -> Result<Arc<Kernel>, Error> {
+        let loaded = &mut *self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if !loaded.kernels.contains_key(&kernel) {
+            loaded.kernels.insert(kernel, Arc::new(Kernel::new(device, &self.kernels[kernel], &mut loaded.globals)?));
+        }
+        Ok(Arc::clone(&loaded.kernels[&kernel]))
+    }
+
+    /// # Safety
+    /// Each of `operands` must be the address of a valid argument.
+    unsafe fn run(
+        &self,
+        device: &Device,
+        kernel: usize,
+        (grid, block): ([i64; 3], [i64; 3]),
+        operands: &[*const u8],
+    ) -> Result<(), Error> {
+        let (interface, sizes) = (self.kernels[kernel].interface(), self.kernels[kernel].check_sizes(grid, block)?);
+        let (mut extents, mut values) = (Vec::new(), Vec::new());
+        for (index, (parameter, &operand)) in interface.parameters.iter().zip(operands).enumerate() {
+            // SAFETY: the caller vouches for the operand.
+            values.push(unsafe {
+                match parameter {
+                    Parameter::Value { size, .. } => Some(std::slice::from_raw_parts(operand, *size as usize)),
+                    Parameter::Buffer { .. } => {
+                        extents
+                            .push(Extent::read(operand, parameter).map_err(|problem| bad_argument(index, &problem))?);
+                        None
+                    }
+                }
+            });
+        }
+        for binding in interface.bindings.iter().filter(|binding| binding.is_written) {
+            if let Resource::Argument(number) = binding.resource
+                && let Some(extent) = extents.get_mut(number as usize)
+            {
+                extent.is_written = true;
+            }
+        }
+        let (kernel, (ranges, owners)) = (self.load(device, kernel)?, cover(&extents));
+        let members =
+            |range: usize| extents.iter().zip(&owners).filter(move |pair| *pair.1 == range).map(|pair| pair.0);
+        let mut buffers = Vec::new();
+        for (index, range) in ranges.iter().enumerate() {
+            let buffer = device.zeroed_buffer(range.len() as u64)?;
+            // SAFETY: the caller vouches for the memrefs.
+            unsafe { upload(&buffer, range, members(index).collect()) }?;
+            buffers.push(buffer);
+        }
+        let mut memrefs = extents.iter().zip(&owners).map(|(extent, &owner)| {
+            let start = if extent.bytes.is_empty() { 0 } else { extent.base as i64 - ranges[owner].start as i64 };
+            Argument(Passed::Buffer { buffer: &buffers[owner], view: Some(extent.view.clone()), start })
+        });
+        let arguments = values.into_iter().filter_map(|value| value.map(Argument::bytes).or_else(|| memrefs.next()));
+        kernel.start(sizes, &arguments.collect::<Vec<_>>())?;
+        for (index, range) in ranges.iter().enumerate().filter(|&(index, _)| members(index).any(|each| each.is_written))
+        {
+            let contents = buffers[index].read()?;
+            for extent in members(index).filter(|extent| extent.is_written) {
+                // SAFETY: as above.
+                unsafe { extent.update(&contents[extent.bytes.start - range.start..][..extent.bytes.len()]) };
+            }
+        }
+        device.wait()
+    }
+}
+
+/// The host's memory behind one buffer argument.
+struct Extent {
+    /// The address that the view's offset counts from.
+    base: usize,
+    view: View,
+    bytes: Range<usize>,
+    is_written: bool,
+}
+
+impl Extent {
+    /// # Safety
+    /// `operand` must be the address of a pointer or of a memref's descriptor, as `parameter` says.
+    unsafe fn read(operand: *const u8, parameter: &Parameter) -> Result<Self, String> {
+        let &Parameter::Buffer { element_size, unit, is_pointer, ref sizes, .. } = parameter else {
+            return Err("it is no buffer".into());
+        };
+        let (rank, size) = (sizes.len(), element_size as i64);
+        // SAFETY: a descriptor is two pointers, the offset, the sizes and the strides.
+        let words =
+            unsafe { std::slice::from_raw_parts(operand.cast::<i64>(), if is_pointer { 1 } else { 3 + 2 * rank }) };
+        let (base, view) = match *words {
+            [_, base, offset, ref rest @ ..] => {
+                (base, View { offset, sizes: rest[..rank].into(), strides: rest[rank..].into() })
+            }
+            _ if size == 0 => return Err("the size of what it points to is not known".into()),
+            _ => (words[0], View::default()),
+        };
+        let span = view.span()?;
+        if !span.is_empty() && base % unit as i64 != 0 {
+            return Err("it is not aligned for its elements".into());
+        }
+        let first = Some(span.start * size).filter(|first| !(0..=MAX_UNUSED_PREFIX).contains(first)).unwrap_or(0);
+        let bytes = (base + first) as usize..(base + span.end * size) as usize;
+        Ok(Self { base: base as usize, view, bytes, is_written: false })
+    }
+
+    /// # Safety
+    /// Its memory must be valid, and not be written while the slice is in use.
+    unsafe fn contents(&self) -> &[u8] {
+        // SAFETY: the caller vouches for it.
+        if self.bytes.is_empty() { &[] } else { unsafe { std::slice::from_raw_parts(self.start(), self.bytes.len()) } }
+    }
+
+    fn start(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.bytes.start)
+    }
+
+    /// Writes only where something changed, since a kernel that may write can still be given constant memory.
+    ///
+    /// # Safety
+    /// As for [`contents`](Self::contents).
+    unsafe fn update(&self, new: &[u8]) {
+        const CHUNK: usize = 1 << 12;
+        for (at, chunk) in (0..).step_by(CHUNK).zip(new.chunks(CHUNK)) {
+            // SAFETY: the caller vouches for the memory, and `new` is as long.
+            unsafe {
+                if self.contents()[at..][..chunk.len()] != *chunk {
+                    self.start().add(at).copy_from_nonoverlapping(chunk.as_ptr(), chunk.len());
+                }
+            }
+        }
+    }
+}
+
+/// Ranges of addresses that are apart and cover the extents, and the one that holds each.
+fn cover(extents: &[Extent]) -> (Vec<Range<usize>>, Vec<usize>) {
+    let mut order: Vec<_> = (0..extents.len()).collect();
+    order.sort_by_key(|&index| (extents[index].bytes.is_empty(), extents[index].bytes.start));
+    let (mut ranges, mut owners) = (Vec::<Range<usize>>::new(), vec![0; extents.len()]);
+    for index in order {
+        let bytes = &extents[index].bytes;
+        match ranges.last_mut().filter(|last| !bytes.is_empty() && bytes.start < last.end) {
+            // Each member must stay as aligned as it is on the host.
+            Some(last) => *last = last.start / 8 * 8..last.end.max(bytes.end),
+            None => ranges.push(bytes.clone()),
+        }
+        owners[index] = ranges.len() - 1;
+    }
+    (ranges, owners)
+}
+
+/// # Safety
+/// The memory of the extents must be valid.
+unsafe fn upload(buffer: &Buffer, range: &Range<usize>, extents: Vec<&Extent>) -> Result<(), Error> {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        if let [only] = extents[..] {
+            return buffer.write(only.contents());
+        }
+        let mut bytes = vec![0; range.len()];
+        for extent in extents {
+            bytes[extent.bytes.start - range.start..][..extent.bytes.len()].copy_from_slice(extent.contents());
+        }
+        buffer.write(&bytes)
+    }
+}
+
+fn check_launch(ir: &Ir, launch: LaunchFuncOp) -> Result<()> {
+    let is_async = launch.async_token(ir).is_some()
+        || launch.async_object(ir).is_some()
+        || !launch.async_dependencies(ir).is_empty();
+    let problem = if is_async {
+        "launches are not asynchronous here"
+    } else if launch.cluster_size(ir).is_some() {
+        "wgpu has no clusters of blocks"
+    } else if ["arith", "func", "llvm", "memory"].into_iter().any(|name| ir.dialect(name).is_none()) {
+        "it needs the dialects `arith`, `func`, `llvm` and `memory`"
+    } else {
+        return Ok(());
+    };
+    Err(launch.error(ir, format_args!("cannot be run: {problem}")))
+}
+
+/// Stores a value in a new variable, and gives its address.
+fn spill(rewriter: &mut Rewriter<'_>, value: Value) -> Value {
+    let declaration = memory::DeclareVariableOp::of(rewriter, value.ty(rewriter), AddressSpace::Local, 8);
+    let pointer = rewriter.create(declaration).pointer(rewriter);
+    rewriter.create(memory::StoreOp::build(value, pointer));
+    pointer
+}
+
+fn replace_launch(rewriter: &mut Rewriter<'_>, launch: LaunchFuncOp, site: i64) {
+    let ir: &Ir = rewriter;
+    let operands = [&launch.grid_size(ir)[..], &launch.block_size(ir), &launch.kernel_operands(ir).to_vec()].concat();
+    let types = [IntegerType::signless(ir, 64).into(), llvm::PointerType::new(ir, 0).into()];
+    let (name, holder) = (StringAttr::new(ir, HostLaunches::SYMBOL), Op::from(launch).parent_of_type::<ModuleOp>(ir));
+    let declared = Op::from(launch).lookup_symbol(ir, name).and_then(|op| op.cast::<func::FuncOp>(ir));
+    let function = declared.unwrap_or_else(|| {
+        let body = holder.expect("a launch is in a module").body(rewriter);
+        func::FuncOp::declare(rewriter.set_insertion_point(InsertPoint::End(body)), HostLaunches::SYMBOL, &types, &[])
+    });
+    rewriter.before(launch);
+    let addresses: Vec<_> = operands.into_iter().map(|operand| spill(rewriter, operand)).collect();
+    let list =
+        memory::StructType::new(rewriter, addresses.iter().map(|address| address.ty(rewriter)).collect::<Vec<_>>());
+    let list = rewriter.create(memory::AggregateOp::build(addresses, list)).result(rewriter);
+    let list = spill(rewriter, list);
+    let list = rewriter.create(UnrealizedConversionCastOp::build([list], [types[1]]));
+    let site = rewriter.create(arith::ConstantOp::build(IntegerAttr::from_i64(rewriter, types[0], site)));
+    let arguments = [Op::from(site), list.into()].map(|op| op.result_at(rewriter, 0));
+    rewriter.replace_with(launch, func::CallOp::to(rewriter, function, arguments));
+}
+
+impl fmt::Debug for HostLaunches {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HostLaunches").field("sites", &self.sites.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,168 @@
+//! Integers of up to 64 bits.
+
+use naga::{MathFunction, Scalar, ScalarKind};
+
+use crate::code::Expr;
+
+/// An integer in a `u32` or a `u64`, with zeros above its width.
+#[derive(Clone, Copy)]
+pub(crate) struct Int<'c> {
+    pub(crate) bits: Expr<'c>,
+    width: u32,
+}
+
+fn container(width: u32) -> Scalar {
+    if width > 32 { Scalar::U64 } else { Scalar::U32 }
+}
+
+impl<'c> Int<'c> {
+    /// Takes a value as it is held.
+    pub(crate) fn new(value: Expr<'c>, width: u32) -> Self {
+        Self { bits: value.convert(container(width)), width }
+    }
+
+    /// Takes the low bits of any integer.
+    pub(crate) fn wrapping(bits: Expr<'c>, width: u32) -> Self {
+        let bits = bits.bitcast(Scalar { kind: ScalarKind::Uint, ..bits.scalar() }).convert(container(width));
+        Self { bits: bits & (u64::MAX >> (64 - width)), width }
+    }
+
+    /// The value as it is held: a `bool` for one bit.
+    pub(crate) fn value(self) -> Expr<'c> {
+        if self.width == 1 { self.bits.ne(0) } else { self.bits }
+    }
+
+    /// The low bits of `bits`, at this width.
+    pub(crate) fn with(self, bits: Expr<'c>) -> Self {
+        Self::wrapping(bits, self.width)
+    }
+
+    fn spare_bits(self) -> u64 {
+        self.bits.bit_count() - u64::from(self.width)
+    }
+
+    /// With copies of the sign above its width.
+    fn extended(self) -> Expr<'c> {
+        let sign = 1_u64 << (self.width - 1);
+        if self.spare_bits() == 0 { self.bits } else { (self.bits ^ sign) - sign }
+    }
+
+    /// As an `i32` or an `i64`.
+    pub(crate) fn signed(self) -> Expr<'c> {
+        self.extended().bitcast(Scalar { kind: ScalarKind::Sint, ..self.bits.scalar() })
+    }
+
+    pub(crate) fn resize(self, width: u32, is_signed: bool) -> Self {
+        if width <= self.width {
+            return Self::wrapping(self.bits, width);
+        }
+        let wide = Self { bits: self.bits.convert(container(width)), width: self.width };
+        if is_signed { Self::wrapping(wide.extended(), width) } else { Self { width, ..wide } }
+    }
+
+    pub(crate) fn is_less(self, other: Self, is_signed: bool) -> Expr<'c> {
+        if is_signed { self.signed().lt(other.signed()) } else { self.bits.lt(other.bits) }
+    }
+
+    fn is_negative(self) -> Expr<'c> {
+        self.bits.gt((1_u64 << (self.width - 1)) - 1)
+    }
+
+    /// This if `condition` holds, and otherwise `other`.
+    pub(crate) fn when(self, condition: Expr<'c>, other: Self) -> Self {
+        Self { bits: condition.select(self.bits, other.bits), ..self }
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        self.with(self.bits + other.bits)
+    }
+
+    pub(crate) fn times(self, other: Self) -> Self {
+        self.with(self.bits * other.bits)
+    }
+
+    pub(crate) fn magnitude(self) -> Self {
+        self.with(self.bits.like(0) - self.bits).when(self.is_negative(), self)
+    }
+
+    pub(crate) fn ceil_div_unsigned(self, other: Self) -> Self {
+        self.with(self.bits / other.bits + (self.bits % other.bits).ne(0).convert(self.bits.scalar()))
+    }
+
+    /// A signed quotient that is rounded up or down.
+    pub(crate) fn rounded_div(self, other: Self, is_up: bool) -> Self {
+        let quotient = self.with(self.signed() / other.signed());
+        let is_inexact = quotient.times(other).bits.ne(self.bits);
+        let is_negative = self.is_negative().ne(other.is_negative());
+        if is_up {
+            self.with(quotient.bits + 1).when(is_inexact & !is_negative, quotient)
+        } else {
+            self.with(quotient.bits - 1).when(is_inexact & is_negative, quotient)
+        }
+    }
+
+    /// The high half of the full product.
+    pub(crate) fn high_product(self, other: Self, is_signed: bool) -> Self {
+        let half = self.bits.bit_count() / 2;
+        let mask = (1_u64 << half) - 1;
+        let [[a0, a1], [b0, b1]] = [self.bits, other.bits].map(|bits| [bits & mask, bits >> half]);
+        let first = a1 * b0 + ((a0 * b0) >> half);
+        let second = a0 * b1 + (first & mask);
+        let mut high = a1 * b1 + (first >> half) + (second >> half);
+        if self.spare_bits() > 0 {
+            high = (high << self.spare_bits()) | ((self.bits * other.bits) >> u64::from(self.width));
+        }
+        if is_signed {
+            high = high - self.is_negative().select(other.bits, 0) - other.is_negative().select(self.bits, 0);
+        }
+        self.with(high)
+    }
+
+    /// Devices count bits only in 32-bit words.
+    fn count(self, function: MathFunction, merge: fn(Expr<'c>, Expr<'c>) -> Expr<'c>) -> Expr<'c> {
+        if self.width <= 32 {
+            return self.bits.math(function, &[]);
+        }
+        let [low, high] = self.bits.split(Scalar::U32).map(|word| word.math(function, &[]));
+        merge(low, high)
+    }
+
+    pub(crate) fn count_ones(self) -> Self {
+        self.with(self.count(MathFunction::CountOneBits, |low, high| low + high))
+    }
+
+    pub(crate) fn leading_zeros(self) -> Self {
+        let count = self.count(MathFunction::CountLeadingZeros, |low, high| high.eq(32).select(low + 32, high));
+        self.with(count - self.spare_bits())
+    }
+
+    pub(crate) fn trailing_zeros(self) -> Self {
+        let count = self.count(MathFunction::CountTrailingZeros, |low, high| low.eq(32).select(high + 32, low));
+        self.with(self.bits.eq(0).select(count.like(u64::from(self.width)), count))
+    }
+
+    /// `base` to the power of this integer's magnitude, where `one` is the empty product.
+    pub(crate) fn raise(self, base: Expr<'c>, one: Expr<'c>) -> Expr<'c> {
+        let code = base.code();
+        let [product, square, rest] = [one, base, self.magnitude().bits].map(|value| code.variable_with(value));
+        code.repeat(|| {
+            let (so_far, factor, bits) = (product.get(), square.get(), rest.get());
+            code.break_unless(bits.ne(0));
+            product.set((bits & 1).ne(0).select(so_far * factor, so_far));
+            square.set(factor * factor);
+            rest.set(bits >> 1);
+        });
+        product.get()
+    }
+
+    pub(crate) fn power(self, exponent: Self) -> Self {
+        let power = self.with(exponent.raise(self.bits, self.bits.like(1)));
+        let vanishes = exponent.is_negative() & self.magnitude().bits.ne(1);
+        self.with(self.bits.like(0)).when(vanishes, power)
+    }
+
+    pub(crate) fn power_of_float(self, base: Expr<'c>) -> Expr<'c> {
+        let power = self.raise(base, base.like(1.0));
+        self.is_negative().select(base.like(1.0) / power, power)
+    }
+}

@@ -1,0 +1,170 @@
+//! A thread's place in its launch, and what threads do together.
+
+use naga::{Barrier, BuiltIn, Expression, GatherMode, Scalar, Statement, SubgroupOperation, TypeInner};
+use stratir::prelude::*;
+use stratir_dialects::gpu::{self, ShuffleMode};
+
+use super::{Lowered, Rules, Translator, Val, one};
+use crate::code::{Expr, ExprHandle, Feature};
+use crate::number::{Combine, Int, Kind, float};
+
+pub(super) fn add<'t>(rules: &mut Rules<'t>) {
+    rules.add("gpu.thread_id", |this, op| one(this.thread_id(dimension(this.ir, op)?)));
+    rules.add("gpu.block_id", |this, op| one(this.coordinate(BuiltIn::WorkGroupId, dimension(this.ir, op)?)));
+    rules.add("gpu.grid_dim", |this, op| one(this.coordinate(BuiltIn::NumWorkGroups, dimension(this.ir, op)?)));
+    rules.add("gpu.block_dim", |this, op| one(this.block_size(dimension(this.ir, op)?)));
+    rules.add("gpu.global_id", |this, op| {
+        let dim = dimension(this.ir, op)?;
+        one(this.coordinate(BuiltIn::WorkGroupId, dim) * this.block_size(dim) + this.thread_id(dim))
+    });
+    rules.add("gpu.lane_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupInvocationId)));
+    rules.add("gpu.subgroup_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupId)));
+    rules.add("gpu.subgroup_size", |this, _| one(this.of_subgroup(BuiltIn::SubgroupSize)));
+    rules.add("gpu.num_subgroups", |this, _| one(this.of_subgroup(BuiltIn::NumSubgroups)));
+    rules.add("gpu.barrier", |this, _| {
+        let number = this.survey.barrier();
+        let orders_buffers = this.plan.is_some_and(|plan| plan.orders_buffers[number]);
+        let buffers = if orders_buffers { Barrier::STORAGE } else { Barrier::empty() };
+        this.code.push(Statement::ControlBarrier(Barrier::WORK_GROUP | buffers));
+        Ok(Vec::new())
+    });
+    rules.add("gpu.shuffle", Translator::shuffle);
+    rules.add("gpu.subgroup_reduce", Translator::subgroup_reduce);
+}
+
+fn dimension(ir: &Ir, op: Op) -> Lowered<usize> {
+    Ok(op.attribute_as::<gpu::DimensionAttr>(ir, "dimension").ok_or("it has no dimension")?.value(ir).bits() as usize)
+}
+
+impl<'t> Translator<'t> {
+    fn builtin(&mut self, builtin: BuiltIn, ty: TypeInner) -> ExprHandle {
+        let code = self.code;
+        *self.builtins.entry(builtin).or_insert_with(|| {
+            let (name, binding) = (Some(format!("{builtin:?}")), Some(naga::Binding::BuiltIn(builtin)));
+            let argument = naga::FunctionArgument { name, ty: code.ty(ty), binding };
+            let index = code.function.borrow().arguments.len() as u32;
+            code.function.borrow_mut().arguments.push(argument);
+            code.append(Expression::FunctionArgument(index))
+        })
+    }
+
+    fn coordinate(&mut self, builtin: BuiltIn, dim: usize) -> Expr<'t> {
+        let base = self.builtin(builtin, TypeInner::Vector { size: naga::VectorSize::Tri, scalar: Scalar::U32 });
+        self.code.value(Scalar::U32, Expression::AccessIndex { base, index: dim as u32 })
+    }
+
+    fn block_size(&self, dim: usize) -> Expr<'t> {
+        match self.interface.known_block_size {
+            Some(sizes) => self.code.word(sizes[dim] as u64),
+            None => self.code.opaque(Scalar::U32, self.interface.block_size[dim]),
+        }
+    }
+
+    fn thread_id(&mut self, dim: usize) -> Expr<'t> {
+        if !self.plan.is_some_and(|plan| plan.is_flat) {
+            return self.coordinate(BuiltIn::LocalInvocationId, dim);
+        }
+        let linear = self.coordinate(BuiltIn::LocalInvocationId, 0);
+        (0..dim).fold(linear, |rest, inner| rest / self.block_size(inner)) % self.block_size(dim)
+    }
+
+    fn of_subgroup(&mut self, builtin: BuiltIn) -> Expr<'t> {
+        self.use_subgroups();
+        self.code.wrap(Scalar::U32, self.builtin(builtin, TypeInner::Scalar(Scalar::U32)))
+    }
+
+    fn use_subgroups(&mut self) {
+        self.code.require(Feature::Subgroups);
+        self.survey.is_flat = true;
+    }
+
+    /// The result of the subgroup's statement about `value`, which is given the handles of both.
+    fn collective(&self, value: Expr<'t>, statement: impl FnOnce(ExprHandle, ExprHandle) -> Statement) -> Expr<'t> {
+        let (code, argument) = (self.code, value.handle());
+        let result = code.append(Expression::SubgroupOperationResult { ty: code.scalar_type(value.scalar()) });
+        code.push(statement(argument, result));
+        code.wrap(value.scalar(), result)
+    }
+
+    /// Not every device can exchange more than a word.
+    fn read_lane(&self, value: Expr<'t>, kind: Kind, lane: Expr<'t>) -> Expr<'t> {
+        let mode = GatherMode::Shuffle(lane.handle());
+        let read =
+            |word| self.collective(word, |argument, result| Statement::SubgroupGather { mode, argument, result });
+        if kind.width() <= 32 {
+            return kind.decode(read(value.bits()));
+        }
+        let [low, high] = value.bits().split(Scalar::U32).map(read);
+        kind.decode(low.join(high, Scalar::U64))
+    }
+
+    fn shuffle(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
+        let (ir, shuffle) = (self.ir, gpu::ShuffleOp::from_unchecked(op));
+        let (own, offset) = (self.of_subgroup(BuiltIn::SubgroupInvocationId), self.scalar(shuffle.offset(ir)));
+        let other = match shuffle.mode(ir) {
+            ShuffleMode::Xor => own ^ offset,
+            ShuffleMode::Down => own + offset,
+            ShuffleMode::Up => own - offset,
+            ShuffleMode::Idx => offset,
+            _ => return Err("shaders have no such shuffle".into()),
+        };
+        let is_valid = other.lt(self.scalar(shuffle.width(ir))) & other.lt(self.of_subgroup(BuiltIn::SubgroupSize));
+        let (kind, source) = (self.kind(shuffle.value(ir))?, is_valid.select(other, own));
+        let lanes = self.operand(op, 0).lanes.into_iter().map(|value| self.read_lane(value, kind, source));
+        Ok(vec![lanes.collect::<Vec<_>>().into(), is_valid.into()])
+    }
+
+    fn subgroup_reduce(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
+        let (ir, reduce) = (self.ir, gpu::SubgroupReduceOp::from_unchecked(op));
+        let (combine, kind) = (Combine::from_keyword(reduce.kind(ir).keyword())?, self.kind(reduce.value(ir))?);
+        let mut lanes = self.operand(op, 0).lanes;
+        self.use_subgroups();
+        let Some(cluster_size) = reduce.cluster_size(ir) else {
+            return one(lanes.into_iter().map(|value| self.reduce_all(combine, kind, value)).collect::<Vec<_>>());
+        };
+        let (own, size) = (self.of_subgroup(BuiltIn::SubgroupInvocationId), self.of_subgroup(BuiltIn::SubgroupSize));
+        // No subgroup has more than 128 lanes.
+        let distances = (0..cluster_size.ilog2()).map(|level| u64::from(reduce.cluster_stride(ir)) << level);
+        for distance in distances.take_while(|&distance| distance < 128) {
+            let exists = size.gt(distance);
+            let other = exists.select(own ^ distance, own);
+            for value in &mut lanes {
+                *value = exists.select(combine.apply(kind, *value, self.read_lane(*value, kind, other)), *value);
+            }
+        }
+        one(lanes)
+    }
+
+    fn reduce_all(&self, combine: Combine, kind: Kind, value: Expr<'t>) -> Expr<'t> {
+        let op = match combine {
+            Combine::Add => SubgroupOperation::Add,
+            Combine::Mul => SubgroupOperation::Mul,
+            Combine::And => SubgroupOperation::And,
+            Combine::Or => SubgroupOperation::Or,
+            Combine::Xor => SubgroupOperation::Xor,
+            Combine::MinSigned | Combine::MinUnsigned | Combine::Minimum | Combine::MinNum => SubgroupOperation::Min,
+            _ => SubgroupOperation::Max,
+        };
+        let collective_op = naga::CollectiveOperation::Reduce;
+        let reduce = |value| {
+            self.collective(value, |argument, result| Statement::SubgroupCollectiveOperation {
+                op,
+                collective_op,
+                argument,
+                result,
+            })
+        };
+        match (kind, combine) {
+            (Kind::Float(Scalar::F16), Combine::Add | Combine::Mul) => {
+                reduce(value.convert(Scalar::F32)).convert(Scalar::F16)
+            }
+            (Kind::Float(_), Combine::Add | Combine::Mul) => reduce(value),
+            (Kind::Float(_), _) => float::from_rank(
+                reduce(float::rank(value, matches!(combine, Combine::Maximum | Combine::MinNum))),
+                value,
+            ),
+            (_, Combine::MinSigned | Combine::MaxSigned) => kind.decode(reduce(Int::new(value, kind.width()).signed())),
+            _ => kind.decode(reduce(value.bits())),
+        }
+    }
+}

@@ -72,6 +72,10 @@ impl Body {
         self.values.insert(value, (ty, slot));
     }
 
+    pub(super) fn slot(&self, value: Value) -> Option<Slot> {
+        self.values.get(&value).map(|known| known.1)
+    }
+
     pub(super) fn constant(&self, value: Value) -> Option<ConstantId> {
         if let Slot::Constant { id, .. } = self.values.get(&value)?.1 { Some(id) } else { None }
     }
@@ -173,7 +177,7 @@ impl<'a> Writer<'a> {
                         self.body.bind(result, ty, slot);
                         self.check(op)?;
                         continue;
-                    } else if !ty.is::<VoidType>(ir) {
+                    } else if !ty.is::<VoidType>(ir) && !op.is::<llvm::CoroEndOp>(ir) {
                         self.body.bind(result, ty, Slot::Local(*number.insert(next())));
                     }
                 }
@@ -252,10 +256,10 @@ impl<'a> Writer<'a> {
         let (ir, Some(edges)) = (self.ir, self.body.edges.remove(&block)) else { return };
         for (index, argument) in block.arguments(ir).enumerate() {
             emit!(self, "  ", argument, " = phi ", argument.ty(ir), " ");
-            self.list(&edges, |this, edge| {
+            self.list(edges.iter().rev(), |this, edge| {
                 emit!(this, "[ ", edge.terminator.operand(ir, edge.operands.start + index), ", %", edge.from, " ]");
             });
-            emit!(self, "\n");
+            emit!(self, when(self.body.has_debug_info, Hole::Location(argument.location(ir))), "\n");
         }
     }
 

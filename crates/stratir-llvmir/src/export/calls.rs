@@ -93,8 +93,12 @@ impl Argument {
     }
 }
 
+/// `llvm.intr.coro.end` has a result, but LLVM 22's intrinsic has none.
 fn result_type(op: Op, ir: &Ir) -> Type {
-    op.results(ir).next().map_or_else(|| VoidType::new(ir).into(), |result| result.ty(ir))
+    op.results(ir)
+        .next()
+        .filter(|_| !op.is::<llvm::CoroEndOp>(ir))
+        .map_or_else(|| VoidType::new(ir).into(), |result| result.ty(ir))
 }
 
 impl Emit for TailCallKind {
@@ -237,6 +241,8 @@ impl Writer<'_> {
             self.bundles(assume.op_bundle_tags(ir), || assume.op_bundle_operands(ir));
         } else if op.cast::<llvm::MaskedLoadOp>(ir).is_some_and(|load| load.nontemporal(ir)) {
             emit!(self, ", !nontemporal !{i32 1}");
+        } else if intrinsic.name.starts_with("experimental.constrained.") {
+            emit!(self, " strictfp");
         } else if intrinsic.name.starts_with("mem") {
             emit!(self, Aliasing(["tbaa", "alias_scopes", "noalias_scopes", "access_groups"].map(list)));
         }
@@ -269,15 +275,15 @@ impl Writer<'_> {
                 }
             }
         });
-        let signature = self.capture(|this| {
-            emit!(this, "declare ", result, " ");
-            push_name(&mut this.text, "@", name.as_bytes());
-            emit!(this, "(");
-            this.list(arguments.iter().copied(), Self::argument_type);
-            emit!(this, ")\n");
-        });
         if !self.declarations.contains_key(&name) && !self.has_symbol(StringAttr::new(ir, &name)) {
-            self.declarations.insert(name.clone(), (self.declarations.len(), signature));
+            let declaration = self.capture(|this| {
+                emit!(this, "declare ", result, " ");
+                push_name(&mut this.text, "@", name.as_bytes());
+                emit!(this, "(");
+                this.list(arguments.iter().copied(), Self::argument_type);
+                emit!(this, ")\n");
+            });
+            self.declarations.insert(name.clone(), (self.declarations.len(), declaration));
         }
         name
     }

@@ -267,6 +267,7 @@ impl<'a> Writer<'a> {
             &Form::Symbol(name) => emit!(self, global(name)),
             Form::Zero if ty.is::<PointerType>(ir) => emit!(self, "null"),
             Form::Zero if ty.is::<TokenType>(ir) => emit!(self, "none"),
+            Form::Zero if ty.int_width(ir).is_some() => emit!(self, "0"),
             Form::Zero => emit!(self, "zeroinitializer"),
             Form::Undef => emit!(self, "undef"),
             Form::Poison => emit!(self, "poison"),

@@ -24,6 +24,10 @@ fn mnemonic(op: Op, ir: &Ir) -> &str {
     op.name(ir).trim_start_matches("llvm.")
 }
 
+fn is_identity(cast: Op, ir: &Ir) -> bool {
+    cast.operand(ir, 0).ty(ir) == cast.result_at(ir, 0).ty(ir)
+}
+
 impl<'a> Writer<'a> {
     /// The constant that an initializer returns.
     pub(super) fn initializer(&mut self, block: Block) -> Result<Option<Constant<'a>>> {
@@ -51,7 +55,8 @@ impl<'a> Writer<'a> {
         let weight = match folding {
             Folding::Never => return None,
             Folding::Leaf(_) => 0,
-            Folding::Expression => 1 + self.body.weight(op.operands(ir))? + MOST_MEMBERS / 8,
+            Folding::Cast if is_identity(op, ir) => return self.body.slot(op.operand(ir, 0)),
+            Folding::Expression | Folding::Cast => 1 + self.body.weight(op.operands(ir))? + MOST_MEMBERS / 8,
             Folding::Insertion => {
                 let own = 1 + self.body.weight(op.operands(ir))?;
                 // Every member that is not replaced is written too.
@@ -66,7 +71,9 @@ impl<'a> Writer<'a> {
         let form = match folding {
             Folding::Never => return None,
             Folding::Leaf(form) => form(self, op, ty),
-            Folding::Expression => self.body.weight(op.operands(ir)).map(|_| Form::Expression(op))?,
+            Folding::Cast if is_identity(op, ir) => return self.body.constant(op.operand(ir, 0)),
+            Folding::Cast if op.is::<llvm::BitcastOp>(ir) => return self.compute(op),
+            Folding::Expression | Folding::Cast => self.body.weight(op.operands(ir)).map(|_| Form::Expression(op))?,
             Folding::Insertion => {
                 let (base, member) = (self.body.constant(op.operand(ir, 0))?, self.body.constant(op.operand(ir, 1))?);
                 let position: Position = match op.cast::<llvm::InsertValueOp>(ir) {
@@ -97,7 +104,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Evaluates what only an initializer needs.
+    /// Evaluates an op whose operands are constants.
     fn compute(&mut self, op: Op) -> Option<ConstantId> {
         let (ir, name, ty) = (self.ir, mnemonic(op, self.ir), op.result_at(self.ir, 0).ty(self.ir));
         let operands = op.operands(ir).map(|value| self.body.constant(value)).collect::<Option<Vec<_>>>()?;

@@ -38,6 +38,8 @@ pub(super) enum Folding {
     /// It has no operands, and is never an instruction.
     Leaf(MakeForm),
     Expression,
+    /// An expression, or its operand if that has the same type.
+    Cast,
     Insertion,
 }
 
@@ -140,7 +142,11 @@ fn arithmetic(rules: &mut Rules) {
 }
 
 fn casts(rules: &mut Rules) {
-    keyword_ops!(rules, cast, |_, _| "", BitcastOp = "bitcast", AddrSpaceCastOp = "addrspacecast", SExtOp = "sext");
+    keyword_ops!(rules, cast, |_, _| "", BitcastOp = "bitcast", SExtOp = "sext");
+    rules.add::<AddrSpaceCastOp>(|w, ir, op| {
+        emit!(w, if op.input(ir).ty(ir) == op.result(ir).ty(ir) { "bitcast " } else { "addrspacecast " });
+        w.cast(op.into());
+    });
     keyword_ops!(rules, cast, |_, _| "", PtrToIntOp = "ptrtoint", SiToFpOp = "sitofp", FpToSiOp = "fptosi");
     keyword_ops!(rules, cast, |_, _| "", FpToUiOp = "fptoui", FpExtOp = "fpext", FpTruncOp = "fptrunc");
     keyword_ops!(rules, cast, |op, ir| when(op.non_neg(ir), " nneg"), ZExtOp = "zext", UiToFpOp = "uitofp");
@@ -150,8 +156,13 @@ fn casts(rules: &mut Rules) {
         w.cast(op.into());
         emit!(w, op.dereferenceable(ir));
     });
-    for kind in [OpKind::of::<IntToPtrOp>(), OpKind::of::<PtrToIntOp>(), OpKind::of::<AddrSpaceCastOp>()] {
-        rules.0.entry(kind).and_modify(|rule| rule.folding = Folding::Expression);
+    for kind in [
+        OpKind::of::<IntToPtrOp>(),
+        OpKind::of::<PtrToIntOp>(),
+        OpKind::of::<AddrSpaceCastOp>(),
+        OpKind::of::<BitcastOp>(),
+    ] {
+        rules.0.entry(kind).and_modify(|rule| rule.folding = Folding::Cast);
     }
 }
 

@@ -169,7 +169,7 @@ impl Assembler<'_> {
         let mut groups: Vec<_> = self.groups.drain().collect();
         groups.sort_unstable_by_key(|group| group.1);
         let groups = groups.iter().map(|(attributes, number)| format!("attributes #{number} = {{{attributes} }}\n"));
-        let named = module::named_metadata(self.ir, self.module, &mut self.metadata) + &self.metadata.finish();
+        let named = self.metadata.finish() + &module::named_metadata(self.ir, self.module, &mut self.metadata);
         for part in [&self.trailer, &groups.collect(), &named, &self.metadata.text] {
             if !part.is_empty() {
                 self.text.extend(["\n", part]);

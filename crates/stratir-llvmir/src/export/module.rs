@@ -20,8 +20,9 @@ fn data_layout(ir: &Ir, module: ModuleOp) -> std::result::Result<String, String>
         return Ok(text.as_str(ir).into());
     }
     let spec = module.attribute_as::<DataLayoutSpecAttr>(ir, "dlti.dl_spec");
-    let entries = spec.map_or(&[][..], |spec| spec.entries(ir)).iter();
-    let parts = entries.map(|entry| layout_part(ir, entry.key(ir), entry.value(ir)).ok_or(entry));
+    let mut entries = spec.map_or(Vec::new(), |spec| spec.entries(ir).to_vec());
+    entries.sort_by_key(|entry| matches!(entry.key(ir), Key::Type(_)));
+    let parts = entries.iter().map(|entry| layout_part(ir, entry.key(ir), entry.value(ir)).ok_or(entry));
     let mut parts = parts.collect::<std::result::Result<Vec<_>, _>>().map_err(|entry| entry.display(ir).to_string())?;
     parts.retain(|part| !part.is_empty());
     Ok(parts.join("-"))
@@ -169,11 +170,6 @@ pub(super) fn named_metadata(ir: &Ir, module: ModuleOp, metadata: &mut Metadata<
         let nodes = strings(ir, module, name).into_iter().map(|each| metadata.reference([string(each.bytes(ir))]));
         add(&name.replace('_', "-"), nodes.collect());
     }
-    let options = body.ops_of::<llvm::LinkerOptionsOp>(ir).map(|op| {
-        let options = op.options(ir).items(ir).iter().filter_map(|option| option.cast::<StringAttr>(ir));
-        metadata.reference(options.map(|option| string(option.bytes(ir))))
-    });
-    add("llvm.linker.options", options.collect());
     let flags = body.ops_of::<llvm::ModuleFlagsOp>(ir).flat_map(|op| op.flags(ir).items(ir));
     let flags = flags.filter_map(|flag| flag.cast::<ModuleFlagAttr>(ir));
     let mut nodes: Vec<_> = flags.clone().map(|flag| module_flag(ir, module, flag, metadata)).collect();
@@ -182,6 +178,11 @@ pub(super) fn named_metadata(ir: &Ir, module: ModuleOp, metadata: &mut Metadata<
         nodes.push(metadata.reference(["i32 2".into(), string(VERSION), "i32 3".into()]));
     }
     add("llvm.module.flags", nodes);
+    let options = body.ops_of::<llvm::LinkerOptionsOp>(ir).map(|op| {
+        let options = op.options(ir).items(ir).iter().filter_map(|option| option.cast::<StringAttr>(ir));
+        metadata.reference(options.map(|option| string(option.bytes(ir))))
+    });
+    add("llvm.linker.options", options.collect());
     text
 }
 

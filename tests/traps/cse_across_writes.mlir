@@ -1,5 +1,7 @@
 // Two equal loads must stay apart across an aliasing store, a call, a store nested in a region, or a store on one incoming path.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: memref.store
 // CHECK: memref.load
 

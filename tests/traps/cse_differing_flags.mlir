@@ -1,5 +1,7 @@
 // A plain operation must not be replaced by an earlier twin carrying nsw or nnan (seen only by a poison-aware run or after LLVM opt).
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.addi %{{[a-z0-9_]+}}, %{{[a-z0-9_]+}} : i
 // CHECK-DAG: arith.mulf %{{[a-z0-9_]+}}, %{{[a-z0-9_]+}} : f
 

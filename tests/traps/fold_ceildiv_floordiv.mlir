@@ -1,5 +1,7 @@
 // Rounded divisions of constants must be exact at the ends of the range, where negating or pre-adding an operand would overflow.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: arith.{{ceildiv|floordiv}}
 
 func.func @main() -> i32 {

@@ -1,5 +1,7 @@
 // Every cmpf predicate must treat NaN and signed zeros correctly when folded, when given one value twice, and when negated.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.cmpf oeq
 // CHECK-DAG: arith.cmpf uno
 

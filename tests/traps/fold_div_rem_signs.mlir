@@ -1,5 +1,7 @@
 // Signed division truncates toward zero, its remainder follows the dividend, and unsigned forms read the top bit as a value.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.divsi
 // CHECK-DAG: arith.remsi
 

@@ -1,5 +1,7 @@
 // An i1 true is -1 to signed operations and 1 to unsigned ones, and i1 sums wrap.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: arith.extsi {{.*}} : i1 to
 
 func.func @main() -> i32 {

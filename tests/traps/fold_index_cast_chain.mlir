@@ -1,5 +1,7 @@
 // With a 64-bit index, a round trip through a narrower type must lose the upper bits.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: arith.index_cast {{.*}} : index to i{{8|16|32}}
 
 func.func @main() -> i32 {

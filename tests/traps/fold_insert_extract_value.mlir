@@ -1,5 +1,7 @@
 // extractvalue must see the latest insertion that covers its position, whether that insertion is deeper, shallower or equal.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: llvm.{{insertvalue|extractvalue}}
 
 !inner = !llvm.array<2 x i32>

@@ -1,5 +1,7 @@
 // Merging two operations must not keep a no-wrap flag that the merged operation can violate (seen only by a poison-aware run or after LLVM opt).
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: arith.addi %{{[a-z0-9_-]+}}, %{{[a-z0-9_-]+}} : i
 
 func.func @main() -> i32 {

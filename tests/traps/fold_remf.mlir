@@ -1,5 +1,7 @@
 // remf is C fmod: it is exact and takes the sign of the dividend, folded or not.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: arith.remf
 // CHECK-NOT: arith.remf
 

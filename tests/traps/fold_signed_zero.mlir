@@ -1,5 +1,7 @@
 // Float identities must keep the sign of zero and must not assume operands are finite.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.addf
 // CHECK-DAG: arith.subf
 // CHECK-DAG: arith.mulf

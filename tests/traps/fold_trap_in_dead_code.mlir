@@ -1,5 +1,7 @@
 // Constant divisions by zero, MIN/-1, over-wide shifts and out-of-range accesses on a path never taken must neither stop the compiler nor affect the live path.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: arith.divsi
 // CHECK: scf.if
 

@@ -1,5 +1,7 @@
 // Integers wider than 64 or 128 bits must fold on all their bits, so a low word of 0 or 1 is not an identity.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.addi
 // CHECK-DAG: arith.muli
 

@@ -1,5 +1,7 @@
 // Results must wrap at their own width, and algebra that holds only without overflow must not be applied to wrapping operations.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.muli
 // CHECK-DAG: arith.divsi
 

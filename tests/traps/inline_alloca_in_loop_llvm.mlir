@@ -1,5 +1,7 @@
 // Inlining a callee with fixed and run-time-sized llvm.alloca into a 4096-trip loop must release both on each trip.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: llvm.{{call @scratch|intr.stackrestore}}
 
 llvm.func internal @scratch(%v: i32, %n: i32) -> i32 {

@@ -1,5 +1,7 @@
 // Inlining a callee with a 64 KiB memref.alloca into a 4096-trip loop must not make the stack grow on each trip.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.for
 // CHECK-NOT: memref.alloca(
 // CHECK: {{scf.yield|memref.alloca_scope}}

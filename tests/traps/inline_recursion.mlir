@@ -1,5 +1,7 @@
 // Inlining must terminate on overlapping call cycles and keep each activation and each return of a multi-block callee distinct.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: call @hub
 
 func.func private @hub(%n: i32) -> i32 {

@@ -1,5 +1,7 @@
 // A callee that uses va_start must read its own variadic arguments, also when a call passes none (x86-64 va_list fits the buffer).
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: llvm.func {{.*}}...)
 // CHECK-NOT: llvm.func
 // CHECK: llvm.intr.vastart

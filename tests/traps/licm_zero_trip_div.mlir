@@ -1,5 +1,7 @@
 // A division that would trap must stay inside a loop that never runs and under a guard that never passes.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: arith.{{.*}}div
 // CHECK: scf.for
 // CHECK-NEXT: arith.divsi

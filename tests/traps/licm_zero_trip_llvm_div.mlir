@@ -1,5 +1,7 @@
 // An llvm-dialect division that would trap must stay inside a loop that never runs.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: llvm.sdiv
 // CHECK: scf.for
 // CHECK-NEXT: llvm.sdiv

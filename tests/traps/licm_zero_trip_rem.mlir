@@ -1,5 +1,7 @@
 // A remainder that would trap must stay inside a loop that never runs.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: arith.rem
 // CHECK: scf.for
 // CHECK-NEXT: arith.rem

@@ -1,5 +1,7 @@
 // The run-time expansion of rounded divisions must be exact and must not trap at the ends of the range.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: arith.ceildivsi
 // CHECK-DAG: arith.ceildivui
 // CHECK-DAG: arith.floordivsi

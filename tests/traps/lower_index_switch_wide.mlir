@@ -1,5 +1,7 @@
 // scf.index_switch must compare all 64 bits of its argument.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.index_switch
 // CHECK-NEXT: case 6
 

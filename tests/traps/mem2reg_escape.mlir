@@ -1,5 +1,7 @@
 // A slot whose address is stored, selected, passed to a block or turned into an integer can change behind its direct loads.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: llvm.alloca
 // CHECK: llvm.store
 

@@ -1,5 +1,7 @@
 // Stores inside scf.if and scf.for, direct or through a cast of the slot, count only on the paths and trips that run.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.for {{.*}} iter_args
 
 func.func @main() -> i32 {

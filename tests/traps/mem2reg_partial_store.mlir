@@ -1,5 +1,7 @@
 // A store narrower than its slot changes only its own bytes, including when the old value comes from another block.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca
 // CHECK: llvm.or
 

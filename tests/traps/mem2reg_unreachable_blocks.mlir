@@ -1,5 +1,7 @@
 // Unreachable blocks, including a dead cycle that uses the slot and branches into live code, must not disturb promotion or the result.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: {{llvm.alloca|no predecessors}}
 
 llvm.func @pick(%c: i1) -> i32 {

@@ -1,5 +1,7 @@
 // A volatile slot must stay in memory, so a store made before longjmp is seen when setjmp returns again.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: %[[SLOT:.*]] = llvm.alloca
 // CHECK: llvm.store volatile %{{.*}}, %[[SLOT]]
 // CHECK: llvm.load volatile %[[SLOT]]

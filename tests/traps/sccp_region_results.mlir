@@ -1,5 +1,7 @@
 // The result of scf.if or scf.for comes from the values yielded or passed in, not from the condition or from the body alone.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.for {{.*}} iter_args
 
 func.func @main() -> i32 {

@@ -1,5 +1,7 @@
 // A switch on a constant must match negative and 64-bit case values exactly, and a state that changes in a loop must reach every arm.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: cf.switch
 
 func.func private @small(%k: i8) -> i32 {

@@ -1,5 +1,7 @@
 // The result of an external call, of a callee with two returns, and of a recursive callee is not a constant just because one source is.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: call @abs
 // CHECK-DAG: call @climb
 

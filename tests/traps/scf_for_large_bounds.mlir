@@ -1,5 +1,7 @@
 // Trip counts must be right when the span overflows the signed type, the step exceeds the span, or the loop is unsigned (no induction value wraps).
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.for unsigned
 
 func.func @main() -> i32 {

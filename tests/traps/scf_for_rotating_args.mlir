@@ -1,5 +1,7 @@
 // Loop-carried values that only move between positions are not invariant, even when two start equal or a result is unused.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK: scf.for {{.*}} iter_args({{.*}}, {{.*}})
 // CHECK: scf.while
 

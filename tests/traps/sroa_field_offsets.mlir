@@ -1,5 +1,7 @@
 // Fields sit at their aligned offsets in a padded struct and back to back in a packed one, for byte addressing and for a partial memset.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca {{.*}} x !llvm.struct<packed
 
 !padded = !llvm.struct<(i8, i32)>

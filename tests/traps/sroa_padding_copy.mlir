@@ -1,5 +1,7 @@
 // Bytes copied into the padding of a struct slot must come back out when the whole slot is copied again.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca
 
 !padded = !llvm.struct<(i8, i32)>

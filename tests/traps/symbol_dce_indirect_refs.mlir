@@ -1,5 +1,7 @@
 // Private symbols reached only through a global initialiser, a constructor list or a libc callback must survive with their bodies unspecialised.
 // RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run %s
+// RUN: stratir run -O %s
 // CHECK-DAG: llvm.mlir.global_ctors
 // CHECK-DAG: llvm.func internal @{{.*}}(%arg0: !llvm.ptr, %arg1: !llvm.ptr) -> i32
 

@@ -1,7 +1,7 @@
-//! Races `stratir opt` against its peers as whole processes.
+//! Races `stratir` against its peers as whole processes.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,10 +9,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::back_ends::{Job, TO_LLVM_IR, link};
 use crate::module::{Flavor, Module};
 use crate::process::first_lines;
 use crate::programs::Selection;
-use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, ONE_THREAD, OPTIMIZE, ToolOption};
+use crate::tools::{CLANG, CLEANUP, LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption};
 
 /// Every module runs every row.
 const RACES: &[Race] = &[
@@ -21,6 +22,8 @@ const RACES: &[Race] = &[
     Race { name: "cleanup, one thread", flags: &[CLEANUP, ONE_THREAD], peer: Peer::MlirOpt },
     Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::LlvmOpt(&["-S", "-passes=sroa,early-cse,simplifycfg"]) },
     Race { name: "-O without no_inline, against cleanup", flags: &[OPTIMIZE], peer: Peer::Cleanup },
+    Race { name: "export", flags: &[TO_LLVM_IR], peer: Peer::MlirTranslate },
+    Race { name: "run -O, against -O0", flags: &[OPTIMIZE], peer: Peer::Lli },
 ];
 
 /// GNU time, which reports a child's peak memory. The standard library has no safe way to ask.
@@ -28,7 +31,7 @@ const TIME: &str = "/usr/bin/time";
 
 struct Race {
     name: &'static str,
-    /// The flags for `stratir opt`.
+    /// The flags for `stratir`, whose subcommand follows from the peer.
     flags: &'static [&'static str],
     peer: Peer,
 }
@@ -40,6 +43,10 @@ enum Peer {
     Cleanup,
     /// LLVM's opt with these flags, on the program's LLVM IR.
     LlvmOpt(&'static [&'static str]),
+    /// mlir-translate, with the same flags and input, against `stratir translate`.
+    MlirTranslate,
+    /// `lli -O0` on the program's LLVM IR, against `stratir run`. Both run the program on its input.
+    Lli,
 }
 
 #[derive(clap::Args)]
@@ -47,6 +54,9 @@ pub(crate) struct Options {
     /// Take the median of this many runs of each command
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
+    /// Only the races whose names hold this text. The speed of the generated code is named `code`
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    race: String,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -62,7 +72,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     println!("|---|---|---|--:|--:|--:|--:|--:|--:|");
     let scratch = tempfile::tempdir()?;
     for module in &modules {
-        for race in RACES {
+        for race in RACES.iter().filter(|race| race.name.contains(&options.race)) {
             let entrants = race.entrants(&tool, module, scratch.path())?;
             let [ours, peer] = median_costs(&entrants, options.runs)?;
             println!(
@@ -78,7 +88,30 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             );
         }
     }
+    if "code".contains(&options.race) {
+        println!("\nSeconds that each build takes to run. `compile` makes the same code as `run`.\n");
+        println!("| Program | `compile -O` | `translate -O`, clang -O2 | clang -O0 | clang -O2 |");
+        println!("|---|--:|--:|--:|--:|");
+        for module in &modules {
+            let costs = median_costs(&builds(&tool, module, scratch.path())?, options.runs)?;
+            println!("| {module} | {} |", costs.map(|cost| format!("{:.3}", cost.seconds)).join(" | "));
+        }
+    }
     Ok(())
+}
+
+/// The program's executables, in the order of the table's columns. All start from the same LLVM IR.
+fn builds(tool: &Path, module: &Module, dir: &Path) -> Result<[Entrant; 4]> {
+    let job = Job { tool, input: &module.mlir(), flags: &[OPTIMIZE], needs_lowering: false, dir };
+    let original = dir.join("original.ll");
+    fs::copy(module.llvm_ir(), &original)?;
+    let executables = [
+        link("cc", "-O0", &job.object()?)?,
+        link(CLANG, "-O2", &job.export()?)?,
+        link(CLANG, "-O0", &original)?,
+        link(CLANG, "-O2", &original)?,
+    ];
+    Ok(executables.map(|program| Entrant { program, arguments: Vec::new(), stdin: Some(module.stdin()) }))
 }
 
 impl Race {
@@ -86,19 +119,27 @@ impl Race {
     fn entrants(&self, tool: &Path, module: &Module, scratch: &Path) -> Result<[Entrant; 2]> {
         let flags = [self.flags, module.flavor.print_flags()].concat();
         let input = if matches!(self.peer, Peer::Cleanup) { module.without_no_inline(scratch)? } else { module.mlir() };
-        let ours = Entrant::new(tool, &[&["opt"], flags.as_slice()].concat(), input);
+        let words = match self.peer {
+            Peer::MlirTranslate => [&["translate"], self.flags],
+            Peer::Lli => [&["run"], self.flags],
+            _ => [&["opt"], &flags[..]],
+        };
+        let ours = Entrant::new(tool, &words.concat(), input);
         let peer = match self.peer {
             Peer::MlirOpt => Entrant::new(MLIR_OPT, &flags, module.mlir()),
             Peer::Cleanup => Entrant::new(MLIR_OPT, &[&[CLEANUP], module.flavor.print_flags()].concat(), module.mlir()),
             Peer::LlvmOpt(flags) => Entrant::new(LLVM_OPT, flags, module.llvm_ir()),
+            Peer::MlirTranslate => Entrant::new(MLIR_TRANSLATE, self.flags, module.mlir()),
+            Peer::Lli => Entrant::new(LLI, &["-O0"], module.llvm_ir()),
         };
-        Ok([ours, peer])
+        let stdin = matches!(self.peer, Peer::Lli).then(|| module.stdin());
+        Ok([ours, peer].map(|entrant| Entrant { stdin: stdin.clone(), ..entrant }))
     }
 }
 
-/// Lets the two take turns, so that a change in the machine's load falls on both.
-fn median_costs(entrants: &[Entrant; 2], runs: NonZero<usize>) -> Result<[Cost; 2]> {
-    let mut samples = [Vec::new(), Vec::new()];
+/// Lets them take turns, so that a change in the machine's load falls on all.
+fn median_costs<const N: usize>(entrants: &[Entrant; N], runs: NonZero<usize>) -> Result<[Cost; N]> {
+    let mut samples = [const { Vec::new() }; N];
     for _ in 0..runs.get() {
         for (entrant, costs) in entrants.iter().zip(&mut samples) {
             costs.push(entrant.measure()?);
@@ -115,10 +156,12 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
-/// A command line that lacks only its `-o`.
+/// A command line.
 struct Entrant {
     program: PathBuf,
     arguments: Vec<OsString>,
+    /// The input of a program that is run. Without it, the command is a tool that is given `-o`.
+    stdin: Option<PathBuf>,
 }
 
 /// Wall time and peak resident memory.
@@ -129,7 +172,11 @@ struct Cost {
 
 impl Entrant {
     fn new(program: impl Into<PathBuf>, flags: &[&str], input: PathBuf) -> Self {
-        Self { program: program.into(), arguments: flags.iter().map(OsString::from).chain([input.into()]).collect() }
+        Self {
+            program: program.into(),
+            arguments: flags.iter().map(OsString::from).chain([input.into()]).collect(),
+            stdin: None,
+        }
     }
 
     fn measure(&self) -> Result<Cost> {
@@ -138,7 +185,11 @@ impl Entrant {
         let report = scratch.path().join("peak");
         let mut command = Command::new(TIME);
         command.args(["--format=%M", "--output"]).arg(&report);
-        command.arg(&self.program).args(&self.arguments).arg("-o").arg(scratch.path().join("output"));
+        command.arg(&self.program).args(&self.arguments);
+        match &self.stdin {
+            Some(path) => command.stdin(File::open(path)?),
+            None => command.arg("-o").arg(scratch.path().join("output")),
+        };
 
         // Not `process::run`, whose polling would blur short times.
         let start = Instant::now();

@@ -1,37 +1,56 @@
-//! Whole programs through `stratir opt`: they must still work, and come out as well as from mlir-opt.
+//! Whole programs through `stratir`: they must still work, and come out as well as from mlir-opt.
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::PossibleValuesParser;
 
+use crate::back_ends::{BackEnd, BackEnds, Job, compare_source_lines, link};
 use crate::csmith;
 use crate::module::{Flavor, Module, ensure_same};
 use crate::process::{self, parallel_map};
 use crate::programs::Selection;
-use crate::tools::{CLEANUP, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption, target_dir};
+use crate::tools::{CLANG, CLEANUP, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption, target_dir};
 
 /// Every module goes through every row.
 const PIPELINES: &[Pipeline] = &[
-    Pipeline { name: "round-trip", flags: &[], keeps_no_inline: true, checks: &[Check::SameAsPeer] },
+    Pipeline {
+        name: "round-trip",
+        flags: &[],
+        keeps_no_inline: true,
+        checks: &[Check::SameAsPeer, Check::Runs(BackEnd::Export)],
+    },
     Pipeline {
         name: "cleanup",
         flags: &[CLEANUP],
         keeps_no_inline: true,
-        checks: &[Check::Runs, Check::Deterministic, Check::NoLarger],
+        checks: &[Check::Runs(BackEnd::Mlir), Check::Deterministic, Check::NoLarger],
     },
     Pipeline {
         name: "optimize",
         flags: &[OPTIMIZE],
         keeps_no_inline: true,
-        checks: &[Check::Runs, Check::Deterministic, Check::NoLargerThanLlvm],
+        checks: &[
+            Check::Runs(BackEnd::Run),
+            Check::Runs(BackEnd::Export),
+            Check::Runs(BackEnd::Compile),
+            Check::Runs(BackEnd::Mlir),
+            Check::Deterministic,
+            Check::NoLargerThanLlvm,
+        ],
     },
     Pipeline {
         name: "optimize-inlining",
         flags: &[OPTIMIZE],
         keeps_no_inline: false,
-        checks: &[Check::Runs, Check::Deterministic],
+        checks: &[
+            Check::Runs(BackEnd::Run),
+            Check::Runs(BackEnd::Export),
+            Check::Runs(BackEnd::Mlir),
+            Check::Deterministic,
+        ],
     },
 ];
 
@@ -50,8 +69,8 @@ struct Pipeline {
 enum Check {
     /// It equals mlir-opt's, byte for byte.
     SameAsPeer,
-    /// Built by clang, it prints what the program should.
-    Runs,
+    /// Through this back end, it prints what the program should. Exported O2g code also has the right source lines.
+    Runs(BackEnd),
     /// It is the same on one thread as on many.
     Deterministic,
     /// It has no more ops or allocas than mlir-opt's. Asked only of the real programs in flavour O0.
@@ -67,6 +86,11 @@ pub(crate) struct Options {
     /// Also check Csmith's programs for the seeds 1 to N, in flavours O0 and O2
     #[arg(long, value_name = "N", default_value_t = 0)]
     csmith: u64,
+    /// Only these pipelines
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(PIPELINES.iter().map(|p| p.name)))]
+    pipeline: Vec<String>,
+    #[command(flatten)]
+    back_ends: BackEnds,
     #[command(flatten)]
     tool: ToolOption,
 }
@@ -87,9 +111,18 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let random = generated.iter().flatten().map(|module| (module, false));
     let mut cases = Vec::new();
     for (module, compare_size) in real.chain(random) {
-        for pipeline in PIPELINES {
+        for pipeline in
+            PIPELINES.iter().filter(|p| options.pipeline.is_empty() || options.pipeline.contains(&p.name.into()))
+        {
             let dir = work.join(format!("{module}.{}", pipeline.name));
-            cases.push(Case { tool: &tool, module, pipeline, compare_size, dir });
+            cases.push(Case {
+                tool: &tool,
+                module,
+                pipeline,
+                compare_size,
+                back_ends: &options.back_ends.back_end,
+                dir,
+            });
         }
     }
     let verdicts = parallel_map(&cases, Case::run).into_iter().collect::<Result<Vec<_>>>()?.concat();
@@ -113,6 +146,7 @@ struct Case<'a> {
     module: &'a Module,
     pipeline: &'a Pipeline,
     compare_size: bool,
+    back_ends: &'a [BackEnd],
     /// Holds the outputs, and is kept if a check fails.
     dir: PathBuf,
 }
@@ -124,8 +158,11 @@ impl Case<'_> {
         let label = format!("{} {}", self.module, self.pipeline.name);
         let results = match self.run_stratir(&[], "stratir.mlir") {
             Ok(output) => {
-                let is_asked =
-                    |check: &&Check| self.compare_size || !matches!(check, Check::NoLarger | Check::NoLargerThanLlvm);
+                let is_asked = |check: &&Check| match check {
+                    Check::NoLarger | Check::NoLargerThanLlvm => self.compare_size,
+                    Check::Runs(back_end) => self.back_ends.contains(back_end),
+                    Check::SameAsPeer | Check::Deterministic => true,
+                };
                 let checks = self.pipeline.checks.iter().filter(is_asked);
                 checks.map(|&check| self.check(check, &output)).collect()
             }
@@ -149,10 +186,7 @@ impl Case<'_> {
                 ensure_same(output, &self.run_peer()?)?;
                 Ok("equals mlir-opt's output".into())
             }
-            Check::Runs => {
-                self.module.ensure_works(output)?;
-                Ok("prints the expected output".into())
-            }
+            Check::Runs(back_end) => self.run_through(back_end).with_context(|| format!("through {back_end:?}")),
             Check::Deterministic => {
                 ensure_same(output, &self.run_stratir(&[ONE_THREAD], "one-thread.mlir")?)?;
                 Ok("is the same on one thread".into())
@@ -171,6 +205,25 @@ impl Case<'_> {
                 if ours <= peer { Ok(finding) } else { Err(anyhow!(finding)) }
             }
         }
+    }
+
+    fn run_through(&self, back_end: BackEnd) -> Result<String> {
+        let (input, dir) = (&self.input()?, &self.dir);
+        let job = Job { tool: self.tool, input, flags: self.pipeline.flags, needs_lowering: false, dir };
+        let program = job.program(back_end)?;
+        let executable = PathBuf::from(program.get_program());
+        self.module.ensure_works(program, dir)?;
+        let mut finding = format!("prints the expected output through {back_end:?}");
+        if back_end == BackEnd::Export && self.module.flavor == Flavor::O2g {
+            let original = dir.join("original.ll");
+            fs::copy(self.module.llvm_ir(), &original)?;
+            finding += &format!(", and {}", compare_source_lines(&executable, &link(CLANG, "-O0", &original)?)?);
+        }
+        Ok(finding)
+    }
+
+    fn input(&self) -> Result<PathBuf> {
+        if self.pipeline.keeps_no_inline { Ok(self.module.mlir()) } else { self.module.without_no_inline(&self.dir) }
     }
 
     fn run_stratir(&self, flags: &[&str], output_name: &str) -> Result<PathBuf> {
@@ -193,12 +246,7 @@ impl Case<'_> {
     fn optimise(&self, command: &mut Command, output_name: &str) -> Result<PathBuf> {
         let output = self.dir.join(output_name);
         command.args(self.pipeline.flags).args(self.module.flavor.print_flags());
-        let input = if self.pipeline.keeps_no_inline {
-            self.module.mlir()
-        } else {
-            self.module.without_no_inline(&self.dir)?
-        };
-        process::run(command.arg(input).arg("-o").arg(&output))?;
+        process::run(command.arg(self.input()?).arg("-o").arg(&output))?;
         Ok(output)
     }
 }

@@ -1,4 +1,4 @@
-//! Random programs must compute the same before and after they are optimised.
+//! Random programs must compute the same before and after they are optimised, and in every back end.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::back_ends::{BackEnd, BackEnds, Job};
 use crate::csmith;
 use crate::module::{Flavor, Module};
 use crate::process::{self, parallel_map};
@@ -13,18 +14,23 @@ use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, workspace_dir};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Run this many of Csmith's C programs through clang. Those that take over a second are replaced
+    /// Run this many of Csmith's C programs through the back ends. Those that take over a second are replaced
     #[arg(long, value_name = "N", default_value_t = 20)]
     csmith: usize,
     /// Run this many programs in scf, memref and memory in the interpreter. They use the library, not --tool
     #[arg(long, value_name = "N", default_value_t = 200)]
     random: usize,
-    /// The first seed of both kinds
+    /// Run this many such programs through the back ends, with and without -O. MLIR's gets ones without memory
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    native: u64,
+    /// The first seed of all kinds
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Also run Csmith's programs after each pass, alone and after mem2reg
+    /// Also run Csmith's programs after each pass, alone and after mem2reg, through the first back end
     #[arg(long)]
     each_pass: bool,
+    #[command(flatten)]
+    back_ends: BackEnds,
     #[command(flatten)]
     tool: ToolOption,
 }
@@ -33,32 +39,70 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let saved = std::path::absolute(target_dir().join("difftest"))?;
     fs::create_dir_all(&saved)?;
     let random_passed = options.random == 0 || run_random(options, &saved)?;
+    let native_passed = options.native == 0 || run_native(options, &saved)?;
     let csmith_passed = options.csmith == 0 || run_csmith(options, &saved)?;
-    ensure!(random_passed && csmith_passed, "the failing programs are in {}", saved.display());
+    ensure!(random_passed && native_passed && csmith_passed, "the failing programs are in {}", saved.display());
     Ok(())
 }
 
-fn run_random(options: &Options, saved: &Path) -> Result<bool> {
+fn generator(seed: u64, count: u64, folder: &Path) -> Command {
     let mut command = cargo();
     command.args(["run", "--quiet", "--package", "stratir-difftest", "--"]).current_dir(workspace_dir());
-    Ok(command.arg(options.seed.to_string()).arg(options.random.to_string()).arg(saved).status()?.success())
+    command.arg(seed.to_string()).arg(count.to_string()).arg(folder);
+    command
+}
+
+fn run_random(options: &Options, saved: &Path) -> Result<bool> {
+    Ok(generator(options.seed, options.random as u64, saved).status()?.success())
+}
+
+/// Each of these programs compares what it computes with what the interpreter did, and returns 0 if they agree.
+fn run_native(options: &Options, saved: &Path) -> Result<bool> {
+    let (tool, programs) = (options.tool.resolve()?, tempfile::tempdir()?);
+    let written = generator(options.seed, options.native, programs.path()).arg("--write").status()?;
+    ensure!(written.success(), "the random programs could not be written");
+    let check = |seed: u64, back_end, flags: &[&str]| {
+        let name = format!("{seed}.{}", if back_end == BackEnd::Mlir { "portable.mlir" } else { "mlir" });
+        let (input, scratch) = (programs.path().join(&name), tempfile::tempdir()?);
+        let job = Job { tool: &tool, input: &input, flags, needs_lowering: true, dir: scratch.path() };
+        let Err(error) = job.program(back_end).and_then(|mut program| process::run(&mut program)) else {
+            return Ok(true);
+        };
+        println!("FAIL  native-{name} through {back_end:?} with {flags:?}: {error:#}");
+        fs::copy(&input, saved.join(format!("native-{name}"))).map(|_| false)
+    };
+    let seeds: Vec<_> = (options.seed..).take(options.native as usize).collect();
+    let verdicts = parallel_map(&seeds, |&seed| {
+        let ways =
+            options.back_ends.back_end.iter().flat_map(|&back_end| [(back_end, &[][..]), (back_end, &[OPTIMIZE])]);
+        ways.map(|(back_end, flags)| check(seed, back_end, flags)).collect::<std::io::Result<Vec<_>>>()
+    });
+    let verdicts = verdicts.into_iter().collect::<std::io::Result<Vec<_>>>()?;
+    let failed = verdicts.iter().filter(|ways| ways.contains(&false)).count();
+    println!("Native, {} seeds from {}: {} passed, {failed} failed", seeds.len(), options.seed, seeds.len() - failed);
+    Ok(failed == 0)
 }
 
 /// One way to optimise a program.
-struct Variant {
+struct Variant<'a> {
     flags: Vec<String>,
     keeps_no_inline: bool,
+    back_ends: &'a [BackEnd],
 }
 
 fn run_csmith(options: &Options, saved: &Path) -> Result<bool> {
     let tool = options.tool.resolve()?;
-    let mut variants =
-        Vec::from([true, false].map(|keeps_no_inline| Variant { flags: vec![OPTIMIZE.into()], keeps_no_inline }));
+    let back_ends = &options.back_ends.back_end[..];
+    let mut variants = Vec::from([true, false].map(|keeps_no_inline| Variant {
+        flags: vec![OPTIMIZE.into()],
+        keeps_no_inline,
+        back_ends,
+    }));
     if options.each_pass {
         for pass in pass_flags(&tool)? {
             // Most passes find little to do while each variable is in memory.
             let lists = [vec![pass.clone()], vec!["--mem2reg".into(), pass]];
-            variants.extend(lists.map(|flags| Variant { flags, keeps_no_inline: false }));
+            variants.extend(lists.map(|flags| Variant { flags, keeps_no_inline: false, back_ends: &back_ends[..1] }));
         }
     }
     let (mut next, mut passed, mut failed, mut skipped) = (options.seed, 0, 0, 0);
@@ -89,16 +133,20 @@ fn pass_flags(tool: &Path) -> Result<Vec<String>> {
 }
 
 /// Whether every variant prints what it should. The first that does not leaves its files in a folder under `saved`.
-fn check(tool: &Path, module: &Module, variants: &[Variant], saved: &Path) -> Result<bool> {
+fn check(tool: &Path, module: &Module, variants: &[Variant<'_>], saved: &Path) -> Result<bool> {
     let dir = saved.join(&module.name);
     fs::create_dir_all(&dir)?;
     let inlinable = module.without_no_inline(&dir)?;
     for variant in variants {
         let input: PathBuf = if variant.keeps_no_inline { module.mlir() } else { inlinable.clone() };
-        let (mut command, output) = (Command::new(tool), dir.join("output.mlir"));
-        command.arg("opt").args(&variant.flags).arg(input).arg("-o").arg(&output);
-        if let Err(error) = process::run(&mut command).and_then(|_| module.ensure_works(&output)) {
-            let report = format!("{command:?}\n{error:#}\n");
+        let flags: Vec<_> = variant.flags.iter().map(String::as_str).collect();
+        let job = Job { tool, input: &input, flags: &flags, needs_lowering: false, dir: &dir };
+        let works = |&back_end: &BackEnd| {
+            let result = job.program(back_end).and_then(|program| module.ensure_works(program, &dir));
+            result.with_context(|| format!("{} through {back_end:?} with {flags:?}", input.display()))
+        };
+        if let Err(error) = variant.back_ends.iter().try_for_each(works) {
+            let report = format!("{error:#}\n");
             print!("FAIL  {}: {report}", module.name);
             fs::write(dir.join("failure.txt"), report)?;
             fs::copy(csmith::source(module), dir.join("program.c"))?;

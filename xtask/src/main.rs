@@ -1,5 +1,6 @@
 //! Development tasks that set Stratir beside MLIR and LLVM 22. Run them with `cargo xtask`.
 
+mod back_ends;
 mod bench;
 mod check;
 mod csmith;
@@ -22,7 +23,7 @@ use clap::Parser;
 enum Task {
     /// Build Lua, SQLite and bzip2 as LLVM IR and MLIR, into target/programs or $STRATIR_PROGRAMS
     Programs(programs::Selection),
-    /// Race `stratir opt` against mlir-opt and LLVM's opt, and print a Markdown table
+    /// Race `stratir` against MLIR's and LLVM's tools, and print Markdown tables
     Bench(bench::Options),
     /// Race only the GPU's matrix product against the same algorithm in WGSL
     BenchGpu,
@@ -30,13 +31,13 @@ enum Task {
     Spirv(tools::ToolOption),
     /// Measure how time and memory grow with large inputs of many shapes, and check the limits
     Growth(growth::Options),
-    /// Optimise whole programs with `stratir opt`, run them, and compare with mlir-opt
+    /// Optimise whole programs, run them through each back end, and compare with mlir-opt
     CheckPrograms(check::Options),
-    /// Compare what random programs compute before and after passes, and save failures in target/difftest
+    /// Compare what random programs compute around passes and in each back end, and save failures in target/difftest
     Difftest(difftest::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
     GpuCorpus(gpu_corpus::Options),
-    /// Run the programs in tests/traps after `stratir opt -O`, with and without LLVM's optimiser
+    /// Run the programs in tests/traps through the JIT, and through LLVM with and without its optimiser
     Traps(tools::ToolOption),
 }
 

@@ -105,10 +105,9 @@ impl Module {
         Ok(path)
     }
 
-    /// Builds and runs `mlir`, a transformed copy of the module, and compares what it prints. Leaves files beside it.
-    pub(crate) fn ensure_works(&self, mlir: &Path) -> Result<()> {
-        let printed = run_within(Command::new(build_executable(mlir)?).stdin(File::open(self.stdin())?), RUN_LIMIT)?;
-        let path = mlir.with_extension("printed");
+    /// Runs a build of the module, and compares what it prints, which is left in `dir`.
+    pub(crate) fn ensure_works(&self, mut program: Command, dir: &Path) -> Result<()> {
+        let (printed, path) = (run_within(program.stdin(File::open(self.stdin())?), RUN_LIMIT)?, dir.join("printed"));
         fs::write(&path, printed.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?;
         ensure_same(&path, &self.expected())
     }
@@ -140,14 +139,6 @@ pub(crate) fn ensure_same(left: &Path, right: &Path) -> Result<()> {
         bail!("{} and {} differ at line {line}", left.display(), right.display());
     }
     Ok(())
-}
-
-/// Builds a module in the `llvm` dialect into an executable beside it, and returns that.
-fn build_executable(mlir: &Path) -> Result<PathBuf> {
-    let (llvm_ir, executable) = (mlir.with_extension("ll"), mlir.with_extension("exe"));
-    run(Command::new(MLIR_TRANSLATE).arg("--mlir-to-llvmir").arg(mlir).arg("-o").arg(&llvm_ir))?;
-    run(Command::new(CLANG).args(["-w", "-O0"]).arg(llvm_ir).args(["-lm", "-o"]).arg(&executable))?;
-    Ok(executable)
 }
 
 /// Sorted, because the order of linking decides the order of a module's functions.

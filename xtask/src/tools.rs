@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 pub(crate) const CLANG: &str = "clang-22";
+pub(crate) const DWARFDUMP: &str = "llvm-dwarfdump-22";
 pub(crate) const LLI: &str = "lli-22";
 pub(crate) const LLVM_LINK: &str = "llvm-link-22";
 pub(crate) const LLVM_OPT: &str = "opt-22";
@@ -21,7 +22,7 @@ pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 /// The choice of `stratir` binary.
 #[derive(clap::Args)]
 pub(crate) struct ToolOption {
-    /// Run `PATH opt` instead of building the release binary
+    /// Run `PATH` instead of building the release binary
     #[arg(long, value_name = "PATH")]
     tool: Option<PathBuf>,
 }

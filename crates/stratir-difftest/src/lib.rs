@@ -7,6 +7,7 @@
 mod generate;
 mod interpret;
 mod random;
+mod standalone;
 mod tester;
 
 pub use self::generate::generate;

@@ -9,9 +9,16 @@ use stratir_difftest::{Failure, Tester, generate};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let [first, count, folder] = &arguments[..] else { return Err("usage: stratir-difftest SEED COUNT FOLDER".into()) };
+    let (writes, arguments) =
+        arguments.strip_suffix(&["--write".to_owned()]).map_or((false, &arguments[..]), |rest| (true, rest));
+    let [first, count, folder] = arguments else {
+        return Err("usage: stratir-difftest SEED COUNT FOLDER [--write]".into());
+    };
     let first: u64 = first.parse()?;
     let end = first.saturating_add(count.parse()?);
+    if writes {
+        return write_standalone(first..end, Path::new(folder));
+    }
     let (tester, next, compared, failed) =
         (Tester::new(), AtomicU64::new(first), AtomicUsize::new(0), AtomicU64::new(0));
     let work = || -> io::Result<()> {
@@ -33,6 +40,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (compared, failed) = (compared.into_inner(), failed.into_inner());
     println!("Random, seeds {first}..{end}: {} passed on {compared} inputs, {failed} failed", end - first - failed);
     if failed > 0 { Err("some programs failed".into()) } else { Ok(()) }
+}
+
+/// Writes `SEED.mlir` and `SEED.portable.mlir`, for back ends to run.
+fn write_standalone(seeds: std::ops::Range<u64>, folder: &Path) -> Result<(), Box<dyn Error>> {
+    let tester = Tester::new();
+    for seed in seeds {
+        for (is_portable, extension) in [(false, "mlir"), (true, "portable.mlir")] {
+            let text = tester.standalone(seed, is_portable).map_err(|failure| failure.to_string())?;
+            fs::write(folder.join(format!("{seed}.{extension}")), text)?;
+        }
+    }
+    Ok(())
 }
 
 fn save(tester: &Tester, failure: &Failure, folder: &Path) -> io::Result<()> {

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use stratir::pass::{PassManager, PassRegistry};
 use stratir::{Context, Ir};
 
-use crate::generate::{MAIN_WIDTHS, generate};
+use crate::generate::{MAIN_WIDTHS, generate, generate_with};
 use crate::interpret::{Datum, Outcome, Stop, interpret};
 use crate::random::Random;
+use crate::standalone::standalone;
 
 const INPUTS: usize = 4;
 const RANDOM_PIPELINES: usize = 4;
@@ -73,6 +74,14 @@ impl Tester {
             self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
         }
         Ok(runs.len())
+    }
+
+    /// The program of `seed`, with a `@main` that takes nothing and returns 0 if it computes what the interpreter does.
+    /// A portable one is another program, in just the dialects that MLIR has.
+    pub fn standalone(&self, seed: u64, is_portable: bool) -> Result<String, Failure> {
+        let (program, results) = generate_with(seed, is_portable);
+        let runs = self.run_original(&program, seed).map_err(|fault| Failure { seed, passes: Vec::new(), fault })?;
+        Ok(standalone(&program, &results, &runs))
     }
 
     /// The failing program, without each op that it fails in the same way without.

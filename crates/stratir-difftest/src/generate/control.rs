@@ -150,14 +150,16 @@ impl Generator {
     }
 
     fn branch(&mut self, earlier: &[Vec<Named>], later: &[Vec<Named>], counter: &Named) {
-        let onward = self.edge(&later[..later.len().min(2)], counter);
+        // MLIR does not lower unreachable blocks, so a portable program skips none.
+        let onward = self.edge(&later[..later.len().min(if self.is_portable { 1 } else { 2 })], counter);
         let line = match self.random.below(6) {
             0 => format!("cf.br {onward}"),
             1 | 2 => format!("cf.cond_br {}, {onward}, {}", self.condition(), self.edge(later, counter)),
             3 => {
                 let flag = self.small(&I32, 4);
-                let cases: String =
-                    (0..self.random.below(4)).map(|case| format!(", {case}: {}", self.edge(later, counter))).collect();
+                // MLIR's exporter crashes on a switch that has arguments but no cases.
+                let count = self.random.below(4).max(self.is_portable.into());
+                let cases: String = (0..count).map(|case| format!(", {case}: {}", self.edge(later, counter))).collect();
                 format!("cf.switch {flag} : i32, [default: {onward}{cases}]")
             }
             _ => {

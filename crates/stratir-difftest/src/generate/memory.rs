@@ -7,7 +7,7 @@ impl Generator {
     pub(super) fn memory_statement(&mut self) {
         match self.random.below(16) {
             0..3 => {
-                let (ty, is_unset) = (Ty::address(&mut self.random), self.random.one_in(5));
+                let (ty, is_unset) = (Ty::address(&mut self.random, self.is_portable), self.random.one_in(5));
                 self.declare(&ty, is_unset);
             }
             3..8 => self.access(true),
@@ -72,7 +72,7 @@ impl Generator {
 
     fn address(&mut self) -> Named {
         self.find(|value| value.ty.is_address()).unwrap_or_else(|| {
-            let ty = Ty::address(&mut self.random);
+            let ty = Ty::address(&mut self.random, self.is_portable);
             self.declare(&ty, false)
         })
     }

@@ -12,11 +12,19 @@ use crate::random::Random;
 
 /// The widths of the integers that `@main` takes.
 pub(crate) const MAIN_WIDTHS: [u32; 5] = [32, 32, 8, 64, 1];
+/// The types that have a function `@observe_TYPE`.
+pub(crate) const OBSERVED_TYPES: [&str; 7] = ["i1", "i8", "i32", "i64", "index", "f32", "f64"];
 
 /// Writes the program of a seed. Its `@main` takes an `i32`, `i32`, `i8`, `i64` and `i1`, and shows its work by what
 /// it returns and by calls to functions without a body. It always ends, and is defined for most arguments.
 pub fn generate(seed: u64) -> String {
+    generate_with(seed, false).0
+}
+
+/// Also returns the types of `@main`'s results. A portable program does without `memory`, which MLIR lacks.
+pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String>) {
     let mut generator = Generator {
+        is_portable,
         random: Random(seed),
         text: String::new(),
         indent: 0,
@@ -25,22 +33,24 @@ pub fn generate(seed: u64) -> String {
         callees: Vec::new(),
         budget: 0,
     };
-    for ty in ["i1", "i8", "i32", "i64", "index", "f32", "f64"] {
+    for ty in OBSERVED_TYPES {
         generator.line(format_args!("func.func private @observe_{ty}({ty})"));
     }
     for index in 0..generator.random.below(4) {
         let random = &mut generator.random;
         let mut parameters = vec![I32];
         parameters.extend(
-            (0..random.below(4)).map(|_| if random.one_in(2) { Ty::address(random) } else { Ty::scalar(random) }),
+            (0..random.below(4))
+                .map(|_| if random.one_in(2) { Ty::address(random, is_portable) } else { Ty::scalar(random) }),
         );
         let callee = Function { name: format!("f{index}"), parameters, results: generator.scalar_types(3) };
         generator.function(&callee);
         generator.callees.push(callee);
     }
     let results = generator.scalar_types(5);
+    let names = results.iter().map(Ty::to_string).collect();
     generator.function(&Function { name: "main".into(), parameters: MAIN_WIDTHS.map(Ty::Int).to_vec(), results });
-    generator.text
+    (generator.text, names)
 }
 
 /// An SSA value.
@@ -81,6 +91,7 @@ struct Function {
 }
 
 struct Generator {
+    is_portable: bool,
     random: Random,
     text: String,
     indent: usize,

@@ -40,9 +40,9 @@ impl Ty {
         }
     }
 
-    /// A pointer or a memref.
-    pub(super) fn address(random: &mut Random) -> Self {
-        match random.one_in(3) {
+    /// A memref or, unless it must be portable, a pointer.
+    pub(super) fn address(random: &mut Random, is_portable: bool) -> Self {
+        match random.one_in(3) || is_portable {
             true => Self::MemRef(random.pick(&[vec![], vec![1], vec![3], vec![2, 2]]), Self::scalar(random).into()),
             false => Self::Pointer(Self::stored(random, 2).into()),
         }

@@ -61,7 +61,8 @@ pub(crate) struct Input {
 impl Input {
     /// With no path, it reads standard input. With no kind, it finds the kind out.
     pub(crate) fn read(path: Option<&Path>, kind: Option<Kind>) -> Result<Self, Failure> {
-        let (name, bytes) = files::read(path)?;
+        let (name, mut bytes) = files::read(path)?;
+        check_encoding(&name, &mut bytes)?;
         let kind = kind.unwrap_or_else(|| Kind::detect(&name, &bytes));
         let kind = if kind == Kind::LlvmIr && str::from_utf8(&bytes).is_err() { Kind::LlvmBytes } else { kind };
         let (text, binary) = if kind.is_text() { (decode(&name, bytes)?, Vec::new()) } else { (String::new(), bytes) };
@@ -87,27 +88,30 @@ fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// The text as it would be with no byte order mark and with plain line ends.
-fn decode(name: &str, mut bytes: Vec<u8>) -> Result<String, Failure> {
-    if let Some(encoding) = wide_encoding(&bytes) {
-        report(format_args!(
-            "{name}:1:1: error: the text is {encoding}, not UTF-8; save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`"
-        ));
+/// Refuses text in a wide encoding, and drops the byte order mark of UTF-8.
+fn check_encoding(name: &str, bytes: &mut Vec<u8>) -> Result<(), Failure> {
+    if let Some(encoding) = wide_encoding(bytes) {
+        let advice = format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`");
+        report(format_args!("{name}:1:1: error: the text is {encoding}; {advice}"));
         return Err(Failure::Reported);
     }
     if bytes.starts_with(BYTE_ORDER_MARK) {
         bytes.drain(..BYTE_ORDER_MARK.len());
     }
-    let has_crlf = |text: &str| text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    String::from_utf8(bytes).map(|text| if has_crlf(&text) { text.replace("\r\n", "\n") } else { text }).map_err(
-        |error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let mut lines = valid.split(|&byte| byte == b'\n');
-            let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
-            report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
-            Failure::Reported
-        },
-    )
+    Ok(())
+}
+
+fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Failure> {
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let mut lines = valid.split(|&byte| byte == b'\n');
+        let (column, line) = (lines.next_back().map_or(0, <[u8]>::len) + 1, lines.count() + 1);
+        report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
+        Failure::Reported
+    })?;
+    // The body of an unknown attribute is kept as it is written, line ends and all.
+    let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    Ok(if has_crlf { text.replace("\r\n", "\n") } else { text })
 }
 
 /// An input, or some of its lines.

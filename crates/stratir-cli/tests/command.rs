@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use stratir::pass::{Pass, PassContext};
+use stratir_cli::Tool;
 use tempfile::TempDir;
 
 const INPUT: &str = "%0 = arith.constant 1 : i32\n";
@@ -133,6 +135,74 @@ fn encodings_and_line_ends() {
 }
 
 #[test]
+fn the_way_a_file_was_saved_makes_no_difference() {
+    let clean = "// expected-error @below {{bad}}\nbad\n// -----\n\"a.b\"() {c = #a.c<1,\n2>} : () -> ()\n";
+    let flags = ["--allow-unregistered-dialect", "--split-input-file", "--verify-diagnostics"];
+    let saved = format!("\u{feff}// 日本語\n{}", clean.trim_end()).replace('\n', "\r\n").replace(" : ", "\t:\t");
+    opt(&flags, saved).prints(&opt(&flags, clean).stdout);
+    opt(&[], "\t%0 = arith.constant 1 loc(\"日e\u{301}\") ?").fails(&format!("\n\t{}^\n", " ".repeat(33)));
+}
+
+#[test]
+fn wide_encodings_are_named() {
+    for text in [INPUT, "// 日本語", "; LLVM IR"] {
+        for mark in ["", "\u{feff}"] {
+            let text = format!("{mark}{text}");
+            for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+                opt(&[], text.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()).fails("the text is UTF-16");
+            }
+            opt(&[], text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect::<Vec<_>>()).fails("is UTF-32");
+        }
+    }
+}
+
+#[test]
+fn the_reference_is_current() {
+    let (fresh, kept) = (TempDir::new().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference"));
+    finish(start(fresh.path(), &["doc", "--into", "."]), b"").prints("");
+    for page in fs::read_dir(&fresh).unwrap().map(Result::unwrap) {
+        let kept = fs::read_to_string(kept.join(page.file_name())).unwrap_or_default().replace("\r\n", "\n");
+        let is_current = kept == fs::read_to_string(page.path()).unwrap();
+        assert!(is_current, "{:?} is stale: run `cargo run -- doc --into docs/reference`", page.file_name());
+    }
+    assert_eq!(fs::read_dir(kept).unwrap().count(), fs::read_dir(&fresh).unwrap().count() + 1, "a page has no dialect");
+    finish(start(fresh.path(), &["doc", "arth"]), b"").fails("did you mean `arith`?");
+}
+
+#[test]
+fn completions_know_the_flags_and_passes() {
+    for shell in ["bash", "fish", "zsh"] {
+        let script = finish(start(Path::new("."), &["completions", shell]), b"").stdout;
+        assert!(
+            ["translate", "split-input-file", "trace-patterns", "mem2reg"].iter().all(|word| script.contains(word))
+        );
+    }
+    finish(start(Path::new("."), &["completions", "ksh"]), b"").fails("one of bash, fish, zsh");
+}
+
+#[test]
+fn a_panic_in_a_pass_is_an_error_with_a_reproducer() {
+    struct Faulty;
+
+    impl Pass for Faulty {
+        fn name(&self) -> &str {
+            "faulty"
+        }
+
+        fn run(&self, _: &mut PassContext<'_>) -> stratir::Result<()> {
+            panic!("this is expected")
+        }
+    }
+
+    let tool = Tool::new("my-opt", |_| {}).passes(|passes| _ = passes.register("faulty", "", |_| Ok(Faulty)));
+    let folder = Folder::new("");
+    let [input, reproducer] = ["in.mlir", "again.mlir"].map(|name| folder.0.path().join(name).display().to_string());
+    assert_eq!(tool.opt([&input, "--faulty", "--mlir-pass-pipeline-crash-reproducer", &reproducer]), 101.into());
+    assert_eq!(tool.opt([&reproducer, "--run-reproducer"]), 101.into());
+    assert_eq!(tool.opt([&reproducer, "-o", &input]), 0.into());
+}
+
+#[test]
 fn split_input_goes_on_after_an_error() {
     let ran = opt(&["--split-input-file"], format!("{INPUT}// -----\nbad\n// -----\n// ----------\n"));
     ran.fails("<stdin>:3:1: error: ");
@@ -220,6 +290,22 @@ mod unix {
         assert_eq!(path("in.mlir").metadata().unwrap().permissions().mode() & 0o777, 0o640);
         symlink("loop", path("loop")).unwrap();
         folder.opt_to("loop").fails("cannot write");
+    }
+
+    #[test]
+    fn a_file_that_cannot_grow_leaves_the_old_one_and_no_other() {
+        let input = "module {}\n".repeat(1000);
+        let (folder, mut shell) = (Folder::new(&input), Command::new("sh"));
+        shell.args(["-c", r#"ulimit -f 1; exec "$0" opt in.mlir -o in.mlir"#, env!("CARGO_BIN_EXE_stratir")]);
+        let child = shell.current_dir(&folder.0).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        finish(child, b"").fails("cannot write `in.mlir`");
+        assert_eq!((folder.read("in.mlir"), folder.file_count()), (input, 1));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_full_device_is_an_error() {
+        Folder::new(INPUT).opt_to("/dev/full").fails("cannot write `/dev/full`");
     }
 
     #[test]

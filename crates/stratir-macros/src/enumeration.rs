@@ -40,7 +40,7 @@ pub(crate) fn expand(mut options: Options, item: ItemEnum, is_set: bool) -> Resu
         None => define_choice(&item, &cases),
     };
     let storage = match options.string("attribute")? {
-        Some(attribute) => stored_as_attribute(&item, &attribute, options.string("format")?),
+        Some(attribute) => stored_as_attribute(&item, &cases, is_set, &attribute, options.string("format")?),
         None => stored_as_integer(&item.ident, &options.value("width")?.unwrap_or_else(|| syn::parse_quote!(64))),
     };
     options.finish()?;
@@ -178,9 +178,16 @@ fn define_set(item: &ItemEnum, cases: &[Case], separator: &str, is_quoted: bool)
     }
 }
 
-fn stored_as_attribute(item: &ItemEnum, attribute: &LitStr, format: Option<LitStr>) -> TokenStream {
+fn stored_as_attribute(
+    item: &ItemEnum,
+    cases: &[Case],
+    is_set: bool,
+    attribute: &LitStr,
+    format: Option<LitStr>,
+) -> TokenStream {
     let (name, visibility, holder) = (&item.ident, &item.vis, format_ident!("{}Attr", item.ident));
-    let doc = format!("A [`{name}`] as an attribute.");
+    let keywords = cases.iter().map(|case| format!("`{}`", case.keyword)).collect::<Vec<_>>().join(", ");
+    let doc = format!("[`{name}`] as an attribute: {} of {keywords}.", if is_set { "a set" } else { "one" });
     let starts = match &format {
         Some(format) if format.value().starts_with('$') => {
             quote!(<Self as ::stratir::define::Enumeration>::CASES.starts(parser))

@@ -189,7 +189,9 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
     let (format, interfaces) = (options.value("format")?, options.list("implements")?);
     let mut description = Description::new(attrs, format.as_ref(), &[], &interfaces);
     for (parameter, field) in definition.parameters.iter().zip(&item.fields) {
-        description.field("parameter", &parameter.key, field);
+        if !field.attrs.iter().any(|attribute| attribute.path().is_ident("hidden")) {
+            description.field("parameter", &parameter.key, field);
+        }
     }
     let ((parse, print), role) = (definition.syntax(&name, format)?, definition.role(&name.value()));
     let constructors = definition.constructors(options.flag("private_constructor")?);

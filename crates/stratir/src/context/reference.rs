@@ -7,6 +7,7 @@
 use std::fmt::Write;
 
 use super::{Context, DialectId};
+use crate::builtin;
 use crate::define::OpDefinition;
 
 const RECORD_END: char = '\u{1e}';
@@ -29,8 +30,9 @@ impl DialectId {
             entry(&mut page, info.definition.name, info.definition.description, Some(info.definition));
         }
         for (is_type, heading, sigil) in [(true, "\n## Types\n", "!"), (false, "\n## Attributes\n", "#")] {
-            let mut elements: Vec<_> = context.element_names(is_type).values().collect();
-            elements.retain(|element| Self::of_name(context, element.name) == Some(self));
+            let mut elements: Vec<_> =
+                context.element_names(is_type).values().copied().chain(builtin::elements()).collect();
+            elements.retain(|element| element.is_type == is_type && Self::of_name(context, element.name) == Some(self));
             elements.sort_unstable_by_key(|element| element.name);
             page += if elements.is_empty() { "" } else { heading };
             for element in elements {

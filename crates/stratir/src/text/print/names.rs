@@ -140,13 +140,19 @@ impl<'a> Numbering<'a> {
     fn skip_body(&mut self, function: Op) {
         let ir = self.ir;
         for op in function.walk(ir) {
-            let is_named = |location| self.options.names_from_locations && kept_names::find(ir, location).is_some();
+            let is_named = |location: &dyn Fn() -> Location| {
+                self.options.names_from_locations && kept_names::find(ir, location()).is_some()
+            };
             let is_numbered =
-                if op.results(ir).is_empty() { self.options.value_users } else { !is_named(op.location(ir)) };
+                if op.results(ir).is_empty() { self.options.value_users } else { !is_named(&|| op.location(ir)) };
             self.next.value += u32::from(op != function && is_numbered);
             for block in op.regions(ir).flat_map(|region| region.blocks(ir)) {
-                *(if block.is_entry(ir) { &mut self.next.argument } else { &mut self.next.value }) +=
-                    block.arguments(ir).len() as u32;
+                if block.is_entry(ir) {
+                    self.next.argument += block.arguments(ir).len() as u32;
+                } else {
+                    self.next.value +=
+                        block.arguments(ir).filter(|&argument| !is_named(&|| argument.location(ir))).count() as u32;
+                }
             }
         }
     }

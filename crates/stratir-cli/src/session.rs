@@ -79,6 +79,8 @@ pub(crate) fn write_mlir(
 pub(crate) struct Session<'a> {
     tool: &'a Tool,
     pub(crate) line: &'a CommandLine,
+    /// Is given each module before the passes are.
+    pub(crate) prepare: fn(&mut Ir, ModuleOp),
     passes: Passes<'a>,
     printing: PrintOptions,
     allow_unregistered: bool,
@@ -113,6 +115,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             tool,
             line,
+            prepare: |_, _| {},
             passes: Passes::new(tool, line)?,
             printing: print_options(line)?,
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
@@ -221,6 +224,7 @@ impl<'a> Session<'a> {
             return Err(errors.to_vec());
         }
         lap("verify");
+        (self.prepare)(ir, module);
         let passes = self.passes.run(ir, module).map_err(|error| vec![error])?;
         lap("passes");
         times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));

@@ -8,7 +8,7 @@ use crate::toy::*;
 /// The values that a function with this body returns.
 fn returned<const N: usize>(body: &str, names: [&str; N]) -> (Ir, [Value; N]) {
     let (names, types) = (names.join(", "), ["i32"; N].join(", "));
-    let start = "%a = unrealized_conversion_cast to i32  %b = toy.load %a";
+    let start = "%a = builtin.unrealized_conversion_cast to i32  %b = toy.load %a";
     let (ir, module) = parse(&format!("toy.func @f {{ {start} {body} toy.return {names} : {types} }}"));
     let values = first::<ReturnOp>(&ir, module).operands(&ir).to_vec();
     (ir, values.try_into().unwrap())

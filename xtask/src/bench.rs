@@ -13,7 +13,9 @@ use crate::back_ends::{Job, TO_LLVM_IR, link};
 use crate::module::{Flavor, Module};
 use crate::process::first_lines;
 use crate::programs::Selection;
-use crate::tools::{CLANG, CLEANUP, LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption};
+use crate::tools::{
+    CLANG, CLEANUP, EMIT_BYTECODE, LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption,
+};
 
 /// Every module runs every row.
 const RACES: &[Race] = &[
@@ -21,6 +23,8 @@ const RACES: &[Race] = &[
     Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::MlirOpt },
     Race { name: "cleanup, one thread", flags: &[CLEANUP, ONE_THREAD], peer: Peer::MlirOpt },
     Race { name: "cleanup", flags: &[CLEANUP], peer: Peer::LlvmOpt(&["-S", "-passes=sroa,early-cse,simplifycfg"]) },
+    Race { name: "bytecode to bytecode", flags: &[EMIT_BYTECODE], peer: Peer::FromBytecode },
+    Race { name: "bytecode to text", flags: &[], peer: Peer::FromBytecode },
     Race { name: "-O without no_inline, against cleanup", flags: &[OPTIMIZE], peer: Peer::Cleanup },
     Race { name: "export", flags: &[TO_LLVM_IR], peer: Peer::MlirTranslate },
     Race { name: "run -O, against -O0", flags: &[OPTIMIZE], peer: Peer::Lli },
@@ -39,6 +43,8 @@ struct Race {
 enum Peer {
     /// mlir-opt, with the same flags and input.
     MlirOpt,
+    /// mlir-opt with the same flags, while both are given the bytecode that it writes for the input.
+    FromBytecode,
     /// mlir-opt with [`CLEANUP`], while `stratir opt` is given a copy of the input without `no_inline`.
     Cleanup,
     /// LLVM's opt with these flags, on the program's LLVM IR.
@@ -118,15 +124,19 @@ impl Race {
     /// Stratir's command, then the peer's.
     fn entrants(&self, tool: &Path, module: &Module, scratch: &Path) -> Result<[Entrant; 2]> {
         let flags = [self.flags, module.flavor.print_flags()].concat();
-        let input = if matches!(self.peer, Peer::Cleanup) { module.without_no_inline(scratch)? } else { module.mlir() };
+        let input = match self.peer {
+            Peer::Cleanup => module.without_no_inline(scratch)?,
+            Peer::FromBytecode => bytecode_of(module, scratch)?,
+            _ => module.mlir(),
+        };
         let words = match self.peer {
             Peer::MlirTranslate => [&["translate"], self.flags],
             Peer::Lli => [&["run"], self.flags],
             _ => [&["opt"], &flags[..]],
         };
-        let ours = Entrant::new(tool, &words.concat(), input);
+        let ours = Entrant::new(tool, &words.concat(), input.clone());
         let peer = match self.peer {
-            Peer::MlirOpt => Entrant::new(MLIR_OPT, &flags, module.mlir()),
+            Peer::MlirOpt | Peer::FromBytecode => Entrant::new(MLIR_OPT, &flags, input),
             Peer::Cleanup => Entrant::new(MLIR_OPT, &[&[CLEANUP], module.flavor.print_flags()].concat(), module.mlir()),
             Peer::LlvmOpt(flags) => Entrant::new(LLVM_OPT, flags, module.llvm_ir()),
             Peer::MlirTranslate => Entrant::new(MLIR_TRANSLATE, self.flags, module.mlir()),
@@ -135,6 +145,12 @@ impl Race {
         let stdin = matches!(self.peer, Peer::Lli).then(|| module.stdin());
         Ok([ours, peer].map(|entrant| Entrant { stdin: stdin.clone(), ..entrant }))
     }
+}
+
+fn bytecode_of(module: &Module, scratch: &Path) -> Result<PathBuf> {
+    let path = scratch.join("input.mlirbc");
+    crate::process::run(Command::new(MLIR_OPT).arg(EMIT_BYTECODE).arg(module.mlir()).arg("-o").arg(&path))?;
+    Ok(path)
 }
 
 /// Lets them take turns, so that a change in the machine's load falls on all.

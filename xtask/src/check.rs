@@ -12,7 +12,9 @@ use crate::csmith;
 use crate::module::{Flavor, Module, ensure_same};
 use crate::process::{self, parallel_map};
 use crate::programs::Selection;
-use crate::tools::{CLANG, CLEANUP, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption, target_dir};
+use crate::tools::{
+    CLANG, CLEANUP, EMIT_BYTECODE, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, ONE_THREAD, OPTIMIZE, ToolOption, target_dir,
+};
 
 /// Every module goes through every row.
 const PIPELINES: &[Pipeline] = &[
@@ -20,7 +22,7 @@ const PIPELINES: &[Pipeline] = &[
         name: "round-trip",
         flags: &[],
         keeps_no_inline: true,
-        checks: &[Check::SameAsPeer, Check::Runs(BackEnd::Export)],
+        checks: &[Check::SameAsPeer, Check::Bytecode, Check::Runs(BackEnd::Export)],
     },
     Pipeline {
         name: "cleanup",
@@ -69,6 +71,8 @@ struct Pipeline {
 enum Check {
     /// It equals mlir-opt's, byte for byte.
     SameAsPeer,
+    /// As bytecode, each tool reads what the other writes as mlir-opt reads its own.
+    Bytecode,
     /// Through this back end, it prints what the program should. Exported O2g code also has the right source lines.
     Runs(BackEnd),
     /// It is the same on one thread as on many.
@@ -160,6 +164,19 @@ impl Case<'_> {
             Ok(output) => {
                 let is_asked = |check: &&Check| match check {
                     Check::NoLarger | Check::NoLargerThanLlvm => self.compare_size,
+                    Check::Bytecode => {
+                        let ours = self.run_stratir(&[EMIT_BYTECODE], "stratir.mlirbc")?;
+                        let theirs = self.optimise(Command::new(MLIR_OPT).arg(EMIT_BYTECODE), "mlir-opt.mlirbc")?;
+                        let as_text = |command: &mut Command, input: &Path, name: &str| {
+                            let text = self.dir.join(name);
+                            process::run(command.arg("--mlir-print-debuginfo").arg(input).arg("-o").arg(&text))
+                                .map(|_| text)
+                        };
+                        let wanted = as_text(&mut Command::new(MLIR_OPT), &theirs, "wanted.mlir")?;
+                        ensure_same(&as_text(&mut Command::new(MLIR_OPT), &ours, "written.mlir")?, &wanted)?;
+                        ensure_same(&as_text(Command::new(self.tool).arg("opt"), &theirs, "read.mlir")?, &wanted)?;
+                        Ok("passes both ways as bytecode".into())
+                    }
                     Check::Runs(back_end) => self.back_ends.contains(back_end),
                     Check::SameAsPeer | Check::Deterministic => true,
                 };

@@ -17,6 +17,7 @@ pub(crate) const MLIR_TRANSLATE: &str = "mlir-translate-22";
 /// The clean-up that a C front end's output needs. The project's speed and quality goals are stated for it.
 pub(crate) const CLEANUP: &str = "--pass-pipeline=builtin.module(llvm.func(sroa,mem2reg,canonicalize,cse))";
 pub(crate) const OPTIMIZE: &str = "-O";
+pub(crate) const EMIT_BYTECODE: &str = "--emit-bytecode";
 pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 
 /// The choice of `stratir` binary.

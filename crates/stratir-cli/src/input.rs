@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use stratir::builtin::ModuleOp;
+use stratir::bytecode::{ReadOptions, is_bytecode};
 use stratir::text::ParseOptions;
 use stratir::{Diagnostic, Ir};
 use stratir_llvmir::ImportOptions;
@@ -15,6 +16,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Mlir,
+    Bytecode,
     LlvmIr,
     /// LLVM IR that is not UTF-8. LLVM allows that in comments and strings, and the importer knows bitcode.
     LlvmBytes,
@@ -23,6 +25,9 @@ pub(crate) enum Kind {
 impl Kind {
     /// Tells from a file's name and first bytes.
     fn detect(name: &str, bytes: &[u8]) -> Self {
+        if is_bytecode(bytes) {
+            return Self::Bytecode;
+        }
         let starts_as_llvm = bytes.starts_with(b";") || bytes.starts_with(b"BC\xC0\xDE");
         if starts_as_llvm || name.ends_with(".ll") || name.ends_with(".bc") { Self::LlvmIr } else { Self::Mlir }
     }
@@ -30,14 +35,14 @@ impl Kind {
     fn is_text(self) -> bool {
         match self {
             Self::Mlir | Self::LlvmIr => true,
-            Self::LlvmBytes => false,
+            Self::Bytecode | Self::LlvmBytes => false,
         }
     }
 
     /// The line at which `--split-input-file` cuts.
     pub(crate) fn marker(self) -> &'static str {
         match self {
-            Self::Mlir => "// -----",
+            Self::Mlir | Self::Bytecode => "// -----",
             Self::LlvmIr | Self::LlvmBytes => "; -----",
         }
     }
@@ -134,6 +139,7 @@ impl<'a> Piece<'a> {
                 self.text,
                 &ParseOptions::new(self.file).first_line(self.first_line).keep_names(self.keeps_names).verify(false),
             ),
+            Kind::Bytecode => ir.read_bytecode(self.bytes, &ReadOptions::new(self.file).verify(false)),
             Kind::LlvmIr | Kind::LlvmBytes => {
                 stratir_llvmir::import(ir, self.bytes, &ImportOptions::new(self.file).first_line(self.first_line))
             }

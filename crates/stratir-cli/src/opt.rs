@@ -1,14 +1,24 @@
 //! `opt`: read, verify, run passes, and write.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
 
-use crate::flags::{self, CommandLine, Flag, switch};
+use stratir::builtin::ModuleOp;
+use stratir::bytecode::{self, WriteOptions};
+use stratir::{Diagnostic, Ir};
+
+use crate::flags::{self, CommandLine, Flag, switch, valued};
 use crate::input::Kind;
-use crate::session::{self, Session};
+use crate::session::{self, Session, Unwritten, Writer};
 use crate::{Failure, Tool, files};
 
-const FLAGS: &[Flag] = &[switch("show-dialects", "List the dialects"), switch("version", "Show the version")];
+const FLAGS: &[Flag] = &[
+    switch("emit-bytecode", "Write MLIR bytecode"),
+    valued("emit-bytecode-version", "N", "Write this version of bytecode, from 0 to 6"),
+    switch("show-dialects", "List the dialects"),
+    switch("version", "Show the version"),
+];
 
 /// For a tool that is only `opt`, in place of the subcommands `doc` and `completions`.
 const ABOUT_FLAGS: &[Flag] = &[
@@ -41,5 +51,31 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         names.sort_unstable();
         return files::print(format!("Available Dialects: {}\n", names.join(",")));
     }
-    Session::new(tool, &line)?.run(None, session::write_mlir, Kind::Mlir.marker())
+    let writer: Writer = match (line.switch("emit-bytecode")?, bytecode_version(&line)?) {
+        (true, _) => write_bytecode,
+        (false, None) => session::write_mlir,
+        (false, Some(_)) => return Err(Failure::new("`--emit-bytecode-version` needs `--emit-bytecode`")),
+    };
+    Session::new(tool, &line)?.run(None, writer, Kind::Mlir.marker())
+}
+
+fn bytecode_version(line: &CommandLine) -> Result<Option<u64>, Failure> {
+    let parse = |text: String| {
+        let (version, newest) = (text.parse().ok(), bytecode::VERSION);
+        let refuse = || Failure::new(format_args!("`--emit-bytecode-version` is from 0 to {newest}, not `{text}`"));
+        version.filter(|&version| version <= newest).ok_or_else(refuse)
+    };
+    line.text("emit-bytecode-version").map(parse).transpose()
+}
+
+fn write_bytecode(
+    session: &Session<'_>,
+    ir: &mut Ir,
+    module: ModuleOp,
+    output: &mut dyn Write,
+) -> Result<(), Unwritten> {
+    let version = bytecode_version(session.line).ok().flatten().unwrap_or(bytecode::VERSION);
+    let is_verified = session.line.switch_or("verify-each", true).unwrap_or(false);
+    let written = module.write_bytecode(ir, WriteOptions::new().version(version).assume_verified(is_verified), output);
+    written.map_err(|error| error.downcast::<Diagnostic>().map_or_else(Unwritten::Io, Unwritten::Refused))
 }

@@ -1,5 +1,7 @@
 //! `stratir opt` as a process: its flags, exit codes, inputs and outputs.
 
+mod bytecode;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

@@ -41,6 +41,7 @@ extern crate self as stratir;
 pub mod affine;
 pub mod analysis;
 pub mod builtin;
+pub mod bytecode;
 pub mod constraints;
 mod context;
 pub mod convert;

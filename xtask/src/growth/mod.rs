@@ -15,7 +15,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::process::first_lines;
-use crate::tools::{OPTIMIZE, ToolOption};
+use crate::tools::{EMIT_BYTECODE, OPTIMIZE, ToolOption};
 
 /// Ten times the size should cost at most this many times as much.
 const MOST_GROWTH: f64 = 15.0;
@@ -27,12 +27,17 @@ const MEASURABLE: f64 = 0.1;
 /// are the peak memory, and the user and system time.
 const MEASURE: &str = r#"ulimit -v 4000000 -t "$0"; TIMEFORMAT='%3U %3S'; time /usr/bin/time --quiet --format=%M "$@""#;
 
+/// The step whose input is bytecode.
+const FROM_BYTECODE: &str = "from-bytecode";
+
 /// The name of each step, and its flags. Each also reads, verifies and writes.
 const STEPS: &[(&str, &[&str])] = &[
     ("-O", &[OPTIMIZE]),
     ("text", &[]),
     ("generic", &["--mlir-print-op-generic"]),
     ("locations", &["--mlir-print-debuginfo"]),
+    ("to-bytecode", &[EMIT_BYTECODE]),
+    (FROM_BYTECODE, &[EMIT_BYTECODE]),
     ("canonicalize", &["--canonicalize"]),
     ("cse", &["--cse"]),
     ("dce", &["--dce"]),
@@ -161,13 +166,23 @@ impl Runner<'_> {
             let inputs = [write(size / 10)?, write(size)?];
             let is_chosen = |step: &str| self.options.steps.iter().any(|name| name == step || name == "all");
             for (step, flags) in STEPS.iter().filter(|step| is_chosen(step.0)) {
-                row(step, size, self.growth(flags, &inputs, shape.size));
+                let inputs = if *step == FROM_BYTECODE { self.as_bytecode(&inputs) } else { Ok(inputs.clone()) };
+                row(step, size, inputs.and_then(|inputs| self.growth(flags, &inputs, shape.size)));
             }
         }
         if let Some(size) = extreme {
             row(OPTIMIZE, size, self.past_limit(&write(size)?));
         }
         Ok(failures)
+    }
+
+    fn as_bytecode(&self, inputs: &[PathBuf; 2]) -> Result<[PathBuf; 2]> {
+        let convert = |input: &Path| {
+            let (output, mut command) = (input.with_extension("mlirbc"), Command::new(&self.tool));
+            command.args(["opt", "--allow-unregistered-dialect", EMIT_BYTECODE]).arg(input).arg("-o").arg(&output);
+            crate::process::run(&mut command).map(|_| output)
+        };
+        Ok([convert(&inputs[0])?, convert(&inputs[1])?])
     }
 
     fn growth(&self, flags: &[&str], inputs: &[PathBuf; 2], size: Size) -> Result<String> {

@@ -32,6 +32,7 @@ pub struct Gpu;
 
 impl Dialect for Gpu {
     const NAME: &str = "gpu";
+    const POSITIONAL_PROPERTIES: bool = true;
     const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {

@@ -20,6 +20,7 @@ pub struct Math;
 
 impl Dialect for Math {
     const NAME: &str = "math";
+    const POSITIONAL_PROPERTIES: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<Arith>();

@@ -30,6 +30,7 @@ pub struct Vector;
 
 impl Dialect for Vector {
     const NAME: &str = "vector";
+    const POSITIONAL_PROPERTIES: bool = true;
     const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {

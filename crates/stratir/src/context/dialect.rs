@@ -1,9 +1,10 @@
 //! Dialects, and how they enter a context.
 
 use super::{Context, OpInfo, OpKind};
-use crate::builtin::NamedAttribute;
+use crate::builtin::{ModuleOp, NamedAttribute};
+use crate::bytecode::{Decoder, Encoder};
 use crate::define::{ElementDefinition, Interface, InterfaceTable, OpDefinition};
-use crate::{Attribute, Block, Ir, Op, OpState, Result, Type, Value};
+use crate::{Attribute, Block, Ir, Op, OpState, Result, Rewriter, Type, Value};
 
 /// A family of ops, types and attributes whose names share a prefix.
 pub trait Dialect: 'static {
@@ -16,6 +17,15 @@ pub trait Dialect: 'static {
     /// Whether this is only a part of a larger dialect. Its other ops, types and attributes are then kept as
     /// unregistered if the context [allows that](Context::allow_unregistered_dialects), and else are "not supported".
     const IS_PARTIAL: bool = false;
+
+    /// The version that bytecode records for the dialect. Raise it when files need an [`upgrade`](Self::upgrade).
+    /// A file with a higher one is refused.
+    const VERSION: u64 = 0;
+
+    /// Whether bytecode holds the properties of its ops by position, as MLIR does those of ops that it knows. This is
+    /// for a dialect that mirrors one of MLIR's: its ops can then never gain or lose a property. Otherwise they are
+    /// held by name.
+    const POSITIONAL_PROPERTIES: bool = false;
 
     /// Adds the dialect's definitions, usually with [`register!`](crate::register).
     fn register(registry: &mut Registry<'_>);
@@ -65,6 +75,39 @@ pub trait Dialect: 'static {
         let _ = (ir, function, index, ty, attribute);
         Ok(())
     }
+
+    /// Brings a module that was read from bytecode, with the dialect at the earlier version `from`, up to
+    /// [`VERSION`](Self::VERSION).
+    ///
+    /// The module is not verified yet, so read its ops by name, with [`Op::attribute`] and the like. An op that the
+    /// dialect no longer has is unregistered, and a property that an op no longer has is a discardable attribute.
+    #[doc(alias = "upgradeFromVersion")]
+    fn upgrade(rewriter: &mut Rewriter<'_>, module: ModuleOp, from: u64) -> Result<()> {
+        let _ = (rewriter, module, from);
+        Ok(())
+    }
+
+    /// Writes one of the dialect's attributes in an encoding of its own. If it returns false, bytecode holds the
+    /// attribute's text.
+    #[doc(alias = "writeAttribute")]
+    fn encode_attribute(encoder: &mut Encoder<'_>, attribute: Attribute) -> bool {
+        let _ = (encoder, attribute);
+        false
+    }
+
+    /// Reads what [`encode_attribute`](Self::encode_attribute) wrote.
+    #[doc(alias = "readAttribute")]
+    fn decode_attribute(decoder: &mut Decoder<'_>) -> Result<Attribute> {
+        Err(decoder.error(format_args!("this is in an unknown encoding of the dialect `{}`", Self::NAME)))
+    }
+}
+
+pub(crate) struct BytecodeHooks {
+    pub(crate) version: u64,
+    pub(crate) has_positional_properties: bool,
+    pub(crate) upgrade: fn(&mut Rewriter<'_>, ModuleOp, u64) -> Result<()>,
+    pub(crate) encode_attribute: fn(&mut Encoder<'_>, Attribute) -> bool,
+    pub(crate) decode_attribute: fn(&mut Decoder<'_>) -> Result<Attribute>,
 }
 
 pub(crate) struct DialectInfo {
@@ -77,6 +120,7 @@ pub(crate) struct DialectInfo {
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
     pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
     pub(crate) verify_result_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
+    pub(crate) bytecode: BytecodeHooks,
     interfaces: InterfaceTable,
 }
 
@@ -92,6 +136,13 @@ impl DialectInfo {
             verify_op_attribute: D::verify_op_attribute,
             verify_argument_attribute: D::verify_argument_attribute,
             verify_result_attribute: D::verify_result_attribute,
+            bytecode: BytecodeHooks {
+                version: D::VERSION,
+                has_positional_properties: D::POSITIONAL_PROPERTIES,
+                upgrade: D::upgrade,
+                encode_attribute: D::encode_attribute,
+                decode_attribute: D::decode_attribute,
+            },
             interfaces: InterfaceTable::default(),
         }
     }

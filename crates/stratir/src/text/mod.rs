@@ -9,7 +9,9 @@ mod parse;
 mod print;
 
 pub use self::function::Signature;
+pub(crate) use self::parse::FragmentParser;
 pub use self::parse::{OpParser, OperandName, ParseOptions, Parser, RegionArgument};
+pub(crate) use self::print::FragmentPrinter;
 pub use self::print::{OpPrinter, PrintOptions, Printer, RegionStyle};
 
 /// The syntax of a builtin type or attribute, which has no dialect's prefix. The parser knows these by heart.
@@ -41,6 +43,6 @@ fn starts_keyword(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
-fn is_keyword(bytes: &[u8]) -> bool {
+pub(crate) fn is_keyword(bytes: &[u8]) -> bool {
     bytes.first().is_some_and(|&first| starts_keyword(first)) && bytes.iter().all(|&byte| IN_KEYWORD[usize::from(byte)])
 }

@@ -51,7 +51,7 @@ pub(super) struct FileTables {
     /// Whether some op spells out a thing that is numbered or listed at its first use, so that ops must be written
     /// one after another.
     pub(super) needs_order: bool,
-    distinct: Mutex<HashMap<DistinctAttr, usize>>,
+    pub(super) distinct: Mutex<HashMap<DistinctAttr, usize>>,
     pub(super) resources: Mutex<UsedResources>,
     pub(super) most_elements: Option<u64>,
 }

@@ -15,7 +15,7 @@ const BLOB_PIECE: usize = 64 << 10;
 #[derive(Default)]
 pub(super) struct UsedResources {
     /// In order of first use, each with a name that no other has.
-    named: Vec<(Resource, Vec<u8>)>,
+    pub(super) named: Vec<(Resource, Vec<u8>)>,
     positions: HashMap<Resource, usize>,
     /// For each name that is taken, the last suffix that was tried after it.
     suffixes: HashMap<Vec<u8>, u64>,
@@ -23,6 +23,11 @@ pub(super) struct UsedResources {
 
 impl UsedResources {
     fn name(&mut self, resource: &Resource) -> &[u8] {
+        let position = self.position(resource);
+        &self.named[position].1
+    }
+
+    pub(super) fn position(&mut self, resource: &Resource) -> usize {
         let position = *self.positions.entry(resource.clone()).or_insert(self.named.len());
         if position == self.named.len() {
             let mut name = resource.name().to_vec();
@@ -34,7 +39,7 @@ impl UsedResources {
             self.suffixes.insert(name.clone(), 0);
             self.named.push((resource.clone(), name));
         }
-        &self.named[position].1
+        position
     }
 }
 

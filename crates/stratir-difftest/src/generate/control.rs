@@ -107,10 +107,12 @@ impl Generator {
     }
 
     fn index_switch(&mut self, types: &[Ty]) {
-        let flag = if self.random.one_in(3) { self.operand(&Ty::Index) } else { self.small(&Ty::Index, 4) };
+        // MLIR's lowering compares only the low 32 bits.
+        let (is_wide, far) = if self.is_portable { (false, 3) } else { (self.random.one_in(3), (1i64 << 32) + 3) };
+        let flag = if is_wide { self.operand(&Ty::Index) } else { self.small(&Ty::Index, 4) };
         let arrow = if types.is_empty() { String::new() } else { format!(" -> {}", list(types)) };
         let results = self.start(types, format_args!("scf.index_switch {flag}{arrow}"));
-        for case in [2, 0, -1, 1, (1i64 << 32) + 3] {
+        for case in [2, 0, -1, 1, far] {
             if self.random.one_in(2) {
                 self.line(format_args!("case {case} {{"));
                 self.yielding(&[], types, Self::statements);

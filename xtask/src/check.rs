@@ -164,21 +164,8 @@ impl Case<'_> {
             Ok(output) => {
                 let is_asked = |check: &&Check| match check {
                     Check::NoLarger | Check::NoLargerThanLlvm => self.compare_size,
-                    Check::Bytecode => {
-                        let ours = self.run_stratir(&[EMIT_BYTECODE], "stratir.mlirbc")?;
-                        let theirs = self.optimise(Command::new(MLIR_OPT).arg(EMIT_BYTECODE), "mlir-opt.mlirbc")?;
-                        let as_text = |command: &mut Command, input: &Path, name: &str| {
-                            let text = self.dir.join(name);
-                            process::run(command.arg("--mlir-print-debuginfo").arg(input).arg("-o").arg(&text))
-                                .map(|_| text)
-                        };
-                        let wanted = as_text(&mut Command::new(MLIR_OPT), &theirs, "wanted.mlir")?;
-                        ensure_same(&as_text(&mut Command::new(MLIR_OPT), &ours, "written.mlir")?, &wanted)?;
-                        ensure_same(&as_text(Command::new(self.tool).arg("opt"), &theirs, "read.mlir")?, &wanted)?;
-                        Ok("passes both ways as bytecode".into())
-                    }
                     Check::Runs(back_end) => self.back_ends.contains(back_end),
-                    Check::SameAsPeer | Check::Deterministic => true,
+                    Check::SameAsPeer | Check::Bytecode | Check::Deterministic => true,
                 };
                 let checks = self.pipeline.checks.iter().filter(is_asked);
                 checks.map(|&check| self.check(check, &output)).collect()
@@ -202,6 +189,18 @@ impl Case<'_> {
             Check::SameAsPeer => {
                 ensure_same(output, &self.run_peer()?)?;
                 Ok("equals mlir-opt's output".into())
+            }
+            Check::Bytecode => {
+                let ours = self.run_stratir(&[EMIT_BYTECODE], "stratir.mlirbc")?;
+                let theirs = self.optimise(Command::new(MLIR_OPT).arg(EMIT_BYTECODE), "mlir-opt.mlirbc")?;
+                let as_text = |command: &mut Command, input: &Path, name: &str| {
+                    let text = self.dir.join(name);
+                    process::run(command.arg("--mlir-print-debuginfo").arg(input).arg("-o").arg(&text)).map(|_| text)
+                };
+                let wanted = as_text(&mut Command::new(MLIR_OPT), &theirs, "wanted.mlir")?;
+                ensure_same(&as_text(&mut Command::new(MLIR_OPT), &ours, "written.mlir")?, &wanted)?;
+                ensure_same(&as_text(Command::new(self.tool).arg("opt"), &theirs, "read.mlir")?, &wanted)?;
+                Ok("passes both ways as bytecode".into())
             }
             Check::Runs(back_end) => self.run_through(back_end).with_context(|| format!("through {back_end:?}")),
             Check::Deterministic => {

@@ -98,6 +98,7 @@ fn sections(ir: &Ir, module: Op, version: u64) -> Result<(Vec<Section>, Resource
     if version > VERSION {
         return Err(refuse(format!("the newest version is {VERSION}, not {version}")));
     }
+    #[allow(clippy::needless_late_init, reason = "it must outlive the encoder, which borrows its names")]
     let builtin_resources: Vec<_>;
     let (names, property_indices, properties) = Default::default();
     let mut writer = Writer { ir, version, encoder: Encoder::new(ir), names, property_indices, properties };

@@ -22,6 +22,9 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+// A kernel's interface has parts that only launches read.
+#![cfg_attr(not(feature = "launch"), allow(dead_code))]
+
 mod code;
 mod kernels;
 #[cfg(feature = "launch")]

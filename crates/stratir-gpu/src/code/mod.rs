@@ -5,7 +5,7 @@ mod expr;
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
-use naga::{Block, Expression, Handle, Scalar, Span, Statement, TypeInner};
+use naga::{Block, Expression, GlobalVariable, Handle, Scalar, Span, Statement, TypeInner};
 
 pub(crate) use self::expr::Expr;
 
@@ -107,6 +107,21 @@ impl Code {
 
     pub(crate) fn member(&self, base: ExprHandle, index: u32) -> ExprHandle {
         self.emit(Expression::AccessIndex { base, index })
+    }
+
+    pub(crate) fn global(
+        &self,
+        name: &str,
+        space: naga::AddressSpace,
+        ty: Handle<naga::Type>,
+    ) -> Handle<GlobalVariable> {
+        let (name, memory_decorations) = (Some(name.into()), naga::MemoryDecorations::empty());
+        let variable = GlobalVariable { name, space, binding: None, ty, init: None, memory_decorations };
+        self.module.borrow_mut().global_variables.append(variable, Span::UNDEFINED)
+    }
+
+    pub(crate) fn bind(&self, variable: Handle<GlobalVariable>, group: u32, binding: u32) {
+        self.module.borrow_mut().global_variables[variable].binding = Some(naga::ResourceBinding { group, binding });
     }
 
     pub(crate) fn local(&self, name: &str, ty: Handle<naga::Type>) -> ExprHandle {

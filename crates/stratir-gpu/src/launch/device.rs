@@ -7,7 +7,7 @@ use stratir::prelude::*;
 use wgpu::{BufferUsages, DeviceType, ErrorFilter, Features};
 
 use super::kernel::{Kernel, Translated};
-use super::{Error, fail};
+use super::{Error, fail, sentinel};
 use crate::code::Feature;
 use crate::shader::explain;
 
@@ -22,6 +22,12 @@ const FEATURES: [(Feature, Features, &str); 5] = [
 
 /// The largest cell. A buffer is a whole number of them, and never empty.
 const PADDING: u64 = 8;
+
+const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+pub(super) fn allocate(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}
 
 /// A GPU, or a driver that stands in for one. Its clones are the same device.
 ///
@@ -45,6 +51,8 @@ pub(super) struct Opened {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) limits: wgpu::Limits,
+    /// What kernels report to, on an adapter that may cut their loops short.
+    pub(super) sentinel: Option<wgpu::Buffer>,
     name: String,
 }
 
@@ -103,7 +111,8 @@ impl Device {
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .or_else(|error| fail(format_args!("the adapter {name} cannot be opened: {}", explain(&error))))?;
         let name = if is_baseline { format!("{name} at WebGPU's baseline") } else { name };
-        Ok(Self(Arc::new(Opened { limits: device.limits(), device, queue, name })))
+        let sentinel = sentinel::is_needed(&adapter.get_info()).then(|| allocate(&device, PADDING, STORAGE));
+        Ok(Self(Arc::new(Opened { limits: device.limits(), device, queue, sentinel, name })))
     }
 
     /// The adapter's name.
@@ -149,8 +158,7 @@ impl Device {
     pub fn zeroed_buffer(&self, size: u64) -> Result<Buffer, Error> {
         let limit = self.0.limits.max_storage_buffer_binding_size.min(self.0.limits.max_buffer_size);
         self.check_limit("bytes in one buffer", size, limit.min(1 << 32) / PADDING * PADDING)?;
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let raw = self.guarded(|| self.allocate(size.max(1).next_multiple_of(PADDING), usage))?;
+        let raw = self.guarded(|| allocate(&self.0.device, size.max(1).next_multiple_of(PADDING), STORAGE))?;
         Ok(Buffer { device: self.clone(), raw, size })
     }
 
@@ -158,14 +166,35 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If the device is lost.
+    /// If the device is lost, or if it is known not to have run a launch in full.
     pub fn wait(&self) -> Result<(), Error> {
+        let Some(sentinel) = &self.0.sentinel else { return self.poll() };
+        if self.download(sentinel, PADDING)? == [0; PADDING as usize] {
+            return Ok(());
+        }
+        self.guarded(|| self.0.queue.write_buffer(sentinel, 0, &[0; PADDING as usize]))?;
+        fail(format_args!("the adapter {} {}", self.name(), sentinel::PROBLEM))
+    }
+
+    fn poll(&self) -> Result<(), Error> {
         let status = self.guarded(|| self.0.device.poll(wgpu::PollType::wait_indefinitely()))?;
         status.map(drop).map_err(|error| self.refusal(&error))
     }
 
-    pub(super) fn allocate(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-        self.0.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    /// The first `size` bytes of a buffer, after every launch so far.
+    fn download(&self, buffer: &wgpu::Buffer, size: u64) -> Result<Vec<u8>, Error> {
+        let (sender, receiver) = mpsc::channel();
+        let copy = self.guarded(|| {
+            let copy = allocate(&self.0.device, buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let mut encoder = self.0.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+            self.0.queue.submit([encoder.finish()]);
+            copy.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
+            copy
+        })?;
+        self.poll()?;
+        receiver.recv().map_err(|error| self.refusal(&error))?.map_err(|error| self.refusal(&error))?;
+        Ok(copy.get_mapped_range(..).map_err(|error| self.refusal(&error))?[..size as usize].to_vec())
     }
 
     fn refusal(&self, error: &dyn std::error::Error) -> Error {
@@ -229,19 +258,9 @@ impl Buffer {
     ///
     /// # Errors
     ///
-    /// If the device is lost.
+    /// As for [`Device::wait`].
     pub fn read(&self) -> Result<Vec<u8>, Error> {
-        let (device, (sender, receiver)) = (&self.device, mpsc::channel());
-        let copy = device.guarded(|| {
-            let copy = device.allocate(self.raw.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-            let mut encoder = device.0.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            encoder.copy_buffer_to_buffer(&self.raw, 0, &copy, 0, None);
-            device.0.queue.submit([encoder.finish()]);
-            copy.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
-            copy
-        })?;
-        device.wait()?;
-        receiver.recv().map_err(|error| device.refusal(&error))?.map_err(|error| device.refusal(&error))?;
-        Ok(copy.get_mapped_range(..).map_err(|error| device.refusal(&error))?[..self.size as usize].to_vec())
+        self.device.wait()?;
+        self.device.download(&self.raw, self.size)
     }
 }

@@ -11,7 +11,8 @@ use stratir_dialects::gpu::GpuFuncOp;
 use wgpu::{BufferBindingType, BufferUsages};
 
 use super::argument::{Argument, Passed};
-use super::{Buffer, Device, Error, fail};
+use super::device::allocate;
+use super::{Buffer, Device, Error, fail, sentinel};
 use crate::kernels::{self, check_block_size, dimensions};
 use crate::translate::{Interface, Resource, overflow};
 use crate::with_room;
@@ -47,7 +48,7 @@ impl Translated {
     }
 
     pub(super) fn failure(&self, context: &Context, error: &Error) -> Diagnostic {
-        Diagnostic::error(context, self.location, format_args!("{}", self.cannot_launch(error)))
+        Diagnostic::error(context, self.location, self.cannot_launch(error))
     }
 
     pub(super) fn cannot_launch(&self, error: &Error) -> Error {
@@ -197,10 +198,12 @@ impl Kernel {
         words.resize(words.len().max(1).next_multiple_of(16), 0);
         let (device, queue) = (&self.device.0.device, &self.device.0.queue);
         self.device.guarded(|| {
-            let uniform = self.device.allocate(words.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+            let uniform = allocate(device, words.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
             queue.write_buffer(&uniform, 0, &words);
             let mut entries =
                 [Vec::new(), vec![wgpu::BindGroupEntry { binding: 0, resource: uniform.as_entire_binding() }]];
+            let watched = self.sentinel().map(wgpu::Buffer::as_entire_binding);
+            entries[1].extend(watched.map(|resource| wgpu::BindGroupEntry { binding: sentinel::BINDING, resource }));
             for (index, place) in form.places(module, interface) {
                 let resource = bound[index].as_entire_binding();
                 entries[place.group as usize].push(wgpu::BindGroupEntry { binding: place.binding, resource });
@@ -216,6 +219,12 @@ impl Kernel {
             drop(pass);
             queue.submit([encoder.finish()]);
         })
+    }
+
+    /// The device's sentinel, if the kernel leaves a binding for it.
+    fn sentinel(&self) -> Option<&wgpu::Buffer> {
+        let limit = self.device.0.limits.max_storage_buffers_per_shader_stage;
+        self.device.0.sentinel.as_ref().filter(|_| self.translated.interface().bindings.len() < limit as usize)
     }
 
     fn check_limits(&self, grid: [u32; 3], block: [u32; 3]) -> Result<(), Error> {
@@ -259,7 +268,7 @@ impl Kernel {
 
     fn build_pipeline(&self, form: &Form) -> Pipeline {
         let (module, interface) = &self.translated.variants[usize::from(form.stand_ins.is_some())];
-        let (module, device) = (form.specialise(module.clone(), interface), &self.device.0.device);
+        let (mut module, device) = (form.specialise(module.clone(), interface), &self.device.0.device);
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -267,6 +276,10 @@ impl Kernel {
             count: None,
         };
         let mut entries = [Vec::new(), vec![entry(0, BufferBindingType::Uniform)]];
+        if self.sentinel().is_some() {
+            module = sentinel::append(module);
+            entries[1].push(entry(sentinel::BINDING, BufferBindingType::Storage { read_only: false }));
+        }
         for (index, place) in form.places(&module, interface) {
             let space = module.global_variables[interface.bindings[index].variable].space;
             let read_only = space == AddressSpace::Storage { access: StorageAccess::LOAD };

@@ -119,7 +119,7 @@ fn polynomial<'c>(x: Expr<'c>, coefficients: &[f64]) -> Expr<'c> {
 }
 
 /// The first terms of a power series, each coefficient as a function of its position.
-fn series(x: Expr<'_>, count: u32, coefficient: fn(f64, f64) -> f64) -> Expr<'_> {
+pub(super) fn series(x: Expr<'_>, count: u32, coefficient: fn(f64, f64) -> f64) -> Expr<'_> {
     let factorial = |n: u32| (1..=n).map(f64::from).product::<f64>();
     polynomial(x, &(0..count).map(|n| coefficient(n.into(), factorial(n))).collect::<Vec<_>>())
 }
@@ -142,10 +142,6 @@ pub(crate) fn cube_root(x: Expr<'_>) -> Expr<'_> {
     let guess = call(Math::Exp2, call(Math::Log2, size) / 3.0);
     let refined = guess + (size / (guess * guess) - guess) / 3.0;
     (is_finite(x) & size.gt(0.0)).select(copy_sign(refined, x), x)
-}
-
-pub(crate) fn log10(x: Expr<'_>) -> Expr<'_> {
-    call(Math::Log2, x) * consts::LOG10_2
 }
 
 pub(crate) fn exp_minus_one(x: Expr<'_>) -> Expr<'_> {

@@ -1,5 +1,6 @@
 //! MLIR's numbers and their operations, in terms of the few that shaders have.
 
+pub(crate) mod double;
 pub(crate) mod float;
 mod integer;
 

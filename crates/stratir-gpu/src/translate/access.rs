@@ -177,10 +177,10 @@ impl<'t> Translator<'t> {
         let variable = match &home.storage {
             Storage::Local { .. } => return code.local("local", array(ArraySize::Constant(length))),
             Storage::Bound(resource) => self.bind(resource, array(ArraySize::Dynamic), home),
-            Storage::Shared(_) => self.global("shared", AddressSpace::WorkGroup, array(ArraySize::Constant(length))),
+            Storage::Shared(_) => code.global("shared", AddressSpace::WorkGroup, array(ArraySize::Constant(length))),
             Storage::Constant(bytes) => {
                 let ty = array(ArraySize::Constant(length));
-                let variable = self.global("table", AddressSpace::Private, ty);
+                let variable = code.global("table", AddressSpace::Private, ty);
                 let module = &mut *code.module.borrow_mut();
                 let mut append = |expression| module.global_expressions.append(expression, Span::UNDEFINED);
                 let word = |index: usize| {

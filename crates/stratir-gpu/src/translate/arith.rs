@@ -1,5 +1,7 @@
 //! Constants, and the ops of `arith`, `index` and `math` that work on each element by itself.
 
+use std::f64::consts::{LN_2, LOG10_2};
+
 use naga::{MathFunction as Math, Scalar};
 use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr};
 use stratir::prelude::*;
@@ -9,7 +11,7 @@ use stratir_dialects::{index, ub};
 use super::{Lowered, Rule, Rules, Translator, Val, one, overflow};
 use crate::code::Expr;
 use crate::layout::part_count;
-use crate::number::{Combine, Int, Kind, float};
+use crate::number::{Combine, Int, Kind, double, float};
 
 /// One element of each operand.
 pub(super) struct Lane<'t> {
@@ -37,6 +39,8 @@ pub(super) enum LaneRule<'t> {
     Approximate(fn(&[Expr<'t>]) -> Expr<'t>),
     Native(Math),
     NativeApproximate(Math),
+    /// The first is for `f64`, and the second is as [`Approximate`](Self::Approximate).
+    ByWidth(fn(Expr<'t>) -> Expr<'t>, fn(Expr<'t>) -> Expr<'t>),
     General(fn(&Lane<'t>) -> Lowered<Vec<Expr<'t>>>),
 }
 
@@ -89,7 +93,7 @@ fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
 }
 
 fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
-    use LaneRule::{Approximate, Combine as Both, Exact, General, Native, NativeApproximate};
+    use LaneRule::{Approximate, ByWidth, Combine as Both, Exact, General, Native, NativeApproximate};
     vec![
         ("arith.subf", Exact(|x| x[0] - x[1])),
         ("arith.divf", Exact(|x| x[0] / x[1])),
@@ -114,10 +118,10 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
         ("math.sqrt", Native(Math::Sqrt)),
         ("math.rsqrt", Native(Math::InverseSqrt)),
         ("math.fma vector.fma", Native(Math::Fma)),
-        ("math.exp", NativeApproximate(Math::Exp)),
-        ("math.exp2", NativeApproximate(Math::Exp2)),
-        ("math.log", NativeApproximate(Math::Log)),
-        ("math.log2", NativeApproximate(Math::Log2)),
+        ("math.exp", ByWidth(double::exp, |x| x.math(Math::Exp, &[]))),
+        ("math.exp2", ByWidth(double::exp2, |x| x.math(Math::Exp2, &[]))),
+        ("math.log", ByWidth(|x| double::log(x, LN_2), |x| x.math(Math::Log, &[]))),
+        ("math.log2", ByWidth(|x| double::log(x, 1.0), |x| x.math(Math::Log2, &[]))),
         ("math.sin", NativeApproximate(Math::Sin)),
         ("math.cos", NativeApproximate(Math::Cos)),
         ("math.tan", NativeApproximate(Math::Tan)),
@@ -133,7 +137,7 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
         ("math.tanh", Approximate(|x| float::tanh(x[0]))),
         ("math.powf", Approximate(|x| float::power(x[0], x[1]))),
         ("math.cbrt", Approximate(|x| float::cube_root(x[0]))),
-        ("math.log10", Approximate(|x| float::log10(x[0]))),
+        ("math.log10", ByWidth(|x| double::log(x, LOG10_2), |x| x.math(Math::Log2, &[]) * LOG10_2)),
         ("math.log1p", Approximate(|x| float::log_of_one_plus(x[0]))),
         ("math.expm1", Approximate(|x| float::exp_minus_one(x[0]))),
         ("math.erf", Approximate(|x| float::erf(x[0]))),
@@ -253,6 +257,8 @@ impl<'t> Translator<'t> {
                 LaneRule::Approximate(compute) => vec![in_f32(&lane, compute)?],
                 LaneRule::Native(function) => vec![x[0].math(function, &x[1..])],
                 LaneRule::NativeApproximate(function) => vec![in_f32(&lane, |x| x[0].math(function, &x[1..]))?],
+                LaneRule::ByWidth(compute, _) if x[0].scalar() == Scalar::F64 => vec![compute(x[0])],
+                LaneRule::ByWidth(_, compute) => vec![in_f32(&lane, |x| compute(x[0]))?],
                 LaneRule::General(compute) => compute(&lane)?,
             };
             results.iter_mut().zip(values).for_each(|(result, value)| result.lanes.push(value));
@@ -263,7 +269,9 @@ impl<'t> Translator<'t> {
     fn constant_op(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, result) = (self.ir, op.result_at(self.ir, 0));
         let value = result.constant(ir).ok_or("its value is not known")?;
-        let is_unsigned = result.users(ir).all(|user| takes_unsigned(ir, user));
+        let is_large = Kind::of(ir, result.ty(ir).element_or_self(ir)) == Ok(Kind::Index)
+            && constant_bits(ir, value).is_some_and(|all| all.into_iter().any(|bits| bits >> 31 == 1));
+        let is_unsigned = is_large && result.users(ir).all(|user| takes_unsigned(ir, user));
         let lanes = self.constant(value, result.ty(ir), is_unsigned)?;
         one(self.release(lanes, result.ty(ir)))
     }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use naga::{AddressSpace, Expression, Handle, ResourceBinding, Scalar, Span, StorageAccess, TypeInner};
+use naga::{AddressSpace, Expression, Handle, Scalar, Span, StorageAccess, TypeInner};
 use stratir::builtin::{DYNAMIC, DictionaryAttr, IntegerAttr, MemRefType};
 use stratir::prelude::*;
 use stratir_dialects::gpu::GpuFuncOp;
@@ -21,7 +21,6 @@ use crate::number::Kind;
 
 /// A buffer that the shader is bound to.
 #[derive(Clone)]
-#[cfg_attr(not(feature = "launch"), expect(dead_code))]
 pub(crate) enum Resource {
     Argument(u32),
     /// A `memref.global`. It starts as `pattern`, repeated to fill its size.
@@ -32,14 +31,12 @@ pub(crate) enum Resource {
     },
 }
 
-#[cfg_attr(not(feature = "launch"), expect(dead_code))]
 pub(crate) struct Binding {
     pub(crate) resource: Resource,
     pub(crate) variable: Handle<naga::GlobalVariable>,
     pub(crate) is_written: bool,
 }
 
-#[cfg_attr(not(feature = "launch"), expect(dead_code))]
 pub(crate) enum Parameter {
     Value {
         size: u64,
@@ -71,7 +68,6 @@ pub(crate) enum Word {
     Start,
 }
 
-#[cfg_attr(not(feature = "launch"), expect(dead_code))]
 pub(crate) struct Interface {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) words: Vec<(usize, Word)>,
@@ -116,17 +112,6 @@ impl Interface {
 }
 
 impl<'t> Translator<'t> {
-    pub(super) fn global(
-        &self,
-        name: &str,
-        space: AddressSpace,
-        ty: Handle<naga::Type>,
-    ) -> Handle<naga::GlobalVariable> {
-        let (name, memory_decorations) = (Some(name.into()), naga::MemoryDecorations::empty());
-        let variable = naga::GlobalVariable { name, space, binding: None, ty, init: None, memory_decorations };
-        self.code.module.borrow_mut().global_variables.append(variable, Span::UNDEFINED)
-    }
-
     pub(super) fn bind(
         &mut self,
         resource: &Resource,
@@ -144,8 +129,8 @@ impl<'t> Translator<'t> {
         // Atomic cells must be writable, even if they are only read.
         let may_store = home.is_written || home.is_atomic;
         let access = if may_store { StorageAccess::LOAD | StorageAccess::STORE } else { StorageAccess::LOAD };
-        let variable = self.global(&name, AddressSpace::Storage { access }, ty);
-        self.code.module.borrow_mut().global_variables[variable].binding = Some(ResourceBinding { group, binding });
+        let variable = self.code.global(&name, AddressSpace::Storage { access }, ty);
+        self.code.bind(variable, group, binding);
         self.interface.bindings.push(Binding { resource: resource.clone(), variable, is_written: home.is_written });
         variable
     }
@@ -153,8 +138,9 @@ impl<'t> Translator<'t> {
     /// Reads a new word about the argument whose parameter is added next.
     fn word(&mut self, word: Word) -> Expr<'t> {
         let code = self.code;
-        let variable =
-            self.words.unwrap_or_else(|| self.global("words", AddressSpace::Uniform, code.scalar_type(Scalar::U32)));
+        let variable = self
+            .words
+            .unwrap_or_else(|| self.code.global("words", AddressSpace::Uniform, code.scalar_type(Scalar::U32)));
         self.words = Some(variable);
         let pointer = code.member(code.append(Expression::GlobalVariable(variable)), self.interface.words.len() as u32);
         self.interface.words.push((self.interface.parameters.len(), word));
@@ -248,12 +234,12 @@ impl<'t> Translator<'t> {
             naga::StructMember { name: Some(format!("argument{argument}_{part}")), ty, binding: None, offset }
         });
         if let Some(variable) = self.words {
+            self.code.bind(variable, 1, 0);
             let inner = TypeInner::Struct { span: 4 * self.interface.words.len() as u32, members: members.collect() };
             let module = &mut *self.code.module.borrow_mut();
             let ty =
                 module.types.insert(naga::Type { name: Some(format!("{entry_name}_words")), inner }, Span::UNDEFINED);
             module.global_variables[variable].ty = ty;
-            module.global_variables[variable].binding = Some(ResourceBinding { group: 1, binding: 0 });
         }
         self.interface.features = self.code.features.take();
         self.interface.is_flat = self.survey.is_flat;

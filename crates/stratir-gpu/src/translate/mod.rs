@@ -21,7 +21,9 @@ use stratir::OpKind;
 use stratir::prelude::*;
 use stratir_dialects::gpu::GpuFuncOp;
 
-pub(crate) use self::interface::{Interface, Parameter, Resource, Word};
+pub(crate) use self::interface::{Interface, Resource};
+#[cfg(feature = "launch")]
+pub(crate) use self::interface::{Parameter, Word};
 use self::plan::Plan;
 use self::survey::{Node, Survey};
 use crate::code::{Code, Expr, ExprHandle};
@@ -273,7 +275,6 @@ impl Surveyed {
         let interface = translator.finish_interface(&name);
         let (stage, mut function) = (naga::ShaderStage::Compute, code.function.take());
         function.name = Some(name.clone());
-        function.body.push(naga::Statement::Return { value: None }, naga::Span::UNDEFINED);
         *module = code.module.take();
         module.entry_points.push(naga::EntryPoint {
             name,

@@ -76,3 +76,30 @@ fn arguments_that_do_not_fit_are_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_long_loop_runs_in_full_or_is_an_error() {
+    let (ir, module) = parse(
+        "gpu.module @kernels {
+          gpu.func @count(%out: memref<i32>, %trips: i32) kernel {
+            %c0 = arith.constant 0 : i32
+            %c1 = arith.constant 1 : i32
+            scf.for %i = %c0 to %trips step %c1 : i32 {
+              memref.store %i, %out[] : memref<i32>
+              gpu.barrier
+            }
+            gpu.return
+          }
+        }",
+    );
+    // Its error must not reach the other tests.
+    let device = Device::open().unwrap();
+    let (count, out) = (device.compile(&ir, module).unwrap().remove(0), device.zeroed_buffer(4).unwrap());
+    for trips in [100_000, 60_000] {
+        count.launch([1; 3], [1; 3], &[(&out).into(), trips.into()]).unwrap();
+        match device.wait() {
+            Ok(()) => assert_eq!(read_ints(&out), [trips - 1]),
+            Err(error) => assert!(trips > 65535 && error.to_string().contains("loops early"), "{error}"),
+        }
+    }
+}

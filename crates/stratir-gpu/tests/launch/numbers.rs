@@ -164,9 +164,28 @@ fn erfc(x: f64) -> f64 {
     (0..24 * 256).map(term).sum::<f64>() * step / 3.0 * std::f64::consts::FRAC_2_SQRT_PI
 }
 
+type Reference = fn(f64, f64) -> f64;
+
+fn compare_with_references(format: FloatFormat, functions: &[(&str, Reference)], samples: &[f64], tolerance: f64) {
+    let ty = format!("f{}", format.width());
+    let all: Vec<_> = functions.iter().map(|(op, _)| (format!("math.{op} : {ty}"), ty.clone(), 1)).collect();
+    let samples: Vec<_> = samples.iter().map(|&value| Float::from_f64(format, value).bits() as u64).collect();
+    let ((ir, module), pairs) = (parse(&kernel(&ty, &all)), pairs(&samples));
+    let (number, mut wrong) = (|bits: u64| Float::from_bits(format, bits.into()).to_f64(), Vec::new());
+    for (&[a, b], row) in pairs.iter().zip(run(&ir, module.into(), &pairs, all.len()).chunks(all.len())) {
+        for ((name, reference), found) in functions.iter().zip(row.iter().copied().map(number)) {
+            let expected = Float::from_f64(format, reference(number(a), number(b))).to_f64();
+            let is_near = (found - expected).abs() <= tolerance * expected.abs() + 1e-30 && expected.is_finite();
+            if !(is_near || found == expected || found.is_nan() && expected.is_nan()) {
+                wrong.push(format!("{name} of {:e}, {:e} gives {found:e}, not {expected:e}", number(a), number(b)));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
 #[test]
 fn approximate_functions() {
-    type Reference = fn(f64, f64) -> f64;
     let functions: [(&str, Reference); _] = [
         ("powf %a, %b", f64::powf),
         ("fma %a, %b, %a", |a, b| a * b + a),
@@ -186,19 +205,20 @@ fn approximate_functions() {
         ("erf %a", |a, _| if a.abs() < 1e-3 { a * std::f64::consts::FRAC_2_SQRT_PI } else { 1.0 - erfc(a) }),
         ("erfc %a", |a, _| erfc(a)),
     ];
-    let all: Vec<_> =
-        functions.iter().map(|function| (format!("math.{} : f32", function.0), "f32".into(), 1)).collect();
     let samples = [0.0, 1e-6, -0.3, 0.49, 0.51, 1.0, -1.0, 1.24, -1.26, 2.0, -3.0, 5.5, 60.0, -200.0];
-    let ((ir, module), pairs) = (parse(&kernel("f32", &all)), pairs(&samples.map(|value: f32| value.to_bits().into())));
-    let (number, mut wrong) = (|bits: u64| f64::from(f32::from_bits(bits as u32)), Vec::new());
-    for (&[a, b], row) in pairs.iter().zip(run(&ir, module.into(), &pairs, all.len()).chunks(all.len())) {
-        for ((name, reference), found) in functions.iter().zip(row.iter().copied().map(number)) {
-            let expected = f64::from(reference(number(a), number(b)) as f32);
-            let is_near = (found - expected).abs() <= 5e-5 * expected.abs() + 1e-30 && expected.is_finite();
-            if !(is_near || found == expected || found.is_nan() && expected.is_nan()) {
-                wrong.push(format!("{name} of {}, {} gives {found}, not {expected}", number(a), number(b)));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    compare_with_references(FloatFormat::F32, &functions, &samples, 5e-5);
+}
+
+#[test]
+fn exponentials_and_logarithms_of_doubles() {
+    let functions: [(&str, Reference); _] = [
+        ("exp %a", |a, _| a.exp()),
+        ("exp2 %a", |a, _| a.exp2()),
+        ("log %a", |a, _| a.ln()),
+        ("log2 %a", |a, _| a.log2()),
+        ("log10 %a", |a, _| a.log10()),
+    ];
+    let ordinary = [0.0, 1e-300, -0.3, 0.999, 1.0, 1.42, 8.0, -60.5, 709.7, 710.0, 1023.9, 1e300];
+    let samples = [&ordinary[..], &[f64::INFINITY, -f64::INFINITY, f64::NAN]].concat();
+    compare_with_references(FloatFormat::F64, &functions, &samples, 1e-13);
 }

@@ -39,6 +39,7 @@ declare i64 @llvm.objectsize.i64.p0(ptr, i1, i1, i1)
 ; CHECK: llvm.intr.lround(%arg1) : (f64) -> i64
 ; CHECK: llvm.intr.assume %{{.*}} ["nonnull"(%arg0 : !llvm.ptr)]
 ; CHECK: llvm.intr.masked.load %arg0, %arg2, %{{.*}} {alignment = 4 : i32}
+; CHECK: llvm.intr.masked.gather {{.*}} {alignment = 8 : i32}
 ; CHECK: llvm.call_intrinsic "llvm.vp.load.v2i32.p0"({{.*}}!llvm.ptr {llvm.align = 1 : i64}
 ; CHECK: llvm.intr.experimental.constrained.fptrunc %arg1 towardzero maytrap
 ; CHECK: llvm.intr.vastart %arg0
@@ -51,6 +52,7 @@ define void @intrinsics(ptr %p, double %x, <2 x i1> %mask, ...) {
   call i64 @llvm.lround.i64.f64(double %x)
   call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ]
   call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 %p, <2 x i1> %mask, <2 x i32> poison)
+  call <2 x i32> @llvm.masked.gather.v2i32.v2p0(<2 x ptr> align 8 poison, <2 x i1> %mask, <2 x i32> poison)
   call <2 x i32> @llvm.vp.load.v2i32.p0(ptr align 1 %p, <2 x i1> %mask, i32 2)
   call float @llvm.experimental.constrained.fptrunc.f32.f64(double %x, metadata !"round.towardzero", metadata !"fpexcept.maytrap")
   call void @llvm.va_start.p0(ptr %p)

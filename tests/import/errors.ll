@@ -1,7 +1,8 @@
 ; RUN: stratir translate --import-llvm --split-input-file --verify-diagnostics %s
 
 ; expected-error @+1 {{this is a typed pointer, from LLVM 16 or older; convert}}
-declare i32 @puts(i8*)
+declare i32 @puts(i8*) #0
+attributes #0 = { argmemonly readonly }
 
 ; -----
 

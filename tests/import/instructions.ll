@@ -41,6 +41,7 @@ define i1 @floats(float) {
 ; CHECK: llvm.getelementptr inbounds|nuw %arg0[-1, 1, %arg1] : (!llvm.ptr, i64) -> !llvm.ptr
 ; CHECK: llvm.getelementptr %arg0[%{{.*}}] : (!llvm.ptr, i64) -> !llvm.ptr, i8
 ; CHECK: llvm.getelementptr %arg0[%{{.*}}, 1] : (!llvm.ptr, vector<2xi64>) -> vector<2x!llvm.ptr>
+; CHECK: llvm.getelementptr %{{.*}}[%arg1, 1] : (vector<2x!llvm.ptr>, i64) -> vector<2x!llvm.ptr>
 ; CHECK: llvm.load volatile %{{.*}} atomic syncscope("agent") acquire {alignment = 2 : i64}
 ; CHECK: llvm.store %{{.*}} {alignment = 2 : i64, nontemporal}
 ; CHECK: llvm.atomicrmw volatile _xor %{{.*}} seq_cst
@@ -54,6 +55,7 @@ define void @memory(ptr %p, i64 %n) {
   %field = getelementptr inbounds nuw %pair, ptr %p, i64 -1, i32 1, i64 %n
   %far = getelementptr i8, ptr %p, i64 4294967296
   %lanes = getelementptr %pair, ptr %p, i64 0, <2 x i32> splat (i32 1)
+  %fields = getelementptr %pair, <2 x ptr> %lanes, i64 %n, i32 1
   %old = load atomic volatile i16, ptr %field syncscope("agent") acquire, align 2
   store i16 %old, ptr %far, align 2, !nontemporal !{i32 1}
   %flipped = atomicrmw volatile xor ptr %p, i16 1 seq_cst

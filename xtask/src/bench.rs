@@ -27,6 +27,7 @@ const RACES: &[Race] = &[
     Race { name: "bytecode to text", flags: &[], peer: Peer::FromBytecode },
     Race { name: "-O without no_inline, against cleanup", flags: &[OPTIMIZE], peer: Peer::Cleanup },
     Race { name: "export", flags: &[TO_LLVM_IR], peer: Peer::MlirTranslate },
+    Race { name: "import", flags: &["--import-llvm"], peer: Peer::Importer },
     Race { name: "run -O, against -O0", flags: &[OPTIMIZE], peer: Peer::Lli },
 ];
 
@@ -51,6 +52,8 @@ enum Peer {
     LlvmOpt(&'static [&'static str]),
     /// mlir-translate, with the same flags and input, against `stratir translate`.
     MlirTranslate,
+    /// The same, on the program's LLVM IR.
+    Importer,
     /// `lli -O0` on the program's LLVM IR, against `stratir run`. Both run the program on its input.
     Lli,
 }
@@ -127,10 +130,12 @@ impl Race {
         let input = match self.peer {
             Peer::Cleanup => module.without_no_inline(scratch)?,
             Peer::FromBytecode => bytecode_of(module, scratch)?,
+            Peer::Importer => module.llvm_ir(),
             _ => module.mlir(),
         };
         let words = match self.peer {
             Peer::MlirTranslate => [&["translate"], self.flags],
+            Peer::Importer => [&["translate"], &flags[..]],
             Peer::Lli => [&["run"], self.flags],
             _ => [&["opt"], &flags[..]],
         };
@@ -140,6 +145,7 @@ impl Race {
             Peer::Cleanup => Entrant::new(MLIR_OPT, &[&[CLEANUP], module.flavor.print_flags()].concat(), module.mlir()),
             Peer::LlvmOpt(flags) => Entrant::new(LLVM_OPT, flags, module.llvm_ir()),
             Peer::MlirTranslate => Entrant::new(MLIR_TRANSLATE, self.flags, module.mlir()),
+            Peer::Importer => Entrant::new(MLIR_TRANSLATE, &flags, module.llvm_ir()),
             Peer::Lli => Entrant::new(LLI, &["-O0"], module.llvm_ir()),
         };
         let stdin = matches!(self.peer, Peer::Lli).then(|| module.stdin());

@@ -8,6 +8,7 @@ mod difftest;
 mod gpu;
 mod gpu_corpus;
 mod growth;
+mod import;
 mod module;
 mod process;
 mod programs;
@@ -33,6 +34,8 @@ enum Task {
     Growth(growth::Options),
     /// Optimise whole programs, run them through each back end, and compare with mlir-opt
     CheckPrograms(check::Options),
+    /// Import real, random, C++ and Rust programs, optimise and export them, and compare what they print
+    Import(import::Options),
     /// Compare what random programs compute around passes and in each back end, and save failures in target/difftest
     Difftest(difftest::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
@@ -54,6 +57,7 @@ fn main() -> Result<()> {
         Task::Spirv(tool) => gpu::validate(&tool),
         Task::Growth(options) => growth::run(&options),
         Task::CheckPrograms(options) => check::run(&options),
+        Task::Import(options) => import::check(&options),
         Task::Difftest(options) => difftest::run(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Traps(tool) => traps::run(&tool),

@@ -12,6 +12,9 @@ use crate::{Failure, files, report};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// How LLVM IR usually starts, and MLIR cannot.
+const LLVM_STARTS: [&[u8]; 7] = [b";", b"@", b"source_filename", b"target ", b"define ", b"declare ", b"BC\xC0\xDE"];
+
 /// What an input holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -28,7 +31,7 @@ impl Kind {
         if is_bytecode(bytes) {
             return Self::Bytecode;
         }
-        let starts_as_llvm = bytes.starts_with(b";") || bytes.starts_with(b"BC\xC0\xDE");
+        let starts_as_llvm = LLVM_STARTS.iter().any(|start| bytes.trim_ascii_start().starts_with(start));
         if starts_as_llvm || name.ends_with(".ll") || name.ends_with(".bc") { Self::LlvmIr } else { Self::Mlir }
     }
 

@@ -240,3 +240,19 @@ fn the_dialect_materializes_each_constant_that_its_ops_fold_to() {
     }
     module.verify(&ir).unwrap();
 }
+
+#[test]
+fn a_scalar_index_leaves_the_address_a_vector() {
+    use stratir_dialects::llvm::{GepOp, ZeroOp};
+
+    let mut ir = new_ir();
+    let (_, mut rewriter) = start(&mut ir);
+    let (scalar, pointer) = (int_type(&rewriter, 64), Type::from(PointerType::new(&rewriter, 0)));
+    let [lanes, pointers] = [scalar, pointer].map(|ty| Type::from(VectorType::fixed(&rewriter, &[2], ty)));
+    let array = ArrayType::new(&rewriter, scalar, 4);
+    for types in [[pointers, scalar, scalar], [pointer, scalar, lanes]] {
+        let [base, first, second] = types.map(|ty| rewriter.create(ZeroOp::build(ty)).res(&rewriter));
+        let address = rewriter.create(GepOp::with_indices(&rewriter, base, array, [first, second]));
+        assert_eq!(address.result(&rewriter).ty(&rewriter), pointers);
+    }
+}

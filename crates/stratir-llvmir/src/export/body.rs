@@ -50,6 +50,9 @@ pub(super) struct Body {
     detours: HashMap<(Op, usize), Label>,
     pub(super) has_debug_info: bool,
     pub(super) is_variadic: bool,
+    /// Calls cannot hold `strictfp`, nor assembly `convergent`, so they take these from the function.
+    pub(super) is_strict: bool,
+    pub(super) is_convergent: bool,
     /// Whether the instruction that is being written is invalid without a location.
     pub(super) needs_location: bool,
 }

@@ -120,7 +120,7 @@ impl Writer<'_> {
         emit!(self, ")", when(op.convergent(ir), " convergent"), when(op.no_unwind(ir), " nounwind"));
         emit!(self, when(op.will_return(ir), " willreturn"), when(op.no_inline(ir), " noinline"));
         emit!(self, when(op.always_inline(ir), " alwaysinline"), when(op.inline_hint(ir), " inlinehint"));
-        emit!(self, op.memory_effects(ir));
+        emit!(self, op.memory_effects(ir), when(self.body.is_strict, " strictfp"));
         self.bundles(op.op_bundle_tags(ir), || op.op_bundle_operands(ir));
         emit!(self, aliasing!(op, ir));
     }
@@ -129,7 +129,7 @@ impl Writer<'_> {
         let ir = self.ir;
         emit!(self, "invoke", op.calling_convention(ir));
         self.site(site!(op, ir));
-        emit!(self, ")");
+        emit!(self, ")", when(self.body.is_strict, " strictfp"));
         self.bundles(op.op_bundle_tags(ir), || op.op_bundle_operands(ir));
         emit!(self, " to ", Target(op.into(), 0), " unwind ", Target(op.into(), 1), op.branch_weights(ir).map(Weights));
     }
@@ -178,7 +178,7 @@ impl Writer<'_> {
             let element = entry.and_then(|ty| ty.cast::<TypeAttr>(ir)).map(|ty| (" elementtype(", ty.value(ir), ")"));
             emit!(this, value.ty(ir), element, " ", value);
         });
-        emit!(self, ")");
+        emit!(self, ")", when(self.body.is_convergent, " convergent"));
     }
 
     /// It gets no declaration: LLVM's parser then makes one, and adds the overloaded types to the name.

@@ -152,6 +152,9 @@ impl Writer<'_> {
             emit!(self, " {\n");
             self.check(op)?;
             self.body.is_variadic = signature.is_variadic(ir);
+            let strict = StringAttr::new(ir, "strictfp").into();
+            self.body.is_strict = op.passthrough(ir).is_some_and(|entries| entries.items(ir).contains(&strict));
+            self.body.is_convergent = op.convergent(ir);
             self.blocks(op, steps)?;
             emit!(self, "}");
         }

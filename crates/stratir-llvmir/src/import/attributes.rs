@@ -279,6 +279,16 @@ impl<'a> Reader<'a> {
             b"allockind" => return self.allocation_kind().map(pass).map(|()| true),
             b"alignstack" => return (self.eat(b'='), self.alignment()).1.map(pass).map(|()| true),
             b"preallocated" => return Err(before.error("the llvm dialect cannot spell `preallocated` here")),
+            // What `memory` replaced in LLVM 16.
+            b"readnone"
+            | b"readonly"
+            | b"writeonly"
+            | b"argmemonly"
+            | b"inaccessiblememonly"
+            | b"inaccessiblemem_or_argmemonly" => {
+                self.lose(before.offset(), "the old function attribute", name);
+                return Ok(true);
+            }
             // These start most of the lines that follow a call.
             b"" | b"store" | b"br" | b"call" | b"ret" | b"tail" => {
                 **self = before;

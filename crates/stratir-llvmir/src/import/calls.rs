@@ -184,6 +184,7 @@ impl<'a> Body<'_, '_, 'a> {
 
     /// Reads the arguments, attributes and bundles.
     fn call_tail(&mut self, site: &mut Site<'a>) -> Parsed<()> {
+        let context = self.context;
         self.expect(b'(')?;
         // A `musttail` call writes `...` to pass its own variadic arguments on.
         while self.next_item(site.arguments.is_empty(), b')')? && !self.eat_ellipsis()? {
@@ -194,7 +195,8 @@ impl<'a> Body<'_, '_, 'a> {
                 continue;
             }
             let ty = self.value_type()?;
-            site.argument_attributes.push(self.next_parameter_attributes(ty)?);
+            // Unlike a function, a call can hold the alignment of a vector of pointers, which gathers need.
+            site.argument_attributes.push(self.next_parameter_attributes(ty.element_or_self(context))?);
             let is_number = matches!(self.peek(), b'0'..=b'9' | b'-' | b't' | b'f');
             let argument = if is_number { self.constant(ty)? } else { Constant::Built(self.value(ty)?) };
             site.arguments.push(Argument::Typed(ty, argument));
@@ -211,7 +213,7 @@ impl<'a> Body<'_, '_, 'a> {
                 }
                 site.bundles.push(bundle);
             }
-            site.bundle_tags = (!tags.is_empty()).then(|| ArrayAttr::new(self.context, tags));
+            site.bundle_tags = (!tags.is_empty()).then(|| ArrayAttr::new(context, tags));
         }
         Ok(())
     }

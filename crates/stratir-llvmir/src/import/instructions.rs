@@ -306,7 +306,9 @@ impl<'a> Body<'_, '_, 'a> {
         let (mut values, mut raw, mut inside) = (SmallVec::<[Value; 4]>::new(), SmallVec::<[i64; 8]>::new(), None);
         while self.eat_comma() {
             let ty = self.value_type()?;
-            result = ty.with_element(context, result.element_or_self(context)).unwrap_or(result);
+            if ty.is::<VectorType>(context) {
+                result = ty.with_element(context, result.element_or_self(context)).unwrap_or(result);
+            }
             let is_field = inside.is_some_and(|ty: Type| ty.is::<StructType>(context));
             let index = self.gep_index(ty, is_field)?;
             inside = match (inside, index) {
@@ -468,8 +470,9 @@ impl<'a> Body<'_, '_, 'a> {
         let second = self.next_value_of(ty)?;
         self.expect(b',')?;
         let (start, mask_type) = (self.offset(), self.ty()?);
-        let result =
-            mask_type.with_element(context, element).filter(|_| mask_type.element_or_self(context) == self.common.i32);
+        let result = mask_type
+            .with_element(context, element)
+            .filter(|_| mask_type.shaped_element(context) == Some(self.common.i32));
         let result = result.ok_or_else(|| fault(start, "a mask must be a vector of i32"))?;
         let mask = self.shuffle_mask(mask_type)?;
         let choices = 2 * ty.ranked_shape(context).map_or(0, |shape| shape[0]);

@@ -157,7 +157,7 @@ impl<'a> Outline<'a> {
         self.nodes.push((number, Node(start)));
         skip_entity(scanner, ());
         // Nodes that nothing needs are not parsed, but one that is cut short should still be noticed.
-        if !matches!(scanner.since(start).trim_ascii_end(), [.., b')' | b'}']) {
+        if scanner.at_end() || !matches!(scanner.since(start).trim_ascii_end(), [.., b')' | b'}']) {
             let mut node = Scanner::new(&self.text[..scanner.offset()], start);
             node.skip_node()?;
             if !node.at_end() {

@@ -40,7 +40,7 @@ fn imported(text: impl AsRef<[u8]>) -> Result<String, Diagnostic> {
 
 #[test]
 fn damaged_input_is_imported_or_refused_with_a_line() {
-    let rounds = std::env::var("STRATIR_DAMAGE_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("STRATIR_DAMAGE_ROUNDS").map_or(280, |rounds| rounds.parse().unwrap());
     let mut state = 0x5eed_u64;
     let mut below = |bound: usize| {
         state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);

@@ -101,7 +101,8 @@ impl GepOp {
         indices: impl IntoIterator<Item = impl Into<GepIndex>>,
     ) -> GepOpBuilder {
         let ((values, raw), pointer) = (split(ir, indices.into_iter().map(Into::into)), base.ty(ir));
-        let vector = values.iter().find_map(|index| index.ty(ir).with_element(ir, pointer.element_or_self(ir)));
+        let lanes = values.iter().map(|index| index.ty(ir)).find(|ty| ty.is::<VectorType>(ir));
+        let vector = lanes.and_then(|lanes| lanes.with_element(ir, pointer.element_or_self(ir)));
         Self::build(base, values, raw, element_type, vector.unwrap_or(pointer))
     }
 

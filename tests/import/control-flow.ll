@@ -20,6 +20,18 @@ swap:
   ret void
 }
 
+; CHECK-LABEL: llvm.func @wide_cases
+; CHECK:      %[[WIDE:.*]] = llvm.mlir.constant(18446744073709551616 : i128)
+; CHECK:      %[[EQUAL:.*]] = llvm.icmp "eq" %arg0, %[[WIDE]]
+; CHECK-NEXT: %[[NUMBER:.*]] = llvm.select %[[EQUAL]]
+; CHECK-NEXT: llvm.switch %[[NUMBER]] : i32, ^bb1 [
+; CHECK-NEXT:   1: ^bb2
+define void @wide_cases(i128 %x) {
+  switch i128 %x, label %1 [ i128 18446744073709551616, label %2 ]
+  ret void
+  unreachable
+}
+
 ; CHECK-LABEL: llvm.func @out_of_order
 ; CHECK:      ^bb1:
 ; CHECK-NEXT:   llvm.return %[[LATE:.*]] : i32

@@ -1,10 +1,9 @@
-//! Instructions other than calls and phis, and the constant expressions that share their syntax.
+//! Instructions other than calls, branches and phis, and the constant expressions that share their syntax.
 
 use smallvec::SmallVec;
 use stratir::builtin::{DenseElementsAttr, StringAttr, VectorType};
 use stratir::define::{Enumeration, PropertyKind};
 use stratir::num::Int;
-use stratir::rewrite::InsertPoint;
 use stratir::{Attribute, Build, Op, OpKind, OpState, Type, Value};
 use stratir_dialects::llvm::*;
 
@@ -513,67 +512,5 @@ impl<'a> Body<'_, '_, 'a> {
             return Err(self.error(format_args!("a shuffle can give at most {MAX_UNIFORM_MASK} elements")));
         }
         Ok(vec![index; length as usize])
-    }
-
-    fn branch(&mut self) -> Parsed<OpState> {
-        if self.at_word("label") {
-            return self.successor().map(|target| self.state(BrOp::build(target, [])));
-        }
-        let (_, condition) = self.typed_value()?;
-        let yes = self.expect(b',').and_then(|()| self.successor())?;
-        let no = self.expect(b',').and_then(|()| self.successor())?;
-        Ok(self.state(CondBrOp::build(condition, yes, [], no, [])))
-    }
-
-    fn switch(&mut self) -> Parsed<OpState> {
-        let (start, context, (ty, value)) = (self.offset(), self.context, self.typed_value()?);
-        let width = ty.int_width(context).ok_or_else(|| fault(start, "`switch` needs an integer"))?;
-        let default = self.expect(b',').and_then(|()| self.successor())?;
-        let (mut cases, mut targets, mut seen) = (Vec::new(), Vec::new(), hashbrown::HashSet::new());
-        self.expect(b'[')?;
-        while !self.eat(b']') {
-            self.expect_type(ty)?;
-            let (offset, case) = (self.offset(), self.integer(width)?);
-            if !seen.insert(case.clone()) {
-                return Err(fault(offset, "this case is listed twice"));
-            }
-            cases.push(case);
-            targets.push(self.expect(b',').and_then(|()| self.successor())?);
-        }
-        let dense = |cases: Vec<Int>| {
-            DenseElementsAttr::from_ints(context, VectorType::fixed(context, &[cases.len() as i64], ty), cases)
-        };
-        let cases = (!cases.is_empty()).then(|| dense(cases)).transpose().map_err(|why| fault(start, why))?;
-        let arguments = vec![Vec::new(); targets.len()];
-        Ok(self.state(SwitchOp::build(value, default, [], targets, arguments).case_values(cases)))
-    }
-
-    fn indirect_branch(&mut self) -> Parsed<OpState> {
-        let ((_, address), mut targets) = (self.typed_value()?, Vec::new());
-        self.expect(b',')?;
-        self.expect(b'[')?;
-        while self.next_item(targets.is_empty(), b']')? {
-            targets.push(self.successor()?);
-        }
-        let arguments = vec![Vec::new(); targets.len()];
-        Ok(self.state(IndirectBrOp::build(address, targets, arguments)))
-    }
-
-    fn landing_pad(&mut self) -> Parsed<Op> {
-        let (ty, cleanup, mut clauses) = (self.value_type()?, self.eat_word("cleanup"), Vec::new());
-        while !self.at_label() && (self.at_word("catch") || self.at_word("filter")) {
-            let (start, is_filter, clause_type) = (self.offset(), self.word() == b"filter", self.value_type()?);
-            if is_filter != clause_type.is::<ArrayType>(self.context) {
-                return Err(fault(start, "`filter` takes an array, and `catch` does not"));
-            }
-            clauses.push(self.constant_value(clause_type)?);
-        }
-        let pad = self.rewriter.create(LandingpadOp::build(clauses, ty).cleanup(cleanup)).into();
-        // Debug records and tags may stand before it in the text.
-        let block = self.current_block();
-        if !block.is_entry(self.rewriter) {
-            self.rewriter.move_op(pad, InsertPoint::Start(block));
-        }
-        Ok(pad)
     }
 }

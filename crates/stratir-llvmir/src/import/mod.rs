@@ -7,6 +7,7 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod control_flow;
 mod functions;
 mod globals;
 mod instructions;

@@ -1,4 +1,4 @@
-//! Kernels against spirv-val, and against a shader that is written by hand.
+//! Kernels against spirv-val, and against the same algorithm in WGSL.
 
 use std::process::Command;
 

@@ -14,7 +14,7 @@ use wgpu::util::DeviceExt;
 const TILE: u32 = 16;
 const ROUNDS: usize = 40;
 
-/// The hand-written shader, ready to run.
+/// The WGSL shader, ready to run.
 struct Peer {
     device: wgpu::Device,
     queue: wgpu::Queue,

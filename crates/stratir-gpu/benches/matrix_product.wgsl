@@ -1,4 +1,4 @@
-// The algorithm of examples/gpu/matrix_product.mlir, as one would write it by hand.
+// The algorithm of examples/gpu/matrix_product.mlir, directly in WGSL.
 
 struct Sizes {
     depth: u32,

@@ -1,6 +1,7 @@
 //! Structured control flow, and calls.
 
 use naga::{Statement, SwitchCase, SwitchValue};
+use stratir::builtin::IndexType;
 use stratir::prelude::*;
 use stratir_dialects::{func, gpu, memref, scf};
 
@@ -127,7 +128,15 @@ impl<'t> Translator<'t> {
             Lowered::Ok(current)
         });
         let current = current?;
-        let (continuing, ()) = code.block(|| counter.set(current.plus(step).bits));
+        // A step past the end does not overflow the host's `index`, so it must not wrap here.
+        let is_safe = |bound: Int<'t>| bound.bits.known().is_some_and(|bound| bound < 1 << 30);
+        let may_wrap = op.operand(ir, 0).ty(ir).is::<IndexType>(ir)
+            && step.bits.known() != Some(1)
+            && !(is_safe(upper) && is_safe(step));
+        let (continuing, ()) = code.block(|| {
+            let next = current.plus(step).bits;
+            counter.set(if may_wrap { step.bits.lt(upper.bits - current.bits).select(next, upper.bits) } else { next });
+        });
         code.push(Statement::Loop { body, continuing, break_if: None });
         Ok(merge.read())
     }
@@ -136,6 +145,7 @@ impl<'t> Translator<'t> {
         let (ir, code, inits) = (self.ir, self.code, self.operands(op));
         let (carried, results) = (self.merge(op.operands(ir))?, self.merge(op.results(ir))?);
         self.assign(&carried, &inits);
+        let earlier_allocas = self.survey.allocas.len();
         code.repeat(|| {
             self.nested(true, |this| {
                 let mut passed = this.region(op.region_at(ir, 0), carried.read())?;
@@ -147,6 +157,9 @@ impl<'t> Translator<'t> {
                 Ok(())
             })
         })?;
+        if carried.0.iter().filter_map(|slot| slot.1).any(|node| self.survey.may_reach_alloca(node, earlier_allocas)) {
+            return Err("it carries memory that it allocates into its next trip, and shaders have no stack".into());
+        }
         Ok(results.read())
     }
 

@@ -208,7 +208,10 @@ impl<'t> Translator<'t> {
             return Err("it is in a loop, and shaders have no heap".into());
         }
         let alignment = op.attribute_as::<IntegerAttr>(ir, "alignment").and_then(|number| number.value(ir).to_u64());
-        one(self.allocate(op.result_at(ir, 0), &op.operands(ir).to_vec(), alignment, is_shared.then_some(None))?)
+        let memref =
+            self.allocate(op.result_at(ir, 0), &op.operands(ir).to_vec(), alignment, is_shared.then_some(None))?;
+        self.survey.allocas.extend(memref.node);
+        one(memref)
     }
 
     fn get_global(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {

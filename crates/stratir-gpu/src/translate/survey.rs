@@ -83,6 +83,8 @@ pub(super) struct Entry {
 pub(super) struct Survey {
     pub(super) entries: Vec<Entry>,
     keyed: HashMap<Key, Node>,
+    /// Each gives new memory whenever it runs, but has one variable in the shader.
+    pub(super) allocas: Vec<Node>,
     pub(super) barriers: Vec<Barrier>,
     /// The barriers that lie directly in the innermost open region.
     open_barriers: Vec<usize>,
@@ -124,6 +126,11 @@ impl Survey {
     pub(super) fn join(&mut self, first: Node, second: Node) {
         let (first, second) = (self.leader(first), self.leader(second));
         self.entries[first.max(second)].leader = first.min(second);
+    }
+
+    /// Whether a pointer may lead to one of the `allocas` after the first `skipped`.
+    pub(super) fn may_reach_alloca(&mut self, node: Node, skipped: usize) -> bool {
+        (skipped..self.allocas.len()).any(|index| self.leader(self.allocas[index]) == self.leader(node))
     }
 
     fn now(&mut self) -> Moment {

@@ -41,7 +41,15 @@ gpu.module @kernels {
       %next = arith.addi %sum, %wide : i32
       scf.yield %next : i32
     }
-    return %unsigned : i32
+    %first = arith.index_cast %n : i32 to index
+    %last = arith.constant 2147483647 : index
+    %leap = arith.constant 1000000000 : index
+    %leaps = scf.for %i = %first to %last step %leap iter_args(%sum = %unsigned) -> i32 {
+      %wide = arith.index_cast %i : index to i32
+      %next = arith.addi %sum, %wide : i32
+      scf.yield %next : i32
+    }
+    return %leaps : i32
   }
 
   func.func @collatz(%n: i32) -> i32 {

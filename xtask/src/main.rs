@@ -52,7 +52,7 @@ fn main() -> Result<()> {
             }
             Ok(())
         }
-        Task::Bench(options) => bench::run(&options).and_then(|()| gpu::race()),
+        Task::Bench(options) => bench::run(&options),
         Task::BenchGpu => gpu::race(),
         Task::Spirv(tool) => gpu::validate(&tool),
         Task::Growth(options) => growth::run(&options),

@@ -85,7 +85,7 @@ pub(crate) struct Selection {
     /// Only these programs
     #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(PROGRAMS.iter().map(|p| p.name)))]
     only: Vec<String>,
-    /// Only these flavours [default: O0 for bench, otherwise all]
+    /// Only these flavours [default: O0 and O2g for bench, otherwise all]
     #[arg(long, value_delimiter = ',')]
     flavor: Vec<Flavor>,
 }

@@ -19,6 +19,15 @@ pub(super) const SHAPES: &[Shape] = &[
             format!("{}^e{i}:\n  cf.br ^e{}\n", test(i, "%x", &format!("^e{i}"), &next(i)), i + 1)
         })
     }),
+    // A value is copied from block to block, against their order in the text.
+    shape("identities-reversed", UpTo(100_000), |n| {
+        let line = each((0..n).rev(), |i| {
+            let value = format!("%v{}", i + 1);
+            let work = copy(&value, &format!("%v{i}")) + &store(&value, "%q") + &escape("%q");
+            format!("^b{i}:\n{work}{}", test(i, "%x", &format!("^b{n}"), &next(i)))
+        });
+        function(format!("{}  cf.br ^b0\n{line}^b{n}:\n{}", copy("%v0", "%y"), copy("%r", "%x")))
+    }),
     shape("diamonds", UpTo(100_000), |n| diamonds(n / 3, 1, "")),
     shape("diamonds-slots", UpTo(100_000), |n| diamonds(n / 3, n / 3, "")),
     shape("diamonds-escaped", UpTo(100_000), |n| {
@@ -58,6 +67,19 @@ pub(super) const SHAPES: &[Shape] = &[
     // The second half of the blocks closes the loops that the first half opens.
     shape("loops-in-loops", UpTo(100_000), |n| loop_nest(n, "")),
     shape("loops-in-loops-escaped", UpTo(100_000), |n| loop_nest(n, &escape("%p"))),
+    // Each loop hands its argument to the next, and takes it back unchanged.
+    shape("loops-in-loops-arguments", UpTo(100_000), |n| {
+        let n = n / 2;
+        let headers = each(0..n, |i| {
+            let target = if i + 1 < n { format!("^h{}(%a{i} : i32)", i + 1) } else { format!("^l{i}") };
+            format!("^h{i}(%a{i}: i32):\n{}{}  cf.br {target}\n", store(&format!("%a{i}"), "%q"), escape("%q"))
+        });
+        let latches = each((0..n).rev(), |i| {
+            let exit = if i > 0 { format!("^l{}", i - 1) } else { "^end".into() };
+            format!("^l{i}:\n{}", test(i, "%x", &format!("^h{i}(%a{} : i32)", (i + 1).min(n - 1)), &exit))
+        });
+        function(format!("  cf.br ^h0(%y : i32)\n{headers}{latches}^end:\n{}", copy("%r", "%x")))
+    }),
     shape("loops-overlapping", UpTo(100_000), |n| {
         blocks("", n, "", |i| update(i) + &test(i, &format!("%s{i}"), &format!("^b{}", i.saturating_sub(1)), &next(i)))
     }),

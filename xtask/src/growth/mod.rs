@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::process::first_lines;
+use crate::process::{self, first_lines};
 use crate::tools::{EMIT_BYTECODE, OPTIMIZE, ToolOption};
 
 /// Ten times the size should cost at most this many times as much.
@@ -27,7 +27,9 @@ const MEASURABLE: f64 = 0.1;
 /// are the peak memory, and the user and system time.
 const MEASURE: &str = r#"ulimit -v 4000000 -t "$0"; TIMEFORMAT='%3U %3S'; time /usr/bin/time --quiet --format=%M "$@""#;
 
-/// The step whose input is bytecode.
+const OPT: [&str; 2] = ["opt", "--allow-unregistered-dialect"];
+
+/// The step whose input is converted to bytecode beforehand.
 const FROM_BYTECODE: &str = "from-bytecode";
 
 /// The name of each step, and its flags. Each also reads, verifies and writes.
@@ -177,12 +179,11 @@ impl Runner<'_> {
     }
 
     fn as_bytecode(&self, inputs: &[PathBuf; 2]) -> Result<[PathBuf; 2]> {
-        let convert = |input: &Path| {
-            let (output, mut command) = (input.with_extension("mlirbc"), Command::new(&self.tool));
-            command.args(["opt", "--allow-unregistered-dialect", EMIT_BYTECODE]).arg(input).arg("-o").arg(&output);
-            crate::process::run(&mut command).map(|_| output)
-        };
-        Ok([convert(&inputs[0])?, convert(&inputs[1])?])
+        let outputs = inputs.each_ref().map(|input| input.with_extension("mlirbc"));
+        for (input, output) in inputs.iter().zip(&outputs) {
+            process::run(Command::new(&self.tool).args(OPT).arg(EMIT_BYTECODE).arg(input).arg("-o").arg(output))?;
+        }
+        Ok(outputs)
     }
 
     fn growth(&self, flags: &[&str], inputs: &[PathBuf; 2], size: Size) -> Result<String> {
@@ -210,7 +211,7 @@ impl Runner<'_> {
     fn measure(&self, flags: &[&str], input: &Path) -> Result<Cost> {
         let mut command = Command::new("bash");
         command.args(["-c", MEASURE, &self.options.seconds.to_string()]).env("LC_ALL", "C");
-        command.arg(&self.tool).args(["opt", "--allow-unregistered-dialect"]).args(flags).arg(input);
+        command.arg(&self.tool).args(OPT).args(flags).arg(input);
         let output = command.stdout(Stdio::null()).output().context("cannot start bash")?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         let refusal = match output.status.code() {

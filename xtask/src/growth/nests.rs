@@ -104,6 +104,27 @@ pub(super) const SHAPES: &[Shape] = &[
         let aliases = each(0..n, |i| format!("#l{} = loc(callsite(#l{i} at \"f\":{i}:1))\n", i + 1));
         format!("#l0 = loc(\"g\")\n{aliases}module {{\n}} loc(#l{n})\n")
     }),
+    // The first character tells the tool that these are LLVM IR.
+    shape("nested-ll-type", Nested, |n| {
+        format!(";\n@g = global {} zeroinitializer\n", wrap(n / 2, "{ [1 x ", "i8", "] }"))
+    }),
+    shape("nested-ll-named", Nested, |n| {
+        let types = each(0..n, |i| format!("%t{} = type {{ %t{i} }}\n", i + 1));
+        format!(";\n%t0 = type {{ i8 }}\n{types}@g = global %t{n} zeroinitializer\n")
+    }),
+    shape("nested-ll-constant", Nested, |n| {
+        format!(";\n@g = global ptr {}\n", wrap(n, "getelementptr (i8, ptr ", "@g", ", i8 1)"))
+    }),
+    shape("nested-ll-debug", Nested, |n| {
+        let types =
+            each(3..n + 3, |i| format!("!{i} = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !{})\n", i + 1));
+        format!(
+            ";\n@g = global ptr null, !dbg !0
+!0 = !DIGlobalVariableExpression(var: !1, expr: !DIExpression())
+!1 = distinct !DIGlobalVariable(name: \"g\", type: !3)\n{types}!{} = !DIBasicType(name: \"int\")\n",
+            n + 3
+        )
+    }),
 ];
 
 fn wrap(n: usize, open: &str, middle: &str, close: &str) -> String {

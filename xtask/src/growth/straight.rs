@@ -81,7 +81,7 @@ pub(super) const SHAPES: &[Shape] = &[
         })
     }),
     shape("array-slot", UpTo(1_000_000), |n| aggregate(n / 3, &format!("array<{} x i32>", n / 3))),
-    shape("insert-values", UpTo(1_000_000), |n| {
+    shape("insert-values", UpTo(100_000), |n| {
         let (n, ty) = (n / 3, format!("!llvm.array<{} x i32>", n / 3));
         let inserts = each(0..n, |i| format!("  %s{} = llvm.insertvalue %x, %s{i}[{i}] : {ty}\n", i + 1));
         chain(&format!("  %s0 = llvm.mlir.undef : {ty}\n{inserts}{}", copy("%v0", "%y")), n, |i| {

@@ -1,0 +1,128 @@
+//! Races `stratir` against its peers as whole processes, and times the generated code and the library.
+
+mod chart;
+mod measure;
+mod races;
+
+use std::fs;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::chart::Chart;
+use self::measure::{Entrant, Streams, median_costs};
+use self::races::RACES;
+use crate::back_ends::{Job, link};
+use crate::module::{Flavor, Module};
+use crate::programs::Selection;
+use crate::tools::{CLANG, CLEANUP, OPTIMIZE, ToolOption, cargo, target_dir, workspace_dir};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Take the median of this many runs of each command
+    #[arg(long, value_name = "N", default_value = "5")]
+    runs: NonZero<usize>,
+    /// Only the races whose names hold this text. The other tables are named `code`, `library` and `gpu`
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    race: String,
+    /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    tool: ToolOption,
+}
+
+impl Options {
+    fn includes(&self, name: &str) -> bool {
+        name.contains(&self.race)
+    }
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let has_races = RACES.iter().any(|race| options.includes(race.name));
+    let [has_code, has_library, has_gpu] = ["code", "library", "gpu"].map(|name| options.includes(name));
+    ensure!(has_races || has_code || has_library || has_gpu, "no race's name holds `{}`", options.race);
+    if has_races || has_code {
+        let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
+        let modules = options.selection.build(&[Flavor::O0, Flavor::O2g])?;
+        if has_races {
+            report_races(options, &tool, &modules, scratch.path())?;
+        }
+        if has_code {
+            report_code(options, &tool, &modules, scratch.path())?;
+        }
+    }
+    if has_library {
+        println!();
+        let arguments = ["bench", "--quiet", "--package=stratir-cli", "--bench=library"];
+        ensure!(
+            cargo().args(arguments).current_dir(workspace_dir()).status()?.success(),
+            "the library's benchmark failed"
+        );
+    }
+    if has_gpu { crate::gpu::race() } else { Ok(()) }
+}
+
+fn report_races(options: &Options, tool: &Path, modules: &[Module], scratch: &Path) -> Result<()> {
+    let (cores, mut chart) = (std::thread::available_parallelism()?, Chart::default());
+    println!("Whole processes on {cores} cores; runs per median: {}. Cleanup is `{CLEANUP}`.\n", options.runs);
+    println!("| Program | Race | Peer | Stratir s | Peer s | Speed-up | Stratir MiB | Peer MiB | Memory |");
+    println!("|---|---|---|--:|--:|--:|--:|--:|--:|");
+    for module in modules {
+        for race in RACES.iter().filter(|race| options.includes(race.name)) {
+            let [ours, peer] = median_costs(&race.entrants(tool, module, scratch)?, options.runs)?;
+            println!(
+                "| {module} | {} | {} | {:.3} | {:.3} | {:.2}x | {:.0} | {:.0} | {:.0}% |",
+                race.name,
+                race.peer_name(),
+                ours.seconds,
+                peer.seconds,
+                peer.seconds / ours.seconds,
+                ours.mebibytes,
+                peer.mebibytes,
+                100.0 * ours.mebibytes / peer.mebibytes,
+            );
+            if module.name == "sqlite" && module.flavor == Flavor::O0 {
+                chart.add(race.name, ours.seconds, race.peer_name(), peer.seconds);
+            }
+        }
+    }
+    if !chart.is_empty() {
+        let path = options.chart.clone().unwrap_or_else(|| target_dir().join("performance.svg"));
+        let subtitle =
+            format!("Wall time of whole processes on {cores} cores. Shorter is better; each race has its own scale.");
+        let picture = chart.draw("SQLite, compiled by clang at -O0", &subtitle);
+        fs::write(&path, picture).with_context(|| format!("cannot write {}", path.display()))?;
+        println!("\nThe chart is in {}.", path.display());
+    }
+    Ok(())
+}
+
+/// Only the O0 flavour leaves the optimising to Stratir.
+fn report_code(options: &Options, tool: &Path, modules: &[Module], scratch: &Path) -> Result<()> {
+    println!("\nSeconds that each build takes to run. `compile` makes the same code as `run`.\n");
+    println!("| Program | `compile -O` | `translate -O`, clang -O2 | clang -O0 | clang -O2 |");
+    println!("|---|--:|--:|--:|--:|");
+    for module in modules.iter().filter(|module| module.flavor == Flavor::O0) {
+        let costs = median_costs(&builds(tool, module, scratch)?, options.runs)?;
+        println!("| {module} | {} |", costs.map(|cost| format!("{:.3}", cost.seconds)).join(" | "));
+    }
+    Ok(())
+}
+
+/// The program's executables, in the order of the table's columns. All start from the same LLVM IR.
+fn builds(tool: &Path, module: &Module, dir: &Path) -> Result<[Entrant; 4]> {
+    let job = Job { tool, input: &module.mlir(), flags: &[OPTIMIZE], needs_lowering: false, dir };
+    let original = dir.join("original.ll");
+    fs::copy(module.llvm_ir(), &original)?;
+    let executables = [
+        link("cc", "-O0", &job.object()?)?,
+        link(CLANG, "-O2", &job.export()?)?,
+        link(CLANG, "-O0", &original)?,
+        link(CLANG, "-O2", &original)?,
+    ];
+    Ok(executables.map(|program| Entrant { program, arguments: Vec::new(), streams: Streams::Stdin(module.stdin()) }))
+}

@@ -51,6 +51,18 @@ fn opt(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
     finish(start(Path::new("."), &[&["opt"], arguments].concat()), input.as_ref())
 }
 
+/// Each thread reserves addresses for its stack and its heap.
+#[cfg(target_os = "linux")]
+#[test]
+fn many_cores_within_a_limit_on_addresses() {
+    let folder = Folder::new("func.func @f() {\n  return\n}\nfunc.func @g() {\n  return\n}\n");
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"ulimit -v 4000000 && exec "$0" opt -O in.mlir"#, env!("CARGO_BIN_EXE_stratir")]);
+    command.env("RAYON_NUM_THREADS", "128").env("MALLOC_ARENA_MAX", "1024").current_dir(folder.0.path());
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
 /// A scratch folder that holds `in.mlir`.
 struct Folder(TempDir);
 

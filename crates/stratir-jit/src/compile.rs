@@ -1,11 +1,8 @@
 //! From a module to an [`Image`].
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use stratir::analysis::{DataLayout, LayoutRules};
 use stratir::builtin::{ArrayAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
@@ -78,18 +75,11 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, quick: bool) -> Result<Image> {
     let data = globals.iter().map(|&at| global(ir, &image, shapes, at)).collect::<Result<Vec<_>>>()?;
     let targets = aliases.iter().map(|&at| Ok((at, alias(ir, &image, shapes, at)?))).collect::<Result<_>>()?;
 
-    // Functions differ in size by orders of magnitude, so threads take one at a time.
-    let next = AtomicUsize::new(0);
-    let work = |_| {
-        let (mut shapes, mut context) = (Shapes::new(ir, &rules), cranelift_codegen::Context::new());
-        let taken = std::iter::from_fn(|| functions.get(next.fetch_add(1, Ordering::Relaxed)));
-        taken.map(|&at| (at, function::compile(ir, &image, &mut shapes, &mut context, &*isa, at))).collect::<Vec<_>>()
-    };
-    let mut compiled = match ir.is_threaded() && functions.len() > 1 {
-        true => (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect(),
-        false => work(0),
-    };
-    compiled.sort_unstable_by_key(|each| each.0);
+    let compiled = ir.parallel_map(
+        functions,
+        || (Shapes::new(ir, &rules), cranelift_codegen::Context::new()),
+        |(shapes, context), at| (at, function::compile(ir, &image, shapes, context, &*isa, at)),
+    );
 
     for (at, (kind, piece)) in globals.into_iter().zip(data) {
         define_global(ir, &mut image, at, kind, piece)?;

@@ -5,11 +5,39 @@ use crate::Context;
 /// The number of threads that [`map`] uses.
 pub(crate) fn thread_count(context: &Context) -> usize {
     #[cfg(feature = "parallel")]
-    if context.is_threaded() {
+    if context.is_threaded() && (rayon::current_thread_index().is_some() || *pool::IS_RUNNING) {
         return rayon::current_num_threads();
     }
     let _ = context;
     1
+}
+
+#[cfg(feature = "parallel")]
+mod pool {
+    use std::error::Error;
+    use std::num::NonZero;
+    use std::sync::LazyLock;
+
+    /// The C library reserves up to 128 MB of addresses for each thread's heap. Threads get a quarter of a limit.
+    const ADDRESSES_PER_THREAD: usize = 512 << 20;
+
+    /// Starts rayon's global pool, unless the program has. If the system refuses threads, the work is done without.
+    pub(super) static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
+        let threads = address_limit().map_or(0, |bytes| (bytes / ADDRESSES_PER_THREAD).clamp(1, wanted_threads()));
+        // Only the system's refusal has a source.
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().err().is_none_or(|e| e.source().is_none())
+    });
+
+    /// What `ulimit -v` has set, on Linux.
+    fn address_limit() -> Option<usize> {
+        let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+        limits.split_once("Max address space")?.1.split_whitespace().next()?.parse().ok()
+    }
+
+    fn wanted_threads() -> usize {
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+        asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
 }
 
 /// Applies `work` to each item and keeps their order. Each thread makes its own scratch state with `scratch`.

@@ -11,10 +11,15 @@ use crate::{Attribute, Build, DialectId, Op, Type, Value};
 /// A fold that keeps editing in place is taken to be faulty, and is stopped.
 const MAX_EDITS_IN_PLACE: usize = 64;
 
+/// Moving this many uses once more does not matter.
+const FEW_USES: usize = 16;
+
 pub(super) enum Applied {
     Nothing,
     InPlace,
     Replaced(SmallVec<[Value; 2]>),
+    /// Nothing was done, because this op should be folded first.
+    WaitsFor(Op),
 }
 
 impl Rewriter<'_> {
@@ -48,7 +53,7 @@ impl Rewriter<'_> {
     fn fold_fully(&mut self, op: Op) -> Applied {
         let mut applied = Applied::Nothing;
         for _ in 0..MAX_EDITS_IN_PLACE {
-            match self.fold_once(op) {
+            match self.fold_once(op, |_| false) {
                 Applied::Nothing => break,
                 Applied::InPlace => applied = Applied::InPlace,
                 replaced => return replaced,
@@ -57,9 +62,10 @@ impl Rewriter<'_> {
         applied
     }
 
-    /// Folds one step.
+    /// Folds one step, unless that would hand many uses to an op that `is_pending`. That op may hand them on in turn, and
+    /// a chain that is folded from its end would take quadratic time.
     #[track_caller]
-    pub(super) fn fold_once(&mut self, op: Op) -> Applied {
+    pub(super) fn fold_once(&mut self, op: Op, is_pending: impl Fn(Op) -> bool) -> Applied {
         // A constant folds to itself.
         let folded = if op.has(self, flag::CONSTANT) { None } else { FoldContext::new(self).fold(op) };
         let results = match folded.map(|folded| folded.0) {
@@ -82,6 +88,14 @@ impl Rewriter<'_> {
         });
         if !usable {
             return Applied::Nothing;
+        }
+        for (result, old) in results.iter().zip(op.results(self)) {
+            if let FoldResult::Value(new) = result
+                && let Some(definer) = new.defining_op(self).filter(|&definer| is_pending(definer))
+                && old.uses(self).nth(FEW_USES).is_some()
+            {
+                return Applied::WaitsFor(definer);
+            }
         }
         let (point, location) = (self.insertion_point(), self.location());
         let values = results.into_iter().zip(types).map(|(result, ty)| match result {

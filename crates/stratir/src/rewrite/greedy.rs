@@ -210,7 +210,14 @@ impl Driver<'_> {
         if kind.info(rewriter).has(flag::CONSTANT) && !self.constants.gather(rewriter, op) {
             return false;
         }
-        let has_folded = !matches!(rewriter.fold_once(op), Applied::Nothing);
+        let is_queued = |other: Op| self.queued.get(other.0.index() as usize) == Some(&other.0.generation());
+        let applied = rewriter.fold_once(op, is_queued);
+        if let Applied::WaitsFor(first) = applied {
+            // `op` is not marked as queued, so that two ops cannot wait for each other.
+            self.pending.extend([op, first]);
+            return false;
+        }
+        let has_folded = !matches!(applied, Applied::Nothing);
         trace.inspect(|trace| trace.fold(rewriter, has_folded));
         if has_folded {
             return true;

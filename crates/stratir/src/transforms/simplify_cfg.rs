@@ -11,7 +11,7 @@ use crate::ir::unit::NONE;
 use crate::pass::{Pass, PassContext};
 use crate::rewrite::InsertPoint;
 use crate::traits::flag;
-use crate::{Block, Ir, Op, Region, Result, Rewriter, Value};
+use crate::{Block, Ir, Region, Result, Rewriter, Value};
 
 /// A round takes linear time, and what one leaves for the next shrinks quickly. Long chains of branches that decide
 /// each other are for `sccp`.
@@ -134,8 +134,8 @@ fn decide_branches(rewriter: &mut Rewriter<'_>, region: Region) {
 /// Replaces each argument that gets only one value other than itself.
 fn replace_uniform_arguments(rewriter: &mut Rewriter<'_>, tree: &DominatorTree) {
     let ir: &Ir = rewriter;
-    // For each argument, the operands that go to it; and for each such operand, its argument.
-    let (mut incoming, mut receivers) = (HashMap::<Value, Vec<(Op, usize)>>::new(), HashMap::new());
+    // For each argument, the values that go to it, and the arguments that it goes to.
+    let (mut incoming, mut receivers) = (HashMap::<Value, Vec<Value>>::new(), HashMap::<Value, Vec<Value>>::new());
     let has_known_edges = |block: &Block| {
         !block.arguments(ir).is_empty() && block.uses(ir).all(|edge| edge.op().interface::<AnyBranch>(ir).is_some())
     };
@@ -145,23 +145,22 @@ fn replace_uniform_arguments(rewriter: &mut Rewriter<'_>, tree: &DominatorTree) 
     let passes_values = |branch: &AnyBranch| branch.successors(ir).any(|next| !next.arguments(ir).is_empty());
     for branch in tree.blocks().filter_map(|block| branch_of(ir, block)).filter(passes_values) {
         for (successor, operands) in branch.successors(ir).zip(branch.successor_operands(ir)) {
-            for (argument, operand) in successor.arguments(ir).zip(operands) {
+            for (argument, operand) in successor.arguments(ir).zip(branch.operands(ir).slice(operands)) {
                 if let Some(list) = incoming.get_mut(&argument) {
-                    list.push((branch.into(), operand));
-                    receivers.insert((Op::from(branch), operand), argument);
+                    list.push(operand);
+                    if operand.argument_of(ir).is_some() {
+                        receivers.entry(operand).or_default().push(argument);
+                    }
                 }
             }
         }
     }
-    let mut marked = HashMap::<Block, Vec<bool>>::new();
+    // Uses move at the end, since in a nest of loops each would otherwise move once for each level.
+    let (mut marked, mut replacements, mut replaced) = (HashMap::<Block, Vec<bool>>::new(), HashMap::new(), Vec::new());
     while let Some(argument) = pending.pop() {
-        let ir: &Ir = rewriter;
-        let mut values = incoming
-            .get(&argument)
-            .into_iter()
-            .flatten()
-            .map(|&(op, operand)| op.operand(ir, operand))
-            .filter(|&value| value != argument);
+        let passed = incoming.get(&argument).into_iter().flatten();
+        let mut values =
+            passed.map(|&value| last_replacement(&mut replacements, value)).filter(|&value| value != argument);
         let Some((only, block)) =
             values.next().filter(|&first| values.all(|value| value == first)).zip(argument.argument_of(ir))
         else {
@@ -172,16 +171,33 @@ fn replace_uniform_arguments(rewriter: &mut Rewriter<'_>, tree: &DominatorTree) 
         // Only the arguments that came earlier need another look. The rest are still to come, in order.
         let is_earlier =
             |other: &Value| other.argument_of(ir).and_then(|other| tree.position(other)) <= tree.position(block);
-        pending.extend(
-            argument.uses(ir).filter_map(|used| receivers.get(&(used.op(), used.index())).copied()).filter(is_earlier),
-        );
-        rewriter.replace_all_uses(argument, only);
+        let mut fed = receivers.remove(&argument).unwrap_or_default();
+        fed.retain(|other| incoming.contains_key(other));
+        pending.extend(fed.iter().copied().filter(is_earlier));
+        if incoming.contains_key(&only) {
+            receivers.entry(only).or_default().append(&mut fed);
+        }
+        replacements.insert(argument, only);
+        replaced.push(argument);
+    }
+    for argument in replaced {
+        rewriter.replace_all_uses(argument, last_replacement(&mut replacements, argument));
     }
     let changed: Vec<_> = blocks.into_iter().filter(|block| marked.contains_key(block)).collect();
     drop_successor_operands(rewriter, &changed, &marked);
     for block in changed {
         rewriter.erase_arguments(block, |index| marked[&block][index]);
     }
+}
+
+/// Follows a chain of replacements to its end, and halves it on the way.
+fn last_replacement(replacements: &mut HashMap<Value, Value>, mut value: Value) -> Value {
+    while let Some(&next) = replacements.get(&value) {
+        let Some(&later) = replacements.get(&next) else { return next };
+        replacements.insert(value, later);
+        value = later;
+    }
+    value
 }
 
 fn merge_into_predecessor(rewriter: &mut Rewriter<'_>, block: Block) {

@@ -113,6 +113,12 @@ impl InlineBody {
         self.stack_size
     }
 
+    /// Whether a call's result becomes one of its operands.
+    pub(super) fn returns_argument(&self, ir: &Ir) -> bool {
+        let exit = self.function.body(ir).entry(ir).and_then(|entry| return_of(ir, entry));
+        exit.is_some_and(|exit| exit.operands(ir).any(|value| value.argument_of(ir).is_some()))
+    }
+
     /// Whether [`Self::replace`] would succeed.
     pub fn can_replace(&self, ir: &Ir, call: impl Into<Op>) -> bool {
         self.site(ir, call.into()).is_some()

@@ -122,7 +122,7 @@ impl Driver<'_> {
             }
             released.extend(references(context, graph, function.into()));
             touched.push(Op::from(function));
-            for (call, callee) in chosen.into_iter().rev() {
+            for (call, callee) in self.in_fastest_order(context, chosen) {
                 let State { body, depth, .. } = &self.states[callee];
                 let Some(body) = body.as_ref().filter(|body| body.replace(context, call)) else { continue };
                 context.count("calls-inlined", 1);
@@ -185,6 +185,26 @@ impl Driver<'_> {
             }
         }
         chosen
+    }
+
+    /// From last to first, so that no block is split twice. But calls that hand their uses on to an operand come first,
+    /// each after those that define its operands, so that no use is moved twice.
+    fn in_fastest_order(&self, ir: &Ir, mut calls: Vec<(AnyCall, usize)>) -> Vec<(AnyCall, usize)> {
+        let hands_on = |callee: usize| self.states[callee].body.as_ref().is_some_and(|body| body.returns_argument(ir));
+        let early: Vec<_> = calls.extract_if(.., |&mut (_, callee)| hands_on(callee)).collect();
+        let mut unplaced: HashMap<Op, _> = early.iter().map(|&entry| (entry.0.into(), entry)).collect();
+        // Each op, with its entry once the ops that it waits for are above it.
+        let mut pending: Vec<_> = early.iter().map(|entry| (Op::from(entry.0), None)).collect();
+        let mut order = Vec::new();
+        while let Some((op, ready)) = pending.pop() {
+            order.extend(ready);
+            if let Some(entry) = unplaced.remove(&op) {
+                pending.push((op, Some(entry)));
+                pending.extend(op.operands(ir).filter_map(|operand| Some((operand.defining_op(ir)?, None))));
+            }
+        }
+        order.extend(calls.into_iter().rev());
+        order
     }
 
     /// Takes one use from each of these functions, and erases those that are left with none.

@@ -168,10 +168,12 @@ impl std::error::Error for Diagnostic {}
 
 /// "; did you mean `x`?" for the candidate nearest to `given`, or nothing if none is near.
 pub fn did_you_mean<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    // A comparison takes quadratic time and memory, and nobody types a longer name.
+    const LONGEST: usize = 100;
     let allowed = (given.len() / 3).clamp(1, 5);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(given.len()) <= allowed)
+        .filter(|candidate| given.len() <= LONGEST && candidate.len().abs_diff(given.len()) <= allowed)
         .map(|candidate| (strsim::damerau_levenshtein(given, candidate), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min()

@@ -1,8 +1,9 @@
 //! Fixed-width integers: representation, inspection and changes of width.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use num_bigint::{BigInt, BigUint, Sign};
 
@@ -353,6 +354,7 @@ impl Int {
     pub fn display_signed(&self) -> impl fmt::Display {
         fmt::from_fn(move |f| match &self.value {
             Value::Small(value) => fmt::Display::fmt(value, f),
+            Value::Big(value) if value.bits() > SLOW_DECIMAL_BITS => write_remembered(value, f),
             Value::Big(value) => fmt::Display::fmt(value, f),
         })
     }
@@ -370,6 +372,25 @@ impl fmt::Debug for Int {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} : i{}", self.display_signed(), self.width)
     }
+}
+
+/// Past this size, writing a number in decimal takes tenths of a second.
+const SLOW_DECIMAL_BITS: u64 = 1 << 20;
+
+/// Converts a number only once, since the name of a constant spells it too.
+fn write_remembered(value: &Arc<BigInt>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    thread_local! {
+        static DECIMALS: RefCell<Vec<(Weak<BigInt>, String)>> = const { RefCell::new(Vec::new()) };
+    }
+    let mut decimals = DECIMALS.take();
+    decimals.retain(|(known, _)| known.strong_count() > 0);
+    let at = decimals.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(value)).unwrap_or_else(|| {
+        decimals.push((Arc::downgrade(value), value.to_string()));
+        decimals.len() - 1
+    });
+    let written = f.write_str(&decimals[at].1);
+    DECIMALS.set(decimals);
+    written
 }
 
 /// The fewest two's-complement bits that hold `value`.

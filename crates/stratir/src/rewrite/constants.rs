@@ -44,6 +44,11 @@ impl Constants {
         let (Some(result), Some(block)) = (op.results(ir).get(0), op.block(ir)) else { return true };
         let home = self.home(ir, block.region(ir));
         let (Some(value), Some(entry)) = (result.constant(ir), home.entry(ir)) else { return true };
+        // A long chain of folds leaves a dead constant at each step, which would push the table out of the cache.
+        if self.ops.len() == self.ops.capacity() {
+            self.ops.retain(|_, known| known.is_live(ir));
+            self.ops.reserve(self.ops.len() + 8);
+        }
         let known = self.ops.entry((home, op.kind(ir), value, result.ty(ir))).or_insert(op);
         if !(known.is_live(ir) && known.block(ir) == Some(entry) && known.words(ir) == op.words(ir)) {
             *known = op;

@@ -41,14 +41,9 @@ impl Pass for Cse {
             let body = op.regions(context).next().map(|region| context.region_record(region).0);
             let size =
                 body.filter(|body| body.id != op.0.unit()).map_or(0, |body| body.ops.len() - body.free.ops.len());
-            let mut merger = Merger {
-                dominance,
-                known: HashTable::with_capacity(size / 2),
-                open_scopes: Vec::new(),
-                last_state: 0,
-                merged: 0,
-                dead: 0,
-            };
+            let (known, positions) = (Vec::with_capacity(size / 2), HashTable::with_capacity(size));
+            let mut merger =
+                Merger { dominance, known, positions, open_scopes: Vec::new(), last_state: 0, merged: 0, dead: 0 };
             merger.regions_of(context, op, State { memory: 0, space: 0 });
             context.count("ops-merged", merger.merged);
             context.count("dead-ops-erased", merger.dead);
@@ -75,7 +70,9 @@ struct Known {
 
 struct Merger {
     dominance: Rc<Dominance>,
-    known: HashTable<Known>,
+    known: Vec<Known>,
+    /// Only positions in `known`, so that the table of a huge function still fits a cache.
+    positions: HashTable<u32>,
     /// For each block visited, whether it dominates the current one. Entries of closed scopes are overwritten, not
     /// removed.
     open_scopes: Vec<bool>,
@@ -173,13 +170,15 @@ impl Merger {
     #[inline]
     fn merge(&mut self, rewriter: &mut Rewriter<'_>, op: Op, scope: usize, state: State) {
         let (ir, hash): (&Ir, _) = (rewriter, hash_of(rewriter, op, state));
+        let known = |position: &u32| &self.known[*position as usize];
         let is_match = |known: &Known| {
             known.hash == hash && known.state == state && known.op.is_live(ir) && are_equal(ir, known.op, op)
         };
-        let earlier = match self.known.entry(hash, is_match, |known| known.hash) {
-            Entry::Occupied(known) if self.open_scopes[known.get().scope] => known.get().op,
+        let earlier = match self.positions.entry(hash, |at| is_match(known(at)), |at| known(at).hash) {
+            Entry::Occupied(at) if self.open_scopes[known(at.get()).scope] => known(at.get()).op,
             entry => {
-                entry.insert(Known { op, hash, state, scope });
+                entry.insert(self.known.len() as u32);
+                self.known.push(Known { op, hash, state, scope });
                 return;
             }
         };

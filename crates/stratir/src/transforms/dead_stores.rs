@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::forward::{Redundant, erase_redundant};
-use crate::analysis::alias::Nesting;
+use crate::analysis::alias::{Nesting, Touches};
 use crate::analysis::{AliasAnalysis, Dominance, Place};
 use crate::interfaces::{AnyView, EffectKind, PointerRole};
 use crate::ir::Descendants;
@@ -43,7 +43,9 @@ impl Pass for DeadStores {
             }
             let is_store = |op: &Op| op.as_access(context).is_some_and(|access| access.is_store());
             let stores: Vec<Op> = Descendants::in_unit(context, context.op()).filter(is_store).collect();
-            let mut search = Search { aliases: &aliases, dominance: &dominance, seen: HashSet::new(), budget: 0 };
+            let recent = vec![None; (8 * stores.len()).min(4 * LONGEST_SEARCH).next_power_of_two()];
+            let mut search =
+                Search { aliases: &aliases, dominance: &dominance, recent, seen: HashSet::new(), budget: 0 };
             for store in stores {
                 if search.is_unobserved(context, store) == Some(true) {
                     context.erase(store);
@@ -108,6 +110,8 @@ fn is_view_within(ir: &Ir, aliases: &AliasAnalysis, op: Op, variable: &Place) ->
 struct Search<'a> {
     aliases: &'a AliasAnalysis,
     dominance: &'a Dominance,
+    /// What some ops touch, by their index. The searches from neighbouring stores meet the same ops.
+    recent: Vec<Option<(Op, Touches)>>,
     seen: HashSet<Block>,
     budget: usize,
 }
@@ -116,6 +120,12 @@ impl Search<'_> {
     fn spend(&mut self) -> Option<()> {
         self.budget = self.budget.checked_sub(1)?;
         Some(())
+    }
+
+    fn touches(&mut self, ir: &Ir, op: Op) -> &Touches {
+        let slot = op.0.index() as usize & (self.recent.len() - 1);
+        self.recent[slot].take_if(|(known, _)| *known != op);
+        &self.recent[slot].get_or_insert_with(|| (op, self.aliases.touches(ir, op))).1
     }
 
     /// Whether no path from `store` reads what it wrote, or `None` if the search gave up.
@@ -161,18 +171,18 @@ impl Search<'_> {
             {
                 return Some(Event::Overwritten);
             }
-            for touch in self.aliases.touches(ir, op) {
+            for touch in self.touches(ir, op) {
                 if touch.may_observe(place) {
                     return Some(Event::Read);
                 }
-                if touch.writes && touch.place.is_some_and(|written| written.covers(place)) {
+                if touch.writes && touch.place.as_ref().is_some_and(|written| written.covers(place)) {
                     return Some(Event::Overwritten);
                 }
             }
             if op.region_count(ir) > 0 && ir.op_record(op).1.body == NONE {
                 for inner in Descendants::in_unit(ir, op) {
                     self.spend()?;
-                    if self.aliases.touches(ir, inner).iter().any(|touch| touch.may_observe(place)) {
+                    if self.touches(ir, inner).iter().any(|touch| touch.may_observe(place)) {
                         return Some(Event::Read);
                     }
                 }

@@ -6,7 +6,7 @@ use stratir::prelude::*;
 use crate::llvm::{ArrayType, LlvmAggregate, LlvmPrimitive, LlvmType, PoisonAttr, StructType, UndefAttr, ZeroAttr};
 
 /// How many insertions a fold looks through. In unreachable code they can form a cycle.
-const MAX_INSERTIONS: usize = 1024;
+const MAX_INSERTIONS: usize = 256;
 
 /// One part of a struct or array.
 #[op(

@@ -5,6 +5,7 @@
 //! error, the sequential parser takes over, so the result and the errors never depend on the guess.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Parser, Reader};
 use crate::ir::ROOT;
@@ -38,18 +39,27 @@ impl<'a> Reader<'a> {
         let limits = starts[1..].iter().copied().chain([self.parser.source.len()]);
         let jobs: Vec<_> = starts.iter().map(|&start| self.parser.fork(start)).zip(limits).collect();
         let (shared, default_dialect, depth) = (self.ir.context(), self.default_dialect, self.region_depth);
+        // Nothing after a wrong guess counts, and in a deep nest each such chunk would read to the nest's end.
+        let first_failure = AtomicUsize::new(usize::MAX);
         let chunks = parallel::map(
             context,
             jobs,
             || None,
             |previous: &mut Option<Reader<'a>>, (parser, limit): (Parser<'a>, usize)| {
+                if first_failure.load(Ordering::Relaxed) < limit {
+                    return None;
+                }
                 let mut reader = Reader::new(parser, Ir::new(Arc::clone(shared)));
                 if let Some(previous) = previous.take() {
                     reader.inherit(previous);
                 }
-                previous
-                    .insert(Reader { default_dialect, region_depth: depth, searches_left: 0, ..reader })
-                    .chunk(limit)
+                let reader =
+                    previous.insert(Reader { default_dialect, region_depth: depth, searches_left: 0, ..reader });
+                let chunk = reader.chunk(limit);
+                if chunk.as_ref().is_none_or(|chunk| chunk.end != limit) {
+                    first_failure.fetch_min(limit, Ordering::Relaxed);
+                }
+                chunk
             },
         );
         for (chunk, &start) in chunks.into_iter().zip(&starts) {

@@ -1,10 +1,10 @@
 //! The names of values and blocks, and the regions in which they are visible.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table};
 
 use super::Reader;
 use super::templates::Mention;
@@ -102,6 +102,47 @@ struct Binding {
     start: usize,
 }
 
+/// The names of values. The table holds only positions, so that it fits a cache even with a million of them.
+#[derive(Default)]
+struct Bindings<'a> {
+    oldest_first: Vec<(Name<'a>, Binding)>,
+    positions: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl<'a> Bindings<'a> {
+    #[inline]
+    fn get(&self, name: Name<'_>) -> Option<&Binding> {
+        let at = self.positions.find(self.hasher.hash_one(name), |&at| self.oldest_first[at as usize].0 == name)?;
+        Some(&self.oldest_first[*at as usize].1)
+    }
+
+    /// Returns the earlier binding instead, if the name is taken.
+    #[inline]
+    fn insert(&mut self, name: Name<'a>, binding: Binding) -> Option<Binding> {
+        let Self { oldest_first, positions, hasher } = self;
+        let name_at = |at: &u32| oldest_first[*at as usize].0;
+        match positions.entry(hasher.hash_one(name), |at| name_at(at) == name, |at| hasher.hash_one(name_at(at))) {
+            hash_table::Entry::Occupied(taken) => return Some(oldest_first[*taken.get() as usize].1),
+            hash_table::Entry::Vacant(free) => free.insert(oldest_first.len() as u32),
+        };
+        oldest_first.push((name, binding));
+        None
+    }
+
+    /// Forgets all but the oldest `count`.
+    fn truncate(&mut self, count: usize) {
+        // Clearing costs time in the table's size, which a large function may have left far above its length.
+        if count == 0 && self.positions.capacity() <= 64 * self.positions.len() {
+            self.positions.clear();
+            return self.oldest_first.clear();
+        }
+        for ((name, _), position) in self.oldest_first.drain(count..).zip(count as u32..) {
+            _ = self.positions.find_entry(self.hasher.hash_one(name), |&at| at == position).map(|entry| entry.remove());
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Label {
     pub(super) block: u32,
@@ -113,9 +154,7 @@ pub(super) struct Label {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub(super) unit: u32,
-    values: HashMap<Name<'a>, Binding>,
-    /// The names in `values`, oldest first.
-    defined: Vec<Name<'a>>,
+    values: Bindings<'a>,
     /// For each name that was used before its definition: its stand-in values by result number, with their first use.
     awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
     /// By region and name.
@@ -126,7 +165,7 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     pub(super) fn has_no_values(&self) -> bool {
-        self.values.is_empty() && self.awaited.is_empty()
+        self.values.oldest_first.is_empty() && self.awaited.is_empty()
     }
 }
 
@@ -166,7 +205,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn value_named(&mut self, name: OperandName, ty: Type) -> Result<u32> {
         let (key @ Name { text, .. }, unit) = (self.key_of(name), self.scope.unit);
-        let (index, earlier) = match self.scope.values.get(&key) {
+        let (index, earlier) = match self.scope.values.get(key) {
             Some(binding) if name.number < binding.count => (binding.first + name.number, binding.start),
             Some(binding) => {
                 let count = crate::diagnostic::counted(binding.count as usize, "result");
@@ -196,12 +235,11 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: u32, count: u32) -> Result<()> {
         let key @ Name { text, .. } = self.key_of(name);
-        if let Err(taken) = self.scope.values.try_insert(key, Binding { first, count, start: name.start }) {
-            let (parser, earlier) = (&self.parser, taken.entry.get().start);
+        if let Some(taken) = self.scope.values.insert(key, Binding { first, count, start: name.start }) {
+            let (parser, earlier) = (&self.parser, taken.start);
             let error = parser.error_at(name.start, format_args!("`{text}` is defined twice"));
             return Err(error.with_note(parser.context, parser.location_at(earlier), "it was first defined here"));
         }
-        self.scope.defined.push(key);
         if self.scope.awaited.is_empty() { Ok(()) } else { self.replace_stand_ins(name, text, first, count) }
     }
 
@@ -233,13 +271,13 @@ impl<'a> Reader<'a> {
             .iter()
             .flat_map(|(name, stand_ins)| stand_ins.values().map(move |stand_in| (stand_in.1, *name)));
         let Some((start, name)) = uses.min() else { return Ok(()) };
-        if self.outer_scopes.iter().any(|scope| scope.values.contains_key(&Name::new(name, 0..name.len()))) {
+        if self.outer_scopes.iter().any(|scope| scope.values.get(Name::new(name, 0..name.len())).is_some()) {
             return Err(self
                 .parser
                 .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above")));
         }
         let hint = if name.len() > 4 {
-            did_you_mean(name, self.scope.values.keys().map(|known| known.text))
+            did_you_mean(name, self.scope.values.oldest_first.iter().map(|known| known.0.text))
         } else {
             String::new()
         };
@@ -341,8 +379,11 @@ impl<'a> Reader<'a> {
 
     /// Runs `read`, and then forgets the names that it defined.
     pub(super) fn in_region(&mut self, region: u32, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (values, labels, outer) =
-            (self.scope.defined.len(), self.scope.labelled.len(), std::mem::replace(&mut self.scope.region, region));
+        let (values, labels, outer) = (
+            self.scope.values.oldest_first.len(),
+            self.scope.labelled.len(),
+            std::mem::replace(&mut self.scope.region, region),
+        );
         read(self)?;
         let scope = &mut self.scope;
         for name in scope.labelled.drain(labels..) {
@@ -352,12 +393,7 @@ impl<'a> Reader<'a> {
                     .error_at(label.start, format_args!("the block `{}` is not defined in this region", name.text)));
             }
         }
-        // Clearing costs time in the table's size, which a large function may have left far above its length.
-        if values == 0 && scope.values.capacity() <= 16 * scope.values.len() {
-            scope.values.clear();
-            scope.defined.clear();
-        }
-        scope.defined.drain(values.min(scope.defined.len())..).for_each(|name| _ = scope.values.remove(&name));
+        scope.values.truncate(values);
         scope.region = outer;
         Ok(())
     }

@@ -35,6 +35,15 @@ struct Taken {
     outer: Option<Arc<Taken>>,
 }
 
+impl Drop for Taken {
+    /// The list is as long as regions are deep, so it must not be dropped by recursion.
+    fn drop(&mut self) {
+        while let Some(mut outer) = self.outer.take().and_then(Arc::into_inner) {
+            self.outer = outer.outer.take();
+        }
+    }
+}
+
 /// Where the numbering of a region starts.
 #[derive(Clone, Default)]
 pub(super) struct Start {

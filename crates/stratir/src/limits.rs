@@ -1,7 +1,10 @@
 //! The sizes past which input is refused.
 
-/// How deep regions, types, attributes and locations can nest in text, aliases included.
+/// How deep regions, types, attributes and locations can nest in any input, through aliases too.
 pub const MAX_NESTING: usize = 10_000;
+
+/// How deep the text of a pass pipeline can nest.
+pub const MAX_PIPELINE_NESTING: usize = 100;
 
 /// The width of the widest integer type.
 pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;

@@ -70,7 +70,10 @@ impl<'a> Reader<'a> {
     /// Counts a level of nesting, which starts at `offset`.
     pub(super) fn descend(&mut self, offset: usize) -> Parsed<()> {
         if self.depth >= MAX_NESTING {
-            return Err(fault(offset, format_args!("this contains itself, or is nested over {MAX_NESTING} deep")));
+            return Err(fault(
+                offset,
+                format_args!("this contains itself, or is nested deeper than the limit of {MAX_NESTING}"),
+            ));
         }
         self.depth += 1;
         Ok(())

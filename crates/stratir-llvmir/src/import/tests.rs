@@ -162,7 +162,7 @@ fn deep_nesting_is_refused() {
         format!("@g = global ptr {}", nested("getelementptr (i8, ptr ", "@g", ", i8 1)")),
         chain,
     ] {
-        assert!(imported(text).unwrap_err().message().contains("nested over"));
+        assert!(imported(text).unwrap_err().message().contains("deeper than the limit"));
     }
 }
 

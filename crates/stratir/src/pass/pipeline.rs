@@ -2,9 +2,7 @@
 
 use super::manager::Stage;
 use super::{PassManager, PassRegistry, PipelineError};
-
-/// Pipelines are dropped and displayed by recursion.
-const MAX_DEPTH: usize = 100;
+use crate::limits::MAX_PIPELINE_NESTING;
 
 type Parsed<T> = Result<T, PipelineError>;
 
@@ -57,9 +55,9 @@ impl<'a> Reader<'a> {
 
     /// Reads what follows a `(`, up to its `)`.
     fn stages(&mut self, pipeline: &mut PassManager, depth: usize) -> Parsed<()> {
-        if depth > MAX_DEPTH {
+        if depth > MAX_PIPELINE_NESTING {
             return Err(PipelineError::new(format_args!(
-                "the pipeline is nested deeper than the limit of {MAX_DEPTH}"
+                "the pipeline is nested deeper than the limit of {MAX_PIPELINE_NESTING}"
             )));
         }
         if self.eat(')') {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 const WIDTH: f64 = 760.0;
 /// Where the bars start, and how long the longest is.
 const LEFT: f64 = 150.0;
-const LONGEST: f64 = 490.0;
+const LONGEST: f64 = 460.0;
 const ROW: f64 = 20.0;
 
 const STYLE: &str = "text { font: 13px sans-serif; fill: #1f2328 } .title { font-size: 16px } \
@@ -87,7 +87,7 @@ mod tests {
         chart.add("a < b", 1.1, "fast", 2.0);
         let picture = chart.draw("title", "subtitle");
         assert_eq!(picture.matches(">Stratir<").count(), 1);
-        for part in ["a &lt; b", r#"width="122.5""#, r#"width="245.0""#, r#"width="490.0""#, "4.00 s (4.00×)"] {
+        for part in ["a &lt; b", r#"width="115.0""#, r#"width="230.0""#, r#"width="460.0""#, "4.00 s (4.00×)"] {
             assert!(picture.contains(part), "{part} is not in {picture}");
         }
     }

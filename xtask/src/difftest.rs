@@ -7,10 +7,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::back_ends::{BackEnd, BackEnds, Job};
-use crate::csmith;
 use crate::module::{Flavor, Module};
 use crate::process::{self, parallel_map};
 use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, workspace_dir};
+use crate::{csmith, kernels};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -23,6 +23,9 @@ pub(crate) struct Options {
     /// Run this many such programs through the back ends, with and without -O. MLIR's gets ones without memory
     #[arg(long, value_name = "N", default_value_t = 20)]
     native: u64,
+    /// Run this many random kernels on a GPU and on the JIT, and check the uniformity analysis. It needs an adapter
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    kernels: u64,
     /// The first seed of all kinds
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -41,11 +44,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let random_passed = options.random == 0 || run_random(options, &saved)?;
     let native_passed = options.native == 0 || run_native(options, &saved)?;
     let csmith_passed = options.csmith == 0 || run_csmith(options, &saved)?;
-    ensure!(random_passed && native_passed && csmith_passed, "the failing programs are in {}", saved.display());
+    let kernels_passed =
+        options.kernels == 0 || kernels::run(&options.tool.resolve()?, options.seed, options.kernels, &saved)?;
+    let all_passed = random_passed && native_passed && csmith_passed && kernels_passed;
+    ensure!(all_passed, "the failing programs are in {}", saved.display());
     Ok(())
 }
 
-fn generator(seed: u64, count: u64, folder: &Path) -> Command {
+pub(crate) fn generator(seed: u64, count: u64, folder: &Path) -> Command {
     let mut command = cargo();
     command.args(["run", "--quiet", "--package", "stratir-difftest", "--"]).current_dir(workspace_dir());
     command.arg(seed.to_string()).arg(count.to_string()).arg(folder);

@@ -9,6 +9,7 @@ mod gpu;
 mod gpu_corpus;
 mod growth;
 mod import;
+mod kernels;
 mod module;
 mod process;
 mod programs;

@@ -1,4 +1,5 @@
-//! A dialect with its own aggregate, variable and loop gets `sroa` and `mem2reg` by implementing interfaces alone.
+//! A dialect with its own aggregate, variable and loop gets `sroa` and `mem2reg` by implementing interfaces alone. One
+//! with its own collective op gets the uniformity analysis.
 #![cfg(all(feature = "func", feature = "scf"))]
 
 use std::collections::BTreeMap;
@@ -311,4 +312,73 @@ fn a_variable_whose_address_escapes_stays() {
     let escape = "func.call @g(%b) : (!toy.ref<i32>) -> ()\n  return";
     let promoted = promote(&(PROGRAM.replace("return", escape) + "\nfunc.func private @g(!toy.ref<i32>)"));
     assert!(promoted.contains("toy.variable") && promoted.contains("toy.store"), "{promoted}");
+}
+
+struct Lanes;
+
+impl Dialect for Lanes {
+    const NAME: &str = "lanes";
+
+    fn register(registry: &mut Registry<'_>) {
+        register!(registry, [IdOp, AnyOp]);
+    }
+}
+
+/// Whether this is the first lane. With no operands and no interface, it is not uniform.
+#[op("lanes.is_first", traits(Pure), format = "attr-dict")]
+pub struct IdOp {
+    result: OpResult<I1>,
+}
+
+/// Whether the input is true in any of the lanes that are here together.
+#[op("lanes.any", traits(Pure, Convergent), implements(UniformOpInterface, Collective), format = "$input attr-dict")]
+pub struct AnyOp {
+    input: Operand<I1>,
+    result: OpResult<I1>,
+}
+
+impl UniformOpInterface for AnyOp {
+    fn uniformity(self, _: &Ir, _: Value) -> Uniformity {
+        Uniformity::Subgroup
+    }
+
+    fn depends_on(self, _: &Ir, _: Value, _: usize) -> bool {
+        false
+    }
+}
+
+impl Collective for AnyOp {
+    fn scope(self, _: &Ir) -> Uniformity {
+        Uniformity::Subgroup
+    }
+}
+
+#[test]
+fn a_pure_convergent_op_stays_where_it_is_and_is_checked() {
+    let mut context = Context::new();
+    context.register::<Lanes>().register::<Func>().register::<Scf>();
+    let mut ir = Ir::new(context);
+    let text = "func.func private @use(i1)
+        func.func @f(%n: index) {
+          %zero = arith.constant 0 : index
+          %one = arith.constant 1 : index
+          %first = lanes.is_first
+          %together = lanes.any %first
+          scf.if %together {
+            %again = lanes.any %first
+            func.call @use(%again) : (i1) -> ()
+          }
+          scf.for %i = %zero to %n step %one {
+            %apart = lanes.any %first
+            func.call @use(%apart) : (i1) -> ()
+          }
+          return
+        }";
+    let module = ir.parse(text).unwrap();
+    stratir::transforms::optimize(&mut ir, module).unwrap();
+    let parents: Vec<_> = module.walk_of::<AnyOp>(&ir).map(|op| op.parent_op(&ir).unwrap().name(&ir)).collect();
+    assert_eq!(parents, ["func.func", "scf.if", "scf.for"]);
+    let analysis = stratir::analysis::UniformityAnalysis::new(&ir, module);
+    let lines: Vec<_> = analysis.barrier_errors(&ir).map(|error| error.place().unwrap().1).collect();
+    assert_eq!(lines, [12]);
 }

@@ -1,18 +1,22 @@
 //! Tests a range of seeds on all cores, and saves the programs that fail. `cargo xtask difftest` runs it.
 
 use std::error::Error;
+use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, io, thread};
 
-use stratir_difftest::{Failure, Tester, generate};
+use stratir_difftest::{Failure, KernelTester, Tester, generate};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let (writes, arguments) =
-        arguments.strip_suffix(&["--write".to_owned()]).map_or((false, &arguments[..]), |rest| (true, rest));
-    let [first, count, folder] = arguments else {
-        return Err("usage: stratir-difftest SEED COUNT FOLDER [--write]".into());
+    let (first, count, folder, writes, kernels) = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [first, count, folder] => (first, count, folder, false, None),
+        [first, count, folder, "--write"] => (first, count, folder, true, None),
+        [first, count, folder, "--kernels", tool] => {
+            (first, count, folder, false, Some(KernelTester::new(tool, folder)))
+        }
+        _ => return Err("usage: stratir-difftest SEED COUNT FOLDER [--write | --kernels TOOL]".into()),
     };
     let first: u64 = first.parse()?;
     let end = first.saturating_add(count.parse()?);
@@ -23,11 +27,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         (Tester::new(), AtomicU64::new(first), AtomicUsize::new(0), AtomicU64::new(0));
     let work = || -> io::Result<()> {
         for seed in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < end) {
-            match tester.test(seed) {
-                Ok(defined) => _ = compared.fetch_add(defined, Relaxed),
-                Err(failure) => {
+            let verdict = match &kernels {
+                Some(kernels) => {
+                    kernels.test(seed).map_err(|problem| writeln!(io::stdout(), "FAIL  kernel {seed}: {problem}"))
+                }
+                None => tester.test(seed).map_err(|failure| save(&tester, &failure, Path::new(folder))),
+            };
+            match verdict {
+                Ok(count) => _ = compared.fetch_add(count, Relaxed),
+                Err(report) => {
                     failed.fetch_add(1, Relaxed);
-                    save(&tester, &failure, Path::new(folder))?;
+                    report?;
                 }
             }
         }
@@ -38,7 +48,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         workers.into_iter().try_for_each(|worker| worker.join().expect("the generator or the interpreter panicked"))
     })?;
     let (compared, failed) = (compared.into_inner(), failed.into_inner());
-    println!("Random, seeds {first}..{end}: {} passed on {compared} inputs, {failed} failed", end - first - failed);
+    let (kind, unit) = if kernels.is_some() { ("Kernels", "uniform values") } else { ("Random", "inputs") };
+    println!("{kind}, seeds {first}..{end}: {} passed on {compared} {unit}, {failed} failed", end - first - failed);
     if failed > 0 { Err("some programs failed".into()) } else { Ok(()) }
 }
 

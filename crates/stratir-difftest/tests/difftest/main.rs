@@ -1,5 +1,7 @@
 //! A short seeded run, and checks of the interpreter itself.
 
+mod uniformity;
+
 use stratir::pass::{Pass, PassContext, PassManager, PassRegistry};
 use stratir::transforms::Optimize;
 use stratir::{Context, Ir};

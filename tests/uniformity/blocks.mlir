@@ -137,6 +137,24 @@ gpu.module @kernels {
     gpu.return
   }
 
+  gpu.func @invariant_value_from_a_divergent_loop(%n: index, %m: index) kernel {
+    %tid = gpu.thread_id x
+    cf.br ^head(%n : index)
+  ^head(%i: index):
+    %quotient = arith.divui %n, %m : index
+    %next = arith.addi %i, %quotient : index
+    %more = arith.cmpi ult, %next, %tid : index
+    cf.cond_br %more, ^head(%next : index), ^done
+  ^done:
+    scf.for %j = %m to %quotient step %m {
+      gpu.barrier
+    }
+    scf.for %j = %m to %next step %m {
+      gpu.barrier // expected-error {{barrier}}
+    }
+    gpu.return
+  }
+
   gpu.func @break_out_of_two_loops(%p: i1, %q: i1, %out: memref<?xindex>) kernel {
     %c1 = arith.constant 1 : index
     %c4 = arith.constant 4 : index

@@ -28,7 +28,7 @@ struct Builder<'a> {
     memory: Memory,
     /// By op: its node while its function is being read, and then the cell of its control.
     controls: Vec<Cell>,
-    /// By value: the node that makes it.
+    /// By value: the node that makes it, or an earlier one that could.
     homes: Vec<u32>,
     /// For each op with a body: the control under which it is entered.
     entries: HashMap<Op, Cell>,
@@ -128,6 +128,7 @@ impl Builder<'_> {
             self.cells.mark_parameter(self.cell(argument), index);
         }
         let node_of = |node: u32| control.graph.numbers[node as usize];
+        flow.blocks.sort_by_key(|&(_, start, _)| node_of(start));
         for &(block, start, _) in &flow.blocks {
             self.place(block.arguments(ir), node_of(start), &control);
             for op in block.ops(ir) {
@@ -208,6 +209,16 @@ impl Builder<'_> {
                 && !op.has(ir, flag::CONVERGENT)
                 && op.interface::<AnyCollective>(ir).is_none();
             op.results(ir).for_each(|result| self.result(op, result, inputs, is_function_of_inputs, &body.layout));
+            // Such a result is the same on each trip of a loop that makes none of the operands.
+            if is_function_of_inputs
+                && op.has(ir, flag::NO_EFFECTS)
+                && op.interface::<AnyUniformOpInterface>(ir).is_none()
+            {
+                let latest = op.operands(ir).map(|operand| self.homes[self.cell(operand) as usize]).max();
+                for cell in op.results(ir).map(|result| self.graph.numbering.cell(result)) {
+                    self.homes[cell as usize] = latest.unwrap_or(ENTRY).min(node);
+                }
+            }
         }
     }
 

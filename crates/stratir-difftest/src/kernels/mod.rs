@@ -57,7 +57,7 @@ impl KernelTester {
         let claims = claims(&generate_kernel(seed))?;
         // With a probe on each value, the optimiser would have little left to do.
         let is_kept =
-            |site: u32| site % 4 == 0 || claims.get(&site).is_some_and(|claim| claim.value > Uniformity::None);
+            |site: u32| site.is_multiple_of(4) || claims.get(&site).is_some_and(|claim| claim.value > Uniformity::None);
         let paths = ["device", "host"].map(|side| self.folder.join(format!("kernel-{seed}-{side}.mlir")));
         let write = |path: &Path, target| {
             fs::write(path, kernel(seed, target, &is_kept)).map_err(|error| format!("{}: {error}", path.display()))

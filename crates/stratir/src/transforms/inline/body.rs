@@ -51,7 +51,7 @@ fn can_copy(ir: &Ir, layout: &DataLayout, op: Op) -> bool {
     let is_variable = |origin: AnyPointerOrigin| origin.origin(ir, layout) == Some(Origin::Global(op));
     let forbidden = [flag::UNREGISTERED, flag::PINS_BLOCK, flag::SYMBOL, flag::SYMBOL_TABLE];
     !forbidden.into_iter().any(|flag| op.has(ir, flag))
-        && !(op.operands(ir).is_empty() && op.interface(ir).is_some_and(is_variable))
+        && op.interface(ir).filter(|_| op.operands(ir).is_empty()).is_none_or(|origin| !is_variable(origin))
         && rules_for(ir, op).is_none_or(|rules| rules.can_inline_op(ir, op))
 }
 

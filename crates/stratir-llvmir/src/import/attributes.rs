@@ -44,8 +44,8 @@ fn parameter_attribute(name: &[u8]) -> Option<Parameter> {
 /// The keywords that go into `passthrough` as they are.
 const PASSED_THROUGH: &str = "builtin cold coro_elide_safe coro_only_destroy_when_complete \
     disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable jumptable minsize mustprogress naked \
-    nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noimplicitfloat nomerge \
-    nonlazybind nooutline noprofile norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync \
+    nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noimplicitfloat \
+    nomerge nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync \
     null_pointer_is_valid optdebug optforfuzzing optsize presplitcoroutine returns_twice safestack sanitize_address \
     sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_numerical_stability \
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack skipprofile \

@@ -34,7 +34,7 @@ use self::body::Body;
 use self::functions::Definition;
 use self::outline::{EntityKind, Outline};
 use self::reader::{Loss, Reader};
-use self::scanner::{Lines, Name, Parsed, fault, shown};
+use self::scanner::{Lines, Name, Parsed, shown};
 
 /// Where the text for [`import`] comes from.
 #[derive(Clone, Debug)]
@@ -84,6 +84,7 @@ pub fn import(ir: &mut Ir, text: impl AsRef<[u8]>, options: &ImportOptions) -> R
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let file = StringAttr::new(&context, &options.file_name);
     let importer = Importer { context: &context, text, file, lines: Lines::starting_at(options.first_line) };
+    importer.check_format()?;
     let with_source = |error: Diagnostic| {
         error.with_source_from(&options.file_name, &String::from_utf8_lossy(text), options.first_line)
     };
@@ -125,8 +126,7 @@ impl Importer<'_> {
     fn read(&self, ir: &mut Ir, uses_debug_locations: bool) -> Result<(ModuleOp, Vec<Diagnostic>)> {
         let mut rewriter = Rewriter::new(ir);
         let module = ModuleOp::new(&mut rewriter, self.place(&mut { self.lines }, 0), None);
-        let warnings = self.check_format().and_then(|()| {
-            let outline = Outline::scan(self.context, self.text)?;
+        let warnings = Outline::scan(self.context, self.text).and_then(|outline| {
             let new_reader = || Reader::new(self.context, &outline, self.file, uses_debug_locations);
             let mut reader = new_reader();
             let definitions = self.read_headers(&mut rewriter, module, &mut reader)?;
@@ -140,7 +140,7 @@ impl Importer<'_> {
         })
     }
 
-    fn check_format(&self) -> Parsed<()> {
+    fn check_format(&self) -> Result<()> {
         let problem = match self.text {
             _ if self.context.dialect(Llvm::NAME).is_none() => "the context must have the llvm dialect registered",
             [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
@@ -152,7 +152,7 @@ impl Importer<'_> {
             }
             _ => return Ok(()),
         };
-        Err(fault(0, problem))
+        Err(self.diagnostic(Severity::Error, 0, problem))
     }
 
     /// Reads all but the bodies of functions.

@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A valid layout as `#dlti.dl_spec`, which is what MLIR's own passes read. The string, which can say more, is kept too.
+/// A valid layout as `#dlti.dl_spec`, which MLIR's own passes read. The string, which says more, is kept too.
 fn layout_specification(context: &Context, layout: &str) -> Option<Attribute> {
     let mut entries = Vec::<(String, String)>::new();
     for part in DEFAULT_LAYOUT.split('-').chain(layout.split('-')) {

@@ -125,7 +125,8 @@ fn encodings_are_read_or_named() {
     for (bytes, cure) in
         [(&utf16[..], "iconv"), (&[b"\xFF\xFE", &utf16[..]].concat(), "iconv"), (b"BC\xC0\xDE5", "llvm-dis")]
     {
-        assert!(imported(bytes).unwrap_err().message().contains(cure));
+        let error = imported(bytes).unwrap_err().to_string();
+        assert!(error.contains(cure) && error.lines().count() == 1, "{error}");
     }
 }
 
@@ -173,7 +174,8 @@ fn tangled_debug_types(count: usize) -> String {
         let pointer = |step: usize| {
             let target = (index * 31 + step * step * 17) % count + 1;
             format!(
-                "!DIDerivedType(tag: DW_TAG_member, baseType: !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !{target}))"
+                "!DIDerivedType(tag: DW_TAG_member, \
+                 baseType: !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !{target}))"
             )
         };
         let (members, variable) = ((0..8).map(pointer).collect::<Vec<_>>().join(", "), index + count);

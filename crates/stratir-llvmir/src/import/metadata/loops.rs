@@ -9,10 +9,13 @@ use super::{Item, Node, Role};
 use crate::import::reader::Reader;
 use crate::import::scanner::Parsed;
 
-/// The hints of one loop that are not yet taken: each one's name, its node, and its operands after the name.
+/// A hint's name, its node, and its operands after the name.
+type Hint<'a> = (&'a [u8], Node, SmallVec<[Item; 8]>);
+
+/// The hints of one loop that are not yet taken.
 struct Hints<'r, 'a> {
     reader: &'r mut Reader<'a>,
-    left: Vec<(&'a [u8], Node, SmallVec<[Item; 8]>)>,
+    left: Vec<Hint<'a>>,
 }
 
 impl<'a> Reader<'a> {

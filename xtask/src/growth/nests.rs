@@ -82,6 +82,10 @@ pub(super) const SHAPES: &[Shape] = &[
     shape("nested-type-named", Nested, |n| {
         variable(&(each(0..n, |i| format!("struct<\"s{i}\", (")) + "i32" + &")>".repeat(n)))
     }),
+    shape("nested-type-named-alias", Nested, |n| {
+        let aliases = each(0..n, |i| format!("!t{} = !llvm.struct<\"s{i}\", (!t{i})>\n", i + 1));
+        format!("!t0 = i32\n{aliases}") + &declaration(&format!("!t{n}"))
+    }),
     shape("nested-attr", Nested, |n| attribute(&wrap(n, "[", "1", "]"))),
     shape("nested-attr-dictionary", Nested, |n| attribute(&wrap(n, "{a = ", "1", "}"))),
     shape("nested-attr-alias", Nested, |n| {

@@ -161,6 +161,7 @@ fn deep_nesting_is_refused() {
     for text in [
         format!("@g = external global {}", nested("[1 x ", "i8", "]")),
         format!("@g = global ptr {}", nested("getelementptr (i8, ptr ", "@g", ", i8 1)")),
+        chain.lines().rev().fold(format!("%t{} = type {{}}\n", MAX_NESTING + 1), |text, line| text + line + "\n"),
         chain,
     ] {
         assert!(imported(text).unwrap_err().message().contains("deeper than the limit"));

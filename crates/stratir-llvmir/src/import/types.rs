@@ -218,6 +218,7 @@ impl<'a> Reader<'a> {
                     None => structure.set_opaque(context),
                 };
                 if declared.is_ok() {
+                    structure.check_nesting(context).map_err(|why| fault(start, why))?;
                     self.struct_names.insert(candidate);
                     return Ok(structure.into());
                 }

@@ -1,12 +1,14 @@
 //! Structs.
 
+use hashbrown::HashSet;
 use stratir::analysis::HasLayout;
 use stratir::builtin::StringAttr;
 use stratir::define::SetOnce;
+use stratir::limits::MAX_NESTING;
 use stratir::prelude::*;
 
 use super::definitions::check_member;
-use super::{parse_nested_type, print_nested_type};
+use super::{ArrayType, parse_nested_type, print_nested_type};
 
 /// `!llvm.struct<(i32, ptr)>` or `!llvm.struct<"name", packed (i8, i32)>`: fields of any types, in order.
 ///
@@ -24,6 +26,9 @@ pub struct StructType {
     body: SetOnce<Body>,
     #[hidden]
     compatibility: SetOnce<bool>,
+    /// How deep identified structs nest in its body, which the context does not look into.
+    #[hidden]
+    depth: SetOnce<usize>,
 }
 
 /// What an identified struct was declared to be.
@@ -37,6 +42,19 @@ fn checked_fields(context: &Context, fields: impl IntoIterator<Item = Type>) -> 
     let fields: Vec<_> = fields.into_iter().collect();
     fields.iter().try_for_each(|&field| check_member(field, context))?;
     Ok(fields)
+}
+
+/// The greatest depth of the identified structs in these types.
+fn identified_depth(context: &Context, types: &[Type]) -> usize {
+    let (mut pending, mut seen, mut deepest) = (types.to_vec(), HashSet::new(), 0);
+    while let Some(ty) = pending.pop() {
+        pending.extend(ty.cast::<ArrayType>(context).map(|array| array.element_type(context)));
+        if let Some(structure) = ty.cast::<StructType>(context).filter(|_| seen.insert(ty)) {
+            deepest = deepest.max(structure.depth(context).get().copied().unwrap_or(0));
+            pending.extend(structure.literal_fields(context));
+        }
+    }
+    deepest
 }
 
 impl StructType {
@@ -59,13 +77,21 @@ impl StructType {
         is_packed: bool,
     ) -> Result<Self, String> {
         let fields = checked_fields(context, fields)?;
-        Ok(Self::from_parameters(context, None, fields, is_packed, SetOnce::default(), SetOnce::default()))
+        Ok(Self::from_parameters(
+            context,
+            None,
+            fields,
+            is_packed,
+            SetOnce::default(),
+            SetOnce::default(),
+            SetOnce::default(),
+        ))
     }
 
     /// The struct of this name. It is opaque until [`set_body`](Self::set_body) is called.
     pub fn identified(context: &Context, name: impl AsRef<[u8]>) -> Self {
         let name = Some(StringAttr::new(context, name));
-        Self::from_parameters(context, name, [], false, SetOnce::default(), SetOnce::default())
+        Self::from_parameters(context, name, [], false, SetOnce::default(), SetOnce::default(), SetOnce::default())
     }
 
     /// Gives an identified struct its fields. It is an error if it was already declared otherwise.
@@ -75,7 +101,11 @@ impl StructType {
         fields: impl IntoIterator<Item = Type>,
         is_packed: bool,
     ) -> Result<(), String> {
-        self.declare(context, Body::Fields { fields: checked_fields(context, fields)?, is_packed })
+        let fields = checked_fields(context, fields)?;
+        if self.is_undeclared(context) {
+            _ = self.depth(context).set(1 + identified_depth(context, &fields));
+        }
+        self.declare(context, Body::Fields { fields, is_packed })
     }
 
     /// Declares that an identified struct will never have fields. It is an error if it already has.
@@ -111,6 +141,15 @@ impl StructType {
         self.name(context).is_some() && !matches!(self.body(context).get(), Some(Body::Fields { .. }))
     }
 
+    /// Refuses a struct in which identified ones nest deeper than [`MAX_NESTING`]. A reader that builds them from flat
+    /// definitions needs this.
+    pub fn check_nesting(self, context: &Context) -> Result<(), String> {
+        match identified_depth(context, &[self.into()]) {
+            ..=MAX_NESTING => Ok(()),
+            _ => Err(format!("this struct is nested deeper than the limit of {MAX_NESTING}")),
+        }
+    }
+
     /// Whether it may yet be given a body.
     pub(super) fn is_undeclared(self, context: &Context) -> bool {
         self.name(context).is_some() && self.body(context).get().is_none()
@@ -130,7 +169,7 @@ impl StructType {
             this.set_opaque(context)
         } else {
             let (fields, is_packed) = parser.inside(*this, parse_fields)?;
-            this.set_body(context, fields, is_packed)
+            this.set_body(context, fields, is_packed).and_then(|()| this.check_nesting(context))
         };
         declared.map(|()| this).map_err(|problem| parser.error_at(start, problem))
     }

@@ -1,7 +1,10 @@
 //! Copying ops and regions, within a function or between two.
 
+use std::hash::{BuildHasherDefault, Hasher};
+
 use hashbrown::HashMap;
 
+use super::handle::GENERATION_BITS;
 use super::unit::NONE;
 use super::{Block, Ir, Op, OpState, Region, Value};
 
@@ -10,11 +13,37 @@ use super::{Block, Ir, Op, OpState, Region, Value};
 #[doc(alias = "IRMapping")]
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    values: HashMap<Value, Value>,
-    blocks: HashMap<Block, Block>,
-    ops: HashMap<Op, Op>,
+    values: Table<Value>,
+    blocks: Table<Block>,
+    ops: Table<Op>,
     /// Function bodies are copied whole, and keep their indices.
     units: HashMap<u32, u32>,
+}
+
+type Table<T> = HashMap<T, T, BuildHasherDefault<NeighbourHasher>>;
+
+/// Hashes a handle. Copying meets handles in order, so each run of them goes to neighbouring buckets, which spares a
+/// large table most misses of the cache.
+#[derive(Default)]
+struct NeighbourHasher(u64);
+
+impl Hasher for NeighbourHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a handle is hashed as one number");
+    }
+
+    #[inline]
+    fn write_u64(&mut self, handle: u64) {
+        const RUN: u64 = 16;
+        let (slot, scatter) = (handle >> GENERATION_BITS, |bits: u64| bits.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        // The low bits choose the bucket, and the high ones tell its neighbours apart.
+        self.0 = scatter(slot) & u64::MAX << 32 | ((scatter(slot / RUN) >> 38) * RUN + slot % RUN);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 macro_rules! mapping_methods {

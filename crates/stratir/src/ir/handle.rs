@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-const GENERATION_BITS: u32 = 16;
+pub(super) const GENERATION_BITS: u32 = 16;
 const INDEX_BITS: u32 = 26;
 
 /// How many ops, values, blocks or regions one function can hold.

@@ -250,3 +250,13 @@ fn printed_floats_read_back() {
         }
     }
 }
+
+#[test]
+fn huge_numbers_are_written_right_each_time() {
+    let digits = |first: char| format!("{first}{}", "0123456789".repeat(32_000));
+    let texts = ['1', '2'].map(digits);
+    let numbers = texts.each_ref().map(|text| Int::from_digits(text, 10).unwrap());
+    for index in [0, 1, 0] {
+        assert!(numbers[index].display_signed().to_string() == texts[index]);
+    }
+}

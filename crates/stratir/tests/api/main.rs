@@ -2,6 +2,7 @@
 
 mod compile_errors;
 mod conversion;
+mod depth;
 mod descriptor;
 mod dominance;
 mod every_op;

@@ -55,6 +55,23 @@ fn a_listener_hears_each_edit() {
 }
 
 #[test]
+fn a_chain_that_is_folded_from_its_end_moves_each_use_few_times() {
+    const LENGTH: usize = 500;
+    let link = |at| format!("%v{0} = toy.add %v{at}, %zero : i32\n%l{at} = toy.load %v{0}\n", at + 1);
+    let (links, loads): (String, Vec<_>) = (0..LENGTH).map(|at| (link(at), format!("%l{at}"))).unzip();
+    let exit = format!("toy.return {} : {}", loads.join(", "), ["i32"; LENGTH].join(", "));
+    let (mut ir, module) = function(&format!("%zero = toy.const 0 : i32\n%v0 = toy.load %x\n{links}{exit}"));
+    let mut log = Log::default();
+    assert!(Greedy::new().top_down(false).apply(
+        &mut Rewriter::with_listener(&mut ir, &mut log),
+        module,
+        &Patterns::new()
+    ));
+    assert_eq!(module.walk_of::<AddOp>(&ir).count(), 0);
+    assert!(log.0.len() < 25 * LENGTH, "there were {} edits", log.0.len());
+}
+
+#[test]
 fn patterns_are_tried_by_benefit_until_one_matches() {
     let constant = |value| {
         move |op: TwiceOp, rewriter: &mut Rewriter<'_>| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 use stratir::{Diagnostic, Severity};
 
-use crate::input::Piece;
+use crate::input::{Input, Piece};
 
 const SEVERITIES: [Severity; 4] = [Severity::Error, Severity::Warning, Severity::Remark, Severity::Note];
 
@@ -60,9 +60,9 @@ fn compile(spelling: &str) -> Result<Regex, regex_lite::Error> {
 }
 
 /// The expectations of a piece, by the line of their diagnostic. One with no place is under `None`.
-fn gather(piece: Piece<'_>, problems: &mut Vec<String>) -> BTreeMap<Option<i64>, Vec<Expectation>> {
+fn gather(input: &Input, piece: &Piece, problems: &mut Vec<String>) -> BTreeMap<Option<i64>, Vec<Expectation>> {
     let (mut by_line, mut for_next_line, mut last_plain) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), 0);
-    for (text, line) in piece.text.lines().zip(piece.first_line..) {
+    for (text, line) in input.text(piece).lines().zip(piece.first_line..) {
         let found =
             text.match_indices("expected-").find_map(|(at, prefix)| Some((at, parse(&text[at + prefix.len()..])?)));
         let Some((at, (severity, is_regex, target, spelling))) = found else {
@@ -74,7 +74,7 @@ fn gather(piece: Piece<'_>, problems: &mut Vec<String>) -> BTreeMap<Option<i64>,
         };
         let wanted = if is_regex { compile(spelling).map(Wanted::Pattern) } else { Ok(Wanted::Text(spelling.into())) };
         let Ok(wanted) =
-            wanted.map_err(|error| problems.push(format!("{}:{line}:{}: error: {error}", piece.file, at + 1)))
+            wanted.map_err(|error| problems.push(format!("{}:{line}:{}: error: {error}", input.name, at + 1)))
         else {
             continue;
         };
@@ -94,12 +94,12 @@ fn gather(piece: Piece<'_>, problems: &mut Vec<String>) -> BTreeMap<Option<i64>,
 
 /// An error for each diagnostic that no comment expects, and for each comment that no diagnostic meets. A note need
 /// not be expected, and with `only_expected` nothing need be.
-pub(crate) fn mismatches(piece: Piece<'_>, diagnostics: &[Diagnostic], only_expected: bool) -> Vec<String> {
+pub(crate) fn mismatches(input: &Input, piece: &Piece, diagnostics: &[Diagnostic], only_expected: bool) -> Vec<String> {
     let mut problems = Vec::new();
-    let mut by_line = gather(piece, &mut problems);
+    let mut by_line = gather(input, piece, &mut problems);
     for diagnostic in diagnostics.iter().flat_map(|diagnostic| std::iter::once(diagnostic).chain(diagnostic.notes())) {
         let (place, severity, message) = (diagnostic.place(), diagnostic.severity(), diagnostic.message());
-        let line = place.filter(|place| place.0 == piece.file).map(|place| i64::from(place.1));
+        let line = place.filter(|place| place.0 == input.name).map(|place| i64::from(place.1));
         let fits = |expectation: &&mut Expectation| {
             expectation.severity == severity
                 && match &expectation.wanted {
@@ -121,7 +121,7 @@ pub(crate) fn mismatches(piece: Piece<'_>, diagnostics: &[Diagnostic], only_expe
     {
         problems.push(format!(
             "{}:{line}:{column}: error: the expected {severity} \"{spelling}\" was not produced",
-            piece.file
+            input.name
         ));
     }
     problems

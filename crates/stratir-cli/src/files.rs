@@ -1,25 +1,46 @@
 //! Reading the input, and writing the output so that a failure loses nothing.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use stratir::Context;
 use tempfile::NamedTempFile;
 
 use crate::Failure;
 
+/// The sizes of files that are read in parts. Above them, a want of memory must be an error, which `fs::read` gives.
+const LARGE: Range<usize> = 2 << 20..1 << 30;
+
 /// The name and bytes of a file or, with no path, of standard input.
-pub(crate) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Failure> {
+pub(crate) fn read(path: Option<&Path>, context: &Context) -> Result<(String, Vec<u8>), Failure> {
     let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
     let from_stdin = || {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).map(|_| bytes)
     };
     let bytes = path
-        .map_or_else(from_stdin, fs::read)
+        .map_or_else(from_stdin, |path| read_file(path, context))
         .map_err(|error| Failure::new(format_args!("cannot read `{name}`: {error}")))?;
     Ok((name, bytes))
+}
+
+/// Fresh memory is slow to touch, so the threads share the work for a large file.
+fn read_file(path: &Path, context: &Context) -> io::Result<Vec<u8>> {
+    let Some(length) = fs::metadata(path).ok().map(|file| file.len() as usize).filter(|length| LARGE.contains(length))
+    else {
+        return fs::read(path);
+    };
+    let mut bytes = vec![0; length];
+    let read_part = |(): &mut (), (index, part): (usize, &mut [u8])| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * LARGE.start) as u64))?;
+        file.read_exact(part)
+    };
+    let parts = context.parallel_map(bytes.chunks_mut(LARGE.start).enumerate().collect(), || (), read_part);
+    parts.into_iter().collect::<io::Result<()>>().map(|()| bytes)
 }
 
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<ExitCode, Failure> {

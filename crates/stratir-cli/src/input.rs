@@ -1,11 +1,13 @@
 //! The one way by which every subcommand's input becomes a module.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use stratir::builtin::ModuleOp;
 use stratir::bytecode::{ReadOptions, is_bytecode};
 use stratir::text::ParseOptions;
-use stratir::{Diagnostic, Ir};
+use stratir::{Context, Diagnostic, Ir};
 use stratir_llvmir::ImportOptions;
 
 use crate::{Failure, files, report};
@@ -50,7 +52,7 @@ impl Kind {
         }
     }
 
-    /// Whether [`Piece::parse`] verifies what it reads.
+    /// Whether [`Input::parse`] verifies what it reads.
     pub(crate) fn comes_verified(self) -> bool {
         matches!(self, Self::LlvmIr | Self::LlvmBytes)
     }
@@ -58,28 +60,108 @@ impl Kind {
 
 /// The contents of a file, or of standard input.
 pub(crate) struct Input {
-    name: String,
-    kind: Kind,
-    /// Empty unless the kind is text.
-    text: String,
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    /// Set if it is a regular file, which can be read again.
+    path: Option<PathBuf>,
+    length: usize,
+    /// Empty unless the kind is text, and unset once it is released.
+    text: OnceCell<String>,
     /// Empty if the kind is text.
     binary: Vec<u8>,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+/// An input, or some of its lines.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    bytes: Range<usize>,
+    pub(crate) first_line: u32,
 }
 
 impl Input {
     /// With no path, it reads standard input. With no kind, it finds the kind out.
-    pub(crate) fn read(path: Option<&Path>, kind: Option<Kind>) -> Result<Self, Failure> {
-        let (name, mut bytes) = files::read(path)?;
+    pub(crate) fn read(path: Option<&Path>, kind: Option<Kind>, context: &Context) -> Result<Self, Failure> {
+        let (name, mut bytes) = files::read(path, context)?;
         check_encoding(&name, &mut bytes)?;
         let kind = kind.unwrap_or_else(|| Kind::detect(&name, &bytes));
         let kind = if kind == Kind::LlvmIr && str::from_utf8(&bytes).is_err() { Kind::LlvmBytes } else { kind };
         let (text, binary) = if kind.is_text() { (decode(&name, bytes)?, Vec::new()) } else { (String::new(), bytes) };
-        Ok(Self { name, kind, text, binary })
+        let (path, length) = (path.filter(|path| path.is_file()).map(Path::to_owned), text.len() + binary.len());
+        Ok(Self { name, kind, path, length, text: text.into(), binary, line_starts: OnceCell::new() })
     }
 
-    pub(crate) fn whole(&self) -> Piece<'_> {
-        let bytes = if self.kind.is_text() { self.text.as_bytes() } else { &self.binary };
-        Piece { file: &self.name, kind: self.kind, text: &self.text, bytes, first_line: 1, keeps_names: false }
+    pub(crate) fn whole(&self) -> Piece {
+        Piece { bytes: 0..self.length, first_line: 1 }
+    }
+
+    /// The text between the markers. A marker that runs on into more dashes is only a comment.
+    pub(crate) fn split(&self, marker: &str) -> Vec<Piece> {
+        let text = self.all_text();
+        let cuts = text.match_indices(marker).map(|(at, _)| at);
+        let cuts = cuts.filter(|at| !text[at + marker.len()..].starts_with('-'));
+        let (mut pieces, mut start, mut first_line) = (Vec::new(), 0, 1);
+        for end in cuts {
+            pieces.push(Piece { bytes: start..end, first_line });
+            first_line += text[start..end].matches('\n').count() as u32;
+            start = end + marker.len();
+        }
+        pieces.push(Piece { bytes: start..self.length, first_line });
+        pieces
+    }
+
+    /// Empty unless the kind is text.
+    pub(crate) fn text(&self, piece: &Piece) -> &str {
+        self.all_text().get(piece.bytes.clone()).unwrap_or_default()
+    }
+
+    /// Reads the module, and leaves its verification to the caller unless its kind comes verified. With `keeps_names`,
+    /// the names of values in MLIR text go into their locations.
+    pub(crate) fn parse(&self, piece: &Piece, keeps_names: bool, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
+        let import = ImportOptions::new(&self.name).first_line(piece.first_line);
+        match self.kind {
+            Kind::Mlir => ir.parse_with(
+                self.text(piece),
+                &ParseOptions::new(&self.name).first_line(piece.first_line).keep_names(keeps_names).verify(false),
+            ),
+            Kind::Bytecode => ir.read_bytecode(&self.binary, &ReadOptions::new(&self.name).verify(false)),
+            Kind::LlvmIr => stratir_llvmir::import(ir, self.text(piece).as_bytes(), &import),
+            Kind::LlvmBytes => stratir_llvmir::import(ir, &self.binary, &import),
+        }
+    }
+
+    /// Frees what is needed no more once all is parsed. Text takes half as much memory as its IR.
+    pub(crate) fn release(&mut self) {
+        self.binary = Vec::new();
+        if self.path.is_some() && self.kind.is_text() {
+            self.text.take();
+        }
+    }
+
+    /// Writes a diagnostic to standard error, with the lines that it is about.
+    pub(crate) fn report(&self, diagnostic: Diagnostic) {
+        let places = std::iter::once(&diagnostic).chain(diagnostic.notes()).filter_map(Diagnostic::place);
+        let lines: Vec<_> = places.filter(|place| place.0 == self.name).map(|place| place.1).collect();
+        report(lines.into_iter().fold(diagnostic, |diagnostic, line| {
+            diagnostic.with_source_from(&self.name, self.line(line).unwrap_or_default(), line)
+        }));
+    }
+
+    fn line(&self, number: u32) -> Option<&str> {
+        let text = self.all_text();
+        let find_starts = || [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let (starts, index) = (self.line_starts.get_or_init(find_starts), number.checked_sub(1)? as usize);
+        text.get(*starts.get(index)?..starts.get(index + 1).copied().unwrap_or(text.len()))
+    }
+
+    /// Released text is read again for an excerpt, and is empty if the file has changed.
+    fn all_text(&self) -> &str {
+        let read_again = || {
+            let text = std::fs::read_to_string(self.path.as_ref()?).ok()?;
+            let text = with_plain_line_ends(text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned());
+            (text.len() == self.length).then_some(text)
+        };
+        self.text.get_or_init(|| read_again().unwrap_or_default())
     }
 }
 
@@ -117,68 +199,11 @@ fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Failure> {
         report(format_args!("{name}:{line}:{column}: error: the text is not UTF-8"));
         Failure::Reported
     })?;
-    // The body of an unknown attribute is kept as it is written, line ends and all.
+    Ok(with_plain_line_ends(text))
+}
+
+/// The body of an unknown attribute is kept as it is written, line ends and all.
+fn with_plain_line_ends(text: String) -> String {
     let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    Ok(if has_crlf { text.replace("\r\n", "\n") } else { text })
-}
-
-/// An input, or some of its lines.
-#[derive(Clone, Copy)]
-pub(crate) struct Piece<'a> {
-    pub(crate) file: &'a str,
-    pub(crate) kind: Kind,
-    /// Empty unless the kind is text.
-    pub(crate) text: &'a str,
-    bytes: &'a [u8],
-    pub(crate) first_line: u32,
-    keeps_names: bool,
-}
-
-impl<'a> Piece<'a> {
-    /// Reads the module, and leaves its verification to the caller unless its kind comes verified.
-    pub(crate) fn parse(self, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
-        match self.kind {
-            Kind::Mlir => ir.parse_with(
-                self.text,
-                &ParseOptions::new(self.file).first_line(self.first_line).keep_names(self.keeps_names).verify(false),
-            ),
-            Kind::Bytecode => ir.read_bytecode(self.bytes, &ReadOptions::new(self.file).verify(false)),
-            Kind::LlvmIr | Kind::LlvmBytes => {
-                stratir_llvmir::import(ir, self.bytes, &ImportOptions::new(self.file).first_line(self.first_line))
-            }
-        }
-    }
-
-    /// Sets whether the names of values in MLIR text go into their locations.
-    pub(crate) fn keeping_names(self, keeps_names: bool) -> Self {
-        Self { keeps_names, ..self }
-    }
-
-    /// Writes a diagnostic to standard error, with the line of this piece that it is about.
-    pub(crate) fn report(self, diagnostic: Diagnostic) {
-        match self.kind.is_text() {
-            true => report(diagnostic.with_source_from(self.file, self.text, self.first_line)),
-            false => report(diagnostic),
-        }
-    }
-
-    /// The text between the markers. A marker that runs on into more dashes is only a comment.
-    pub(crate) fn split(self, marker: &str) -> Vec<Piece<'a>> {
-        if !self.kind.is_text() {
-            return vec![self];
-        }
-        let cuts = self
-            .text
-            .match_indices(marker)
-            .map(|(at, _)| at)
-            .filter(|at| !self.text[at + marker.len()..].starts_with('-'));
-        let (mut pieces, mut start, mut first_line) = (Vec::new(), 0, self.first_line);
-        for end in cuts.chain([self.text.len()]) {
-            let text = &self.text[start..end];
-            pieces.push(Piece { text, bytes: &self.bytes[start..end], first_line, ..self });
-            first_line += text.matches('\n').count() as u32;
-            start = end + marker.len();
-        }
-        pieces
-    }
+    if has_crlf { text.replace("\r\n", "\n") } else { text }
 }

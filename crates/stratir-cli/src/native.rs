@@ -16,6 +16,8 @@ use crate::passes::Passes;
 use crate::{Failure, Tool, report};
 
 const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
+const UNREGISTERED: Flag =
+    switch("allow-unregistered-dialect", "Accept unknown attributes, and ops that passes remove");
 const HELP: Flag = switch("help", "Show this");
 
 pub(crate) const RUN_FLAGS: &[Flag] = &[
@@ -24,12 +26,17 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     switch("quick", "Compile in less time, to slower code"),
     #[cfg(feature = "gpu")]
     crate::shaders::BASELINE,
+    UNREGISTERED,
     ONE_THREAD,
     HELP,
 ];
 
-pub(crate) const COMPILE_FLAGS: &[Flag] =
-    &[valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"), ONE_THREAD, HELP];
+pub(crate) const COMPILE_FLAGS: &[Flag] = &[
+    valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"),
+    UNREGISTERED,
+    ONE_THREAD,
+    HELP,
+];
 
 pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let mut passed = arguments.split_off(arguments.iter().position(|each| each == "--").unwrap_or(arguments.len()));
@@ -79,13 +86,15 @@ fn with_module<T>(
     line: &CommandLine,
     back_end: impl FnOnce(&mut Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
-    let (pipeline, input) = (Passes::new(tool, line)?, Input::read(line.input.as_deref(), None)?);
-    let mut context = tool.context();
+    let (pipeline, mut context) = (Passes::new(tool, line)?, tool.context());
     context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
-    context.trace_patterns(line.switch("trace-patterns")?);
+    context.allow_unregistered_dialects(line.switch(UNREGISTERED.name)?).trace_patterns(line.switch("trace-patterns")?);
+    let mut input = Input::read(line.input.as_deref(), None, &context)?;
     let mut ir = Ir::new(context);
-    let result = input.whole().keeping_names(line.switch("keep-names")?).parse(&mut ir).and_then(|module| {
-        if !input.whole().kind.comes_verified() {
+    let parsed = input.parse(&input.whole(), line.switch("keep-names")?, &mut ir);
+    input.release();
+    let result = parsed.and_then(|module| {
+        if !input.kind.comes_verified() {
             module.verify(&ir)?;
         }
         stratir_jit::use_host_layout(&mut ir, module);
@@ -93,7 +102,7 @@ fn with_module<T>(
         back_end(&mut ir, module)
     });
     result.map_err(|error| {
-        input.whole().report(error);
+        input.report(error);
         Failure::Reported
     })
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use stratir::builtin::ModuleOp;
 use stratir::text::PrintOptions;
-use stratir::{Diagnostic, Ir, Severity};
+use stratir::{Context, Diagnostic, Ir, Severity};
 
 use crate::files::Output;
 use crate::flags::{CommandLine, Flag, switch, valued};
@@ -127,19 +127,20 @@ impl<'a> Session<'a> {
 
     /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
     pub(crate) fn run(&self, kind: Option<Kind>, writer: Writer, separator: &str) -> Result<ExitCode, Failure> {
-        let (line, input) = (self.line, Input::read(self.line.input.as_deref(), kind)?);
-        let (mut output, whole) = (
-            Output::open(line.get("o").flatten().map(Path::new))?,
-            input.whole().keeping_names(line.switch("keep-names")?),
-        );
+        let line = self.line;
+        let mut input = Input::read(line.input.as_deref(), kind, Context::new().set_threading(self.threaded))?;
+        let mut output = Output::open(line.get("o").flatten().map(Path::new))?;
         let marker =
             line.get("split-input-file").map(|_| line.text("split-input-file").filter(|marker| !marker.is_empty()));
-        let pieces = marker.map_or(vec![whole], |marker| whole.split(marker.as_deref().unwrap_or(whole.kind.marker())));
+        let pieces = match marker {
+            Some(marker) => input.split(marker.as_deref().unwrap_or(input.kind.marker())),
+            None => vec![input.whole()],
+        };
         let mut succeeded = true;
-        for (index, &piece) in pieces.iter().enumerate() {
+        for (index, piece) in pieces.iter().enumerate() {
             let marked = if index > 0 { output.write_with(|output| writeln!(output, "{separator}")) } else { Ok(()) };
-            succeeded &= match marked.and_then(|()| self.process(piece, writer, &mut output, index + 1 == pieces.len()))
-            {
+            let is_last = index + 1 == pieces.len();
+            succeeded &= match marked.and_then(|()| self.process(&mut input, piece, writer, &mut output, is_last)) {
                 // A closed pipe must not turn an error that was already reported into success.
                 Err(Failure::ClosedPipe) if !succeeded => break,
                 result => result?,
@@ -149,7 +150,14 @@ impl<'a> Session<'a> {
     }
 
     /// Returns whether the piece had no error, or just those that it expects.
-    fn process(&self, piece: Piece<'_>, writer: Writer, output: &mut Output, is_last: bool) -> Result<bool, Failure> {
+    fn process(
+        &self,
+        input: &mut Input,
+        piece: &Piece,
+        writer: Writer,
+        output: &mut Output,
+        is_last: bool,
+    ) -> Result<bool, Failure> {
         let (mut context, emitted) = (self.tool.context(), Arc::new(Mutex::new(Vec::new())));
         let sink = Arc::clone(&emitted);
         context.set_diagnostic_handler(move |diagnostic| {
@@ -160,7 +168,15 @@ impl<'a> Session<'a> {
         let take_emitted = || std::mem::take(&mut *emitted.lock().unwrap_or_else(PoisonError::into_inner));
         let has_error = |all: &[Diagnostic]| all.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
         let (mut ir, mut times) = (Ir::new(context), Vec::new());
-        let transformed = self.transform(&mut ir, piece, &mut times);
+        let start = Instant::now();
+        let parsed = input.parse(piece, self.line.switch("keep-names")?, &mut ir);
+        if is_last && self.expecting == Expecting::Nothing {
+            input.release();
+        }
+        times.push(("parse".to_owned(), start.elapsed()));
+        let transformed = parsed
+            .map_err(|error| vec![error])
+            .and_then(|module| self.transform(&mut ir, module, input.kind, &mut times).map(|()| module));
         let mut diagnostics = take_emitted();
         let module = transformed.map_err(|errors| diagnostics.extend(errors)).ok();
 
@@ -177,7 +193,7 @@ impl<'a> Session<'a> {
         let succeeded = if self.expecting == Expecting::Nothing {
             let report_all = |all: Vec<Diagnostic>| {
                 let succeeded = !has_error(&all);
-                all.into_iter().for_each(|diagnostic| piece.report(diagnostic));
+                all.into_iter().for_each(|diagnostic| input.report(diagnostic));
                 succeeded
             };
             match (report_all(diagnostics), module) {
@@ -190,7 +206,8 @@ impl<'a> Session<'a> {
             if let Some(module) = module {
                 diagnostics.extend(write(module, &mut held).map_err(Failure::new)?);
             }
-            let problems = expectations::mismatches(piece, &diagnostics, self.expecting == Expecting::OnlyExpected);
+            let problems =
+                expectations::mismatches(input, piece, &diagnostics, self.expecting == Expecting::OnlyExpected);
             problems.iter().for_each(report);
             if problems.is_empty() || !has_error(&diagnostics) {
                 output.write_with(|output| output.write_all(&held))?;
@@ -211,14 +228,13 @@ impl<'a> Session<'a> {
     fn transform(
         &self,
         ir: &mut Ir,
-        piece: Piece<'_>,
+        module: ModuleOp,
+        kind: Kind,
         times: &mut Vec<(String, Duration)>,
-    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+    ) -> Result<(), Vec<Diagnostic>> {
         let mut start = Instant::now();
         let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
-        let module = piece.parse(ir).map_err(|error| vec![error])?;
-        lap("parse");
-        if !piece.kind.comes_verified()
+        if !kind.comes_verified()
             && let errors @ [_, ..] = &module.errors(ir)[..]
         {
             return Err(errors.to_vec());
@@ -228,6 +244,6 @@ impl<'a> Session<'a> {
         let passes = self.passes.run(ir, module).map_err(|error| vec![error])?;
         lap("passes");
         times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
-        Ok(module)
+        Ok(())
     }
 }

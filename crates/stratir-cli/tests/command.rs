@@ -134,6 +134,16 @@ fn bad_input_exits_with_1_and_shows_its_line() {
     assert_eq!(ran.stdout, "");
 }
 
+/// The text of a file is freed once it is parsed, and a large one is read in parts.
+#[test]
+fn a_late_error_in_a_large_file_shows_its_line() {
+    let padding = "// Only here to make the file long.\r\n".repeat(200_000);
+    let folder = Folder::new(&format!("\u{feff}{padding}func.func @f() -> i32 {{\r\n  return\r\n}}\r\n"));
+    let ran = folder.opt_to("out.mlir");
+    ran.fails("in.mlir:200002:3: error: ");
+    ran.fails("\n  return\n  ^\n");
+}
+
 #[test]
 fn unregistered_dialects_need_their_flag() {
     opt(&[], r#""a.b"() : () -> ()"#).fails("--allow-unregistered-dialect");

@@ -62,7 +62,7 @@ impl Shader {
             let sizes = known.or_else(|| launched.remove(&op)).unwrap_or_else(|| {
                 let size = dimensions(DEFAULT_BLOCK_SIZE);
                 let message =
-                    format_args!("has no `known_block_size` and no launch of a constant size, so it gets {size}");
+                    format_args!("a kernel with no `known_block_size` and no launch of a constant size gets {size}");
                 ir.emit(op.diagnostic(ir, Severity::Warning, message));
                 vec![DEFAULT_BLOCK_SIZE]
             });

@@ -1,0 +1,79 @@
+// RUN: stratir translate --to-wgsl %s --split-input-file --verify-diagnostics=only-expected --allow-unregistered-dialect
+
+// expected-error @below {{holds no kernel}}
+module {
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @graph(%c: i1) kernel {
+    // expected-error @below {{part of a block graph}}
+    cf.cond_br %c, ^left, ^right
+  ^left:
+    gpu.return
+  ^right:
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  func.func @again() {
+    // expected-error @below {{the call is recursive}}
+    func.call @again() : () -> ()
+    return
+  }
+  gpu.func @recursive() kernel {
+    func.call @again() : () -> ()
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @wide(%out: memref<index>) kernel {
+    // expected-error @below {{overflows `index`}}
+    %big = arith.constant 5000000000 : index
+    memref.store %big, %out[] : memref<index>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @unsupported() kernel {
+    // expected-error @below {{shaders have no such op}}
+    "gpu.printf"() {format = "hello"} : () -> ()
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @hangs() kernel {
+    %c0 = arith.constant 0 : index
+    %i = gpu.thread_id x
+    %is_first = arith.cmpi eq, %i, %c0 : index
+    scf.if %is_first {
+      // expected-error @below {{barrier}}
+      gpu.barrier
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @below {{shaders have no type bf16}}
+  gpu.func @brain(%out: memref<bf16>) kernel {
+    %one = arith.constant 1.0 : bf16
+    memref.store %one, %out[] : memref<bf16>
+    gpu.return
+  }
+}

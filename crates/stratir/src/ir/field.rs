@@ -92,6 +92,7 @@ pub fn property<K: PropertyKind>(op: Op, ir: &Ir, index: usize) -> K::Value {
     K::decode(property_or_default(op, ir, index), ir)
 }
 
+#[inline]
 #[track_caller]
 fn property_or_default(op: Op, ir: &Ir, index: usize) -> Attribute {
     let stored = property_at(op, ir, index).or_else(|| op.info(ir).properties(ir)[index].default);

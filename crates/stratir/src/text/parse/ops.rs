@@ -90,15 +90,22 @@ impl<'a> Reader<'a> {
     }
 
     fn top_level(&mut self, block: u32) -> Result<()> {
+        let mut may_read_ahead = true;
         while !self.parser.at_end() {
             match self.parser.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 _ if self.parser.at("{-#") => self.parser.file_metadata(&mut self.external_resources)?,
-                _ if self.ir.unit(ROOT).blocks[block as usize].first == NONE && self.read_ahead(block) => {}
+                // A first op that is a module is most often the whole file, which would be searched in vain.
+                _ if self.ir.unit(ROOT).blocks[block as usize].first == NONE && self.at_module() => self.op(block)?,
+                _ if std::mem::take(&mut may_read_ahead) && self.read_ahead(block) => {}
                 _ => self.op(block)?,
             }
         }
         Ok(())
+    }
+
+    fn at_module(&self) -> bool {
+        ["module", "\"builtin.module\""].iter().any(|name| self.parser.rest().starts_with(name.as_bytes()))
     }
 
     fn alias_definition(&mut self) -> Result<()> {

@@ -69,13 +69,5 @@ pub(crate) const BASELINE: crate::flags::Flag =
     crate::flags::switch("gpu-baseline", "Keep to the features and limits that WebGPU promises on every device");
 
 pub(crate) fn open_device(is_baseline: bool) -> Result<Device, stratir_gpu::Error> {
-    // Mesa looks for a display to choose a device by, and complains on standard error if there is no session.
-    if std::env::var_os("XDG_RUNTIME_DIR").is_none_or(|folder| !folder.to_string_lossy().starts_with('/')) {
-        // SAFETY: the command's other threads are idle, and none of them reads the environment.
-        #[allow(unsafe_code)]
-        unsafe {
-            std::env::set_var("NODEVICE_SELECT", "1");
-        }
-    }
     if is_baseline { Device::open_baseline() } else { Device::open() }
 }

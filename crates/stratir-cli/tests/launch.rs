@@ -12,7 +12,7 @@ fn main() -> ExitCode {
         command.arg("run").arg(format!("{EXAMPLES}/vector_add.mlir"));
         command
     };
-    let quiet = example().env_remove("XDG_RUNTIME_DIR").output().unwrap();
+    let quiet = example().env("NODEVICE_SELECT", "1").output().unwrap();
     assert_eq!(String::from_utf8_lossy(&[quiet.stdout, quiet.stderr].concat()), "", "`run` prints nothing of its own");
     let missing = example().env("WGPU_BACKEND", "gl").output().unwrap();
     assert_eq!(missing.status.code(), Some(1));

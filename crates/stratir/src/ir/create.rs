@@ -201,6 +201,9 @@ impl Unit {
             self.free.words.give(&mut self.words, record.words, u32::from(record.word_count) + record.region_count);
         }
         self.ops[op as usize].generation = record.generation.wrapping_add(1);
+        if self.free.ops.capacity() == 0 {
+            self.free.ops.reserve(self.ops.len().min(1 << 10) / 2);
+        }
         self.free.ops.push(op);
     }
 

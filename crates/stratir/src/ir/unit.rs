@@ -348,22 +348,24 @@ impl Unit {
         self.shareable = Some(Box::new([const { 0..0 }; SHAREABLE_RUNS]));
     }
 
-    /// Moves the records to tables of their exact size, and leaves the roomy ones, emptied, in `spare`.
+    /// Moves the records to tables of about their size, and leaves the roomy ones, emptied, in `spare`.
     pub(crate) fn compact_into(&mut self, spare: &mut Unit) {
-        fn compact<T>(table: &mut Vec<T>, spare: &mut Vec<T>) {
+        fn compact<T>(table: &mut Vec<T>, spare: &mut Vec<T>, slack: usize) {
             // Copying a very large table would double the peak of memory.
             if table.len() > 1 << 16 {
                 return table.shrink_to_fit();
             }
-            let mut exact = Vec::with_capacity(table.len());
+            let mut exact = Vec::with_capacity(table.len() + slack);
             exact.append(table);
             *spare = std::mem::replace(table, exact);
         }
         self.shareable = None;
-        compact(&mut self.ops, &mut spare.ops);
-        compact(&mut self.values, &mut spare.values);
-        compact(&mut self.uses, &mut spare.uses);
-        compact(&mut self.words, &mut spare.words);
-        compact(&mut self.blocks, &mut spare.blocks);
+        // Passes add a few arguments and operands before they free any, which would copy the whole table.
+        let slack = self.ops.len() / 16 + self.blocks.len() / 4;
+        compact(&mut self.ops, &mut spare.ops, 0);
+        compact(&mut self.values, &mut spare.values, slack / 2);
+        compact(&mut self.uses, &mut spare.uses, slack);
+        compact(&mut self.words, &mut spare.words, 3 * slack);
+        compact(&mut self.blocks, &mut spare.blocks, 0);
     }
 }

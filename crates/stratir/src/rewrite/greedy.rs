@@ -75,9 +75,10 @@ impl Greedy {
     pub(crate) fn apply_in_unit(self, rewriter: &mut Rewriter<'_>, root: Op, patterns: &Patterns) -> (bool, usize) {
         let Some(unit) = root.regions(rewriter).next().map(|region| region.0.unit()) else { return (true, 0) };
         let (outer_journal, point, location) =
-            (rewriter.journal.replace(Vec::new()), rewriter.insertion_point(), rewriter.location());
+            (rewriter.journal.replace(Vec::with_capacity(32)), rewriter.insertion_point(), rewriter.location());
         let budget = self.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
-        let (pending, queued, constants) = (Vec::new(), Vec::new(), Constants::new(root));
+        let queued = Vec::with_capacity(rewriter.unit(unit).ops.len().min(1 << 12));
+        let (pending, constants) = (Vec::new(), Constants::new(root));
         let mut driver = Driver {
             settings: self,
             patterns,
@@ -168,7 +169,7 @@ impl Driver<'_> {
     fn push(&mut self, op: Op) {
         let index = op.0.index() as usize;
         if self.queued.len() <= index {
-            self.queued.resize((index + 1).max(2 * self.queued.len()), 0);
+            self.queued.resize((index + 1).max(self.queued.capacity()), 0);
         }
         if std::mem::replace(&mut self.queued[index], op.0.generation()) != op.0.generation() {
             self.pending.push(op);

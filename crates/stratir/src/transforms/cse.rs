@@ -41,9 +41,16 @@ impl Pass for Cse {
             let body = op.regions(context).next().map(|region| context.region_record(region).0);
             let size =
                 body.filter(|body| body.id != op.0.unit()).map_or(0, |body| body.ops.len() - body.free.ops.len());
-            let (known, positions) = (Vec::with_capacity(size / 2), HashTable::with_capacity(size));
-            let mut merger =
-                Merger { dominance, known, positions, open_scopes: Vec::new(), last_state: 0, merged: 0, dead: 0 };
+            let (known, positions) = (Vec::with_capacity(size), HashTable::with_capacity(size));
+            let mut merger = Merger {
+                dominance,
+                known,
+                positions,
+                open_scopes: Vec::with_capacity(size / 2),
+                last_state: 0,
+                merged: 0,
+                dead: 0,
+            };
             merger.regions_of(context, op, State { memory: 0, space: 0 });
             context.count("ops-merged", merger.merged);
             context.count("dead-ops-erased", merger.dead);

@@ -10,7 +10,7 @@ use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::AnySymbolUser;
 use crate::ir::unit::{NONE, Unit};
 use crate::traits::flag;
-use crate::{Block, Diagnostic, Ir, Op, Region, Result, Value};
+use crate::{Block, Diagnostic, Ir, Op, Region, Result, Value, parallel};
 
 /// A region that the walk is inside.
 struct Frame {
@@ -43,20 +43,39 @@ pub(super) struct Walker<'a> {
     finished: Vec<Op>,
     symbol_users: Vec<AnySymbolUser>,
     dominance_error: Option<Diagnostic>,
+    /// Whether the functions directly inside the root have passed their own checks.
+    has_checked_headers: bool,
 }
+
+/// How many headers of functions one task checks.
+const HEADERS_PER_TASK: usize = 128;
 
 impl<'a> Walker<'a> {
     pub(super) fn new(ir: &'a Ir) -> Self {
         let (frames, depths, bodies, finished, symbol_users) = Default::default();
         let passed = Some(PassedShapes::borrow(ir));
-        Self { ir, dominance: None, passed, frames, depths, bodies, finished, symbol_users, dominance_error: None }
+        let (dominance, dominance_error, has_checked_headers) = (None, None, false);
+        Self {
+            ir,
+            dominance,
+            passed,
+            frames,
+            depths,
+            bodies,
+            finished,
+            symbol_users,
+            dominance_error,
+            has_checked_headers,
+        }
     }
 
     /// Checks `root`, and what is inside it in its own unit. Returns the ops whose bodies are yet to be checked,
     /// after which [`Self::finish`] must follow.
     pub(super) fn check_op(&mut self, root: Op) -> Result<Vec<Op>> {
         self.visit(root)?;
+        self.has_checked_headers = self.bodies.is_empty() && headers_pass(self.ir, root);
         self.run()?;
+        self.has_checked_headers = false;
         Ok(std::mem::take(&mut self.bodies))
     }
 
@@ -69,6 +88,7 @@ impl<'a> Walker<'a> {
         self.symbol_users.clear();
         self.dominance_error = None;
         self.bodies.push(function);
+        self.symbol_users.reserve(32);
         while let Some(owner) = self.bodies.pop() {
             let earlier = self.finished.len();
             self.enter(owner, 0)?;
@@ -141,7 +161,9 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, op: Op) -> Result<()> {
         let (unit, record) = self.ir.op_record(op);
         let info = record.kind.info(self.ir);
-        check_op(op, self.ir, info, self.passed.get_or_insert_default())?;
+        if !(record.body != NONE && self.has_checked_headers && self.frames.len() == 1) {
+            check_op(op, self.ir, info, self.passed.get_or_insert_default())?;
+        }
         if self.dominance_error.is_none() && !self.frames.is_empty() {
             for (index, at) in record.operand_uses().enumerate() {
                 if let Err(problem) = self.check_use(unit, unit.uses[at].target) {
@@ -239,6 +261,20 @@ impl Drop for Walker<'_> {
     fn drop(&mut self) {
         self.rest();
     }
+}
+
+/// Checks the functions directly inside `root` in parallel, if they are many. Which error is first is left to the walk.
+fn headers_pass(ir: &Ir, root: Op) -> bool {
+    if !root.has(ir, flag::SYMBOL_TABLE) || parallel::thread_count(ir) == 1 {
+        return false;
+    }
+    let inside = root.regions(ir).flat_map(|region| region.ops(ir));
+    let functions: Vec<_> = inside.filter(|&op| ir.op_record(op).1.body != NONE).collect();
+    let pass =
+        |passed: &mut PassedShapes, task: &[Op]| task.iter().all(|&op| check_op(op, ir, op.info(ir), passed).is_ok());
+    functions.len() > HEADERS_PER_TASK
+        && !parallel::map(ir, functions.chunks(HEADERS_PER_TASK).collect(), PassedShapes::default, pass)
+            .contains(&false)
 }
 
 const ISOLATED: &str = "it is defined outside a region that is isolated from above";

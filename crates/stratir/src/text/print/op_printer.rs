@@ -59,7 +59,7 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             output,
             status: Ok(()),
-            outlines: Outlines::new(),
+            outlines: Outlines::default(),
             mentions: None,
         }
     }
@@ -285,7 +285,7 @@ impl<'a> OpPrinter<'a> {
     /// Whether the dry run can learn anything from the op, apart from its location.
     fn is_worth_a_dry_run(&self, op: Op) -> bool {
         let (ir, Some(collector)) = (self.ir, &self.printer.collector) else { return true };
-        op.region_count(ir) > 0
+        op.region_count(ir) > 0 && !self.outlines.blank.contains(&op)
             || file_scoped_elements(ir, op).any(|element| !collector.is_settled(Location::interned(element)))
     }
 

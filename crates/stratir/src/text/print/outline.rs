@@ -1,13 +1,18 @@
 //! Which ops the dry run must look at. That run is sequential, so threads first sift each function for it.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::context::contains;
 use crate::ir::unit::{NONE, Unit};
 use crate::{Attribute, Ir, Op, Region, parallel};
 
-/// For the body of a function with no other regions: its ops that hold something file-scoped, in order.
-pub(super) type Outlines = HashMap<Region, Vec<Op>>;
+#[derive(Default)]
+pub(super) struct Outlines {
+    /// For the body of a function with no other regions: its ops that hold something file-scoped, in order.
+    pub(super) bodies: HashMap<Region, Vec<Op>>,
+    /// The functions with nothing file-scoped at all.
+    pub(super) blank: HashSet<Op>,
+}
 
 fn is_file_scoped(ir: &Ir, element: Attribute) -> bool {
     element.entry(ir).contains & contains::FILE_SCOPED != 0
@@ -27,9 +32,14 @@ pub(super) fn outlines(ir: &Ir, root: Op) -> Outlines {
             return None;
         }
         let ops = unit.blocks_of(region.0.index()).flat_map(|block| unit.ops_of(block));
-        Some((region, ops.filter(|&op| is_worth_a_look(ir, unit, op)).map(|op| unit.op(op)).collect()))
+        let ops: Vec<_> = ops.filter(|&op| is_worth_a_look(ir, unit, op)).map(|op| unit.op(op)).collect();
+        Some((function, region, ops.is_empty() && file_scoped_elements(ir, function).next().is_none(), ops))
     };
-    parallel::map(ir, crate::pass::functions_in(ir, root), || (), outline).into_iter().flatten().collect()
+    let (mut outlines, functions) = (Outlines::default(), crate::pass::functions_in(ir, root));
+    for (function, region, is_blank, ops) in parallel::map(ir, functions, || (), outline).into_iter().flatten() {
+        if is_blank { _ = outlines.blank.insert(function) } else { _ = outlines.bodies.insert(region, ops) }
+    }
+    outlines
 }
 
 #[inline]

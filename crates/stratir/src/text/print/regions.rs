@@ -47,7 +47,8 @@ impl OpPrinter<'_> {
         let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.info(ir).definition.default_dialect);
         self.write("{\n");
         self.flush_if_full();
-        let outline = if style.terminators && !self.outlines.is_empty() { self.outlines.remove(&region) } else { None };
+        let outlines = &mut self.outlines.bodies;
+        let outline = if style.terminators && !outlines.is_empty() { outlines.remove(&region) } else { None };
         outline.iter().for_each(|ops| self.ops(ops.iter().copied()));
         for block in region.blocks(ir).take_while(|_| outline.is_none()) {
             let is_entry = block.is_entry(ir);

@@ -24,7 +24,7 @@ struct Progress {
 /// Lists by op, in the order of each op's first mention.
 struct ByOp<T> {
     positions: HashMap<Op, usize>,
-    lists: Vec<(Op, Vec<T>)>,
+    lists: Vec<(Op, SmallVec<[T; 2]>)>,
 }
 
 impl<T> ByOp<T> {
@@ -36,7 +36,7 @@ impl<T> ByOp<T> {
         let position = *self.positions.entry(op).or_insert(self.lists.len());
         match self.lists.get_mut(position) {
             Some((_, list)) => list.push(item),
-            None => self.lists.push((op, vec![item])),
+            None => self.lists.push((op, smallvec![item])),
         }
     }
 }
@@ -72,7 +72,7 @@ fn add_block_arguments(rewriter: &mut Rewriter<'_>, plans: &[Plan], progress: &m
         let add = |&(successor, stand_in, ..): &(usize, Value, usize, DefinitionId)| {
             (lists[successor].len(), lists[successor].push(stand_in)).0
         };
-        let offsets: Vec<_> = additions.iter().map(add).collect();
+        let offsets: SmallVec<[_; 8]> = additions.iter().map(add).collect();
         branch.set_successor_operands(rewriter, lists);
         let ranges = branch.successor_operands(rewriter);
         for ((successor, _, index, passed), offset) in additions.into_iter().zip(offsets) {

@@ -23,7 +23,9 @@ pub(super) struct Frontiers {
 
 impl Frontiers {
     pub(super) fn new(ir: &Ir, tree: Rc<DominatorTree>) -> Self {
-        let (mut targets, mut first_edge) = (Vec::new(), vec![0]);
+        let count = tree.blocks().len();
+        let (mut targets, mut first_edge) = (Vec::with_capacity(count), Vec::with_capacity(count + 1));
+        first_edge.push(0);
         for (source, block) in tree.blocks().enumerate() {
             let joins = block
                 .successors(ir)
@@ -68,7 +70,8 @@ impl Frontiers {
 
     /// The iterated frontier of the blocks at `pending`, among those that the block at `origin` strictly dominates.
     pub(super) fn iterated(&mut self, mut pending: Vec<usize>, origin: usize) -> Vec<usize> {
-        let (mut frontier, mut taken, allowed) = (Vec::new(), Vec::new(), origin + 1..self.tree.subtree(origin).end);
+        let (mut frontier, mut taken) = (Vec::with_capacity(16), Vec::with_capacity(32));
+        let allowed = origin + 1..self.tree.subtree(origin).end;
         while let Some(block) = pending.pop() {
             let (subtree, already) = (self.tree.subtree(block), taken.len());
             let edges = self.first_edge[subtree.start] as usize..self.first_edge[subtree.end] as usize;

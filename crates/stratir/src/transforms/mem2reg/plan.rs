@@ -190,7 +190,8 @@ impl Planner<'_, '_> {
             let writes = sorted.iter().filter(|entry| {
                 entry.0 != UNREACHABLE && entry.0 != origin && entry.2.is_some_and(|event| self.is_write(event))
             });
-            let mut writing: Vec<_> = writes.map(|entry| entry.0).collect();
+            let mut writing = Vec::with_capacity(16);
+            writing.extend(writes.map(|entry| entry.0));
             writing.dedup();
             if let Some(tree) = tree.as_ref().filter(|_| !writing.is_empty()) {
                 let frontiers = self.graphs.frontiers.entry(region).or_insert_with(|| Frontiers::new(ir, tree.clone()));

@@ -161,6 +161,7 @@ pub(super) struct Scope<'a> {
     labels: HashMap<(u32, Name<'a>), Label>,
     labelled: Vec<Name<'a>>,
     region: u32,
+    region_start: usize,
 }
 
 impl Scope<'_> {
@@ -247,6 +248,12 @@ impl<'a> Reader<'a> {
         let mut stand_ins: Vec<_> = self.scope.awaited.remove(text).into_iter().flatten().collect();
         stand_ins.sort_unstable_by_key(|&(_, (_, used_at))| used_at);
         for (number, (stand_in, used_at)) in stand_ins {
+            // The op around this region may hold the stand-in, and is not made yet.
+            if used_at < self.scope.region_start {
+                let (parser, context) = (&self.parser, self.parser.context);
+                let error = parser.error_at(used_at, format_args!("`{text}` is used outside the region that defines it"));
+                return Err(error.with_note(context, parser.location_at(name.start), "it is defined here"));
+            }
             if number >= count {
                 return Err(self.parser.error_at(used_at, format_args!("`{text}` has no result #{number}")));
             }
@@ -384,6 +391,7 @@ impl<'a> Reader<'a> {
             self.scope.labelled.len(),
             std::mem::replace(&mut self.scope.region, region),
         );
+        let outer_start = std::mem::replace(&mut self.scope.region_start, self.parser.at);
         read(self)?;
         let scope = &mut self.scope;
         for name in scope.labelled.drain(labels..) {
@@ -394,7 +402,7 @@ impl<'a> Reader<'a> {
             }
         }
         scope.values.truncate(values);
-        scope.region = outer;
+        (scope.region, scope.region_start) = (outer, outer_start);
         Ok(())
     }
 

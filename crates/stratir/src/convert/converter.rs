@@ -109,6 +109,19 @@ impl<'a> Converter<'a> {
         self.replace_with_many(op, &values);
     }
 
+    /// Replaces an op by a new one with as many results, of any types. It never fails, and is the usual end of a pattern.
+    ///
+    /// # Panics
+    /// Unless the two ops have as many results.
+    #[doc(alias = "replaceOpWithNewOp")]
+    #[track_caller]
+    pub fn convert_to(&mut self, op: impl Into<Op>, builder: impl Build) -> Rewrite {
+        let op = op.into();
+        let new: Op = self.rewriter.before(op).create(builder).into();
+        self.replace(op, new.results(self).to_vec());
+        Ok(())
+    }
+
     /// Replaces each result by any number of values, and erases the op.
     ///
     /// # Panics

@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::casts::reconcile;
 use super::converter::NO_CONVERSION;
 use super::converter::Request;
+use super::retype::{is_retyped, retype};
 use super::{Converter, Target, TypeConverter};
 use crate::Type;
 use crate::builtin::UnrealizedConversionCastOp;
@@ -42,6 +43,7 @@ pub struct Conversion {
     target: Target,
     types: TypeConverter,
     patterns: HashMap<OpKind, Vec<(&'static str, Apply)>>,
+    retyped: HashSet<String>,
 }
 
 impl Conversion {
@@ -79,6 +81,16 @@ impl Conversion {
         pattern: impl Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> &mut Self {
         self.patterns.entry(kind).or_default().push((name, Box::new(pattern)));
+        self
+    }
+
+    /// Keeps the ops of a dialect, and converts only their types: those of their operands, results and blocks, and
+    /// properties that are types, such as a function's signature. A value may become several where it is in a list.
+    ///
+    /// Such an op is legal once its types are converted. The target's rules, and patterns, come first.
+    #[doc(alias = "populateFunctionOpInterfaceTypeConversionPattern", alias = "populateSCFStructuralTypeConversions")]
+    pub fn retype_dialect(&mut self, name: &str) -> &mut Self {
+        self.retyped.insert(name.into());
         self
     }
 
@@ -129,7 +141,7 @@ impl Conversion {
         loop {
             let ir: &Ir = converter;
             let (casts, ops): (Vec<_>, Vec<_>) = ops_of_unit(ir, unit)
-                .filter(|&op| op.is::<UnrealizedConversionCastOp>(ir) || self.target.is_legal(ir, op) != Some(true))
+                .filter(|&op| op.is::<UnrealizedConversionCastOp>(ir) || self.is_legal(converter, op) != Some(true))
                 .partition(|op| op.is::<UnrealizedConversionCastOp>(ir));
             if let Some(op) = ops.first().filter(|_| round > MOST_ROUNDS) {
                 return Err(op.error(ir, "cannot be converted: the patterns keep making ops that are not legal"));
@@ -162,28 +174,44 @@ impl Conversion {
     /// Fails with the name and the reason of each pattern that was tried.
     fn convert_op(&self, converter: &mut Converter<'_>, op: Op) -> Result<(), Vec<(&'static str, &'static str)>> {
         let (mut tried, trace) = (Vec::new(), Trace::of(converter, op));
-        for (name, apply) in self.patterns.get(&op.kind(converter)).into_iter().flatten().rev() {
+        let patterns = self.patterns.get(&op.kind(converter)).into_iter().flatten().rev();
+        let last = self.retypes(converter, op).then_some(("retype_dialect", &retype as _));
+        for (name, apply) in patterns.map(|(name, apply)| (*name, &**apply)).chain(last) {
             converter.before(op);
             let result = apply(op, converter);
             trace.inspect(|trace| trace.pattern(converter, name, result));
             match result {
                 Ok(()) => return Ok(()),
-                Err(problem) => tried.push((*name, problem.reason())),
+                Err(problem) => tried.push((name, problem.reason())),
             }
         }
         trace.filter(|_| tried.is_empty()).inspect(|trace| trace.line(converter, "no pattern converts it"));
         Err(tried)
     }
 
-    fn is_refused(&self, ir: &Ir, op: Op, mode: Mode) -> bool {
-        !self.target.is_legal(ir, op).unwrap_or(mode == Mode::Partial)
+    fn retypes(&self, ir: &Ir, op: Op) -> bool {
+        !self.retyped.is_empty()
+            && op.name(ir).split_once('.').is_some_and(|(dialect, _)| self.retyped.contains(dialect))
+            && op.kind(ir).is_registered(ir)
+            && self.target.is_legal(ir, op).is_none()
     }
 
-    fn remove_casts(&self, rewriter: &mut Rewriter<'_>, casts: Vec<Op>, mode: Mode) -> Result<()> {
+    fn is_legal(&self, converter: &Converter<'_>, op: Op) -> Option<bool> {
+        if self.retypes(converter, op) {
+            return Some(is_retyped(converter, converter.types(), op));
+        }
+        self.target.is_legal(converter, op)
+    }
+
+    fn is_refused(&self, converter: &Converter<'_>, op: Op, mode: Mode) -> bool {
+        !self.is_legal(converter, op).unwrap_or(mode == Mode::Partial)
+    }
+
+    fn remove_casts(&self, rewriter: &mut Converter<'_>, casts: Vec<Op>, mode: Mode) -> Result<()> {
         for cast in reconcile(rewriter, casts) {
             let (from, to): (_, Vec<_>) = (cast.operands(rewriter).to_vec(), cast.results(rewriter).types().collect());
             if let Some(values) = self.types.materialize(rewriter.before(cast), &from, &to) {
-                rewriter.replace(cast, values);
+                Rewriter::replace(rewriter, cast, values);
             } else if self.is_refused(rewriter, cast, mode) {
                 let ir: &Ir = rewriter;
                 return Err(

@@ -23,6 +23,7 @@
 mod casts;
 mod converter;
 mod driver;
+mod retype;
 mod target;
 mod types;
 

@@ -251,7 +251,8 @@ impl<'a> Reader<'a> {
             // The op around this region may hold the stand-in, and is not made yet.
             if used_at < self.scope.region_start {
                 let (parser, context) = (&self.parser, self.parser.context);
-                let error = parser.error_at(used_at, format_args!("`{text}` is used outside the region that defines it"));
+                let error =
+                    parser.error_at(used_at, format_args!("`{text}` is used outside the region that defines it"));
                 return Err(error.with_note(context, parser.location_at(name.start), "it is defined here"));
             }
             if number >= count {

@@ -6,6 +6,7 @@
 mod function;
 mod kept_names;
 mod parse;
+mod pool;
 mod print;
 
 pub use self::function::Signature;

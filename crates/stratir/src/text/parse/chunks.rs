@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
             return false;
         }
         let limits = starts[1..].iter().copied().chain([self.parser.source.len()]);
-        let jobs: Vec<_> = starts.iter().map(|&start| self.parser.fork(start)).zip(limits).collect();
+        let jobs: Vec<_> = self.parser.forks(&starts).into_iter().zip(limits).collect();
         let (shared, default_dialect, depth) = (self.ir.context(), self.default_dialect, self.region_depth);
         // Nothing after a wrong guess counts, and in a deep nest each such chunk would read to the nest's end.
         let first_failure = AtomicUsize::new(usize::MAX);

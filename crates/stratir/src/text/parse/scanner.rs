@@ -121,6 +121,21 @@ impl<'a> Parser<'a> {
         Self { at, aliases, file, cursor, memo: Memo::default(), open: Default::default(), ..*self }
     }
 
+    /// A fork at each of these rising positions. Their lines are counted in parallel.
+    pub(super) fn forks(&self, starts: &[usize]) -> Vec<Self> {
+        let bytes = self.source.as_bytes();
+        let count_lines = |(): &mut (), pair: &[usize]| memchr::memchr_iter(b'\n', &bytes[pair[0]..pair[1]]).count();
+        let counts = crate::parallel::map(self.context, starts.windows(2).collect(), || (), count_lines);
+        let mut forks = vec![self.fork(starts[0])];
+        for (&offset, count) in starts[1..].iter().zip(counts) {
+            let line = self.cursor.get().line.saturating_add(count.try_into().unwrap_or(u32::MAX));
+            let line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
+            self.cursor.set(LineCursor { offset, line, line_start });
+            forks.push(self.fork(offset));
+        }
+        forks
+    }
+
     /// The context in which types and attributes are made.
     #[inline]
     pub fn context(&self) -> &'a Context {

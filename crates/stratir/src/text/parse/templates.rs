@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::{OperandName, Reader};
 use crate::builtin::DictionaryAttr;
 use crate::ir::NewOp;
+use crate::text::pool::{Pool, Span};
 use crate::text::{IN_KEYWORD, IN_SUFFIX, starts_keyword};
 use crate::{Location, Op, OpKind, Result, Type};
 
@@ -41,14 +42,14 @@ enum Fill {
     Successor { hole: u8, index: u8 },
 }
 
-struct Template<'a> {
+struct Template {
     hash: u64,
     default_dialect: &'static str,
-    pieces: Box<[&'a [u8]]>,
-    fills: Box<[Fill]>,
+    pieces: Span,
+    fills: Span,
     kind: OpKind,
-    operand_count: usize,
-    words: Box<[u32]>,
+    operand_count: u32,
+    words: Span,
     result_types: SmallVec<[Type; 2]>,
     attributes: Option<DictionaryAttr>,
 }
@@ -62,8 +63,16 @@ pub(super) enum Mention {
 
 #[derive(Default)]
 pub(super) struct Templates<'a> {
-    known: HashTable<Template<'a>>,
+    known: HashTable<Template>,
+    pools: Pools<'a>,
     line: Line<'a>,
+}
+
+#[derive(Default)]
+struct Pools<'a> {
+    pieces: Pool<&'a [u8]>,
+    fills: Pool<Fill>,
+    words: Pool<u32>,
 }
 
 impl<'a> Reader<'a> {
@@ -115,14 +124,15 @@ impl<'a> Reader<'a> {
     pub(super) fn op_after_names(&mut self) -> Result<Op> {
         let location = self.parser.location_at(self.parser.at);
         let Some(mut templates) = self.templates.take() else { return self.spelled_op(location).map(|read| read.op) };
-        let Templates { known, line } = &mut *templates;
+        let Templates { known, pools, line } = &mut *templates;
         let is_usable = self.scan(line);
-        let is_it = |template: &Template<'_>| {
-            *template.pieces == line.pieces[..] && std::ptr::eq(template.default_dialect, self.default_dialect)
+        let is_it = |template: &Template| {
+            pools.pieces[template.pieces] == line.pieces[..]
+                && std::ptr::eq(template.default_dialect, self.default_dialect)
         };
         if let Some(template) = is_usable.then(|| known.find(line.hash, is_it)).flatten() {
             self.parser.stay_on_line_until(line.end);
-            let op = self.follow(template, line, location);
+            let op = self.follow(template, pools, line, location);
             self.templates = Some(templates);
             return op;
         }
@@ -136,9 +146,9 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn follow(&mut self, template: &Template<'a>, line: &Line<'a>, location: Location) -> Result<Op> {
-        let mut targets = [0; MOST_HOLES];
-        for &fill in &template.fills {
+    fn follow(&mut self, template: &Template, pools: &Pools<'a>, line: &Line<'a>, location: Location) -> Result<Op> {
+        let (mut targets, fills, words) = ([0; MOST_HOLES], &pools.fills[template.fills], &pools.words[template.words]);
+        for &fill in fills {
             match fill {
                 Fill::Operand { hole, index, number, ty } => {
                     let hole = &line.holes[usize::from(hole)];
@@ -153,8 +163,8 @@ impl<'a> Reader<'a> {
         self.parser.at = line.next;
         let location = self.parser.optional_location()?.unwrap_or(location);
         self.check_room(template.result_types.len())?;
-        let (operands, successors) = targets[..template.fills.len()].split_at(template.operand_count);
-        let Template { kind, attributes, ref words, ref result_types, .. } = *template;
+        let (operands, successors) = targets[..fills.len()].split_at(template.operand_count as usize);
+        let Template { kind, attributes, ref result_types, .. } = *template;
         let unit = self.ir.unit_mut(self.scope.unit);
         let new = NewOp { kind, location, attributes, words, result_types, operands, successors, region_count: 0 };
         let index = unit.add_op(&new);
@@ -163,7 +173,8 @@ impl<'a> Reader<'a> {
 
     /// Keeps the line that was just read as `op`, if its text ended at `end`.
     fn remember(&mut self, op: Op, end: usize) -> Option<()> {
-        let (Templates { known, line }, (unit, record)) = (&mut **self.templates.as_mut()?, self.ir.op_record(op));
+        let (Templates { known, pools, line }, (unit, record)) =
+            (&mut **self.templates.as_mut()?, self.ir.op_record(op));
         let (operands, successors) = (&unit.uses[record.operand_uses()], &unit.uses[record.successor_uses()]);
         let count = operands.len() + successors.len();
         if record.region_count > 0 || end != line.next || count != line.holes.len() || count != self.mentions.len() {
@@ -187,20 +198,24 @@ impl<'a> Reader<'a> {
                 claim(start, place).map(|(hole, index)| Fill::Successor { hole, index })
             }
         });
+        let fills: SmallVec<[_; 8]> = fills.collect::<Option<_>>()?;
+        if known.len() >= MOST_TEMPLATES {
+            known.clear();
+            pools.pieces.clear();
+            pools.fills.clear();
+            pools.words.clear();
+        }
         let template = Template {
-            fills: fills.collect::<Option<_>>()?,
+            fills: pools.fills.add(&fills),
             hash: line.hash,
             default_dialect: self.default_dialect,
-            pieces: line.pieces[..].into(),
+            pieces: pools.pieces.add(&line.pieces),
             kind: record.kind,
-            operand_count: operands.len(),
-            words: unit.words[record.property_words()].into(),
+            operand_count: record.operand_count,
+            words: pools.words.add(&unit.words[record.property_words()]),
             result_types: unit.values[record.result_values()].iter().map(|result| result.ty).collect(),
             attributes: record.attributes,
         };
-        if known.len() >= MOST_TEMPLATES {
-            known.clear();
-        }
         known.insert_unique(line.hash, template, |template| template.hash);
         Some(())
     }

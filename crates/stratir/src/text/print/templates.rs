@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::OpPrinter;
 use crate::ir::{Shape, ShapeTable};
+use crate::text::pool::{Pool, Span};
 use crate::{Block, Op, Value};
 
 /// The text that one printer keeps. Past this, it starts afresh.
@@ -18,16 +21,18 @@ pub(super) enum Mention {
 
 struct Template {
     default_dialect: &'static str,
-    /// The text without the names.
-    text: Box<str>,
-    /// Where each name goes in the text, with its index among the operands and then the successors.
-    holes: Box<[(u32, u32)]>,
+    /// Where it starts and ends in the text of all templates.
+    text: Range<u32>,
+    holes: Span,
 }
 
 #[derive(Default)]
 pub(super) struct Templates {
     known: ShapeTable<Template>,
-    bytes: usize,
+    /// The text of each, without the names.
+    text: String,
+    /// Where each name goes in that text, with its index among the operands and then the successors.
+    holes: Pool<(u32, u32)>,
     shape: Shape,
 }
 
@@ -40,9 +45,9 @@ impl OpPrinter<'_> {
         let has_shape = templates.shape.read(unit, record);
         match has_shape.then(|| templates.known.get(&templates.shape)).flatten() {
             Some(template) if std::ptr::eq(template.default_dialect, self.default_dialect) => {
-                let mut written = 0;
-                for &(at, index) in &template.holes {
-                    self.write(&template.text[std::mem::replace(&mut written, at as usize)..at as usize]);
+                let mut written = template.text.start as usize;
+                for &(at, index) in &templates.holes[template.holes] {
+                    self.write(&templates.text[std::mem::replace(&mut written, at as usize)..at as usize]);
                     let target = unit.uses[(record.uses + index) as usize].target;
                     if index < record.operand_count {
                         self.value(unit.value(target))
@@ -50,19 +55,18 @@ impl OpPrinter<'_> {
                         self.successor(unit.block(target))
                     }
                 }
-                self.write(&template.text[written..]);
+                self.write(&templates.text[written..template.text.end as usize]);
             }
             _ if !has_shape => self.spelled_op(op),
             _ => {
                 let start = self.printer.text.len();
-                self.mentions = Some(Vec::new());
+                self.mentions = Some(Vec::with_capacity(8));
                 self.spelled_op(op);
                 let mentions = self.mentions.take().unwrap_or_default();
-                if let Some(template) = self.template(op, start, &mentions) {
-                    if templates.bytes > MOST_BYTES {
-                        (templates.known, templates.bytes) = Default::default();
-                    }
-                    templates.bytes += template.text.len();
+                if templates.text.len() > MOST_BYTES {
+                    (templates.known, templates.text, templates.holes) = Default::default();
+                }
+                if let Some(template) = self.template(op, start, &mentions, &mut templates) {
                     templates.known.insert(&templates.shape, template);
                 }
             }
@@ -71,23 +75,31 @@ impl OpPrinter<'_> {
     }
 
     /// What was written for `op` from `start` on, if that holds for every op of its shape.
-    fn template(&self, op: Op, start: usize, mentions: &[(Range<usize>, Mention)]) -> Option<Template> {
+    fn template(
+        &self,
+        op: Op,
+        start: usize,
+        mentions: &[(Range<usize>, Mention)],
+        all: &mut Templates,
+    ) -> Option<Template> {
         let (ir, written) = (self.ir, &self.printer.text);
         // A second line is indented for its place.
         if written.len() - start > MOST_BYTES / 16 || written[start..].contains('\n') {
             return None;
         }
-        let (mut text, mut holes, mut from) = (String::with_capacity(written.len() - start), Vec::new(), start);
-        for (range, mention) in mentions {
-            let index = match *mention {
-                Mention::Value(value) => only_position(op.operands(ir), value)?,
-                Mention::Block(block) => op.operands(ir).len() + only_position(op.successors(ir), block)?,
-            };
-            text.push_str(&written[std::mem::replace(&mut from, range.end)..range.start]);
-            holes.push((text.len() as u32, index as u32));
+        let index = |(_, mention): &(_, Mention)| match *mention {
+            Mention::Value(value) => only_position(op.operands(ir), value),
+            Mention::Block(block) => Some(op.operands(ir).len() + only_position(op.successors(ir), block)?),
+        };
+        let indices: SmallVec<[_; 8]> = mentions.iter().map(index).collect::<Option<_>>()?;
+        let (first, mut holes, mut from) = (all.text.len() as u32, SmallVec::<[_; 8]>::new(), start);
+        for ((range, _), index) in mentions.iter().zip(indices) {
+            all.text.push_str(&written[std::mem::replace(&mut from, range.end)..range.start]);
+            holes.push((all.text.len() as u32, index as u32));
         }
-        text.push_str(&written[from..]);
-        Some(Template { default_dialect: self.default_dialect, text: text.into(), holes: holes.into() })
+        all.text.push_str(&written[from..]);
+        let (text, holes) = (first..all.text.len() as u32, all.holes.add(&holes));
+        Some(Template { default_dialect: self.default_dialect, text, holes })
     }
 }
 

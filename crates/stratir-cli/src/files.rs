@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use crate::Failure;
 
 /// The sizes of files that are read in parts. Above them, a want of memory must be an error, which `fs::read` gives.
-const LARGE: Range<usize> = 2 << 20..1 << 30;
+pub(crate) const LARGE: Range<usize> = 2 << 20..1 << 30;
 
 /// The name and bytes of a file or, with no path, of standard input.
 pub(crate) fn read(path: Option<&Path>, context: &Context) -> Result<(String, Vec<u8>), Failure> {

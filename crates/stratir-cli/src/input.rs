@@ -8,7 +8,6 @@ use stratir::builtin::ModuleOp;
 use stratir::bytecode::{ReadOptions, is_bytecode};
 use stratir::text::ParseOptions;
 use stratir::{Context, Diagnostic, Ir};
-use stratir_llvmir::ImportOptions;
 
 use crate::{Failure, files, report};
 
@@ -118,23 +117,36 @@ impl Input {
     /// Reads the module, and leaves its verification to the caller unless its kind comes verified. With `keeps_names`,
     /// the names of values in MLIR text go into their locations.
     pub(crate) fn parse(&self, piece: &Piece, keeps_names: bool, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
-        let import = ImportOptions::new(&self.name).first_line(piece.first_line);
         match self.kind {
             Kind::Mlir => ir.parse_with(
                 self.text(piece),
                 &ParseOptions::new(&self.name).first_line(piece.first_line).keep_names(keeps_names).verify(false),
             ),
             Kind::Bytecode => ir.read_bytecode(&self.binary, &ReadOptions::new(&self.name).verify(false)),
-            Kind::LlvmIr => stratir_llvmir::import(ir, self.text(piece).as_bytes(), &import),
-            Kind::LlvmBytes => stratir_llvmir::import(ir, &self.binary, &import),
+            Kind::LlvmIr => self.import(self.text(piece).as_bytes(), piece, ir),
+            Kind::LlvmBytes => self.import(&self.binary, piece, ir),
         }
     }
 
+    #[cfg(feature = "llvm")]
+    fn import(&self, text: &[u8], piece: &Piece, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
+        stratir_llvmir::import(ir, text, &stratir_llvmir::ImportOptions::new(&self.name).first_line(piece.first_line))
+    }
+
+    #[cfg(not(feature = "llvm"))]
+    fn import(&self, _: &[u8], piece: &Piece, ir: &mut Ir) -> Result<ModuleOp, Diagnostic> {
+        let place =
+            stratir::Location::place(ir, stratir::builtin::StringAttr::new(ir, &self.name), piece.first_line, 1);
+        Err(Diagnostic::error(ir, place, "this is LLVM IR, which `stratir translate --import-llvm` turns into MLIR"))
+    }
+
     /// Frees what is needed no more once all is parsed. Text takes half as much memory as its IR.
-    pub(crate) fn release(&mut self) {
-        self.binary = Vec::new();
-        if self.path.is_some() && self.kind.is_text() {
-            self.text.take();
+    pub(crate) fn release(&mut self, context: &Context) {
+        let text = (self.path.is_some() && self.kind.is_text()).then(|| self.text.take());
+        let freed = (text, std::mem::take(&mut self.binary));
+        // The system takes milliseconds over it. If there is no thread to be had, it is freed here.
+        if context.is_threaded() && self.length > files::LARGE.start {
+            _ = std::thread::Builder::new().spawn(|| drop(freed));
         }
     }
 

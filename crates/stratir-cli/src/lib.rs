@@ -23,6 +23,7 @@ mod reference;
 mod session;
 #[cfg(feature = "gpu")]
 mod shaders;
+#[cfg(feature = "llvm")]
 mod translate;
 
 use std::ffi::OsString;
@@ -71,6 +72,7 @@ struct Subcommand {
 
 const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "opt", summary: "Read, verify, optimise and write MLIR", run: opt::run, flags: opt::flags },
+    #[cfg(feature = "llvm")]
     Subcommand {
         name: "translate",
         summary: "Convert between MLIR and other formats",

@@ -92,7 +92,7 @@ fn with_module<T>(
     let mut input = Input::read(line.input.as_deref(), None, &context)?;
     let mut ir = Ir::new(context);
     let parsed = input.parse(&input.whole(), line.switch("keep-names")?, &mut ir);
-    input.release();
+    input.release(&ir);
     let result = parsed.and_then(|module| {
         if !input.kind.comes_verified() {
             module.verify(&ir)?;

@@ -171,7 +171,7 @@ impl<'a> Session<'a> {
         let start = Instant::now();
         let parsed = input.parse(piece, self.line.switch("keep-names")?, &mut ir);
         if is_last && self.expecting == Expecting::Nothing {
-            input.release();
+            input.release(&ir);
         }
         times.push(("parse".to_owned(), start.elapsed()));
         let transformed = parsed
@@ -220,7 +220,7 @@ impl<'a> Session<'a> {
         }
         if is_last {
             // The caller is about to exit, and need not wait while the IR is freed.
-            std::thread::spawn(move || drop(ir));
+            _ = std::thread::Builder::new().spawn(move || drop(ir));
         }
         Ok(succeeded)
     }

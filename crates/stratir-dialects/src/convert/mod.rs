@@ -11,6 +11,7 @@ mod memory;
 mod memref;
 mod scf;
 mod types;
+#[cfg(feature = "vector")]
 mod vector;
 
 use stratir::analysis::DataLayout;
@@ -31,7 +32,7 @@ pub trait ConvertToLlvm {
 type AddPatterns = fn(&Context, &mut Conversion);
 
 /// Each pass's name, summary and patterns.
-const PARTS: [(&str, &str, AddPatterns); 10] = [
+const PARTS: &[(&str, &str, AddPatterns)] = &[
     ("convert-scf-to-cf", "Lower structured control flow to branches", scf::add),
     ("convert-func-to-llvm", "Lower the func dialect to llvm", func::add),
     ("convert-arith-to-llvm", "Lower the arith dialect to llvm", arith::add),
@@ -41,6 +42,7 @@ const PARTS: [(&str, &str, AddPatterns); 10] = [
     ("convert-ub-to-llvm", "Lower the ub dialect to llvm", cf::add_ub),
     ("convert-memory-to-llvm", "Lower the memory dialect to llvm", memory::add),
     ("finalize-memref-to-llvm", "Lower the memref dialect to llvm", memref::add),
+    #[cfg(feature = "vector")]
     ("convert-vector-to-llvm", "Lower the vector dialect to llvm", vector::add),
 ];
 
@@ -53,8 +55,9 @@ fn add_all(context: &Context, conversion: &mut Conversion) {
 
 fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) -> Result<()> {
     let ir: &Ir = rewriter;
-    let needed = ["arith", "cf", "func", "index", "llvm", "math", "memory", "memref", "scf", "ub", "vector"];
-    if let Some(name) = needed.into_iter().find(|name| ir.dialect(name).is_none()) {
+    let needed = ["arith", "cf", "func", "index", "llvm", "math", "memory", "memref", "scf", "ub"];
+    let mut needed = needed.into_iter().chain(cfg!(feature = "vector").then_some("vector"));
+    if let Some(name) = needed.find(|name| ir.dialect(name).is_none()) {
         return Err(root.error(ir, format_args!("cannot be lowered unless the dialect `{name}` is registered")));
     }
     let is_narrow = DataLayout::of(ir, root).index_width(ir, IndexType::new(ir)).is_some_and(|width| width != 64);
@@ -124,7 +127,7 @@ impl Pass for Lowering {
 }
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
-    for (name, summary, add) in PARTS {
+    for &(name, summary, add) in PARTS {
         registry.register(name, summary, move |_| Ok(Lowering { name, add }));
     }
     registry.register(

@@ -7,13 +7,14 @@ use stratir::prelude::*;
 
 use crate::convert::emit::{Emit, int_type, pointer_type, struct_type};
 use crate::memref::Strides;
-use crate::{gpu, llvm, memory};
+use crate::{llvm, memory};
 
 /// The LLVM address space for a memory space.
 pub(super) fn address_space(context: &Context, space: Option<Attribute>) -> Option<u32> {
     // These say which threads share a buffer. On the CPU, all are in the one memory.
-    let is_named =
-        |space: Attribute| space.is::<memory::AddressSpaceAttr>(context) || space.is::<gpu::AddressSpaceAttr>(context);
+    let is_named = |space: Attribute| {
+        space.is::<memory::AddressSpaceAttr>(context) || space.kind_name(context) == "gpu.address_space"
+    };
     match space {
         Some(space) if !is_named(space) => space.cast::<IntegerAttr>(context)?.value(context).to_u64()?.try_into().ok(),
         _ => Some(0),

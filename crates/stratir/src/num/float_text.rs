@@ -46,6 +46,10 @@ impl Float {
             Class::Zero => return Spelling::Short(Decimal { digits: 0, exponent: 0 }),
             Class::Infinite | Class::Nan => return Spelling::Hex,
         };
+        // Decimals are read through `f64`.
+        if self.format().width() > 64 && !self.convert(FloatFormat::F64).1 {
+            return Spelling::Hex;
+        }
         let expansion = Expansion::new(significand, exponent);
         let short = expansion.to_decimal(SHORT_DIGITS);
         if short.to_float(self.format()).class() == self.class() {

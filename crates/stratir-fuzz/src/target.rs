@@ -88,7 +88,10 @@ fn check_writers(ir: &mut Ir, module: ModuleOp) -> Result<(), String> {
     let generic = PrintOptions::new().generic(true);
     let wanted = module.display_with(ir, generic).to_string();
     let mut bytes = Vec::new();
-    let has_bytecode = module.write_bytecode(ir, WriteOptions::new(), &mut bytes).is_ok();
+    // Bytecode has the properties of the ops that a partial dialect lacks among their attributes.
+    let is_lacking = |op: stratir::Op| op.dialect(ir).is_some() && op.opaque_properties(ir).is_some();
+    let has_bytecode =
+        !module.walk(ir).any(is_lacking) && module.write_bytecode(ir, WriteOptions::new(), &mut bytes).is_ok();
     let custom = module.display_with(ir, PrintOptions::new().debug_info(true)).to_string();
     let (ir, options) = (&mut new_ir(), ReadOptions::new("written"));
     // As in MLIR, a custom form may leave out a property that has its default value.

@@ -97,6 +97,13 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>) -> Rewrite {
     let results = old.results(rw).iter().map(|&ty| rw.convert_type(ty)).collect::<Result<Vec<_>, _>>()?;
     let (result, inputs) = (packed_type(rw, &results), parameters.iter().flat_map(Parameter::passed_types).collect());
     let ty = signature(rw, result, inputs, is_variadic(rw, op.into()))?;
+    // Nothing has checked an `llvm.return` against a `func.func`.
+    let mut returns = op.body(rw).blocks(rw).filter_map(|block| block.last_op(rw)?.cast::<llvm::ReturnOp>(rw));
+    NoMatch::unless(
+        returns.all(|exit| exit.operands(rw).types().eq(result)),
+        "an `llvm.return` in it has another type",
+    )?;
+    drop(returns);
     let wrapper = op.attribute(rw, "llvm.emit_c_interface").map(|_| [b"_mlir_ciface_", name.bytes(rw)].concat());
     let wrapper = wrapper.map(|name| StringAttr::new(rw, name));
     if let Some(wrapper) = wrapper {

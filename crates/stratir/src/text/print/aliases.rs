@@ -29,14 +29,14 @@ struct Name {
     /// An index into the stems, or [`NONE`].
     stem: u32,
     number: u32,
+    /// Whether it can be defined after the ops.
+    can_defer: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Definition {
     key: Location,
     name: Name,
-    /// Whether it can come after the ops.
-    can_defer: bool,
     /// Whether it spells out a thing that is numbered or listed at its first use.
     needs_order: bool,
 }
@@ -164,12 +164,13 @@ impl Collector {
         for (at, seen) in seen.iter().enumerate().filter(|(_, seen)| seen.stem != NONE) {
             groups.entry((seen.depth, ranks[seen.stem as usize])).or_default().push(at as u32);
         }
-        let (mut names, mut counts) = (vec![Name { stem: NONE, number: 0 }; seen.len()], vec![0; stems.len()]);
+        let (mut names, mut counts) =
+            (vec![Name { stem: NONE, number: 0, can_defer: false }; seen.len()], vec![0; stems.len()]);
         let define = |at: u32| {
             let Seen { key, stem, can_defer, spelling_needs_order: needs_order, .. } = seen[at as usize];
             let count = &mut counts[counters[stem as usize]];
-            names[at as usize] = Name { stem, number: std::mem::replace(count, *count + 1) };
-            Definition { key, name: names[at as usize], can_defer, needs_order }
+            names[at as usize] = Name { stem, number: std::mem::replace(count, *count + 1), can_defer };
+            Definition { key, name: names[at as usize], needs_order }
         };
         let definitions = groups.into_values().flatten().map(define).collect();
         FileTables { stems, index, names, definitions, needs_order, ..FileTables::default() }
@@ -186,7 +187,8 @@ impl Printer<'_> {
             return true;
         }
         let name = self.tables.index.get(&key).map(|&at| self.tables.names[at as usize]);
-        name.filter(|name| name.stem != NONE).map(|name| self.alias_name(name)).is_some()
+        let is_usable = |name: &Name| name.stem != NONE && !(name.can_defer && self.avoids_late_aliases);
+        name.filter(is_usable).map(|name| self.alias_name(name)).is_some()
     }
 
     fn alias_name(&mut self, name: Name) {
@@ -259,13 +261,14 @@ impl OpPrinter<'_> {
     pub(super) fn alias_definitions(&mut self, deferred: bool) {
         let tables = self.printer.tables;
         let write = |printer: &mut OpPrinter<'_>, definitions: &[Definition]| {
-            for definition in definitions.iter().filter(|definition| definition.can_defer == deferred) {
+            for definition in definitions.iter().filter(|definition| definition.name.can_defer == deferred) {
                 printer.alias_definition(definition);
                 printer.flush_if_full();
             }
         };
         let tasks: Vec<_> = tables.definitions.chunks(DEFINITIONS_PER_TASK).collect();
-        let is_free = |task: &&[Definition]| task.iter().all(|each| each.can_defer != deferred || !each.needs_order);
+        let is_free =
+            |task: &&[Definition]| task.iter().all(|each| each.name.can_defer != deferred || !each.needs_order);
         for run in tasks.chunk_by(|a, b| is_free(a) && is_free(b)) {
             self.in_parallel(run, write);
         }

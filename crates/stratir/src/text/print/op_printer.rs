@@ -369,7 +369,9 @@ impl<'a> OpPrinter<'a> {
             properties.sort_by_key(|entry| entry.name().bytes(ir));
         }
         if let Some(opaque) = op.opaque_properties(ir) {
+            self.printer.avoids_late_aliases = true;
             self.printer.list(" <", ">", [opaque], Printer::attribute);
+            self.printer.avoids_late_aliases = false;
         } else if !properties.is_empty() {
             self.printer.list(" <{", "}>", properties, Printer::named_attribute);
         }

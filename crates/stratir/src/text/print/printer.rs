@@ -37,6 +37,8 @@ pub struct Printer<'a> {
     cache: HashMap<ElementId, (u32, u32)>,
     cached_text: String,
     pub(super) templates: Option<Box<Templates>>,
+    /// Set where the dry run does not look, and where an alias that is defined after the ops cannot be read.
+    pub(super) avoids_late_aliases: bool,
     depth: u32,
     /// The recursive types whose bodies are being written.
     open: HashSet<Element>,
@@ -76,7 +78,18 @@ pub(super) use list_methods;
 impl<'a> Printer<'a> {
     pub(super) fn new(context: &'a Context, tables: &'a FileTables) -> Self {
         let (text, cache, cached_text, open) = Default::default();
-        Self { context, text, tables, collector: None, cache, cached_text, templates: None, depth: 0, open }
+        Self {
+            context,
+            text,
+            tables,
+            collector: None,
+            cache,
+            cached_text,
+            templates: None,
+            avoids_late_aliases: false,
+            depth: 0,
+            open,
+        }
     }
 
     /// What `print` writes, with no aliases.

@@ -10,3 +10,6 @@
 
 // CHECK: <{place = loc("a":1:2)}>
 "demo.late"() <{place = loc("a":1:2)}> : () -> () loc("a":1:2)
+
+// CHECK: [#demo.dash-]
+"demo.arrow"() {list = [#demo.dash-]} : () -> ()

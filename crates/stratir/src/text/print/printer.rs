@@ -371,9 +371,10 @@ impl<'a> Printer<'a> {
         body(self);
         let body = &self.text[start..];
         let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-        if !body.starts_with(|c: char| c.is_ascii_alphabetic())
-            || !(rest.is_empty() || rest.starts_with('<') && rest.ends_with('>'))
-        {
+        let is_pretty = body.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (rest.is_empty() || rest.starts_with('<') && rest.ends_with('>'));
+        // A closing bracket would make an arrow of a final `-`.
+        if !is_pretty && !body.ends_with('-') {
             self.text.replace_range(start - 1..start, "<");
             self.text.push('>');
         }

@@ -49,7 +49,7 @@ fn structure(context: &Context, items: &[Attribute]) -> Attribute {
 }
 
 fn create(rewriter: &mut Rewriter<'_>, value: impl Into<Attribute>) -> ConstantOp {
-    let builder = ConstantOp::build_typed(rewriter, value).unwrap();
+    let builder = ConstantOp::of(rewriter, value).unwrap();
     rewriter.create(builder)
 }
 
@@ -107,7 +107,7 @@ fn takes_its_type_from_a_typed_value() {
     assert_eq!(type_of(splat(tensor.into())).unwrap(), "!llvm.array<2 x array<3 x i8>>");
     assert_eq!(type_of(address(&ir, "g", 3).into()).unwrap(), "!llvm.ptr<3>");
     assert_eq!(type_of(IntegerAttr::from_i64(&ir, IndexType::new(&ir), 1).into()), None);
-    assert!(ConstantOp::build_typed(&ir, ArrayAttr::new(&ir, [])).is_none());
+    assert!(ConstantOp::of(&ir, ArrayAttr::new(&ir, [])).is_none());
 }
 
 #[test]

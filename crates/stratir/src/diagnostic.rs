@@ -37,6 +37,18 @@ impl Display for Severity {
 
 /// A message about a place in the input. It displays as `file:line:col: error: message`, then the source line if
 /// that is known, then its notes.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let place = Location::place(ir, stratir::builtin::StringAttr::new(ir, "main.toy"), 1, 7);
+/// let error = Diagnostic::error(ir, place, "there is no `x`").with_source("main.toy", "print x");
+/// assert!(error.to_string().starts_with("main.toy:1:7: error: there is no `x`"));
+/// assert!(error.to_string().contains("print x"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 #[must_use = "return a diagnostic as an error, or pass it to `Ir::emit`"]
 pub struct Diagnostic(Box<Contents>);

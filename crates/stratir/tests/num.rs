@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use stratir::limits::MAX_INTEGER_WIDTH;
 use stratir::num::FloatFormat::{self, *};
 use stratir::num::{Float, Int, Rounding};
 
@@ -108,10 +109,10 @@ fn extreme_widths() {
     assert_eq!([&Int::signed_min(0), &Int::signed_max(0), &empty.shl(1), &empty.lshr(0)], [&Int::zero(0); 4]);
     assert_eq!((empty.to_u64(), empty.significant_bits(), empty.sdiv(&empty)), (Some(0), 0, None));
 
-    let minus_one = Int::all_ones(Int::MAX_WIDTH);
-    assert_eq!(minus_one.count_ones(), Int::MAX_WIDTH);
+    let minus_one = Int::all_ones(MAX_INTEGER_WIDTH);
+    assert_eq!(minus_one.count_ones(), MAX_INTEGER_WIDTH);
     assert!(minus_one.wrapping_mul(&minus_one).is_one());
-    assert_eq!(minus_one.lshr(1), Int::signed_max(Int::MAX_WIDTH));
+    assert_eq!(minus_one.lshr(1), Int::signed_max(MAX_INTEGER_WIDTH));
 }
 
 #[test]

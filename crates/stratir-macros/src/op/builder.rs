@@ -137,6 +137,12 @@ impl Definition {
             #[doc = #doc]
             #[must_use = "pass it to `Rewriter::create`"]
             #visibility struct #builder { #(#members),* }
+
+            impl ::core::fmt::Debug for #builder {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    f.debug_struct(stringify!(#builder)).finish_non_exhaustive()
+                }
+            }
         };
         let impls = quote! {
             impl #op {

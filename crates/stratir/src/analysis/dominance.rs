@@ -35,6 +35,23 @@ fn lift_block(ir: &Ir, block: Block, region: Region) -> Option<Block> {
 
 /// Answers what always runs before what. Each region's tree is built when it is first needed, and is good until its
 /// blocks or branches change.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse(r#""toy.f"() ({
+///     "toy.if"()[^then, ^end] : () -> ()
+///     ^then: "toy.go"()[^end] : () -> ()
+///     ^end: "toy.stop"() : () -> ()
+/// }) : () -> ()"#)?;
+/// let find = |name| module.walk(ir).find(|op| op.name(ir) == name).unwrap();
+/// let dominance = stratir::analysis::Dominance::new();
+/// assert!(dominance.op_dominates(ir, find("toy.if"), find("toy.stop")));
+/// assert!(!dominance.op_dominates(ir, find("toy.go"), find("toy.stop")));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "DominanceInfo")]
 #[derive(Debug, Default)]
 pub struct Dominance(Trees);

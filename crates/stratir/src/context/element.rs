@@ -7,10 +7,36 @@ use crate::define::{ElementDefinition, Interface};
 use crate::text::Printer;
 
 /// The type of a value. Equal types are one handle.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// use stratir::builtin::{IntegerType, VectorType};
+///
+/// let ty = ir.parse_type("vector<4xi8>")?;
+/// assert_eq!(ty, VectorType::fixed(ir, &[4], IntegerType::signless(ir, 8)).into());
+/// assert_eq!(ty.cast::<VectorType>(ir).unwrap().shape(ir), [4]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(crate) ElementId);
 
 /// A constant piece of data. Equal attributes are one handle.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// use stratir::builtin::IntegerAttr;
+///
+/// let attribute = ir.parse_attribute("-1 : i8")?;
+/// assert_eq!(attribute.cast::<IntegerAttr>(ir).unwrap().value(ir).to_u64(), Some(255));
+/// assert_eq!(attribute.ty(ir), Some(ir.parse_type("i8")?));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attribute(pub(crate) ElementId);
 

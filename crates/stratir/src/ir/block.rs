@@ -8,6 +8,20 @@ use crate::OpHandle;
 use crate::traits::flag;
 
 /// A list of ops with arguments, inside a region.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse(r#""toy.f"() ({ "toy.go"()[^end] : () -> ()  ^end: "toy.stop"() : () -> () }) : () -> ()"#)?;
+/// let body = module.body(ir).first_op(ir).unwrap().region_at(ir, 0);
+/// let entry = body.entry(ir).unwrap();
+/// let end = entry.successors(ir).next().unwrap();
+/// assert!(end.predecessors(ir).eq([entry]));
+/// assert!(body.blocks(ir).eq([entry, end]));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(pub(crate) Handle);
 

@@ -10,6 +10,20 @@ use super::{Block, Ir, Op, OpState, Region, Value};
 
 /// Which new value, block or op stands for which old one. A clone reads it for the operands and successors that
 /// come from outside, and adds all that it copies.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse(r#"%x:2 = "toy.read"() : () -> (i8, i8)  "toy.write"(%x#0) : (i8) -> ()"#)?;
+/// let (read, write) = (module.body(ir).first_op(ir).unwrap(), module.body(ir).last_op(ir).unwrap());
+/// let mut mapping = stratir::Mapping::new();
+/// mapping.map_value(read.result_at(ir, 0), read.result_at(ir, 1));
+/// let copy = Rewriter::new(ir).before(write).clone_op(write, &mut mapping);
+/// assert_eq!(copy.operand(ir, 0), read.result_at(ir, 1));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "IRMapping")]
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {

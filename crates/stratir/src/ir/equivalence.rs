@@ -4,6 +4,7 @@ use super::{Ir, Mapping, Op};
 
 /// Whether a comparison looks at locations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Locations {
     /// They must be equal too.
     Compare,

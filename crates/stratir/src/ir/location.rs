@@ -14,6 +14,17 @@ const COLUMN_BITS: u32 = 15;
 
 /// A source location. A plain `file:line:column` is packed into the handle; the other kinds are attributes, such as
 /// [`CallSiteLoc`], [`FusedLoc`] and [`NameLoc`].
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let file = stratir::builtin::StringAttr::new(ir, "main.toy");
+/// let location = Location::place(ir, file, 3, 14);
+/// assert_eq!(location.find_place(ir), Some((file, 3, 14)));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct Location(u64);
 

@@ -12,6 +12,19 @@ use crate::traits::OpTrait;
 use crate::{Diagnostic, DialectId, OpHandle, OpKind, Severity};
 
 /// An operation of any kind. Typed handles dereference to it.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse(r#"%x = "toy.read"() {port = 7} : () -> i32  "toy.write"(%x) : (i32) -> ()"#)?;
+/// let write = module.walk(ir).find(|op| op.name(ir) == "toy.write").unwrap();
+/// let read = write.operand(ir, 0).defining_op(ir).unwrap();
+/// assert_eq!(read.attribute(ir, "port"), Some(ir.parse_attribute("7")?));
+/// assert_eq!(read.parent_op(ir), Some(module.into()));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "Operation")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Op(pub(crate) Handle);

@@ -22,6 +22,21 @@ pub trait Build {
 }
 
 /// All that is needed to create an op of any kind. Its regions start empty.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse("")?;
+/// let state = OpState::new(ir, stratir::OpKind::named(ir, "toy.read"))
+///     .result_types([ir.parse_type("f32")?])
+///     .attribute(ir, "port", ir.parse_attribute("7")?);
+/// let end = InsertPoint::End(module.body(ir));
+/// let read = Rewriter::new(ir).set_insertion_point(end).create(state);
+/// assert_eq!(read.display(ir).to_string(), r#"%0 = "toy.read"() {port = 7 : i64} : () -> f32"#);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OperationState")]
 #[derive(Clone, Debug)]
 #[must_use]

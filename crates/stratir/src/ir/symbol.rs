@@ -39,6 +39,21 @@ impl Visibility {
 }
 
 /// An op whose one block holds symbols, such as a module. Lookups take constant time, and see every edit.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// use stratir::builtin::StringAttr;
+///
+/// let module = ir.parse(r#"module @old {}  "toy.use"() {what = @old} : () -> ()"#)?;
+/// let (table, old, new) = (module.symbols(ir), StringAttr::new(ir, "old"), StringAttr::new(ir, "new"));
+/// let symbol = table.lookup(ir, old).unwrap();
+/// table.rename(&mut Rewriter::new(ir), symbol, new)?;
+/// assert!(module.display(ir).to_string().contains("what = @new"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "SymbolTableInterface")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolTable(Op);

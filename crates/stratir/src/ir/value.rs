@@ -8,6 +8,18 @@ use super::{Block, Ir, Location, Op, Region};
 use crate::{OpHandle, Type};
 
 /// The result of an op, or the argument of a block.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse(r#"%x = "toy.read"() : () -> i32  "toy.write"(%x, %x) : (i32, i32) -> ()"#)?;
+/// let x = module.body(ir).first_op(ir).unwrap().result_at(ir, 0);
+/// assert!(x.ty(ir).is_signless(ir, 32));
+/// assert!(x.users(ir).map(|user| user.name(ir)).eq(["toy.write", "toy.write"]));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(pub(crate) Handle);
 

@@ -6,6 +6,7 @@ use crate::{OpHandle, Rewriter};
 
 /// Whether an op is visited before or after those inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Order {
     /// An op comes before those inside it.
     Pre,

@@ -7,10 +7,12 @@ use std::sync::{Arc, Weak};
 
 use num_bigint::{BigInt, BigUint, Sign};
 
+use crate::limits::MAX_INTEGER_WIDTH;
+
 /// A two's-complement integer of a fixed width. Operations, not values, are signed or unsigned.
 ///
 /// Operations on two integers panic if the widths differ, and constructors panic on a width above
-/// [`Int::MAX_WIDTH`].
+/// [`MAX_INTEGER_WIDTH`].
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Int {
     width: u32,
@@ -26,12 +28,9 @@ enum Value {
 }
 
 impl Int {
-    /// The widest integer type.
-    pub const MAX_WIDTH: u32 = (1 << 24) - 1;
-
     #[inline]
     fn new(width: u32, value: Value) -> Int {
-        assert!(width <= Int::MAX_WIDTH, "integer width {width} is too large");
+        assert!(width <= MAX_INTEGER_WIDTH, "integer width {width} is too large");
         Int { width, value }
     }
 
@@ -141,7 +140,7 @@ impl Int {
     }
 
     /// Reads an unsigned magnitude into at least 64 bits, leaving the sign bit clear unless the magnitude takes
-    /// all of [`Int::MAX_WIDTH`].
+    /// all of [`MAX_INTEGER_WIDTH`].
     ///
     /// Returns `None` unless `digits` is one or more digits of `radix` (2 to 36) and the value fits some width.
     pub fn from_digits(digits: &str, radix: u32) -> Option<Int> {
@@ -152,12 +151,12 @@ impl Int {
             return Some(Int::from_i64(64, value));
         }
         let digits = digits.trim_start_matches('0').as_bytes();
-        if (digits.len() - 1) as f64 * f64::from(radix).log2() > f64::from(Int::MAX_WIDTH) {
+        if (digits.len() - 1) as f64 * f64::from(radix).log2() > f64::from(MAX_INTEGER_WIDTH) {
             return None;
         }
         let magnitude = parse_magnitude(digits, radix)?;
-        let bits = u32::try_from(magnitude.bits()).ok().filter(|&bits| bits <= Int::MAX_WIDTH)?;
-        Some(Int::from_big((bits + 1).min(Int::MAX_WIDTH), magnitude.into()))
+        let bits = u32::try_from(magnitude.bits()).ok().filter(|&bits| bits <= MAX_INTEGER_WIDTH)?;
+        Some(Int::from_big((bits + 1).min(MAX_INTEGER_WIDTH), magnitude.into()))
     }
 
     /// The signed value, if it is stored inline.

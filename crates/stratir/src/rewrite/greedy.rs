@@ -13,7 +13,7 @@ const REWRITES_PER_OP: usize = 64;
 const SPARE_REWRITES: usize = 1 << 16;
 
 /// The settings of the greedy driver, which folds ops, applies patterns, erases dead ops and gathers constants at the
-/// start of each function, until nothing changes or its bound is reached.
+/// start of each function, until nothing changes or its bound is reached. [`Patterns`] has an example.
 #[doc(alias = "applyPatternsGreedily", alias = "GreedyRewriteConfig")]
 #[derive(Clone, Copy, Debug)]
 #[must_use]

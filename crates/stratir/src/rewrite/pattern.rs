@@ -48,6 +48,34 @@ pub(crate) struct Pattern {
 }
 
 /// A set of patterns. Those for an op are tried from the highest benefit down, and then in the order they were added.
+///
+/// ```
+/// use stratir::prelude::*;
+/// use stratir::rewrite::Greedy;
+///
+/// #[op("toy.negate", traits(Pure), format = "$x attr-dict")]
+/// struct NegateOp { x: Operand<I32>, result: OpResult<I32> }
+///
+/// fn cancel(outer: NegateOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+///     let inner = outer.x(rewriter).defined_by::<NegateOp>(rewriter).ok_or("the operand is no negation")?;
+///     rewriter.replace(outer, [inner.x(rewriter)]);
+///     Ok(())
+/// }
+/// # struct Toy;
+/// # impl Dialect for Toy {
+/// #     const NAME: &str = "toy";
+/// #     fn register(registry: &mut Registry<'_>) { register!(registry, [NegateOp]); }
+/// # }
+/// # let mut context = Context::new();
+/// # context.register::<Toy>().allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+///
+/// let module = ir.parse(r#"%a = "io.read"() : () -> i32  %b = toy.negate %a  %c = toy.negate %b
+///                          "io.write"(%c) : (i32) -> ()"#)?;
+/// Greedy::new().apply(&mut Rewriter::new(ir), module, Patterns::new().add(cancel));
+/// assert_eq!(module.walk_of::<NegateOp>(ir).count(), 0);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "RewritePatternSet")]
 #[derive(Clone, Default)]
 pub struct Patterns {

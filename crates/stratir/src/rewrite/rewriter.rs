@@ -11,6 +11,7 @@ use crate::{Block, Build, Ir, Location, Mapping, Op, Value};
 
 /// A place for ops in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum InsertPoint {
     /// Just before an op.
     Before(Op),
@@ -48,6 +49,24 @@ pub trait Listener {
 /// location.
 ///
 /// An edit that would break the IR's links, such as erasing a value that has uses, panics at the caller's line.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// use stratir::builtin::{IndexType, UnrealizedConversionCastOp};
+///
+/// let module = ir.parse(r#"%x = "toy.read"() : () -> i32  "toy.write"(%x) : (i32) -> ()"#)?;
+/// let write = module.body(ir).last_op(ir).unwrap();
+/// let (x, index) = (write.operand(ir, 0), IndexType::new(ir).into());
+///
+/// let rewriter = &mut Rewriter::new(ir);
+/// let cast = rewriter.before(write).create(UnrealizedConversionCastOp::build([x], [index]));
+/// rewriter.replace_uses_if(x, cast.result_at(rewriter, 0), |_, used| used.op() != *cast);
+/// assert_eq!(write.operand(ir, 0).ty(ir), index);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OpBuilder", alias = "PatternRewriter", alias = "IRRewriter")]
 pub struct Rewriter<'a> {
     pub(crate) ir: &'a mut Ir,

@@ -15,6 +15,17 @@ use crate::{Ir, Result};
 const MOST_ROUNDS: usize = 3;
 
 /// Runs the [default pipeline](Optimize) on a module, as `-O` does, and verifies the result.
+///
+/// ```
+/// # use stratir::prelude::*;
+/// # let mut context = Context::new();
+/// # context.allow_unregistered_dialects(true);
+/// # let ir = &mut Ir::new(context);
+/// let module = ir.parse("%unused = unrealized_conversion_cast to i32")?;
+/// stratir::transforms::optimize(ir, module)?;
+/// assert_eq!(module.body(ir).first_op(ir), None);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
     PassManager::new("builtin.module").add(Optimize::new()).run(ir, module)
 }

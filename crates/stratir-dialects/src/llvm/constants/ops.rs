@@ -36,7 +36,7 @@ impl ConstantOp {
     }
 
     /// Starts to describe a constant whose type is [that of its value](Self::type_of), if the value has one.
-    pub fn build_typed(context: &Context, value: impl Into<Attribute>) -> Option<ConstantOpBuilder> {
+    pub fn of(context: &Context, value: impl Into<Attribute>) -> Option<ConstantOpBuilder> {
         let value = value.into();
         Some(Self::build(value, Self::type_of(context, value)?))
     }

@@ -73,7 +73,7 @@ pub struct CallOp {
 
 impl CallOp {
     /// Starts to describe a direct call, with the result type and calling convention of `function`.
-    pub fn build_to(ir: &Ir, function: FuncOp, arguments: impl IntoIterator<Item = Value>) -> CallOpBuilder {
+    pub fn to(ir: &Ir, function: FuncOp, arguments: impl IntoIterator<Item = Value>) -> CallOpBuilder {
         let signature = function.signature(ir);
         Self::build(arguments)
             .callee(function.sym_name(ir))

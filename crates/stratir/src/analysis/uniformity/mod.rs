@@ -23,7 +23,7 @@ use super::dataflow::graph::Graph;
 use crate::interfaces::{AnyCollective, Uniformity};
 use crate::ir::unit::NONE;
 use crate::pass::Analysis;
-use crate::{Block, Diagnostic, Ir, Op, Value};
+use crate::{Diagnostic, Ir, Op, Value};
 
 /// How uniform each value, and the control at each op, is among the threads that run the code inside an op.
 ///
@@ -78,11 +78,6 @@ impl UniformityAnalysis {
     /// The largest group whose threads are all together at `op` whenever one of them is there.
     pub fn control_at(&self, op: impl Into<Op>) -> Uniformity {
         self.control_cell(op.into()).map_or(Uniformity::None, |cell| self.levels.get(cell))
-    }
-
-    /// As [`Self::control_at`], at the start of a block.
-    pub fn control_in(&self, ir: &Ir, block: Block) -> Uniformity {
-        block.first_op(ir).map_or(Uniformity::None, |op| self.control_at(op))
     }
 
     /// An error for each [`Collective`](crate::interfaces::Collective) op that only some threads of its group may

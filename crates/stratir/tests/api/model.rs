@@ -82,6 +82,7 @@ impl Model {
             InsertPoint::After(op) => (self.place(op).0, self.place(op).1 + 1),
             InsertPoint::Start(block) => (block, 0),
             InsertPoint::End(block) => (block, self.blocks[&block].ops.len()),
+            _ => unreachable!("the edits use only these points"),
         }
     }
 

@@ -58,3 +58,15 @@ fn what_is_left_is_an_error() {
     assert!(error.message().contains("'arith.constant'") && error.message().contains("no conversion"), "{error}");
     assert_eq!(error.place().map(|place| place.1), Some(2));
 }
+
+#[test]
+fn invalid_ir_is_refused_before_it_is_optimised_or_lowered() {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context);
+    let ir = &mut Ir::new(context);
+    let text = r#"%a = arith.constant 1 : i32  %b = arith.constant 1 : i64  "arith.addi"(%a, %b) : (i32, i64) -> i32"#;
+    let module = ir.parse_with(text, &stratir::text::ParseOptions::new("built").verify(false)).unwrap();
+    let error = module.verify(ir).unwrap_err();
+    assert_eq!(stratir::transforms::optimize(ir, module).as_ref(), Err(&error));
+    assert_eq!(stratir_dialects::convert::lower_to_llvm(ir, module), Err(error));
+}

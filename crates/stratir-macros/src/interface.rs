@@ -165,7 +165,11 @@ pub(crate) fn expand_interface(mut options: Options, mut item: ItemTrait) -> Res
 pub(crate) fn expand_model(mut options: Options, item: ItemStruct) -> Result<TokenStream> {
     let wrapped = match &item.fields {
         syn::Fields::Unnamed(fields) if fields.unnamed.len() == 1 => &fields.unnamed[0].ty,
-        _ => return Err(Error::new(item.ident.span(), "a model wraps one handle, as in `struct Mine(TheirOp);`")),
+        _ => {
+            let message =
+                "a model wraps one handle: `struct Mine(TheirOp);`, or for a dialect `struct Mine(DialectId);`";
+            return Err(Error::new(item.ident.span(), message));
+        }
     };
     let hidden = quote!(::stratir::define::expansion);
     let (subject, table, wrap) = match (subject(&mut options)?, options.value("dialect")?) {

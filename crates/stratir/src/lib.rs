@@ -73,7 +73,8 @@ pub use self::rewrite::Rewriter;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/dialects.md")]
-struct DialectGuide;
+#[doc = include_str!("../../../docs/passes.md")]
+struct Guides;
 
 /// All that the definition of a dialect usually needs.
 pub mod prelude {

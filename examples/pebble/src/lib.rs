@@ -29,3 +29,9 @@ pub fn read(ir: &mut Ir, file: &str, text: &str) -> Result<ModuleOp> {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tutorial.md")]
 struct Tutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/building.md")]
+#[doc = include_str!("../../../docs/lowering.md")]
+#[doc = include_str!("../../../README.md")]
+struct Manual;

@@ -68,7 +68,7 @@ fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) ->
     conversion.run(rewriter, root, mode)
 }
 
-/// Lowers everything in a valid module to the `llvm` dialect. It is an error if any other op would be left.
+/// Verifies a module, and lowers everything in it to the `llvm` dialect. It is an error if any other op would be left.
 ///
 /// ```
 /// use stratir::prelude::*;
@@ -83,6 +83,7 @@ fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) ->
 /// ```
 pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
+    module.verify(ir)?;
     refuse_kernels(ir, module)?;
     lower(&mut Rewriter::new(ir), module, add_all, Mode::Full)
 }

@@ -3,7 +3,7 @@
 use super::driver::ops_of_unit;
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
 use crate::pass::{Pass, PassContext};
-use crate::{Ir, Op, Result, Rewriter, Value};
+use crate::{Diagnostic, Ir, Op, Result, Rewriter, Value};
 
 /// How far up a chain of casts to look. The bound keeps time linear, and ends cycles.
 const LONGEST_CHAIN: usize = 64;
@@ -69,4 +69,18 @@ pub(super) fn reconcile(rewriter: &mut Rewriter<'_>, mut casts: Vec<Op>) -> Vec<
     }
     casts.retain(|cast| cast.is_live(rewriter));
     casts
+}
+
+/// The error for a cast that may not stay. It shows both sides, since one of them was not converted.
+pub(super) fn left_over(ir: &Ir, cast: Op) -> Diagnostic {
+    let mut error = cast.error(ir, format_args!("is left over, and nothing materialises it: {}", cast.display(ir)));
+    if let Some(input) = cast.operands(ir).next() {
+        let owner = input.defining_op(ir).or_else(|| Some(input.argument_of(ir)?.parent_op(ir))).unwrap_or(cast);
+        let note = format!("'{}' gives the value as {}", owner.name(ir), input.ty(ir).display(ir));
+        error = error.with_note(ir, owner.location(ir), note);
+    }
+    let Some((output, user)) = cast.results(ir).find_map(|output| Some((output, output.users(ir).next()?))) else {
+        return error;
+    };
+    error.with_note(ir, user.location(ir), format_args!("'{}' uses it as {}", user.name(ir), output.ty(ir).display(ir)))
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::casts::reconcile;
+use super::casts::{left_over, reconcile};
 use super::converter::NO_CONVERSION;
 use super::converter::Request;
 use super::retype::{is_retyped, retype};
@@ -144,7 +144,8 @@ impl Conversion {
                 .filter(|&op| op.is::<UnrealizedConversionCastOp>(ir) || self.is_legal(converter, op) != Some(true))
                 .partition(|op| op.is::<UnrealizedConversionCastOp>(ir));
             if let Some(op) = ops.first().filter(|_| round > MOST_ROUNDS) {
-                return Err(op.error(ir, "cannot be converted: the patterns keep making ops that are not legal"));
+                let cause = "the patterns keep making ops that are not legal, or succeed without replacing this one";
+                return Err(op.error(ir, format_args!("cannot be converted: {cause}")));
             }
             let (mut has_changed, mut failure) = (false, None);
             for op in ops {
@@ -213,10 +214,7 @@ impl Conversion {
             if let Some(values) = self.types.materialize(rewriter.before(cast), &from, &to) {
                 Rewriter::replace(rewriter, cast, values);
             } else if self.is_refused(rewriter, cast, mode) {
-                let ir: &Ir = rewriter;
-                return Err(
-                    cast.error(ir, format_args!("is left over, and nothing materialises it: {}", cast.display(ir)))
-                );
+                return Err(left_over(rewriter, cast));
             }
         }
         Ok(())
@@ -241,7 +239,7 @@ fn not_converted(converter: &Converter<'_>, op: Op, tried: &[(&str, &str)]) -> D
         return op.error(ir, format_args!("{message}: the type {} has no conversion", ty.display(ir)));
     }
     if tried.is_empty() {
-        message.push_str(": there is no pattern for it");
+        message.push_str(": there is no pattern for it, and it is neither legal nor retyped");
     }
     for (name, reason) in tried {
         let _ = write!(message, "; tried `{}`: {reason}", name.trim_end_matches("::{{closure}}"));

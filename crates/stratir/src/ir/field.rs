@@ -149,11 +149,12 @@ impl<'a> StateBuilder<'a> {
     #[inline]
     #[track_caller]
     pub fn new<T: OpHandle>(ir: &'a Ir) -> Self {
-        Self::of_kind(ir, OpKind::of::<T>())
+        Self::of_kind(ir, OpKind::of::<T>(), T::NAME)
     }
 
     #[track_caller]
-    fn of_kind(ir: &'a Ir, kind: OpKind) -> Self {
+    fn of_kind(ir: &'a Ir, kind: OpKind, name: &str) -> Self {
+        assert!(kind.is_registered(ir), "`{name}` is not registered: register its dialect, and list the op there");
         let (definition, state) = (kind.info(ir).definition, OpState::new(ir, kind));
         let (operand_starts, result_starts, unknown_results) = Default::default();
         Self { ir, definition, state, operand_starts, result_starts, unknown_results }

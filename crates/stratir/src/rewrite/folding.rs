@@ -18,6 +18,8 @@ pub(super) enum Applied {
     Nothing,
     InPlace,
     Replaced(SmallVec<[Value; 2]>),
+    /// Nothing was done, because the dialect cannot make the constant.
+    NoConstantOp,
     /// Nothing was done, because this op should be folded first.
     WaitsFor(Op),
 }
@@ -54,7 +56,7 @@ impl Rewriter<'_> {
         let mut applied = Applied::Nothing;
         for _ in 0..MAX_EDITS_IN_PLACE {
             match self.fold_once(op, |_| false) {
-                Applied::Nothing => break,
+                Applied::Nothing | Applied::NoConstantOp => break,
                 Applied::InPlace => applied = Applied::InPlace,
                 replaced => return replaced,
             }
@@ -104,7 +106,7 @@ impl Rewriter<'_> {
         });
         let values: Option<SmallVec<_>> = values.collect();
         self.restore(point, location);
-        let Some(values) = values else { return Applied::Nothing };
+        let Some(values) = values else { return Applied::NoConstantOp };
         self.replace(op, values.iter().copied());
         Applied::Replaced(values)
     }

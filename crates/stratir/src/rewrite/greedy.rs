@@ -218,9 +218,8 @@ impl Driver<'_> {
             self.pending.extend([op, first]);
             return false;
         }
-        let has_folded = !matches!(applied, Applied::Nothing);
-        trace.inspect(|trace| trace.fold(rewriter, has_folded));
-        if has_folded {
+        trace.inspect(|trace| trace.fold(rewriter, &applied));
+        if !matches!(applied, Applied::Nothing | Applied::NoConstantOp) {
             return true;
         }
         self.patterns.for_kind(kind).iter().any(|pattern| {

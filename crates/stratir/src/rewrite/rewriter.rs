@@ -144,7 +144,7 @@ impl<'a> Rewriter<'a> {
     #[inline]
     #[track_caller]
     fn place(&self) -> (Block, Option<Op>) {
-        self.locate(self.point.expect("the rewriter has no insertion point"))
+        self.locate(self.point.expect("the rewriter has no insertion point: set one, or use `create_detached`"))
     }
 
     /// Keeps the insertion point where it is while `op` leaves.

@@ -1,6 +1,7 @@
 //! The log of the folds and patterns that a driver tries.
 
 use super::Rewrite;
+use super::folding::Applied;
 use crate::interfaces::AnyFold;
 use crate::{Ir, Location, Op, OpKind};
 
@@ -27,9 +28,14 @@ impl Trace {
     }
 
     #[cold]
-    pub(super) fn fold(self, ir: &Ir, has_applied: bool) {
-        if has_applied || self.0.implements::<AnyFold>(ir) {
-            self.line(ir, if has_applied { "fold applied" } else { "fold found nothing" });
+    pub(super) fn fold(self, ir: &Ir, applied: &Applied) {
+        match applied {
+            Applied::Nothing if !self.0.implements::<AnyFold>(ir) => {}
+            Applied::Nothing => self.line(ir, "fold found nothing"),
+            Applied::NoConstantOp => {
+                self.line(ir, "fold found a constant, but `materialize_constant` has no op for it")
+            }
+            _ => self.line(ir, "fold applied"),
         }
     }
 

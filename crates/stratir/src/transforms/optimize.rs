@@ -14,7 +14,7 @@ use crate::{Ir, Result};
 /// Forwarding a load can decide a branch, which can let another be forwarded. Later rounds gain little.
 const MOST_ROUNDS: usize = 3;
 
-/// Runs the [default pipeline](Optimize) on a module, as `-O` does, and verifies the result.
+/// Runs the [default pipeline](Optimize) on a module, as `-O` does. It verifies the module before and after.
 ///
 /// ```
 /// # use stratir::prelude::*;
@@ -27,6 +27,7 @@ const MOST_ROUNDS: usize = 3;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
+    module.verify(ir)?;
     PassManager::new("builtin.module").add(Optimize::new()).run(ir, module)
 }
 

@@ -51,7 +51,10 @@ fn a_cast_that_is_left_is_kept_or_refused_or_materialised() {
     let (mut ir, module) = parse(&source);
     let mut conversion = flattening(&ir);
     assert!(run(&conversion, &mut ir, module, Mode::Partial).unwrap().contains("unrealized_conversion_cast"));
-    assert!(run(&conversion, &mut ir, module, Mode::Full).unwrap_err().message().contains("nothing materialises it"));
+    let error = run(&conversion, &mut ir, module, Mode::Full).unwrap_err();
+    assert!(error.message().contains("nothing materialises it"));
+    let notes = ["'new.op' gives the value as i1", "'new.use' uses it as tuple<i1, tuple<i2, i3>>"];
+    assert!(error.notes().iter().map(Diagnostic::message).eq(notes), "{error}");
     conversion.types().add_materializer(|rewriter, from, to| {
         let state = OpState::new(rewriter, OpKind::named(rewriter, "new.pack"));
         Some(rewriter.create(state.operands(from.to_vec()).result_types(to.to_vec())).results(rewriter).to_vec())

@@ -267,7 +267,9 @@ impl<'a> Reader<'a> {
                 return self.parser.error_at(start, OpKind::not_supported(context, name));
             }
             let hint = OpKind::suggest(context, &if name.contains('.') { name.into() } else { in_default() });
-            self.parser.error_at(start, format_args!("unknown op `{name}`{hint}"))
+            let lacks_dialect = name.contains('.') && crate::DialectId::of_name(context, name).is_none();
+            let cause = if lacks_dialect { ": its dialect is not registered" } else { "" };
+            self.parser.error_at(start, format_args!("unknown op `{name}`{cause}{hint}"))
         })
     }
 }

@@ -61,7 +61,9 @@ impl Tester {
     pub fn test(&self, seed: u64) -> Result<usize, Failure> {
         let program = generate(seed);
         let runs = self.run_original(&program, seed).map_err(|fault| Failure { seed, passes: Vec::new(), fault })?;
-        let names: Vec<_> = self.registry.passes().map(|(name, _)| name).collect();
+        // The views only print.
+        let names: Vec<_> =
+            self.registry.passes().map(|(name, _)| name).filter(|name| !name.starts_with("view-")).collect();
         let mut pipelines: Vec<_> = names.iter().map(|&name| vec![name]).collect();
         let mut random = Random(seed.rotate_left(32));
         for round in 0..RANDOM_PIPELINES {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <iomanip>
 #include <iostream>
+#include <limits>
 #include <list>
 #include <map>
 #include <numeric>
@@ -54,4 +55,5 @@ int main() {
     std::cout << distinct.size() << ' ' << std::hex << std::accumulate(numbers.begin(), numbers.end(), 0u) << ' '
               << std::fixed << std::setprecision(3) << std::accumulate(window.begin(), window.end(), 0.0) << ' '
               << std::complex<double>(1, 2) * std::complex<double>(window.front(), -4) << std::endl;
+    std::cout << std::hexfloat << 0.1L * 3 << ' ' << std::numeric_limits<long double>::max() << std::endl;
 }

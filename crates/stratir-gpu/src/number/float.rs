@@ -101,9 +101,28 @@ pub(crate) fn remainder<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
     is_defined.select(copy_sign(rest.get(), x), f64::NAN)
 }
 
+/// Without AVX-512, llvmpipe's own `trunc` leaves the fraction of an `f64` beyond 2^24.
+pub(crate) fn truncate(x: Expr<'_>) -> Expr<'_> {
+    if x.scalar() != Scalar::F64 {
+        return call(Math::Trunc, x);
+    }
+    copy_sign(call(Math::Floor, call(Math::Abs, x)), x)
+}
+
+/// Without AVX-512, llvmpipe's own `round` also takes the halves of an `f64` towards zero.
+pub(crate) fn round_to_even(x: Expr<'_>) -> Expr<'_> {
+    if x.scalar() != Scalar::F64 {
+        return call(Math::Round, x);
+    }
+    let size = call(Math::Abs, x);
+    let whole = call(Math::Floor, size);
+    let (rest, is_odd) = (size - whole, call(Math::Floor, whole * 0.5).lt(whole * 0.5));
+    copy_sign((rest.gt(0.5) | (rest.eq(0.5) & is_odd)).select(whole + 1.0, whole), x)
+}
+
 /// Rounds halves away from zero.
 pub(crate) fn round(x: Expr<'_>) -> Expr<'_> {
-    let whole = call(Math::Trunc, x);
+    let whole = truncate(x);
     x.like(0.5).le(call(Math::Abs, x - whole)).select(whole + copy_sign(x.like(1.0), x), whole)
 }
 

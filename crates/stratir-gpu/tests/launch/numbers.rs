@@ -87,11 +87,16 @@ fn compare_with_folds(ty: &str, cases: &[Case], samples: &[u64]) {
                 let Some(agrees) = expected.and_then(|expected| agrees(&ir, expected, found)) else { continue };
                 compared[number] += 1;
                 if !agrees {
-                    wrong.push(format!("{} of {pair:x?} gives {found:x}", cases[number].0));
+                    wrong.push(format!(
+                        "{} of {:x?} gives {found:x}",
+                        cases[number].0,
+                        &pair[..op.operands(&ir).len()]
+                    ));
                 }
             }
         }
     }
+    wrong.sort();
     wrong.dedup();
     assert!(wrong.is_empty(), "{} are wrong:\n{}", wrong.len(), wrong[..wrong.len().min(40)].join("\n"));
     assert!(compared.iter().all(|&count| count > 0), "{ty}: some op never folds: {compared:?}");
@@ -154,6 +159,18 @@ fn floats() {
         let samples =
             [0.0, -0.0, 0.5, -1.0, 2.5, -3.5, 0.1, 7.0, 200.75, 6e4, 1e9, f64::INFINITY, -f64::INFINITY, f64::NAN];
         compare_with_folds(ty, &all, &samples.map(|value| Float::from_f64(format, value).bits() as u64));
+    }
+}
+
+#[test]
+fn rounding() {
+    let ties = [0.5, 1.5, 2.5, 3.5, 1022.5, 1023.5, 8388607.5, 1e9 + 0.5, 1e9 + 1.5, 4503599627370495.5];
+    let others = [1e-300, 0.499_999_999_999_999_94, 0.75, 1.0, 2.25, 1e12 + 0.75, 9007199254740991.0, 1e300];
+    for (ty, format) in [("f16", FloatFormat::F16), ("f32", FloatFormat::F32), ("f64", FloatFormat::F64)] {
+        let samples = ties.iter().chain(&others).flat_map(|&value| [value, -value]);
+        let samples: Vec<_> = samples.map(|value| Float::from_f64(format, value).bits() as u64).collect();
+        let all = cases("math.ceil math.floor math.trunc math.round math.roundeven", "%a", ty, ty);
+        compare_with_folds(ty, &all, &samples);
     }
 }
 

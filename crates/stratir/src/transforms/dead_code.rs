@@ -1,5 +1,7 @@
 //! Erasing what cannot run and what nothing needs. Both stay out of the functions inside their root.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use crate::interfaces::AnyBranch;
@@ -52,11 +54,18 @@ struct Liveness<'a> {
     arguments: Vec<bool>,
     pending_ops: Vec<u32>,
     pending_arguments: Vec<u32>,
-    /// For each branch that passes values on, where those for each successor start among its operands.
-    forwarded: HashMap<u32, Vec<std::ops::Range<usize>>>,
+    /// For each successor of each branch that passes values on, where those are among its operands.
+    ranges: Vec<Range<usize>>,
+    /// By op: where its part of `ranges` starts, or `NONE`. It stays empty if no op has one.
+    first_range: Vec<u32>,
 }
 
 impl Liveness<'_> {
+    fn forwarded(&self, op: u32) -> Option<&[Range<usize>]> {
+        let first = *self.first_range.get(op as usize).filter(|&&first| first != NONE)? as usize;
+        Some(&self.ranges[first..][..self.unit.ops[op as usize].successor_count as usize])
+    }
+
     #[inline]
     fn need_op(&mut self, op: u32) {
         if !std::mem::replace(&mut self.ops[op as usize], true) {
@@ -79,7 +88,11 @@ impl Liveness<'_> {
         if record.successor_count > 0 {
             let has_arguments = op.successors(ir).any(|successor| !successor.arguments(ir).is_empty());
             match op.interface::<AnyBranch>(ir).filter(|_| has_arguments) {
-                Some(branch) => _ = self.forwarded.insert(op.0.index(), branch.successor_operands(ir)),
+                Some(branch) => {
+                    self.first_range.resize(self.ops.len(), NONE);
+                    self.first_range[op.0.index() as usize] = self.ranges.len() as u32;
+                    self.ranges.extend(branch.successor_operands(ir));
+                }
                 None => op
                     .successors(ir)
                     .flat_map(|block| block.arguments(ir))
@@ -106,7 +119,7 @@ impl Liveness<'_> {
             } else if let Some(value) = self.pending_arguments.pop() {
                 let record = &unit.values[value as usize];
                 for edge in unit.block(record.owner).uses(ir) {
-                    if let Some(ranges) = self.forwarded.get(&edge.op().0.index()) {
+                    if let Some(ranges) = self.forwarded(edge.op().0.index()) {
                         self.need_value(
                             edge.op().operand(ir, ranges[edge.index()].start + record.position as usize).0.index(),
                         );
@@ -122,7 +135,7 @@ impl Liveness<'_> {
     fn visit_op(&mut self, index: u32) {
         let (unit, record) = (self.unit, &self.unit.ops[index as usize]);
         let operands = &unit.uses[record.operand_uses()];
-        match (record.successor_count > 0).then(|| self.forwarded.get(&index)).flatten() {
+        match (record.successor_count > 0).then(|| self.forwarded(index)).flatten() {
             Some(ranges) => {
                 let mut is_own: smallvec::SmallVec<[bool; 32]> = smallvec::smallvec![true; operands.len()];
                 ranges.iter().for_each(|range| is_own[range.clone()].fill(false));
@@ -163,20 +176,28 @@ pub(crate) fn erase_dead_code(rewriter: &mut Rewriter<'_>, root: Op) {
         arguments,
         pending_ops: Vec::new(),
         pending_arguments: Vec::new(),
-        forwarded: HashMap::new(),
+        ranges: Vec::new(),
+        first_range: Vec::new(),
     };
-    let mut all = Vec::with_capacity(unit.ops.len().min(1 << 12));
-    all.extend(Descendants::in_unit(ir, root));
-    live.pending_ops.reserve(all.len());
-    all.iter().for_each(|&op| live.seed(op));
+    let (mut all, mut ends) = (Vec::with_capacity(unit.ops.len().min(1 << 12)), Vec::new());
+    live.pending_ops.reserve(all.capacity());
+    // One walk gathers everything, since each walk of a large function misses the cache throughout.
+    for op in Descendants::in_unit(ir, root) {
+        all.push(op);
+        live.seed(op);
+        if op.next(ir).is_none() {
+            let block = op.block(ir).filter(|block| !block.arguments(ir).is_empty() && !block.is_entry(ir));
+            ends.extend(block.map(|block| (op, block)));
+        }
+    }
     live.propagate();
 
     let is_live = |op: Op| op == root || live.ops[op.0.index() as usize];
     let dead_ops: Vec<_> =
         all.iter().copied().filter(|&op| !is_live(op) && op.parent_op(ir).is_some_and(is_live)).collect();
-    let ends = all.iter().filter(|&&op| is_live(op) && op.next(ir).is_none()).filter_map(|op| op.block(ir));
+    let ends = ends.into_iter().filter_map(|(op, block)| is_live(op).then_some(block));
     let is_dead = |block: Block| block.arguments(ir).map(|value| !live.arguments[value.0.index() as usize]);
-    let blocks: Vec<_> = ends.filter(|&block| !block.is_entry(ir) && is_dead(block).any(|dead| dead)).collect();
+    let blocks: Vec<_> = ends.filter(|&block| is_dead(block).any(|dead| dead)).collect();
     let dead_arguments: HashMap<Block, Vec<bool>> =
         blocks.iter().map(|&block| (block, is_dead(block).collect())).collect();
 

@@ -14,14 +14,14 @@ use crate::tools::{CLANG, target_dir};
 /// Csmith does not promise that its programs end. Most of those that do take milliseconds.
 const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
 
-/// Returns the program for `seed`, or `None` if its reference build runs too long. It is built once, under
+/// Returns the program for `seed`, or `None` if clang's build of it runs too long or crashes. It is built once, under
 /// `target/csmith`.
 pub(crate) fn generate(seed: u64, flavor: Flavor) -> Result<Option<Module>> {
     // Csmith reads and writes `platform.info` where it runs, so parallel runs need a folder each.
     let dir = path::absolute(target_dir().join(format!("csmith/{seed}.{flavor:?}")))?;
-    let (too_slow, reference) = (dir.join("too-slow"), dir.join("reference"));
+    let (unusable, reference) = (dir.join("unusable"), dir.join("reference"));
     let module = Module { dir, name: format!("csmith-{seed}"), flavor };
-    if too_slow.exists() {
+    if unusable.exists() {
         return Ok(None);
     }
     if module.expected().exists() {
@@ -37,10 +37,13 @@ pub(crate) fn generate(seed: u64, flavor: Flavor) -> Result<Option<Module>> {
         .arg("-o")
         .arg(module.llvm_ir()))?;
     run(Command::new(CLANG).args(["-w", "-O0"]).arg(module.llvm_ir()).arg("-o").arg(&reference))?;
-    let expected = run_within(Command::new(&reference).stdin(Stdio::null()), REFERENCE_LIMIT)?;
+    let expected = match run_within(Command::new(&reference).stdin(Stdio::null()), REFERENCE_LIMIT) {
+        Err(error) if error.is::<std::io::Error>() => return Err(error),
+        outcome => outcome.unwrap_or_default(),
+    };
     fs::remove_file(reference)?;
     let Some(expected) = expected else {
-        fs::write(too_slow, "")?;
+        fs::write(unusable, "")?;
         return Ok(None);
     };
     module.import()?;

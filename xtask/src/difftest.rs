@@ -126,7 +126,10 @@ fn run_csmith(options: &Options, saved: &Path) -> Result<bool> {
             }
         }
     }
-    println!("Csmith, seeds {}..{next}: {passed} passed, {failed} failed, {skipped} skipped as slow", options.seed);
+    println!(
+        "Csmith, seeds {}..{next}: {passed} passed, {failed} failed, {skipped} skipped as slow or crashing under clang",
+        options.seed
+    );
     Ok(failed == 0)
 }
 

@@ -90,7 +90,7 @@ pub(crate) fn check(options: &Options) -> Result<()> {
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
     let count = |outcome| results.iter().filter(|&&result| result == outcome).count();
     println!(
-        "{} passed, {} failed, {} Csmith programs run too long",
+        "{} passed, {} failed, {} Csmith programs skipped as slow or crashing under clang",
         count(Some(true)),
         count(Some(false)),
         count(None)

@@ -114,3 +114,28 @@ llvm.func @one_loop_after_another(%x: i32, %c: i1) {
   %0 = llvm.mul %next, %next : i32
   llvm.br ^second
 }
+
+// The regions of one loop take turns, so each sees what the other has written.
+// CHECK-LABEL: func.func @written_in_the_other_region
+// CHECK:         %[[LIMIT:[0-9]+]] = memref.load
+// CHECK-NEXT:    scf.while
+// CHECK-NEXT:      %[[COUNT:[0-9]+]] = memref.load
+// CHECK-NEXT:      arith.cmpi slt, %[[COUNT]], %[[LIMIT]]
+func.func @written_in_the_other_region(%start: i32, %end: i32, %step: i32) {
+  %counter = memref.alloca() : memref<i32>
+  %bound = memref.alloca() : memref<i32>
+  memref.store %start, %counter[] : memref<i32>
+  memref.store %end, %bound[] : memref<i32>
+  %last = scf.while : () -> i32 {
+    %limit = memref.load %bound[] : memref<i32>
+    %count = memref.load %counter[] : memref<i32>
+    %goes_on = arith.cmpi slt, %count, %limit : i32
+    scf.condition(%goes_on) %count : i32
+  } do {
+  ^body(%count: i32):
+    %next = arith.addi %count, %step : i32
+    memref.store %next, %counter[] : memref<i32>
+    scf.yield
+  }
+  return
+}

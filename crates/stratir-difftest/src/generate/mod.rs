@@ -25,6 +25,7 @@ pub fn generate(seed: u64) -> String {
 pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String>) {
     let mut generator = Generator {
         is_portable,
+        is_crowded: seed % 3 == 2,
         random: Random(seed),
         text: String::new(),
         indent: 0,
@@ -92,6 +93,8 @@ struct Function {
 
 struct Generator {
     is_portable: bool,
+    /// Nearly all is control flow, and loads and stores of few places, so that these often meet.
+    is_crowded: bool,
     random: Random,
     text: String,
     indent: usize,
@@ -179,6 +182,9 @@ impl Generator {
         ));
         self.budget = if is_main { 20 + self.random.below(40) } else { self.random.below(12) };
         self.nested(&parameters, |this| {
+            if this.is_crowded {
+                this.access(true);
+            }
             while this.budget > 0 {
                 if this.random.one_in(12) { this.block_graph() } else { this.statement() }
             }
@@ -203,7 +209,13 @@ impl Generator {
 
     fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
+        let is_usual = !self.is_crowded || self.random.one_in(8);
         match self.random.below(if self.indent < 5 { 24 } else { 18 }) {
+            0..7 if !is_usual => self.access(true),
+            7..16 if !is_usual => {
+                self.access(false);
+                self.observe();
+            }
             0..5 => self.arithmetic(),
             5..7 => self.observe(),
             7..9 => self.call_any(),

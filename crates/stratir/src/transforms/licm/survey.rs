@@ -42,6 +42,7 @@ impl Frame {
 /// Where an op is. The frames around it have the levels `0..depth`, from the outside in.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
+    /// The one that takes its writes.
     frame: Option<usize>,
     pub(super) depth: usize,
     /// The lowest level that the op may leave.
@@ -92,9 +93,13 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    fn enter(&mut self, outer: Site, landing: Op, start: usize, is_sure_to_run: bool) -> Site {
-        let (level, frame) = (outer.depth, self.frames.len());
-        self.frames.push(Frame { landing, start, parent: outer.frame, writes: Some(Vec::new()) });
+    fn add_frame(&mut self, outer: Site, landing: Op) -> usize {
+        self.frames.push(Frame { landing, start: self.steps.len(), parent: outer.frame, writes: Some(Vec::new()) });
+        self.frames.len() - 1
+    }
+
+    fn enter(&mut self, outer: Site, frame: usize, is_sure_to_run: bool) -> Site {
+        let level = outer.depth;
         self.steps.push(Step::Enter { level, frame });
         let certain = if is_sure_to_run { outer.certain.min(level) } else { NO_LEVEL };
         Site { frame: Some(frame), depth: level + 1, certain, ..outer }
@@ -126,7 +131,8 @@ impl<'a> Survey<'a> {
                 if let Some(landing) = source.and_then(|source| source.last_op(ir))
                     && landing.results(ir).is_empty()
                 {
-                    site = self.enter(site, landing, self.steps.len(), is_jump(ir, landing));
+                    let frame = self.add_frame(site, landing);
+                    site = self.enter(site, frame, is_jump(ir, landing));
                     open.push(tree.subtree(position).end);
                 }
                 sites.insert(headed, site);
@@ -162,17 +168,20 @@ impl<'a> Survey<'a> {
 
     /// Returns whether control is sure to get through.
     fn regions_of(&mut self, ir: &Ir, op: Op, outer: Site) -> bool {
-        let (nesting, start) = (Nesting::of(ir, op), self.steps.len());
+        let nesting = Nesting::of(ir, op);
+        let repeater = op.interface::<AnyLoop>(ir).filter(|_| !op.has(ir, flag::ISOLATED));
+        // What leaves one region passes the writes of all, so they share a frame.
+        let repeater = repeater.map(|repeater| (repeater, self.add_frame(outer, op)));
+        let outer = Site { frame: repeater.map(|(_, frame)| frame).or(outer.frame), ..outer };
         let mut gets_through = nesting == Nesting::Once;
         for (index, region) in ordered_regions(ir, op) {
             let is_open = matches!(nesting, Nesting::Once | Nesting::Repeated);
-            let repeater = op.interface::<AnyLoop>(ir).filter(|repeater| repeater.repeats(ir, index));
-            if let Some(repeater) = repeater.filter(|_| !op.has(ir, flag::ISOLATED)) {
+            if let Some((repeater, frame)) = repeater.filter(|(repeater, _)| repeater.repeats(ir, index)) {
                 // Another region, which may never end, could come before any but the first.
                 let is_sure_to_run = index == 0
                     && nesting != Nesting::Opaque
                     && repeater.runs_at_least_once(&FoldContext::new(ir), index);
-                let site = self.enter(outer, op, start, is_sure_to_run);
+                let site = self.enter(outer, frame, is_sure_to_run);
                 gets_through &= self.region(ir, region, site);
                 self.steps.push(Step::Leave);
             } else {

@@ -119,3 +119,19 @@ func.func @f(%m: memref<8xi8, strided<[1]>>, %i: index) {
   %1 = memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<8xi8, strided<[1]>> into memref<2x4xi8>
   return
 }
+
+// -----
+
+// expected-error @+1 {{needs its body to return the types of its results}}
+%a = memref.alloca_scope -> (f32) {
+}
+
+// -----
+
+func.func @f(%x: i32) {
+  // expected-error @+1 {{needs its body to return the types of its results}}
+  %a = memref.alloca_scope -> (f32) {
+    memref.alloca_scope.return %x : i32
+  }
+  return
+}

@@ -192,7 +192,10 @@ pub struct AllocaScopeOp {
 
 impl Verify for AllocaScopeOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        require(!self.body(ir).is_empty(ir), "needs a block in its body").map_err(|problem| self.error(ir, problem))
+        let body = self.body(ir).entry(ir).ok_or_else(|| self.error(ir, "needs a block in its body"))?;
+        let exit = body.last_op(ir).and_then(|last| last.cast::<AllocaScopeReturnOp>(ir));
+        let agrees = exit.is_none_or(|exit| exit.values(ir).types().eq(self.outputs(ir).types()));
+        require(agrees, "needs its body to return the types of its results").map_err(|problem| self.error(ir, problem))
     }
 }
 

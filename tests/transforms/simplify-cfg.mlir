@@ -120,3 +120,35 @@ llvm.func @guarded_division(%c: i1, %x: i32, %y: i32) -> i32 {
 ^join(%r: i32):
   llvm.return %r : i32
 }
+
+// CHECK-LABEL: llvm.func @idle_tests
+// CHECK-NEXT: llvm.return
+llvm.func @idle_tests(%x: i32, %y: i32) {
+  llvm.br ^b0
+^b0:
+  %s0 = llvm.add %x, %y : i32
+  %c0 = llvm.icmp "eq" %s0, %y : i32
+  llvm.cond_br %c0, ^b6, ^b1
+^b1:
+  %s1 = llvm.add %s0, %y : i32
+  %c1 = llvm.icmp "eq" %s1, %y : i32
+  llvm.cond_br %c1, ^b6, ^b2
+^b2:
+  %s2 = llvm.add %s1, %y : i32
+  %c2 = llvm.icmp "eq" %s2, %y : i32
+  llvm.cond_br %c2, ^b6, ^b3
+^b3:
+  %s3 = llvm.add %s2, %y : i32
+  %c3 = llvm.icmp "eq" %s3, %y : i32
+  llvm.cond_br %c3, ^b6, ^b4
+^b4:
+  %s4 = llvm.add %s3, %y : i32
+  %c4 = llvm.icmp "eq" %s4, %y : i32
+  llvm.cond_br %c4, ^b6, ^b5
+^b5:
+  %s5 = llvm.add %s4, %y : i32
+  %c5 = llvm.icmp "eq" %s5, %y : i32
+  llvm.cond_br %c5, ^b6, ^b6
+^b6:
+  llvm.return
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Ir, Rewriter, Value, interface};
+use crate::{Ir, Rewriter, Type, Value, interface};
 
 /// A terminator that passes some of its operands to the arguments of each successor.
 #[interface(op)]
@@ -14,6 +14,12 @@ pub trait Branch {
 
     /// Replaces the values that go to each successor.
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>);
+
+    /// Whether the op can pass a value of this type. By default it can.
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        let _ = (ir, ty);
+        true
+    }
 
     /// The `i1` that chooses the first of two successors if it is true, and the second if not, if the op is just that.
     fn condition_of_two(self, ir: &Ir) -> Option<Value> {

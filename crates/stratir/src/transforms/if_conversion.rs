@@ -57,7 +57,7 @@ pub(super) fn convert(rewriter: &mut Rewriter<'_>, branch: AnyBranch) -> Option<
     let selects =
         pairs().filter(|(a, b)| a != b).take(saved + 1).map(|(a, b)| dialect.build_select(ir, condition, a, b));
     let mut selects = selects.collect::<Option<Vec<_>>>().filter(|selects| selects.len() <= saved)?.into_iter();
-    let _ = dialect.build_jump(ir, yes.target, &[])?;
+    let _ = dialect.build_jump(ir, yes.target, &yes.values)?;
 
     for (_, ops) in yes.passed.iter().chain(&no.passed) {
         ops[..ops.len() - 1].iter().for_each(|&op| rewriter.move_op(op, InsertPoint::Before(branch.into())));

@@ -31,7 +31,7 @@ impl SimplifyCfg {
 }
 
 impl Pass for SimplifyCfg {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "simplify-cfg"
     }
 
@@ -79,11 +79,16 @@ fn simplify(rewriter: &mut Rewriter<'_>, region: Region) {
             Some(block).filter(|block| block.is_live(rewriter)).and_then(|block| branch_of(rewriter, block))
         {
             if only_branches(rewriter, branch) && super::if_conversion::convert(rewriter, branch).is_some() {
+                erase_dead_tail(rewriter, block);
                 continue;
             }
             bypass_empty_successors(rewriter, branch, |block| {
                 tree.position(block).is_none_or(|position| loop_headers[position])
             });
+            // The block may now be empty in its turn. Otherwise a line of idle tests would lose one in each round.
+            if is_choice(rewriter, branch) && has_one_outcome(rewriter, branch) && take_edge(rewriter, branch, 0) {
+                erase_dead_tail(rewriter, block);
+            }
         }
     }
 }
@@ -104,29 +109,42 @@ pub(super) fn is_jump(ir: &Ir, branch: AnyBranch) -> bool {
         && only_branches(ir, branch)
 }
 
+fn is_choice(ir: &Ir, branch: AnyBranch) -> bool {
+    only_branches(ir, branch) && !is_jump(ir, branch)
+}
+
+fn has_one_outcome(ir: &Ir, branch: AnyBranch) -> bool {
+    let first = branch.successors(ir).next();
+    first.is_some()
+        && branch.successors(ir).all(|next| Some(next) == first)
+        && branch.successor_values(ir).is_sorted_by(|a, b| a == b)
+}
+
+/// Replaces the branch with a jump along one of its edges, and returns whether its dialect has such a jump.
+fn take_edge(rewriter: &mut Rewriter<'_>, branch: AnyBranch, taken: usize) -> bool {
+    let ir: &Ir = rewriter;
+    let operands = branch.operands(ir).slice(branch.successor_operands(ir).swap_remove(taken)).to_vec();
+    let jump = branch.dialect(ir).and_then(|dialect| dialect.build_jump(ir, branch.successor(ir, taken), &operands));
+    jump.map(|jump| rewriter.replace_with(branch, jump)).is_some()
+}
+
+/// Erases the dead ops that stand just before the block's terminator.
+fn erase_dead_tail(rewriter: &mut Rewriter<'_>, block: Block) {
+    while let Some(op) = block.last_op(rewriter).and_then(|last| last.previous(rewriter))
+        && op.region_count(rewriter) == 0
+        && op.is_trivially_dead(rewriter)
+    {
+        rewriter.erase(op);
+    }
+}
+
 fn decide_branches(rewriter: &mut Rewriter<'_>, region: Region) {
     let ir: &Ir = rewriter;
-    let branches = region
-        .blocks(ir)
-        .filter_map(|block| branch_of(ir, block))
-        .filter(|&branch| only_branches(ir, branch) && !is_jump(ir, branch));
+    let branches = region.blocks(ir).filter_map(|block| branch_of(ir, block)).filter(|&branch| is_choice(ir, branch));
     for branch in branches.collect::<Vec<_>>() {
-        let ir: &Ir = rewriter;
-        let has_one_outcome = || {
-            let first = branch.successors(ir).next();
-            first.is_some()
-                && branch.successors(ir).all(|next| Some(next) == first)
-                && branch.successor_values(ir).is_sorted_by(|a, b| a == b)
-        };
-        let Some(taken) = branch.taken_successor(&FoldContext::new(ir)).or_else(|| has_one_outcome().then_some(0))
-        else {
-            continue;
-        };
-        let operands = branch.operands(ir).slice(branch.successor_operands(ir).swap_remove(taken)).to_vec();
-        if let Some(jump) =
-            branch.dialect(ir).and_then(|dialect| dialect.build_jump(ir, branch.successor(ir, taken), &operands))
-        {
-            rewriter.replace_with(branch, jump);
+        let taken = branch.taken_successor(&FoldContext::new(rewriter));
+        if let Some(taken) = taken.or_else(|| has_one_outcome(rewriter, branch).then_some(0)) {
+            take_edge(rewriter, branch, taken);
         }
     }
 }
@@ -249,8 +267,9 @@ fn bypass_empty_successors(
     }
     let (mut lists, mut redirected) = (branch.successor_values(ir), Vec::new());
     for (index, block) in branch.successors(ir).enumerate() {
-        let is_available =
-            |(_, values): &(Block, Vec<Value>)| values.iter().all(|value| value.defining_op(ir) != Some(*branch));
+        let is_available = |(_, values): &(Block, Vec<Value>)| {
+            values.iter().all(|value| value.defining_op(ir) != Some(*branch) && branch.can_pass(ir, value.ty(ir)))
+        };
         if let Some((target, values)) = onward(ir, block, &lists[index], is_loop_header).filter(is_available) {
             lists[index] = values;
             redirected.push((index, target));

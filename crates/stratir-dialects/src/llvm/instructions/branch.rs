@@ -27,6 +27,10 @@ impl Branch for BrOp {
         vec![self.arguments_range(ir)]
     }
 
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        LlvmType::accepts(ty, ir)
+    }
+
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>) {
         self.set_arguments(rewriter, operands.into_iter().flatten());
     }
@@ -85,6 +89,10 @@ impl Branch for CondBrOp {
 
     fn successor_operands(self, ir: &Ir) -> Vec<Range<usize>> {
         vec![self.true_arguments_range(ir), self.false_arguments_range(ir)]
+    }
+
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        LlvmType::accepts(ty, ir)
     }
 
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>) {

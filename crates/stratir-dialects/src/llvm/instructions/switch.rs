@@ -122,6 +122,10 @@ impl Branch for SwitchOp {
         [default.clone()].into_iter().chain(ranges_of(self.case_arguments(ir), default.end)).collect()
     }
 
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        LlvmType::accepts(ty, ir)
+    }
+
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, mut operands: Vec<Vec<Value>>) {
         self.set_default_arguments(rewriter, operands.remove(0));
         self.set_case_arguments(rewriter, operands);
@@ -194,6 +198,10 @@ impl Verify for IndirectBrOp {
 impl Branch for IndirectBrOp {
     fn successor_operands(self, ir: &Ir) -> Vec<Range<usize>> {
         ranges_of(self.arguments(ir), 1).collect()
+    }
+
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        LlvmType::accepts(ty, ir)
     }
 
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>) {

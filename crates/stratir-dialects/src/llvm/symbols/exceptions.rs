@@ -72,6 +72,10 @@ impl Branch for InvokeOp {
         vec![self.normal_dest_operands_range(ir), self.unwind_dest_operands_range(ir)]
     }
 
+    fn can_pass(self, ir: &Ir, ty: Type) -> bool {
+        LlvmType::accepts(ty, ir)
+    }
+
     fn set_successor_operands(self, rewriter: &mut Rewriter<'_>, operands: Vec<Vec<Value>>) {
         let [normal, unwind]: [_; 2] = operands.try_into().expect("an invoke has two successors");
         self.set_normal_dest_operands(rewriter, normal);

@@ -154,7 +154,10 @@ impl InlineBody {
             !parent.has(ir, flag::SINGLE_BLOCK)
                 && (parent == caller.into() || parent.interface::<AnyCarriesValues>(ir).is_some())
                 && !self.unhoisted(is_sequential).any(|kind| kind.frees_by_region())
-                && call.dialect(ir).is_some_and(|dialect| dialect.build_jump(ir, block, &[]).is_some())
+                && call
+                    .dialect(ir)
+                    .and_then(|dialect| dialect.build_jump(ir, block, &call.results(ir).to_vec()))
+                    .is_some()
         };
         let is_possible = call.interface::<AnyCall>(ir)?.resolve(ir) == Some(callee)
             && callee != caller.into()

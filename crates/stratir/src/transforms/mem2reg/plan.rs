@@ -12,7 +12,7 @@ use super::frontier::Frontiers;
 use super::uses::{Access, Event, Events};
 use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::{AnyBranch, AnyCarriesValues, AnyPromotableAllocation, AnyRegionBranch, Flow, Slot};
-use crate::{Block, Ir, Op, Region, Use};
+use crate::{Block, Ir, Op, Region, Type, Use};
 
 /// An index into [`Plan::definitions`].
 pub(super) type DefinitionId = usize;
@@ -130,7 +130,7 @@ pub(super) fn plan(
         planner.resolve(next, &events)?;
         next += 1;
     }
-    let joins = planner.find_needed()?;
+    let joins = planner.find_needed(slot.ty())?;
     let Planner { events, definitions, steps, carries, .. } = planner;
     let carries =
         events.holders.iter().map(|holder| holder.op).zip(carries).filter(|(_, carry)| carry.is_needed).collect();
@@ -266,7 +266,7 @@ impl Planner<'_, '_> {
     }
 
     /// Follows the reads back to all the joins and carries that they depend on.
-    fn find_needed(&mut self) -> Result<Vec<Join>, Op> {
+    fn find_needed(&mut self, ty: Type) -> Result<Vec<Join>, Op> {
         let (ir, mut joins) = (self.ir, Vec::new());
         let is_merged = |&read: &DefinitionId| !matches!(self.definitions[read], Definition::Direct);
         let mut pending: Vec<_> = self.steps.iter().filter_map(|step| step.reads).filter(is_merged).collect();
@@ -277,7 +277,8 @@ impl Planner<'_, '_> {
                 Definition::Join(block, scope) => {
                     let mut incoming = Vec::new();
                     for edge in block.uses(ir) {
-                        let source = edge.op().interface::<AnyBranch>(ir).and(edge.op().block(ir)).ok_or(edge.op())?;
+                        let branch = edge.op().interface::<AnyBranch>(ir).filter(|branch| branch.can_pass(ir, ty));
+                        let source = branch.and(edge.op().block(ir)).ok_or(edge.op())?;
                         incoming.push((edge, self.at_end(scope, source)));
                     }
                     pending.extend(incoming.iter().map(|edge| edge.1));

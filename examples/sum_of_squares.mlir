@@ -1,10 +1,11 @@
-// What a simple front end emits for this function: a stack slot for each variable.
+// What a simple front end emits for this program: a stack slot for each variable.
 //
 //   int sum_of_squares(int n) {
 //     struct { int i, sum; } state = {0, 0};
 //     while (state.i < n) { state.sum += state.i * state.i; state.i++; }
 //     return state.sum;
 //   }
+//   int main() { printf("%d\n", sum_of_squares(10)); }
 !state = !llvm.struct<(i32, i32)>
 
 llvm.func @sum_of_squares(%n: i32) -> i32 {
@@ -36,4 +37,16 @@ llvm.func @sum_of_squares(%n: i32) -> i32 {
 ^done:
   %7 = llvm.load %sum : !llvm.ptr -> i32
   llvm.return %7 : i32
+}
+
+llvm.mlir.global private constant @format("%d\0A\00")
+llvm.func @printf(!llvm.ptr, ...) -> i32
+
+llvm.func @main() -> i32 {
+  %zero = llvm.mlir.constant(0 : i32) : i32
+  %ten = llvm.mlir.constant(10 : i32) : i32
+  %format = llvm.mlir.addressof @format : !llvm.ptr
+  %sum = llvm.call @sum_of_squares(%ten) : (i32) -> i32
+  %written = llvm.call @printf(%format, %sum) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i32) -> i32
+  llvm.return %zero : i32
 }

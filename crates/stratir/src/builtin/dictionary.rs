@@ -13,6 +13,10 @@ pub struct NamedAttribute {
 }
 
 impl NamedAttribute {
+    pub(crate) fn sort_by_name(context: &Context, entries: &mut [Self]) {
+        entries.sort_by_key(|entry| entry.name.bytes(context));
+    }
+
     /// The entry `name = value`.
     #[inline]
     pub fn new(name: StringAttr, value: impl Into<Attribute>) -> Self {
@@ -61,9 +65,12 @@ pub struct DictionaryAttr {
 impl DictionaryAttr {
     /// The dictionary with these entries. Of several with one name, the last is kept.
     pub fn new(context: &Context, entries: impl IntoIterator<Item = NamedAttribute>) -> Self {
-        let mut entries: Vec<_> = entries.into_iter().collect();
+        Self::from_unsorted(context, entries.into_iter().collect())
+    }
+
+    fn from_unsorted(context: &Context, mut entries: Vec<NamedAttribute>) -> Self {
         entries.reverse();
-        entries.sort_by_key(|entry| entry.name.bytes(context));
+        NamedAttribute::sort_by_name(context, &mut entries);
         entries.dedup_by_key(|entry| entry.name);
         Self::from_parameters(context, entries)
     }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
 
@@ -22,7 +22,7 @@ thread_local! {
 }
 
 /// The index of an interned type or attribute.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ElementId(NonZeroU32);
 
 impl ElementId {
@@ -90,21 +90,27 @@ impl Interner {
         let recent = hash as usize % RECENT;
         let mut index = RECENT_IDS.with(|ids| ids[recent].get());
         if !is_it(index) {
-            let short = (hash >> 32) as u32;
-            let mut shard = self.shards[(hash >> 16) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-            index = match shard.find(widen(short), |&(other, index)| other == short && is_it(index)) {
-                Some(&(_, index)) => index,
-                None => self.add(&mut shard, short, definition, Box::new(make(key))),
+            index = match self.find(hash, &is_it) {
+                Ok(index) => index,
+                Err(shard) => self.add(shard, hash, definition, Box::new(make(key))),
             };
             RECENT_IDS.with(|ids| ids[recent].set(index));
         }
         ElementId(NonZeroU32::MIN.saturating_add(index))
     }
 
+    /// The element's index, or else the locked shard where it belongs. Not generic, to keep builds quick.
+    fn find(&self, hash: u64, is_it: &dyn Fn(u32) -> bool) -> Result<u32, LockedShard<'_>> {
+        let shard = self.shards[(hash >> 16) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let short = shorten(hash);
+        let found = shard.find(widen(short), |&(other, index)| other == short && is_it(index));
+        found.map(|&(_, index)| index).ok_or(shard)
+    }
+
     fn add(
         &self,
-        shard: &mut HashTable<(u32, u32)>,
-        short_hash: u32,
+        mut shard: LockedShard<'_>,
+        hash: u64,
         definition: &'static ElementDefinition,
         data: Box<dyn Any + Send + Sync>,
     ) -> u32 {
@@ -119,9 +125,15 @@ impl Interner {
         }
         let ty = definition.self_type.map(|self_type| self_type(&*data));
         let index = self.entries.push(Entry { definition, data, ty, depth, contains });
-        shard.insert_unique(widen(short_hash), (short_hash, index), |&(hash, _)| widen(hash));
+        shard.insert_unique(widen(shorten(hash)), (shorten(hash), index), |&(hash, _)| widen(hash));
         index
     }
+}
+
+type LockedShard<'a> = MutexGuard<'a, HashTable<(u32, u32)>>;
+
+fn shorten(hash: u64) -> u32 {
+    (hash >> 32) as u32
 }
 
 /// The table reads both ends of a hash.

@@ -162,8 +162,8 @@ impl<'a> FoldContext<'a> {
         if !op.has(ir, flag::COMMUTATIVE) || operands.clone().is_sorted_by_key(|value| is_constant(&value)) {
             return None;
         }
-        let mut sorted = operands.to_vec();
-        sorted.sort_by_key(is_constant);
+        let (constants, mut sorted): (Vec<_>, Vec<_>) = operands.partition(is_constant);
+        sorted.extend(constants);
         Folded::in_place(move |rewriter| rewriter.set_operands(op, sorted))
     }
 }
@@ -192,5 +192,11 @@ impl Value {
             [FoldResult::Constant(constant)] => Some(*constant),
             _ => None,
         }
+    }
+}
+
+impl std::fmt::Debug for FoldContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FoldContext").finish_non_exhaustive()
     }
 }

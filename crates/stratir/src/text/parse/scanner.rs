@@ -222,7 +222,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether this keyword or punctuation is next. `%`, `^`, `@`, `#`, `!` and `"` test for what they start.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(&self, text: &str) -> bool {
         // Formats give their literals at run time, and most tests fail or end at the first byte.
         let first_matches = text.as_bytes().first().is_none_or(|&first| first == self.peek());
@@ -239,7 +239,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads this keyword or punctuation if it is next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         if found {
@@ -249,7 +249,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads this keyword or punctuation.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.missing(text)) }
     }

@@ -249,7 +249,7 @@ impl<'a> OpPrinter<'a> {
         }
         if let discardable @ [_, ..] = op.discardable_attributes(ir) {
             entries.extend(discardable.iter().copied().filter(|entry| !elided.contains(&entry.name().as_str(ir))));
-            entries.sort_by_key(|entry| entry.name().bytes(ir));
+            NamedAttribute::sort_by_name(ir, &mut entries);
         }
         if !entries.is_empty() {
             self.printer.list(opening, "}", entries, Printer::named_attribute);
@@ -366,7 +366,7 @@ impl<'a> OpPrinter<'a> {
         }
         let mut properties: SmallVec<[_; 8]> = op.properties(ir).collect();
         if op.words(ir).len() > op.info(ir).definition.properties.len() {
-            properties.sort_by_key(|entry| entry.name().bytes(ir));
+            NamedAttribute::sort_by_name(ir, &mut properties);
         }
         if let Some(opaque) = op.opaque_properties(ir) {
             self.printer.avoids_late_aliases = true;
@@ -392,7 +392,7 @@ impl<'a> OpPrinter<'a> {
         op.regions(ir).for_each(|region| self.region(region, RegionStyle::GENERIC));
         self.types(op.operands(ir).types().chain(op.results(ir).types()));
         let mut entries: Vec<_> = op.discardable_attributes(ir).iter().copied().chain(op.properties(ir)).collect();
-        entries.sort_by_key(|entry| entry.name().bytes(ir));
+        NamedAttribute::sort_by_name(ir, &mut entries);
         entries.into_iter().for_each(|entry| self.attribute(entry.value()));
         // The properties of an unregistered op earn no aliases, so what is in them is spelled out.
         if op.opaque_properties(ir).is_some_and(|opaque| opaque.entry(ir).contains & contains::FILE_SCOPED != 0)
@@ -416,5 +416,11 @@ impl<'a> DerefMut for OpPrinter<'a> {
     #[inline]
     fn deref_mut(&mut self) -> &mut Printer<'a> {
         &mut self.printer
+    }
+}
+
+impl std::fmt::Debug for OpPrinter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OpPrinter").finish_non_exhaustive()
     }
 }

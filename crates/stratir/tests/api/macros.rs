@@ -313,6 +313,7 @@ fn types_and_attributes() {
     assert_eq!(range, RangeAttr::new(context, -2, 5, 1).into());
     assert_eq!(range.display(context).to_string(), "#m.range<low = -2, high = 5>");
     assert_contains(context.parse_attribute("#m.range<low = 1>").unwrap_err().message(), "high");
+    refused("m.head %arg1 : i32", "found `i32`, since a `!m.array` belongs here");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::builtin::{NoneType, OpaqueAttr, OpaqueType, StringAttr};
 use crate::context::ElementId;
 use crate::define::ElementDefinition;
 use crate::limits::MAX_NESTING;
-use crate::{Attribute, Element, Result, Type, TypeHandle, did_you_mean};
+use crate::{Attribute, Diagnostic, Element, Result, Type, TypeHandle, did_you_mean};
 
 /// How far a spelling is searched for the end of its key.
 const LONGEST_KEY: usize = 256;
@@ -252,7 +252,16 @@ impl<'a> Parser<'a> {
         let (start, outer_type) = (self.at, self.self_type.take());
         let parsed = self.nested(definition.parse);
         self.self_type = outer_type;
+        let parsed =
+            parsed.map_err(|error| if self.at == start { self.not_of_kind(definition, &error) } else { error });
         self.within_limit(start, parsed?)
+    }
+
+    /// "Expected `<`" alone would not tell one who wrote `i32` that only one kind of type fits here.
+    #[cold]
+    fn not_of_kind(&self, definition: &ElementDefinition, cause: &Diagnostic) -> Diagnostic {
+        let (sign, name, cause) = (if definition.is_type { '!' } else { '#' }, definition.name, cause.message());
+        self.error_at(self.at, format_args!("{cause}, since a `{sign}{name}` belongs here"))
     }
 
     /// Reads the full form of a type or attribute, which must be of this kind.

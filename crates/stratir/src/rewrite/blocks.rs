@@ -85,6 +85,21 @@ impl Rewriter<'_> {
         unit.value(index)
     }
 
+    /// Adds an argument that will have the index `index`. The later ones move up.
+    #[track_caller]
+    pub fn insert_argument(&mut self, block: Block, index: usize, ty: Type, location: Location) -> Value {
+        let count = block.arguments(self.ir).len();
+        assert!(index <= count, "an argument was inserted at {index}, but the block has {count}");
+        let value = self.add_argument(block, ty, location);
+        let unit = self.ir.unit_mut(block.0.unit());
+        let later = &mut unit.blocks[block.0.index() as usize].arguments[index..];
+        later.rotate_right(1);
+        for (position, argument) in (index..).zip(later) {
+            unit.values[argument.0 as usize].position = position as u32;
+        }
+        value
+    }
+
     /// Sets the location of one of a block's arguments.
     #[track_caller]
     pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {

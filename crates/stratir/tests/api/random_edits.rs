@@ -213,7 +213,9 @@ impl<'a> Editor<'a> {
             self.rewriter.erase_arguments(block, |index| index == unused);
             assert!(!self.model.block(block).arguments.remove(unused).is_live(&self.rewriter));
         }
-        self.model.block(block).arguments.push(self.rewriter.add_argument(block, self.ty, Location::UNKNOWN));
+        let arguments = &mut self.model.block(block).arguments;
+        let index = self.random.below(arguments.len() + 1);
+        arguments.insert(index, self.rewriter.insert_argument(block, index, self.ty, Location::UNKNOWN));
         Some(())
     }
 

@@ -88,7 +88,7 @@ fn every_valid_ir_file_survives() {
     assert!(checked > 100, "only {checked} files were found");
 }
 
-/// `NAME.mlirbc` and `NAME.ANYTHING.mlirbc` must read as `NAME.txt`.
+/// `NAME.mlirbc` and `NAME.ANYTHING.mlirbc` must read as `NAME.txt`, and so must that text.
 #[test]
 fn stored_files_still_open() {
     let files = files_in(&tests_folder().join("bytecode/stable"), "mlirbc");
@@ -98,6 +98,8 @@ fn stored_files_still_open() {
             read(&mut ir, &fs::read(path).unwrap()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         let expected = fs::read_to_string(path.with_extension("").with_extension("txt")).unwrap();
         assert_eq!(module.display(&ir).to_string().trim_end(), expected.trim_end(), "{}", path.display());
+        let from_text = ir.parse(&expected).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        assert_eq!(from_text.display(&ir).to_string().trim_end(), expected.trim_end(), "{}", path.display());
     }
     assert!(files.len() > 20);
 }

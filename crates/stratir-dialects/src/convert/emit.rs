@@ -1,5 +1,7 @@
 //! Short ways to write patterns, and to create the `llvm` ops that they all need.
 
+use std::iter::once;
+
 use stratir::OpKind;
 use stratir::builtin::{DenseElementsAttr, IntegerAttr, IntegerType, StringAttr, VectorType};
 use stratir::convert::{Conversion, Converter};
@@ -81,7 +83,19 @@ pub(super) fn may_branch(ir: &Ir, op: Op) -> Rewrite {
     // The only block of an unregistered op may do without one.
     let last = op.block(ir).and_then(|block| block.last_op(ir));
     let may_end = |last: Op| last.has_trait::<Terminator>(ir) || !last.kind(ir).is_registered(ir);
-    NoMatch::unless(last.is_some_and(may_end), "its block has no terminator")
+    NoMatch::unless(last.is_some_and(may_end), "its block has no terminator")?;
+    // Nor need its values be defined before they are used.
+    let is_graph = op.parent_op(ir).is_some_and(|parent| !parent.kind(ir).is_registered(ir));
+    let graph = op.parent_region(ir).filter(|_| is_graph).and_then(|region| region.single_block(ir));
+    NoMatch::unless(graph.is_none_or(|block| is_in_order(ir, block)), "its block uses a value before defining it")
+}
+
+fn is_in_order(ir: &Ir, block: Block) -> bool {
+    let in_block = |user: Op| once(user).chain(user.ancestors(ir)).find(|op| op.block(ir) == Some(block));
+    block.ops(ir).all(|op| {
+        let users = op.results(ir).flat_map(|result| result.users(ir));
+        users.filter_map(in_block).all(|user| op.is_before_in_block(ir, user))
+    })
 }
 
 /// The entry block of the function around an op.

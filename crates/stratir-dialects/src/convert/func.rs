@@ -104,6 +104,10 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>) -> Rewrite {
         "an `llvm.return` in it has another type",
     )?;
     drop(returns);
+    // A `func.return` that failed over the arguments of its block could not stay in the new function.
+    for block in op.body(rw).blocks(rw).skip(1).filter(|block| block.uses(rw).next().is_none()) {
+        block.arguments(rw).types().try_for_each(|ty| rw.convert_type(ty).map(drop))?;
+    }
     let wrapper = op.attribute(rw, "llvm.emit_c_interface").map(|_| [b"_mlir_ciface_", name.bytes(rw)].concat());
     let wrapper = wrapper.map(|name| StringAttr::new(rw, name));
     if let Some(wrapper) = wrapper {

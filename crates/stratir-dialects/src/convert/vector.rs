@@ -24,6 +24,8 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion) {
     rule(conversion, |rw, _: vector::FmaOp, operands, types| Ok(vec![rw.emit::<llvm::FmaOp>(operands, types[0])]));
     rule(conversion, |rw, _: vector::BitCastOp, operands, types| {
         NoMatch::unless(is_scalable(rw, operands[0].ty(rw)) == is_scalable(rw, types[0]), "only one side is scalable")?;
+        let is_number = |ty: Type| ty.element_or_self(rw).scalar_width(rw).is_some();
+        NoMatch::unless(is_number(operands[0].ty(rw)) && is_number(types[0]), "its elements are not numbers")?;
         Ok(vec![rw.emit::<llvm::BitcastOp>(operands, types[0])])
     });
     rule(conversion, |_, _: vector::ShapeCastOp, operands, _| Ok(operands.to_vec()));

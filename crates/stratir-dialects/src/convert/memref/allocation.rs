@@ -101,10 +101,11 @@ fn reallocate(rw: &mut Converter<'_>, op: memref::ReallocOp, operands: &[Value],
 }
 
 fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
+    NoMatch::unless(llvm::is_in_module(op.into(), rw), "it is not directly inside a module")?;
     let original: Type = op.memref_type(rw);
     let (memref, initial) = (MemRefType::from_unchecked(original), op.initial_value(rw));
     NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
-    let space = address_space(rw, memref.memory_space(rw)).ok_or("its memory space is not a number")?;
+    let space = address_space(rw, memref.memory_space(rw)).ok_or("its memory space is not one that LLVM has")?;
     let element = rw.convert_type(memref.element_type(rw))?;
     let ty =
         memref.shape(rw).iter().rev().fold(element, |inner, &size| llvm::ArrayType::new(rw, inner, size as u64).into());

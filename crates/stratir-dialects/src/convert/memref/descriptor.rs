@@ -16,7 +16,16 @@ pub(super) fn address_space(context: &Context, space: Option<Attribute>) -> Opti
         space.is::<memory::AddressSpaceAttr>(context) || space.kind_name(context) == "gpu.address_space"
     };
     match space {
-        Some(space) if !is_named(space) => space.cast::<IntegerAttr>(context)?.value(context).to_u64()?.try_into().ok(),
+        Some(space) if !is_named(space) => {
+            // LLVM has 24 bits for it.
+            space
+                .cast::<IntegerAttr>(context)?
+                .value(context)
+                .to_u64()?
+                .try_into()
+                .ok()
+                .filter(|&space| space < 1 << 24)
+        }
         _ => Some(0),
     }
 }

@@ -66,9 +66,13 @@ pub(super) fn check_comdat(op: Op, ir: &Ir, selector: Option<SymbolRefAttr>) -> 
     Err(op.error(ir, format_args!("names {}, which is not a comdat selector", Attribute::from(selector).display(ir))))
 }
 
+pub(crate) fn is_in_module(op: Op, ir: &Ir) -> bool {
+    op.parent_op(ir)
+        .is_none_or(|parent| parent.has_trait::<HoldsSymbols>(ir) && parent.has_trait::<IsolatedFromAbove>(ir))
+}
+
 pub(super) fn check_in_module(op: Op, ir: &Ir) -> Result<()> {
-    let is_module = |parent: Op| parent.has_trait::<HoldsSymbols>(ir) && parent.has_trait::<IsolatedFromAbove>(ir);
-    if op.parent_op(ir).is_none_or(is_module) { Ok(()) } else { Err(op.error(ir, "must be directly inside a module")) }
+    if is_in_module(op, ir) { Ok(()) } else { Err(op.error(ir, "must be directly inside a module")) }
 }
 
 pub(super) fn check_storable(op: Op, ir: &Ir, ty: Type) -> Result<()> {

@@ -94,10 +94,8 @@ fn with_module<T>(
     let parsed = input.parse(&input.whole(), line.switch("keep-names")?, &mut ir);
     input.release(&ir);
     let result = parsed.and_then(|module| {
-        if !input.kind.comes_verified() {
-            module.verify(&ir)?;
-        }
         stratir_jit::use_host_layout(&mut ir, module);
+        module.ensure_valid(&ir)?;
         pipeline.run(&mut ir, module)?;
         back_end(&mut ir, module)
     });

@@ -234,13 +234,13 @@ impl<'a> Session<'a> {
     ) -> Result<(), Vec<Diagnostic>> {
         let mut start = Instant::now();
         let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
+        (self.prepare)(ir, module);
         if !kind.comes_verified()
             && let errors @ [_, ..] = &module.errors(ir)[..]
         {
             return Err(errors.to_vec());
         }
         lap("verify");
-        (self.prepare)(ir, module);
         let passes = self.passes.run(ir, module).map_err(|error| vec![error])?;
         lap("passes");
         times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));

@@ -206,10 +206,11 @@ fn completions_know_the_flags_and_passes() {
 
 #[test]
 fn a_panic_in_a_pass_is_an_error_with_a_reproducer() {
+    #[derive(Clone)]
     struct Faulty;
 
     impl Pass for Faulty {
-        fn name(&self) -> &str {
+        fn name(&self) -> &'static str {
             "faulty"
         }
 
@@ -218,7 +219,7 @@ fn a_panic_in_a_pass_is_an_error_with_a_reproducer() {
         }
     }
 
-    let tool = Tool::new("my-opt", |_| {}).passes(|passes| _ = passes.register("faulty", "", |_| Ok(Faulty)));
+    let tool = Tool::new("my-opt", |_| {}).passes(|passes| _ = passes.register(Faulty, ""));
     let folder = Folder::new("");
     let [input, reproducer] = ["in.mlir", "again.mlir"].map(|name| folder.0.path().join(name).display().to_string());
     assert_eq!(tool.opt([&input, "--faulty", "--mlir-pass-pipeline-crash-reproducer", &reproducer]), 101.into());

@@ -68,6 +68,7 @@ impl<T: Number> Elements<T> {
     }
 
     /// Each element once, or the one that all are.
+    #[cfg(feature = "arith")]
     pub(crate) fn stored(&self) -> &[T] {
         match self {
             Self::Same(all) => std::slice::from_ref(all),

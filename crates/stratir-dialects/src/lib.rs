@@ -70,7 +70,5 @@ pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
     #[cfg(feature = "convert")]
     convert::register_passes(registry);
     #[cfg(feature = "llvm")]
-    registry.register("llvm-expand-constants", "Rewrite the LLVM constants that MLIR cannot spell into ops", |_| {
-        Ok(llvm::ExpandConstants::new())
-    });
+    registry.register(llvm::ExpandConstants::new(), "Rewrite the LLVM constants that MLIR cannot spell into ops");
 }

@@ -4,13 +4,18 @@
 use stratir::builtin::TupleType;
 use stratir::convert::{Conversion, Mode};
 use stratir::prelude::*;
+use stratir_dialects::{arith, cf, func, scf};
 
 fn flatten(text: &str) -> Result<String> {
     let mut context = Context::new();
     stratir_dialects::register_all(&mut context);
     let (mut ir, mut conversion) = (Ir::new(context), Conversion::new());
     let module = ir.parse(text)?;
-    conversion.retype_dialect("arith").retype_dialect("cf").retype_dialect("func").retype_dialect("scf");
+    conversion
+        .retype_dialect::<arith::Arith>()
+        .retype_dialect::<cf::Cf>()
+        .retype_dialect::<func::Func>()
+        .retype_dialect::<scf::Scf>();
     conversion.types().add(|_, ty| Some(ty));
     conversion.types().add_to_many(|types, ty| types.convert_all(ty.cast::<TupleType>(&types)?.types(&types).to_vec()));
     conversion.run(&mut Rewriter::new(&mut ir), module, Mode::Full)?;

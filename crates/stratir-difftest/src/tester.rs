@@ -18,6 +18,7 @@ const RANDOM_PIPELINES: usize = 4;
 const FUEL: u64 = 20_000;
 
 /// The dialects and passes under test.
+#[derive(Debug)]
 pub struct Tester {
     context: Arc<Context>,
     registry: PassRegistry,

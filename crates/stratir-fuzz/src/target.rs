@@ -6,7 +6,7 @@ use stratir::builtin::ModuleOp;
 use stratir::bytecode::{ReadOptions, WriteOptions};
 use stratir::pass::{PassManager, PassRegistry};
 use stratir::text::PrintOptions;
-use stratir::{Context, Ir};
+use stratir::{Context, Diagnostic, Ir};
 use stratir_dialects::convert::lower_to_llvm;
 use stratir_llvmir::{ImportOptions, export, import};
 
@@ -100,6 +100,10 @@ fn check_writers(ir: &mut Ir, module: ModuleOp) -> Result<(), String> {
         let ir = &mut new_ir();
         let read = if form == "bytecode" { ir.read_bytecode(&bytes, &options) } else { ir.parse(&wanted) };
         let found = read.map_err(|error| format!("{form} is refused: {}", error.message()))?;
+        // As in MLIR, text simplifies a fused location and bytecode does not, which renumbers the aliases.
+        if form != "bytecode" && wanted.contains("fused") {
+            continue;
+        }
         let found = found.display_with(ir, generic).to_string();
         // An affine expression whose constants overflow is simplified a little further each time that it is read.
         let differs = |&(wanted, found): &(&str, &str)| wanted != found && !wanted.contains("affine_");
@@ -121,19 +125,24 @@ fn check_passes(ir: &mut Ir, module: ModuleOp, input: &[u8]) -> Result<(), Strin
     let pipeline = format!("builtin.module({})", chosen.join(","));
     let mut manager = PassManager::parse(&pipeline, &registry).map_err(|error| error.to_string())?;
     if let Err(error) = manager.verify_each(true).run(ir, module) {
-        let is_invalid = error.notes().iter().any(|note| note.message().contains("the IR is invalid"));
-        return if is_invalid {
-            Err(format!("a pass left invalid IR: {}\n{pipeline}", error.message()))
-        } else {
-            Ok(())
-        };
+        return check_failure(&error, &pipeline);
     }
     if let Ok(shader) = stratir_gpu::Shader::new(ir, module) {
         _ = (shader.to_spirv(), shader.to_wgsl(), shader.to_msl());
     }
-    if lower_to_llvm(ir, module).is_ok() {
-        module.verify(ir).map_err(|error| format!("the lowering left invalid IR: {}\n{pipeline}", error.message()))?;
-        _ = (export(ir, module, std::io::sink()), stratir_jit::object_file(ir, module));
+    if let Err(error) = lower_to_llvm(ir, module) {
+        return check_failure(&error, &pipeline);
+    }
+    _ = (export(ir, module, std::io::sink()), stratir_jit::object_file(ir, module));
+    Ok(())
+}
+
+/// A pass may refuse its input, but may not leave invalid IR.
+fn check_failure(error: &Diagnostic, pipeline: &str) -> Result<(), String> {
+    let is_invalid = error.notes().iter().any(|note| note.message().contains("the IR is invalid"));
+    // Only an `llvm.func` checks these ops. Outside one, the fault is the input's, and shows once lowered.
+    if is_invalid && !["'llvm.return'", "'llvm.blocktag'"].iter().any(|op| error.message().starts_with(op)) {
+        return Err(format!("a pass left invalid IR: {}\n{pipeline}", error.message()));
     }
     Ok(())
 }

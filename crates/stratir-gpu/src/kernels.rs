@@ -21,6 +21,11 @@ pub(crate) fn prepare(ir: &Ir, kernels: &[GpuFuncOp]) -> Result<Vec<Surveyed>> {
     kernels.iter().map(|&kernel| translate::survey(ir, kernel.into())).collect()
 }
 
+/// Verifies all that is around `root` too, since a kernel's callees and launches are read.
+pub(crate) fn verify(ir: &Ir, root: Op) -> Result<()> {
+    root.ancestors(ir).last().unwrap_or(root).ensure_valid(ir)
+}
+
 /// The constant block sizes that each kernel is launched with, anywhere in the module around `root`.
 pub(crate) fn launched_block_sizes(ir: &Ir, root: Op) -> HashMap<Op, Vec<[i64; 3]>> {
     let mut found: HashMap<_, Vec<_>> = HashMap::new();

@@ -38,16 +38,17 @@ pub(crate) fn explain(error: &dyn std::error::Error) -> String {
 }
 
 impl Shader {
-    /// Translates each kernel in `root`, which must be valid and may be a kernel itself.
+    /// Translates each kernel in `root`, which may be a kernel itself.
     ///
     /// A kernel's block size is its `known_block_size`. Without one, it gets an entry point for each constant size
     /// that it is launched with. Failing that too, it gets 64 threads, and a warning is emitted.
     ///
     /// # Errors
     ///
-    /// If there is no kernel, if a barrier may hang, or if an op has no faithful translation.
+    /// If there is no kernel, if a barrier may hang, or if an op is not valid or has no faithful translation.
     pub fn new(ir: &Ir, root: impl Into<Op>) -> Result<Self> {
         let root = root.into();
+        kernels::verify(ir, root)?;
         with_room(|| Self::build(ir, root))
     }
 

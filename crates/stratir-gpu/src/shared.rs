@@ -103,7 +103,9 @@ impl SharedLayout {
     ///
     /// If the op is not a kernel that can become a shader.
     pub fn of(ir: &Ir, kernel: impl Into<Op>) -> Result<Self> {
-        crate::with_room(|| Ok(crate::translate::survey(ir, kernel.into())?.shared_layout()))
+        let kernel = kernel.into();
+        crate::kernels::verify(ir, kernel)?;
+        crate::with_room(|| Ok(crate::translate::survey(ir, kernel)?.shared_layout()))
     }
 
     /// Gives each variable the lowest offset that is free. One that is never used keeps its space to itself.

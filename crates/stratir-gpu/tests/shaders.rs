@@ -81,3 +81,13 @@ fn calls_that_double_at_each_level_are_refused() {
     let error = translate(&kernel(&functions, "func.call @f60() : () -> ()"), "").unwrap_err();
     assert!(error.message().contains("too large"), "{error}");
 }
+
+#[test]
+fn an_invalid_kernel_is_refused() {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context);
+    let (mut ir, options) = (Ir::new(context), stratir::text::ParseOptions::default().verify(false));
+    let module = ir.parse_with("gpu.module @m { gpu.func @k() kernel { gpu.barrier } }", &options).unwrap();
+    let error = Shader::new(&ir, module).unwrap_err();
+    assert!(error.message().contains("terminator"), "{error}");
+}

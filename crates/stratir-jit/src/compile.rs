@@ -61,8 +61,9 @@ fn target(quick: bool) -> std::result::Result<OwnedTargetIsa, Box<dyn std::error
     Ok(isa::lookup_by_name("x86_64-unknown-linux-gnu")?.finish(settings::Flags::new(flags))?)
 }
 
-/// Compiles a verified module. Of several errors, the same one is reported whatever the number of threads.
+/// Compiles a module. Of several errors, the same one is reported whatever the number of threads.
 pub(crate) fn compile(ir: &Ir, module: ModuleOp, quick: bool) -> Result<Image> {
+    module.ensure_valid(ir)?;
     let isa = target(quick).map_err(|reason| refusal(ir, module, reason))?;
     let (rules, mut image) = (layout_rules(ir, module)?, declare(ir, module)?);
     let defined = |is: fn(Op, &Ir) -> bool| -> Vec<usize> {

@@ -11,12 +11,11 @@ use crate::compile::compile;
 use crate::image::{self, Image, RelocationKind, SectionKind};
 use crate::refusal;
 
-/// Compiles a verified module in the `llvm` dialect to the contents of an object file, which `cc` links into an
-/// executable.
+/// Compiles a module in the `llvm` dialect to the contents of an object file, which `cc` links into an executable.
 ///
 /// # Errors
 ///
-/// If the module holds an op that cannot be compiled.
+/// If the module holds an op that is not valid or cannot be compiled.
 pub fn object_file(ir: &Ir, module: ModuleOp) -> Result<Vec<u8>> {
     let image = compile(ir, module, false)?;
     if let Some(symbol) = image.symbols.iter().find(|symbol| symbol.name.contains(&0)) {

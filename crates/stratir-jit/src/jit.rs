@@ -77,12 +77,12 @@ impl Jit {
         Self { is_quick, ..self }
     }
 
-    /// Compiles a verified module in the `llvm` dialect, loads it, and runs its constructors.
+    /// Compiles a module in the `llvm` dialect, loads it, and runs its constructors.
     ///
     /// # Errors
     ///
-    /// If an op cannot be compiled, a library or a symbol is missing, or a host function has the wrong type. None of
-    /// the module has run then.
+    /// If an op is not valid or cannot be compiled, a library or a symbol is missing, or a host function has the wrong
+    /// type. None of the module has run then.
     ///
     /// # Safety
     ///

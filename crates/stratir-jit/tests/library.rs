@@ -183,3 +183,14 @@ fn integers_of_any_width_agree_with_the_folder() {
         }
     }
 }
+
+#[test]
+fn an_invalid_module_is_refused() {
+    let mut ir = Ir::new(context());
+    let module = ir.parse("llvm.func @f() { llvm.return }").unwrap();
+    let exit = module.walk(&ir).last().unwrap();
+    stratir::Rewriter::new(&mut ir).erase(exit);
+    // SAFETY: nothing runs.
+    let errors = [unsafe { Jit::new().load(&ir, module) }.map(drop), stratir_jit::object_file(&ir, module).map(drop)];
+    errors.map(Result::unwrap_err).iter().for_each(|error| assert!(error.message().contains("terminator"), "{error}"));
+}

@@ -34,6 +34,15 @@
 //! assert_eq!(add.display(&ir).to_string(), "%1 = toy.add %0, %0 : i32");
 //! # Ok::<(), Diagnostic>(())
 //! ```
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `parallel`, the default | Work on several threads. |
+//! | `bytecode` | The module `bytecode`, and a dialect's own encodings. |
+//! | `uniformity` | `UniformityAnalysis`, and the passes `annotate-uniformity` and `check-barriers`. |
+
+// Some of what the modules offer each other serves only an optional one.
+#![cfg_attr(not(all(feature = "bytecode", feature = "uniformity")), allow(dead_code))]
 
 // The macros name this crate, and `builtin` uses them.
 extern crate self as stratir;
@@ -41,6 +50,7 @@ extern crate self as stratir;
 pub mod affine;
 pub mod analysis;
 pub mod builtin;
+#[cfg(feature = "bytecode")]
 pub mod bytecode;
 pub mod constraints;
 mod context;

@@ -5,8 +5,8 @@ use crate::Context;
 /// The number of threads that [`map`] uses.
 pub(crate) fn thread_count(context: &Context) -> usize {
     #[cfg(feature = "parallel")]
-    if context.is_threaded() && (rayon::current_thread_index().is_some() || *pool::IS_RUNNING) {
-        return rayon::current_num_threads();
+    if context.is_threaded() && (rayon_core::current_thread_index().is_some() || *pool::IS_RUNNING) {
+        return rayon_core::current_num_threads();
     }
     let _ = context;
     1
@@ -25,8 +25,21 @@ mod pool {
     pub(super) static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
         let threads = address_limit().map_or(0, |bytes| (bytes / ADDRESSES_PER_THREAD).clamp(1, wanted_threads()));
         // Only the system's refusal has a source.
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().err().is_none_or(|e| e.source().is_none())
+        rayon_core::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()
+            .err()
+            .is_none_or(|e| e.source().is_none())
     });
+
+    /// Runs `work` on that many threads, and on this one after `first`. Not generic, to keep builds quick.
+    pub(super) fn share(threads: usize, first: Box<dyn FnOnce() + '_>, work: &(dyn Fn() + Sync)) {
+        rayon_core::in_place_scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            first();
+            work();
+        });
+    }
 
     /// What `ulimit -v` has set, on Linux.
     fn address_limit() -> Option<usize> {
@@ -60,27 +73,24 @@ pub(crate) fn map_after<T: Send, S, R: Send>(
 ) -> Vec<R> {
     #[cfg(feature = "parallel")]
     if items.len() > 1 && thread_count(context) > 1 {
+        let threads = thread_count(context).min(items.len());
+        let mut results: Vec<Option<R>> = Vec::new();
+        results.resize_with(items.len(), || None);
         // Functions differ in size by orders of magnitude, so threads take one item at a time.
-        let (count, queue) = (items.len(), std::sync::Mutex::new(items.into_iter().enumerate()));
-        let next = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
+        let queue = std::sync::Mutex::new((items.into_iter(), results.iter_mut()));
+        let next = || {
+            let (items, results) = &mut *queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            items.next().zip(results.next())
+        };
         let drain = || {
             let mut state = None;
-            let results =
-                std::iter::from_fn(next).map(|(at, item)| (at, work(state.get_or_insert_with(&scratch), item)));
-            results.collect::<Vec<_>>()
-        };
-        let mut shares: Vec<Vec<(usize, R)>> = (0..thread_count(context).min(count)).map(|_| Vec::new()).collect();
-        rayon::in_place_scope(|scope| {
-            let (own, others) = shares.split_at_mut(1);
-            for share in others {
-                scope.spawn(|_| *share = drain());
+            while let Some((item, result)) = next() {
+                *result = Some(work(state.get_or_insert_with(&scratch), item));
             }
-            first();
-            own[0] = drain();
-        });
-        let mut results: Vec<_> = shares.into_iter().flatten().collect();
-        results.sort_by_key(|&(at, _)| at);
-        return results.into_iter().map(|(_, result)| result).collect();
+        };
+        pool::share(threads, Box::new(first), &drain);
+        drop(queue);
+        return results.into_iter().map(|result| result.expect("every item was taken")).collect();
     }
     let _ = context;
     first();

@@ -44,6 +44,7 @@ pub trait OpTrait: 'static {
 }
 
 #[doc(hidden)]
+#[allow(missing_debug_implementations)]
 pub struct TraitEntry {
     pub(crate) id: TypeId,
     pub(crate) flags: u32,

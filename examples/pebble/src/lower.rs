@@ -3,9 +3,9 @@
 use stratir::builtin::{ModuleOp, StringAttr};
 use stratir::convert::{Conversion, Converter, Mode};
 use stratir::prelude::*;
-use stratir_dialects::{arith, func, memory};
+use stratir_dialects::{arith, func, memory, scf, ub};
 
-use crate::dialect::{AddOp, CompareOp, ConstantOp, MulOp, PrintOp, Relation, StructType, SubOp};
+use crate::dialect::{AddOp, CompareOp, ConstantOp, MulOp, Pebble, PrintOp, Relation, StructType, SubOp};
 
 /// The function that `print` calls. C compilers allow the `$`, and Pebble does not, so no program can take the name.
 pub(crate) const PRINT: &str = "pebble$print";
@@ -13,9 +13,9 @@ pub(crate) const PRINT: &str = "pebble$print";
 /// Leaves no op or type of the `pebble` dialect.
 pub fn lower(ir: &mut Ir, module: ModuleOp) -> Result<()> {
     let mut conversion = Conversion::new();
-    conversion.target().illegal_dialect("pebble");
-    conversion.retype_dialect("arith").retype_dialect("func").retype_dialect("memory");
-    conversion.retype_dialect("scf").retype_dialect("ub");
+    conversion.target().illegal_dialect::<Pebble>();
+    conversion.retype_dialect::<arith::Arith>().retype_dialect::<func::Func>().retype_dialect::<memory::Memory>();
+    conversion.retype_dialect::<scf::Scf>().retype_dialect::<ub::Ub>();
 
     conversion.types().add(|_, ty| Some(ty));
     conversion.types().add(|types, ty| {

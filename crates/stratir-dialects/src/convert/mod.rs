@@ -62,13 +62,14 @@ fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) ->
     }
     let is_narrow = DataLayout::of(ir, root).index_width(ir, IndexType::new(ir)).is_some_and(|width| width != 64);
     let mut conversion = Conversion::new();
-    conversion.target().legal_dialect("llvm").legal::<stratir::builtin::ModuleOp>();
+    conversion.target().legal_dialect::<crate::llvm::Llvm>().legal::<stratir::builtin::ModuleOp>();
     types::add(conversion.types(), !is_narrow);
     add(ir, &mut conversion);
     conversion.run(rewriter, root, mode)
 }
 
-/// Verifies a module, and lowers everything in it to the `llvm` dialect. It is an error if any other op would be left.
+/// Verifies a module, and lowers everything in it to the `llvm` dialect. It is an error if any other op would be
+/// left, or if the result is not valid.
 ///
 /// ```
 /// use stratir::prelude::*;
@@ -83,9 +84,10 @@ fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) ->
 /// ```
 pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
-    module.verify(ir)?;
+    module.ensure_valid(ir)?;
     refuse_kernels(ir, module)?;
-    lower(&mut Rewriter::new(ir), module, add_all, Mode::Full)
+    lower(&mut Rewriter::new(ir), module, add_all, Mode::Full)?;
+    module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }
 
 /// Says why a kernel has no lowering, at its launch if it has one.
@@ -117,7 +119,7 @@ impl Lowering {
 }
 
 impl Pass for Lowering {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         self.name
     }
 
@@ -129,12 +131,8 @@ impl Pass for Lowering {
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
     for &(name, summary, add) in PARTS {
-        registry.register(name, summary, move |_| Ok(Lowering { name, add }));
+        registry.register(Lowering { name, add }, summary);
     }
-    registry.register(
-        "convert-to-llvm",
-        "Lower every dialect that has a lowering to llvm",
-        |_| Ok(Lowering::to_llvm()),
-    );
-    registry.register("reconcile-unrealized-casts", "Remove the casts that cancel out", |_| Ok(ReconcileCasts::new()));
+    registry.register(Lowering::to_llvm(), "Lower every dialect that has a lowering to llvm");
+    registry.register(ReconcileCasts::new(), "Remove the casts that cancel out");
 }

@@ -28,10 +28,11 @@ fn passes_keep_what_random_programs_compute() {
     assert!(compared > PROGRAMS * 2 / 3, "only {compared} programs are defined for some input");
 }
 
+#[derive(Clone)]
 struct DropStores;
 
 impl Pass for DropStores {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "bad-stores"
     }
 
@@ -45,7 +46,7 @@ impl Pass for DropStores {
 #[test]
 fn a_wrong_pass_is_caught_and_its_program_reduced() {
     let mut registry = PassRegistry::new();
-    registry.register("bad-stores", "Erase every store", |_| Ok(DropStores));
+    registry.register(DropStores, "Erase every store");
     let tester = Tester::with_passes(registry);
     let failure = (0..PROGRAMS).find_map(|seed| tester.test(seed).err()).unwrap();
     assert!(failure.to_string().contains("bad-stores"), "{failure}");

@@ -125,7 +125,7 @@ impl Device {
         self.0.limits.max_compute_workgroup_storage_size.into()
     }
 
-    /// Compiles each kernel in `root`, which must be valid and may be a kernel itself. Kernels that are compiled
+    /// Compiles each kernel in `root`, which may be a kernel itself. Kernels that are compiled
     /// together share their `memref.global`s.
     ///
     /// # Errors
@@ -133,7 +133,8 @@ impl Device {
     /// As for [`Shader::new`](crate::Shader::new), or if a kernel needs a feature, or more shared memory or buffers,
     /// than the device has.
     pub fn compile(&self, ir: &Ir, root: impl Into<Op>) -> Result<Vec<Kernel>> {
-        let mut globals = hashbrown::HashMap::new();
+        let (root, mut globals) = (root.into(), hashbrown::HashMap::new());
+        crate::kernels::verify(ir, root)?;
         let load = |translated: Arc<Translated>| {
             Kernel::new(self, &translated, &mut globals).map_err(|error| translated.failure(ir, &error))
         };

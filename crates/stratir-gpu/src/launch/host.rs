@@ -51,13 +51,14 @@ impl HostLaunches {
     /// The function that host code calls: `void (uint64_t site, const void **operands)`.
     pub const SYMBOL: &str = "stratir.gpu.launch";
 
-    /// Translates the kernels that a valid module launches, replaces each launch with a call, and erases every
+    /// Translates the kernels that a module launches, replaces each launch with a call, and erases every
     /// `gpu.module`. It opens no device.
     ///
     /// # Errors
     ///
     /// As for [`Shader::new`](crate::Shader::new), or if a launch is asynchronous or has clusters.
     pub fn extract(ir: &mut Ir, module: ModuleOp) -> Result<Self> {
+        module.ensure_valid(ir)?;
         let (mut launches, mut modules) = (Vec::new(), Vec::new());
         // Most programs have no kernels, and their functions need not be searched.
         let mut pending = vec![module];

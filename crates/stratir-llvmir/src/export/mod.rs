@@ -39,10 +39,10 @@ const BATCH: usize = 512;
 /// How much text is gathered before it is written.
 const BUFFER: usize = 1 << 18;
 
-/// Writes a verified module as LLVM 22's text. Functions are written in parallel, unless threading is off.
+/// Writes a module as LLVM 22's text. Functions are written in parallel, unless threading is off.
 ///
-/// It is an error if the module holds an op that is not of the `llvm` dialect, or something that LLVM cannot express,
-/// or if `output` fails. A large module may by then be partly written.
+/// It is an error if the module is not valid, if it holds an op of another dialect than `llvm` or something that LLVM
+/// cannot express, or if `output` fails. A large module may by then be partly written.
 ///
 /// ```
 /// use stratir::prelude::*;
@@ -63,6 +63,7 @@ pub fn export(ir: &Ir, module: ModuleOp, mut output: impl Write) -> Result<()> {
 }
 
 fn write_module(ir: &Ir, module: ModuleOp, output: &mut dyn Write) -> Result<()> {
+    module.ensure_valid(ir)?;
     let shared = Shared::new(ir, module);
     let mut assembler = Assembler {
         ir,

@@ -2,6 +2,7 @@
 
 use super::{Context, OpInfo, OpKind};
 use crate::builtin::{ModuleOp, NamedAttribute};
+#[cfg(feature = "bytecode")]
 use crate::bytecode::{Decoder, Encoder};
 use crate::define::{ElementDefinition, Interface, InterfaceTable, OpDefinition};
 use crate::{Attribute, Block, Ir, Op, OpState, Result, Rewriter, Type, Value};
@@ -37,7 +38,8 @@ pub trait Dialect: 'static {
         None
     }
 
-    /// Describes an unconditional branch that can stand in for one of this dialect's terminators.
+    /// Describes an unconditional branch that can stand in for one of this dialect's terminators, if it has one
+    /// that passes values of these types.
     fn build_jump(ir: &Ir, target: Block, operands: &[Value]) -> Option<OpState> {
         let _ = (ir, target, operands);
         None
@@ -89,6 +91,7 @@ pub trait Dialect: 'static {
 
     /// Writes one of the dialect's attributes in an encoding of its own. If it returns false, bytecode holds the
     /// attribute's text.
+    #[cfg(feature = "bytecode")]
     #[doc(alias = "writeAttribute")]
     fn encode_attribute(encoder: &mut Encoder<'_>, attribute: Attribute) -> bool {
         let _ = (encoder, attribute);
@@ -96,6 +99,7 @@ pub trait Dialect: 'static {
     }
 
     /// Reads what [`encode_attribute`](Self::encode_attribute) wrote.
+    #[cfg(feature = "bytecode")]
     #[doc(alias = "readAttribute")]
     fn decode_attribute(decoder: &mut Decoder<'_>) -> Result<Attribute> {
         Err(decoder.error(format_args!("this is in an unknown encoding of the dialect `{}`", Self::NAME)))
@@ -106,7 +110,9 @@ pub(crate) struct BytecodeHooks {
     pub(crate) version: u64,
     pub(crate) has_positional_properties: bool,
     pub(crate) upgrade: fn(&mut Rewriter<'_>, ModuleOp, u64) -> Result<()>,
+    #[cfg(feature = "bytecode")]
     pub(crate) encode_attribute: fn(&mut Encoder<'_>, Attribute) -> bool,
+    #[cfg(feature = "bytecode")]
     pub(crate) decode_attribute: fn(&mut Decoder<'_>) -> Result<Attribute>,
 }
 
@@ -140,7 +146,9 @@ impl DialectInfo {
                 version: D::VERSION,
                 has_positional_properties: D::POSITIONAL_PROPERTIES,
                 upgrade: D::upgrade,
+                #[cfg(feature = "bytecode")]
                 encode_attribute: D::encode_attribute,
+                #[cfg(feature = "bytecode")]
                 decode_attribute: D::decode_attribute,
             },
             interfaces: InterfaceTable::default(),

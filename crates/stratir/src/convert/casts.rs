@@ -21,7 +21,7 @@ impl ReconcileCasts {
 }
 
 impl Pass for ReconcileCasts {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "reconcile-unrealized-casts"
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::types::{Cache, TypeConverter, Types};
@@ -28,6 +28,8 @@ pub struct Converter<'a> {
     /// The function or module whose ops are being converted.
     unit: Op,
     converted_blocks: HashSet<Block>,
+    /// What each block that branches go to took, if converting it changed that.
+    pub(super) former_types: HashMap<Block, Vec<Type>>,
     name_count: usize,
     pub(super) requests: Vec<Request>,
 }
@@ -35,7 +37,8 @@ pub struct Converter<'a> {
 impl<'a> Converter<'a> {
     pub(super) fn new(ir: &'a mut Ir, types: &'a TypeConverter, unit: Op) -> Self {
         let (rewriter, cache, converted_blocks) = (Rewriter::new(ir), Cache::default(), HashSet::new());
-        Self { rewriter, types, cache, unit, converted_blocks, name_count: 0, requests: Vec::new() }
+        let (former_types, requests) = (HashMap::new(), Vec::new());
+        Self { rewriter, types, cache, unit, converted_blocks, former_types, name_count: 0, requests }
     }
 
     /// The conversion's type converter.
@@ -138,8 +141,8 @@ impl<'a> Converter<'a> {
         self.rewriter.erase(op);
     }
 
-    /// Converts the types of a block's arguments, unless that was done before. The caller keeps the branches to it,
-    /// or its function's signature, in step.
+    /// Converts the types of a block's arguments, unless that was done before. For an entry block, the caller keeps
+    /// the function's signature in step. A branch to it that no pattern converts has its operands cast at the end.
     #[doc(alias = "applySignatureConversion")]
     pub fn convert_arguments(&mut self, block: Block) -> Rewrite {
         if self.converted_blocks.contains(&block) {
@@ -151,6 +154,10 @@ impl<'a> Converter<'a> {
         self.converted_blocks.insert(block);
         if old.iter().zip(&new).all(|(value, types)| types[..] == [value.ty(self)]) {
             return Ok(());
+        }
+        if !block.is_entry(self) {
+            let types = block.arguments(self).types().collect();
+            self.former_types.insert(block, types);
         }
         let (point, location) = (self.insertion_point(), self.location());
         self.rewriter.set_insertion_point(InsertPoint::Start(block));

@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::casts::{left_over, reconcile};
 use super::converter::NO_CONVERSION;
 use super::converter::Request;
+use super::edges::cast_passed_values;
 use super::retype::{is_retyped, retype};
 use super::{Converter, Target, TypeConverter};
 use crate::Type;
@@ -15,7 +16,7 @@ use crate::interfaces::AnyFunction;
 use crate::ir::unit::NONE;
 use crate::pass::functions_in;
 use crate::rewrite::{InsertPoint, Rewrite, Trace};
-use crate::{Diagnostic, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
+use crate::{Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 
 /// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
 const MOST_ROUNDS: usize = 32;
@@ -43,7 +44,7 @@ pub struct Conversion {
     target: Target,
     types: TypeConverter,
     patterns: HashMap<OpKind, Vec<(&'static str, Apply)>>,
-    retyped: HashSet<String>,
+    retyped: HashSet<&'static str>,
 }
 
 impl Conversion {
@@ -89,8 +90,8 @@ impl Conversion {
     ///
     /// Such an op is legal once its types are converted. The target's rules, and patterns, come first.
     #[doc(alias = "populateFunctionOpInterfaceTypeConversionPattern", alias = "populateSCFStructuralTypeConversions")]
-    pub fn retype_dialect(&mut self, name: &str) -> &mut Self {
-        self.retyped.insert(name.into());
+    pub fn retype_dialect<D: Dialect>(&mut self) -> &mut Self {
+        self.retyped.insert(D::NAME);
         self
     }
 
@@ -121,14 +122,18 @@ impl Conversion {
 
     fn convert_unit(&self, ir: &mut Ir, unit: Op, mode: Mode) -> Result<Vec<Request>> {
         let mut converter = Converter::new(ir, &self.types, unit);
-        let casts = self.apply_patterns(&mut converter, unit, mode)?;
+        let mut casts = self.apply_patterns(&mut converter, unit, mode)?;
+        if cast_passed_values(&mut converter, unit)? {
+            casts =
+                ops_of_unit(&converter, unit).filter(|op| op.is::<UnrealizedConversionCastOp>(&converter)).collect();
+        }
         self.remove_casts(&mut converter, casts, mode)?;
         let mut requests = std::mem::take(&mut converter.requests);
         drop(converter);
         let functions = functions_in(ir, unit);
         if !functions.is_empty() {
             let convert = |ir: &mut Ir, function| with_stack(|| self.convert_unit(ir, function, mode));
-            for more in ir.lend(&functions, convert) {
+            for more in ir.lend(&functions, &convert) {
                 requests.extend(more?);
             }
         }

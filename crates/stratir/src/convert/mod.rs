@@ -14,7 +14,7 @@
 //! let module = ir.parse(r#""old.op"() : () -> ()"#)?;
 //!
 //! let mut conversion = Conversion::new();
-//! conversion.target().legal_dialect("new");
+//! conversion.target().legal_dialect::<stratir::builtin::Builtin>();
 //! let error = conversion.run(&mut Rewriter::new(&mut ir), module, Mode::Full).unwrap_err();
 //! assert!(error.message().contains("'old.op'"));
 //! # Ok::<(), Diagnostic>(())
@@ -23,6 +23,7 @@
 mod casts;
 mod converter;
 mod driver;
+mod edges;
 mod retype;
 mod target;
 mod types;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Ir, Op, OpHandle, OpKind};
+use crate::{Dialect, Ir, Op, OpHandle, OpKind};
 
 type Rule = Box<dyn Fn(&Ir, Op) -> bool + Send + Sync>;
 
@@ -34,16 +34,17 @@ impl Target {
     }
 
     /// Lets the ops of a dialect remain.
-    pub fn legal_dialect(&mut self, name: &str) -> &mut Self {
-        self.legal_dialect_if(name, |_, _| true)
+    pub fn legal_dialect<D: Dialect>(&mut self) -> &mut Self {
+        self.legal_dialect_if(D::NAME, |_, _| true)
     }
 
     /// Requires the ops of a dialect to be converted.
-    pub fn illegal_dialect(&mut self, name: &str) -> &mut Self {
-        self.legal_dialect_if(name, |_, _| false)
+    pub fn illegal_dialect<D: Dialect>(&mut self) -> &mut Self {
+        self.legal_dialect_if(D::NAME, |_, _| false)
     }
 
-    /// Makes an op of a dialect legal if `rule` holds for it, and otherwise illegal.
+    /// Makes an op of a dialect legal if `rule` holds for it, and otherwise illegal. It takes a name, so it also serves
+    /// for a dialect that is not registered.
     #[doc(alias = "addDynamicallyLegalDialect")]
     pub fn legal_dialect_if(
         &mut self,

@@ -2,20 +2,20 @@
 //!
 //! The guide to the macros is `docs/dialects.md`.
 
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod element;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod enumeration;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod format;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod interface;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod op;
 mod parameter;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod property;
-#[allow(missing_docs)]
+#[allow(missing_docs, missing_debug_implementations)]
 mod slot;
 
 pub(crate) use self::element::ElementDefinition;

@@ -36,7 +36,7 @@ impl fmt::Display for Uniformity {
     }
 }
 
-/// Tells the [uniformity analysis](crate::analysis::UniformityAnalysis) about the values that an op makes: its results,
+/// Tells the uniformity analysis about the values that an op makes: its results,
 /// and those arguments of its regions that nothing passes in, such as a loop's counter.
 ///
 /// An op needs it only if the default is wrong or too weak. By default a constant is uniform across the device, the

@@ -74,3 +74,9 @@ impl<'a> InferenceInput<'a> {
         Attribute::from_word(self.words[self.definition.property_index(name)?])
     }
 }
+
+impl std::fmt::Debug for InferenceInput<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("InferenceInput").finish_non_exhaustive()
+    }
+}

@@ -135,6 +135,7 @@ pub(crate) fn group_sizes<T>(context: &Context, groups: &[Vec<T>]) -> u32 {
 }
 
 /// Turns a typed builder into an [`OpState`]. Fields must be given in order.
+#[allow(missing_debug_implementations)]
 pub struct StateBuilder<'a> {
     ir: &'a Ir,
     definition: &'static OpDefinition,

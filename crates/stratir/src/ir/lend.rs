@@ -15,6 +15,9 @@ use super::{Ir, Location, Op, Revision};
 use crate::builtin::DictionaryAttr;
 use crate::{Context, Diagnostic, parallel};
 
+/// Dynamic, so that the lending is not compiled again for each pass.
+type Work<'a, R> = dyn Fn(&mut Ir, Op) -> R + Sync + 'a;
+
 struct Frozen {
     units: Vec<Option<Box<Unit>>>,
     next_unit: AtomicU32,
@@ -133,27 +136,27 @@ impl Ir {
 
     /// Runs `work` on each of `ops`, none of which is inside another. Those with a body of their own run in
     /// parallel, each seeing the rest of the IR as it was at the start.
-    pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: impl Fn(&mut Ir, Op) -> R + Sync) -> Vec<R> {
+    pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: &Work<'_, R>) -> Vec<R> {
         let can_lend = self.loan.is_none() && !self.keeps_bodies;
         let (lent, kept): (Vec<Op>, Vec<Op>) =
             ops.iter().partition(|&&op| can_lend && self.op_record(op).1.body != NONE);
-        let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, &work) }.into_iter();
+        let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, work) }.into_iter();
         let mut kept = kept.into_iter().peekable();
         let result_of = |&op: &Op| {
-            if kept.next_if_eq(&op).is_some() { Some(self.work_in_place(op, &work)) } else { lent_results.next() }
+            if kept.next_if_eq(&op).is_some() { Some(self.work_in_place(op, work)) } else { lent_results.next() }
         };
         ops.iter().filter_map(result_of).collect()
     }
 
     /// Counts an edit to the op's header as that of a lent op is counted, since it concerns the ops around it.
-    fn work_in_place<R>(&mut self, op: Op, work: &impl Fn(&mut Ir, Op) -> R) -> R {
+    fn work_in_place<R>(&mut self, op: Op, work: &Work<'_, R>) -> R {
         let header = |ir: &Ir| op.is_live(ir).then(|| ir.op_record(op).0.header(op.0.index()));
         let (before, result) = (header(self), work(self, op));
         self.revision.headers += u64::from(header(self) != before);
         result
     }
 
-    fn lend_bodies<R: Send>(&mut self, ops: &[Op], work: &(impl Fn(&mut Ir, Op) -> R + Sync)) -> Vec<R> {
+    fn lend_bodies<R: Send>(&mut self, ops: &[Op], work: &Work<'_, R>) -> Vec<R> {
         let parcels = self.pack(ops);
         let next_unit = AtomicU32::new(self.units.len() as u32);
         let frozen = Arc::new(Frozen { units: std::mem::take(&mut self.units), next_unit });
@@ -214,7 +217,7 @@ fn run_worker<R>(
     salt: u64,
     header_unit: &mut Option<Box<Unit>>,
     mut parcel: Parcel,
-    work: &impl Fn(&mut Ir, Op) -> R,
+    work: &Work<'_, R>,
 ) -> (Parcel, std::thread::Result<R>) {
     let function = parcel.function;
     let loan = Loan {

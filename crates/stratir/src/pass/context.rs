@@ -133,7 +133,7 @@ impl<'a> PassContext<'a> {
         let run = |ir: &mut Ir, function| {
             with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new(), watchers, pass)))
         };
-        self.rewriter.ir.lend(functions, run).into_iter().collect()
+        self.rewriter.ir.lend(functions, &run).into_iter().collect()
     }
 
     /// Runs `work` on every function-like op at any depth, and then on this op. `work` must stay out of the

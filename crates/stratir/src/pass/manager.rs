@@ -79,8 +79,8 @@ impl PassManager {
         }
     }
 
-    /// Sets whether the IR is verified after each pass that changed it. At first it is. The outermost pipeline's
-    /// setting counts.
+    /// Sets whether the IR is verified at the start, and after each pass that changed it. At first it is. The outermost
+    /// pipeline's setting counts.
     pub fn verify_each(&mut self, verify_each: bool) -> &mut Self {
         self.verify_each = verify_each;
         self
@@ -125,6 +125,9 @@ impl PassManager {
             return Err(op.error(ir, format_args!("cannot be given a pipeline for '{}'", self.anchor)));
         }
         self.check_anchors(ir).map_err(|problem| op.diagnostic(ir, crate::Severity::Error, problem))?;
+        if self.verify_each {
+            op.ensure_valid(ir)?;
+        }
         let run = Run { verify_each: self.verify_each, stopwatch, watchers: &self.watchers };
         let kept_bodies = ir.keeps_bodies;
         ir.keeps_bodies |= self.watchers.instruments.iter().any(|instrument| instrument.reads_all_functions());
@@ -178,7 +181,7 @@ impl PassManager {
         let kind = OpKind::lookup(ir, &self.anchor);
         let is_anchor = |op: &Op| kind.map_or_else(|| op.has(ir, flag::ISOLATED), |kind| op.kind(ir) == kind);
         let ops: Vec<_> = parent.regions(ir).flat_map(|region| region.ops(ir)).filter(is_anchor).collect();
-        ir.lend(&ops, |ir, op| with_stack(|| self.run_on(ir, op, run))).into_iter().collect()
+        ir.lend(&ops, &|ir, op| with_stack(|| self.run_on(ir, op, run))).into_iter().collect()
     }
 }
 

@@ -69,14 +69,15 @@ impl PassRegistry {
         registry
     }
 
-    /// Adds a pass, or replaces the one of this name. `make` reads its options.
-    pub fn register<P: Pass>(
-        &mut self,
-        name: &'static str,
-        summary: &'static str,
-        make: impl Fn(&mut PassOptions<'_>) -> Result<P, PipelineError> + Send + Sync + 'static,
-    ) -> &mut Self {
-        self.0.insert(name, (summary, Arc::new(move |options| Ok(Arc::new(make(options)?)))));
+    /// Adds a pass under its name, or replaces the one of that name. A pipeline that names it gets a copy, with the
+    /// options [set](Pass::set_options).
+    pub fn register(&mut self, pass: impl Pass + Clone, summary: &'static str) -> &mut Self {
+        let name = pass.name();
+        let make = move |options: &mut PassOptions<'_>| {
+            let mut copy = pass.clone();
+            copy.set_options(options).map(|()| Arc::new(copy) as _)
+        };
+        self.0.insert(name, (summary, Arc::new(make)));
         self
     }
 

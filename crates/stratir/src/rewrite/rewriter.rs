@@ -202,7 +202,7 @@ impl<'a> Rewriter<'a> {
         ops: &[Op],
         work: impl Fn(&mut Rewriter<'_>, Op) -> R + Sync,
     ) -> Vec<R> {
-        let results = self.ir.lend(ops, |ir, op| crate::with_stack(|| work(&mut Rewriter::new(ir), op)));
+        let results = self.ir.lend(ops, &|ir, op| crate::with_stack(|| work(&mut Rewriter::new(ir), op)));
         self.drop_stale_point();
         results
     }

@@ -10,8 +10,10 @@ mod pool;
 mod print;
 
 pub use self::function::Signature;
+#[cfg(feature = "bytecode")]
 pub(crate) use self::parse::FragmentParser;
 pub use self::parse::{OpParser, OperandName, ParseOptions, Parser, RegionArgument};
+#[cfg(feature = "bytecode")]
 pub(crate) use self::print::FragmentPrinter;
 pub use self::print::{OpPrinter, PrintOptions, Printer, RegionStyle};
 

@@ -25,9 +25,18 @@ impl Canonicalize {
     pub fn with_settings(settings: Greedy) -> Self {
         Self { settings, must_converge: false }
     }
+}
 
-    pub(super) fn from_options(options: &mut PassOptions<'_>) -> Result<Self, PipelineError> {
-        let mut settings = Greedy::new().top_down(options.get("top-down")?.unwrap_or(true));
+impl Pass for Canonicalize {
+    fn name(&self) -> &'static str {
+        "canonicalize"
+    }
+
+    fn set_options(&mut self, options: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        let mut settings = self.settings;
+        if let Some(top_down) = options.get("top-down")? {
+            settings = settings.top_down(top_down);
+        }
         if let Some(count) = options.get::<i64>("max-iterations")? {
             settings = settings.max_iterations(count.try_into().unwrap_or(usize::MAX));
         }
@@ -35,7 +44,8 @@ impl Canonicalize {
             settings = settings.max_rewrites(count);
         }
         match options.get::<String>("region-simplify")?.as_deref() {
-            None | Some("normal" | "aggressive") => {}
+            None => {}
+            Some("normal" | "aggressive") => settings = settings.simplify_regions(true),
             Some("disabled") => settings = settings.simplify_regions(false),
             Some(other) => {
                 return Err(PipelineError::new(format_args!(
@@ -43,13 +53,8 @@ impl Canonicalize {
                 )));
             }
         }
-        Ok(Self { settings, must_converge: options.get("test-convergence")?.unwrap_or(false) })
-    }
-}
-
-impl Pass for Canonicalize {
-    fn name(&self) -> &str {
-        "canonicalize"
+        *self = Self { settings, must_converge: options.get("test-convergence")?.unwrap_or(false) };
+        Ok(())
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {

@@ -31,7 +31,7 @@ impl Cse {
 }
 
 impl Pass for Cse {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "cse"
     }
 

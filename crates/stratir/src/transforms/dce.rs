@@ -17,7 +17,7 @@ impl Dce {
 }
 
 impl Pass for Dce {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "dce"
     }
 

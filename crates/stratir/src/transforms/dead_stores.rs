@@ -29,7 +29,7 @@ impl DeadStores {
 }
 
 impl Pass for DeadStores {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "dead-stores"
     }
 

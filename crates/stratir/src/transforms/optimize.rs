@@ -27,7 +27,7 @@ const MOST_ROUNDS: usize = 3;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
-    module.verify(ir)?;
+    module.ensure_valid(ir)?;
     PassManager::new("builtin.module").add(Optimize::new()).run(ir, module)
 }
 
@@ -51,7 +51,7 @@ impl Optimize {
 }
 
 impl Pass for Optimize {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "optimize"
     }
 

@@ -26,7 +26,7 @@ impl Sccp {
 }
 
 impl Pass for Sccp {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "sccp"
     }
 

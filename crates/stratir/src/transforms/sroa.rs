@@ -24,7 +24,7 @@ impl Sroa {
 }
 
 impl Pass for Sroa {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "sroa"
     }
 

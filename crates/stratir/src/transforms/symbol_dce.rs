@@ -22,7 +22,7 @@ impl SymbolDce {
 }
 
 impl Pass for SymbolDce {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "symbol-dce"
     }
 

@@ -26,7 +26,7 @@ impl AnnotateUniformity {
 }
 
 impl Pass for AnnotateUniformity {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "annotate-uniformity"
     }
 
@@ -79,7 +79,7 @@ impl CheckBarriers {
 }
 
 impl Pass for CheckBarriers {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "check-barriers"
     }
 

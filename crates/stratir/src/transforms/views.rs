@@ -12,7 +12,7 @@ struct View {
 }
 
 impl Pass for View {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         self.name
     }
 
@@ -26,6 +26,6 @@ impl Pass for View {
 pub(super) fn register(registry: &mut PassRegistry) {
     let blocks = View { name: "view-cfg", draw: Op::control_flow_graph };
     let ops = View { name: "view-op-graph", draw: Op::def_use_graph };
-    registry.register(blocks.name, "Write the control-flow graph for Graphviz to standard error", move |_| Ok(blocks));
-    registry.register(ops.name, "Write the def-use graph for Graphviz to standard error", move |_| Ok(ops));
+    registry.register(blocks, "Write the control-flow graph for Graphviz to standard error");
+    registry.register(ops, "Write the def-use graph for Graphviz to standard error");
 }

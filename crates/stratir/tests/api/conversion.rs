@@ -15,7 +15,7 @@ fn parse(text: &str) -> (Ir, Op) {
 
 fn flattening(ir: &Ir) -> Conversion {
     let mut conversion = Conversion::new();
-    conversion.target().illegal_dialect("old").legal_dialect("new");
+    conversion.target().legal_dialect_if("old", |_, _| false).legal_dialect_if("new", |_, _| true);
     conversion
         .types()
         .add(|_, ty| Some(ty))

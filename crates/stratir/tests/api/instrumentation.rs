@@ -24,7 +24,7 @@ fn run(pipeline: &PassManager, count: usize, set_up: impl FnOnce(&mut Context)) 
 struct Doing(fn(&mut PassContext<'_>) -> Result<()>);
 
 impl Pass for Doing {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "doing"
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use stratir::Severity;
 use stratir::analysis::Dominance;
 use stratir::builtin::{ModuleOp, StringAttr};
-use stratir::pass::{Analysis, Pass, PassContext, PassManager, PassRegistry};
+use stratir::pass::{Analysis, Pass, PassContext, PassManager, PassOptions, PassRegistry, PipelineError};
 use stratir::prelude::*;
 
 use crate::toy::*;
@@ -13,7 +13,7 @@ use crate::toy::*;
 struct Closure<F>(F);
 
 impl<F: Fn(&mut PassContext<'_>) -> Result<()> + Send + Sync + 'static> Pass for Closure<F> {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "closure"
     }
 
@@ -42,16 +42,29 @@ fn name(ir: &Ir, op: Op) -> String {
     op.symbol_name(ir).unwrap().as_str(ir).into()
 }
 
+#[derive(Clone)]
+struct Tag(i64);
+
+impl Pass for Tag {
+    fn name(&self) -> &'static str {
+        "tag"
+    }
+
+    fn set_options(&mut self, options: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        self.0 = options.get("value")?.unwrap_or(self.0);
+        Ok(())
+    }
+
+    fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
+        let (op, value) = (context.op(), int(context, self.0));
+        context.set_attribute(op, "a.tag", value);
+        Ok(())
+    }
+}
+
 fn tagging_registry() -> PassRegistry {
     let mut registry = PassRegistry::new();
-    registry.register("tag", "Adds an attribute", |options| {
-        let value = options.get("value")?.unwrap_or(0);
-        Ok(pass(move |context| {
-            let (op, value) = (context.op(), int(context, value));
-            context.set_attribute(op, "a.tag", value);
-            Ok(())
-        }))
-    });
+    registry.register(Tag(0), "Adds an attribute");
     registry
 }
 
@@ -225,4 +238,23 @@ fn diagnostics_arrive_in_source_order() {
     assert_eq!(pipeline.run(&mut ir, module).unwrap_err().message(), "'toy.func' op f7");
     let expected: Vec<_> = (0..40).map(|index| format!("<input>:{}:1: remark: f{index}", 5 * index + 1)).collect();
     assert_eq!(*emitted.lock().unwrap(), expected);
+}
+
+#[test]
+fn a_pipeline_refuses_input_that_an_edit_has_made_invalid() {
+    let (mut ir, module) = function("toy.return");
+    let pipeline = PassManager::parse("builtin.module(cse)", &PassRegistry::new()).unwrap();
+    pipeline.run(&mut ir, module).unwrap();
+    let exit = first::<ReturnOp>(&ir, module);
+    Rewriter::new(&mut ir).erase(exit);
+    assert_contains(pipeline.run(&mut ir, module).unwrap_err(), "terminator");
+}
+
+#[test]
+fn a_valid_part_does_not_vouch_for_the_whole() {
+    let (mut ir, module) = parse("toy.func @a {}\ntoy.func @b {\ntoy.return\n}");
+    let exit = first::<ReturnOp>(&ir, module);
+    Rewriter::new(&mut ir).erase(exit);
+    first::<FuncOp>(&ir, module).ensure_valid(&ir).unwrap();
+    assert_contains(module.ensure_valid(&ir).unwrap_err(), "terminator");
 }

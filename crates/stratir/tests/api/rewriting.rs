@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use stratir::pass::{PassManager, PassRegistry};
 use stratir::prelude::*;
 use stratir::rewrite::{Greedy, Listener};
+use stratir::transforms::Canonicalize;
 
 use crate::toy::*;
 
@@ -126,4 +128,29 @@ fn create_or_fold() {
     assert_eq!(rewriter.create_or_fold(AddOp::build(two, two))[0].constant(rewriter), Some(int(rewriter, 4).into()));
     assert!(rewriter.create_or_fold(AddOp::build(x, two))[0].defined_by::<AddOp>(rewriter).is_some());
     assert_eq!(outline(rewriter, module), "const const const add twice return");
+}
+
+#[test]
+fn blocks_move_to_another_region_in_order() {
+    let (mut ir, module) = function(
+        "\"t.two\"() ({ \"t.a\"() : () -> ()\n^b: \"t.b\"() : () -> () }, { \"t.c\"() : () -> () }) : () -> ()",
+    );
+    let holder = module.walk(&ir).find(|op| op.name(&ir) == "t.two").unwrap();
+    let [from, to] = [0, 1].map(|index| holder.region_at(&ir, index));
+    let before = to.entry(&ir);
+    Rewriter::new(&mut ir).move_blocks(from, to, before);
+    assert!(from.is_empty(&ir));
+    assert_eq!(outline(&ir, module), "two a b c");
+}
+
+#[test]
+fn a_registered_pass_keeps_the_settings_that_its_options_leave() {
+    let mut registry = PassRegistry::new();
+    registry.register(Canonicalize::with_settings(Greedy::new().max_rewrites(0)), "");
+    for (options, wanted) in [("top-down=false", "twice return"), ("max-num-rewrites=9", "add return")] {
+        let (mut ir, module) = function(TWICE);
+        let pipeline = PassManager::parse(&format!("any(canonicalize{{{options}}})"), &registry).unwrap();
+        pipeline.run(&mut ir, module).unwrap();
+        assert_eq!(outline(&ir, module), wanted);
+    }
 }

@@ -8,7 +8,9 @@ mod views;
 use stratir::Context;
 use stratir::convert::Conversion;
 
-pub(super) use self::descriptor::{Descriptor, descriptor_type};
+#[cfg(feature = "vector")]
+pub(super) use self::descriptor::Descriptor;
+pub(super) use self::descriptor::descriptor_type;
 
 pub(super) fn add(_: &Context, conversion: &mut Conversion) {
     access::add(conversion);

@@ -27,7 +27,7 @@ impl ExpandConstants {
 }
 
 impl Pass for ExpandConstants {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "llvm-expand-constants"
     }
 

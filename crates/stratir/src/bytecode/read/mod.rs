@@ -179,6 +179,7 @@ impl<'a> LazyModule<'a> {
         {
             return Err(filled.error(ir, "was given a body before its own was loaded"));
         }
+        ir.note_control_flow_edit();
         // A damaged entry is read again by each body that names it, so those after the first error are skipped.
         let first_error = AtomicUsize::new(usize::MAX);
         let scratches = || self.scratches.lock().unwrap_or_else(PoisonError::into_inner);
@@ -192,7 +193,7 @@ impl<'a> LazyModule<'a> {
             scratches().push(scratch);
             read.map(|()| true).inspect_err(|_| _ = first_error.fetch_min(body.bytes.start, Ordering::Relaxed))
         };
-        let results = if let [only] = *functions { vec![read(ir, only)] } else { ir.lend(functions, read) };
+        let results = if let [only] = *functions { vec![read(ir, only)] } else { ir.lend(functions, &read) };
         for (function, _) in functions.iter().zip(&results).filter(|(_, result)| matches!(result, Ok(true))) {
             self.bodies.remove(function);
         }

@@ -369,3 +369,9 @@ impl<'a> DerefMut for OpParser<'_, 'a> {
         &mut self.reader.parser
     }
 }
+
+impl std::fmt::Debug for OpParser<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OpParser").finish_non_exhaustive()
+    }
+}

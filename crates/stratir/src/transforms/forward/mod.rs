@@ -24,7 +24,7 @@ impl ForwardStores {
 }
 
 impl Pass for ForwardStores {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "forward-stores"
     }
 

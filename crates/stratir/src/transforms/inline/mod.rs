@@ -49,18 +49,6 @@ impl Inline {
     pub fn simplifiers(self, passes: impl IntoIterator<Item = Arc<dyn Pass>>) -> Self {
         Self { simplifiers: passes.into_iter().collect(), ..self }
     }
-
-    pub(super) fn from_options(options: &mut PassOptions<'_>) -> Result<Self, PipelineError> {
-        let mut model = CostModel::new();
-        if let Some(threshold) = options.get("threshold")? {
-            model = model.threshold(threshold);
-        }
-        if let Some(percent) = options.get("growth-percent")? {
-            model = model.growth_percent(percent);
-        }
-        let pass = Self::new().policy(model);
-        Ok(if options.get("simplify")?.unwrap_or(true) { pass } else { pass.simplifiers([]) })
-    }
 }
 
 impl Default for Inline {
@@ -70,8 +58,22 @@ impl Default for Inline {
 }
 
 impl Pass for Inline {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "inline"
+    }
+
+    fn set_options(&mut self, options: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        let mut model = options.get("threshold")?.map(|threshold| CostModel::new().threshold(threshold));
+        if let Some(percent) = options.get("growth-percent")? {
+            model = Some(model.unwrap_or_default().growth_percent(percent));
+        }
+        if let Some(model) = model {
+            self.policy = Arc::new(model);
+        }
+        if options.get("simplify")? == Some(false) {
+            self.simplifiers.clear();
+        }
+        Ok(())
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {

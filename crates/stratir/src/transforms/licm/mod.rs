@@ -33,7 +33,7 @@ impl LoopInvariantCodeMotion {
 }
 
 impl Pass for LoopInvariantCodeMotion {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "loop-invariant-code-motion"
     }
 

@@ -23,13 +23,17 @@ pub(crate) fn prepare(ir: &Ir, kernels: &[GpuFuncOp]) -> Result<Vec<Surveyed>> {
 
 /// Verifies all that is around `root` too, since a kernel's callees and launches are read.
 pub(crate) fn verify(ir: &Ir, root: Op) -> Result<()> {
-    root.ancestors(ir).last().unwrap_or(root).ensure_valid(ir)
+    outermost(ir, root).ensure_valid(ir)
+}
+
+fn outermost(ir: &Ir, op: Op) -> Op {
+    op.ancestors(ir).last().unwrap_or(op)
 }
 
 /// The constant block sizes that each kernel is launched with, anywhere in the module around `root`.
 pub(crate) fn launched_block_sizes(ir: &Ir, root: Op) -> HashMap<Op, Vec<[i64; 3]>> {
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
-    for launch in root.ancestors(ir).last().unwrap_or(root).walk_of::<LaunchFuncOp>(ir) {
+    for launch in outermost(ir, root).walk_of::<LaunchFuncOp>(ir) {
         let constant = |size: Value| size.constant(ir)?.cast::<IntegerAttr>(ir)?.value(ir).to_i64();
         if let (Ok(kernel), [Some(x), Some(y), Some(z)]) =
             (launch.launched_kernel(ir), launch.block_size(ir).map(constant))

@@ -27,7 +27,6 @@ const MOST_ROUNDS: usize = 3;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
-    module.ensure_valid(ir)?;
     PassManager::new("builtin.module").add(Optimize::new()).run(ir, module)
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{ComplexType, FloatAttr, IntegerAttr};
+use super::{ComplexType, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
 use crate::diagnostic::counted;
 use crate::num::{Float, Int};
 use crate::{Attribute, Context, Type, attribute};
@@ -55,6 +55,17 @@ impl DenseElementsAttr {
         }
         bytes.shrink_to_fit();
         Ok(Self::from_parameters(context, ty, bytes))
+    }
+
+    /// The numbers of `dense<...>`, or a copy of those that a `dense_resource<...>` holds now. The error says why the
+    /// attribute has none.
+    pub fn resolve(context: &Context, attribute: impl Into<Attribute>) -> Result<Self, String> {
+        let attribute = attribute.into();
+        if let Some(dense) = attribute.cast::<Self>(context) {
+            return Ok(dense);
+        }
+        let held = attribute.cast::<DenseResourceElementsAttr>(context).ok_or("it is not a dense list of numbers")?;
+        Self::from_bytes(context, held.ty(context), held.checked_blob(context)?.bytes().to_vec())
     }
 
     /// From the bytes of MLIR's hexadecimal form, which packs eight 1-bit elements into a byte.

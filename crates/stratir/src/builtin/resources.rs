@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::dense_elements::element_size;
+use crate::diagnostic::counted;
 use crate::text::{BuiltinSyntax, Printer};
 use crate::{Context, Type, attribute};
 
@@ -32,6 +34,26 @@ pub struct DenseResourceElementsAttr {
     #[opaque]
     #[by_ref]
     resource: Resource,
+}
+
+impl DenseResourceElementsAttr {
+    /// The resource's blob, laid out as [`DenseElementsAttr::bytes`](super::DenseElementsAttr::bytes) but never as a
+    /// splat. It is an error if there is none, or if its length is not that of the type's elements.
+    pub fn checked_blob(self, context: &Context) -> Result<Blob, String> {
+        let (ty, resource) = (self.ty(context), self.resource(context));
+        let name = String::from_utf8_lossy(resource.name());
+        let blob = resource.blob().ok_or_else(|| format!("the resource `{name}` has no data"))?;
+        let size = element_size(ty.element_or_self(context), context);
+        let needed = size.zip(ty.element_count(context)).and_then(|(size, count)| count.checked_mul(size as u64));
+        let (ty, given) = (ty.display(context), blob.bytes().len());
+        match needed {
+            Some(needed) if needed == given as u64 => Ok(blob),
+            Some(needed) => {
+                Err(format!("the resource `{name}` has {}, but {ty} takes {needed}", counted(given, "byte")))
+            }
+            None => Err(format!("the resource `{name}` cannot fill {ty}, which is not a fixed count of numbers")),
+        }
+    }
 }
 
 fn check_shaped(elements: DenseResourceElementsAttr, context: &Context) -> Result<(), String> {

@@ -65,10 +65,12 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 }
 
 /// Registers the passes of every dialect whose feature is on.
-#[cfg_attr(not(feature = "llvm"), expect(unused_variables))]
+#[cfg_attr(not(any(feature = "arith", feature = "llvm")), expect(unused_variables))]
 pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
+    #[cfg(feature = "arith")]
+    arith::passes::register_passes(registry);
     #[cfg(feature = "convert")]
     convert::register_passes(registry);
     #[cfg(feature = "llvm")]
-    registry.register(llvm::ExpandConstants::new(), "Rewrite the LLVM constants that MLIR cannot spell into ops");
+    llvm::register_passes(registry);
 }

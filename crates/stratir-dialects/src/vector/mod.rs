@@ -8,6 +8,7 @@ mod building;
 mod casts;
 mod lanes;
 mod positions;
+mod ranges;
 
 use stratir::builtin::VectorType;
 use stratir::prelude::*;
@@ -37,6 +38,7 @@ impl Dialect for Vector {
         registry.context().register::<MemRef>();
         register!(registry, [FromElementsOp, ToElementsOp, BroadcastOp, ShuffleOp, StepOp, ExtractOp, InsertOp]);
         register!(registry, [LoadOp, StoreOp, FmaOp, ReductionOp, CombiningKindAttr, BitCastOp, ShapeCastOp]);
+        ranges::attach(registry.context());
     }
 
     fn materialize_constant(context: &Context, value: Attribute, ty: Type) -> Option<OpState> {

@@ -263,3 +263,86 @@ fn a_long_chain_of_calls_needs_no_stack() {
     let constant = Constants::new(&program.ir, program.module).get(program.value("r")).unwrap();
     assert_eq!(constant.cast::<IntegerAttr>(&program.ir).unwrap().value(&program.ir).to_i64(), Some(7));
 }
+
+#[test]
+fn what_is_made_after_an_analysis_gets_nothing_from_what_was_erased() {
+    let mut program = Program::new(
+        r#"func.func @f() {
+          %old = arith.constant {tag = "old"} 1 : i32
+          return {tag = "end"}
+        ^never:
+          return {tag = "never"}
+        }"#,
+    );
+    let (old, end, never) = (program.op("old"), program.op("end"), program.block("never"));
+    let (constants, liveness) =
+        (Constants::new(&program.ir, program.module), Liveness::new(&program.ir, program.module));
+    let points = program.solver().dense_forward(&program.ir, &Trace);
+    assert!(constants.get(program.value("old")).is_some() && !liveness.is_live(program.value("old")));
+    assert!(!constants.reachability().is_reachable(never) && *points.before(old) != Letters::unknown());
+
+    let rewriter = &mut stratir::Rewriter::new(&mut program.ir);
+    let (ty, region) = (old.result_at(rewriter, 0).ty(rewriter), never.region(rewriter));
+    rewriter.erase(old);
+    let builder = stratir_dialects::arith::ConstantOp::int(rewriter, ty, 2);
+    let new = rewriter.before(end).create(builder);
+    rewriter.erase_blocks(&[never]);
+    let block = rewriter.create_block(region, []);
+    assert_eq!(constants.get(new.result(rewriter)), None);
+    assert!(liveness.is_live(new.result(rewriter)) && constants.reachability().is_reachable(block));
+    for fact in [points.before(new), points.after(rewriter, new), points.at_end(block)] {
+        assert_eq!(*fact, Letters::unknown());
+    }
+}
+
+/// The most ops that may have run so far. It has no bound in a loop.
+#[derive(Clone, PartialEq)]
+struct Steps(u64);
+
+impl Lattice for Steps {
+    fn bottom() -> Self {
+        Self(0)
+    }
+
+    fn unknown() -> Self {
+        Self(u64::MAX)
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        let before = self.0;
+        self.0 = before.max(other.0);
+        self.0 > before
+    }
+
+    fn widen(&mut self, other: &Self) -> bool {
+        other.0 > self.0 && self.join(&Self::unknown())
+    }
+}
+
+struct Counting;
+
+impl DenseForward for Counting {
+    type Fact = Steps;
+
+    fn transfer(&self, _: &Ir, _: Op, fact: &mut Steps) {
+        fact.0 = fact.0.saturating_add(1);
+    }
+
+    fn boundary(&self, _: &Ir, _: Block) -> Steps {
+        Steps(0)
+    }
+}
+
+#[test]
+fn a_dense_fact_that_keeps_rising_is_widened() {
+    let program = Program::new(
+        r#"func.func @f() {
+          cf.br ^again {tag = "before"}
+        ^again:
+          cf.br ^again {tag = "inside"}
+        }"#,
+    );
+    let steps = program.solver().dense_forward(&program.ir, &Counting);
+    assert_eq!(steps.at_end(program.block("before")).0, 1);
+    assert_eq!(steps.before(program.op("inside")).0, u64::MAX);
+}

@@ -4,6 +4,7 @@ use stratir::num::{Float, FloatFormat, Int, Rounding};
 use stratir::prelude::*;
 
 use super::cast::*;
+use super::index_width::{on_target, width_on_target};
 use super::matching::{element_width, fold_unary, input_of, int_of, plain_operands};
 use super::{FastMathFlags, OverflowFlags, ShRSIOp, ShRUIOp};
 
@@ -27,7 +28,10 @@ fn fold_resize<E: OpHandle>(op: Op, ir: &FoldContext<'_>, resize: fn(&Int, u32) 
         return convert_instead(op, source);
     }
     let width = width_of(op.result_at(ir, 0), ir)?;
-    fold_unary(op, ir, |value| Some(resize(value, width)))
+    fold_unary(op, ir, |value| {
+        let [held] = on_target(op, ir, [value]);
+        Some(resize(&held, width))
+    })
 }
 
 impl Fold for ExtUIOp {
@@ -44,7 +48,9 @@ impl Fold for ExtSIOp {
 
 /// What two index casts of one kind started from, if the type between them lost none of its bits.
 fn round_trip<T: OpHandle>(middle: Value, ir: &Ir) -> Option<Value> {
-    input_of::<T>(middle, ir).filter(|&source| width_of(source, ir) <= width_of(middle, ir))
+    let (source, cast) = (input_of::<T>(middle, ir)?, middle.defining_op(ir)?);
+    let [before, between] = [source, middle].map(|value| width_on_target(cast, value.ty(ir), ir));
+    (before <= between).then_some(source)
 }
 
 impl Fold for IndexCastOp {

@@ -6,7 +6,7 @@ use stratir::num::{Float, Int, Rounding};
 use stratir::prelude::*;
 
 use super::cast_folds::{converted_integer, holds_integers};
-use super::matching::{create_splat, element_width, fold_binary, input_of, inputs_of, splat_int};
+use super::matching::{create_splat, element_width, fold_binary, fold_integers, input_of, inputs_of, splat_int};
 use super::{CmpFPredicate, CmpIPredicate, ExtSIOp, ExtUIOp, FastMathFlags, IntegerLike, bool_like};
 
 /// Compares two integers.
@@ -46,7 +46,7 @@ impl Fold for CmpIOp {
         if let Some(truth) = truth.filter(|truth| truth.ty(ir) == ty) {
             return Folded::to(truth);
         }
-        fold_binary(self, ir, |a, b| Some(Int::from_bool(predicate.holds(a, b)))).or_else(|| {
+        fold_integers(self.into(), ir, |a, b| Some(Int::from_bool(predicate.holds(a, b)))).or_else(|| {
             // This asks the ops, not an analysis, so that the two cannot keep undoing each other.
             lhs.constant(ir).filter(|_| rhs.constant(ir).is_none())?;
             Folded::in_place(move |rewriter| {

@@ -84,8 +84,11 @@ pub enum CmpIPredicate {
 impl CmpIPredicate {
     /// Whether it holds for two integers of one width.
     pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
-        let is_signed = matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge);
-        self.accepts(if is_signed { lhs.cmp_signed(rhs) } else { lhs.cmp_unsigned(rhs) })
+        self.accepts(if self.is_signed() { lhs.cmp_signed(rhs) } else { lhs.cmp_unsigned(rhs) })
+    }
+
+    pub(super) fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 
     pub(super) fn accepts(self, order: Ordering) -> bool {

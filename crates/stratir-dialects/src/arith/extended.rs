@@ -3,6 +3,7 @@
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use super::index_width::compute_on_target;
 use super::matching::{create_splat, int_of, poison_among, splat_int};
 use super::{AddIOp, CmpIOp, CmpIPredicate, ExtSIOp, IntegerLike, MulIOp};
 use crate::evaluate;
@@ -93,8 +94,11 @@ fn fold(
         _ => {}
     }
     let poison = poison_among(ir, [lhs, rhs]);
-    let part =
-        |index| poison.or_else(|| evaluate::binary(ir, lhs, rhs, type_of(index), |a, b| Some(parts[index](a, b))));
+    let part = |index: usize| {
+        let compute =
+            |a: &Int, b: &Int| compute_on_target(op, ir, [a, b], type_of(index), |a, b| Some(parts[index](a, b)));
+        poison.or_else(|| evaluate::binary(ir, lhs, rhs, type_of(index), compute))
+    };
     Folded::to_all([part(0)?, part(1)?])
 }
 

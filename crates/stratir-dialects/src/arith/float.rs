@@ -4,7 +4,7 @@ use stratir::num::Float;
 use stratir::prelude::*;
 
 use super::FastMathFlags;
-use super::matching::{fold_binary, fold_unary, input_of, inputs_of};
+use super::matching::{fold_binary, fold_unary, has_result_type, input_of, inputs_of};
 
 /// The operand with the opposite sign.
 #[op(
@@ -26,7 +26,9 @@ pub struct NegFOp {
 impl Fold for NegFOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
         let negate = |value: &Float| value.format().has_sign().then(|| value.neg());
-        input_of::<Self>(self.input(ir), ir).map_or_else(|| fold_unary(self, ir, negate), Folded::to)
+        let source =
+            input_of::<Self>(self.input(ir), ir).filter(|&found| has_result_type(found.into(), self.into(), ir));
+        source.map_or_else(|| fold_unary(self, ir, negate), Folded::to)
     }
 }
 
@@ -129,7 +131,8 @@ fn fold(
     identity: fn(&Operands) -> Option<Value>,
     compute: fn(Float, Float) -> Float,
 ) -> Option<Folded> {
-    identity(operands).map_or_else(|| fold_binary(op, ir, |&a, &b| Some(compute(a, b))), Folded::to)
+    let simpler = identity(operands).filter(|&found| has_result_type(found.into(), op, ir));
+    simpler.map_or_else(|| fold_binary(op, ir, |&a, &b| Some(compute(a, b))), Folded::to)
 }
 
 /// In a product or quotient of two negations, the signs cancel.

@@ -3,6 +3,7 @@
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use super::index_width::on_target;
 use super::integer_patterns::narrow_bitwise;
 use super::integer_patterns::{add_negation, cancel_minuend, invert_comparison, merge_factors, merge_terms};
 use super::{IntegerLike, OverflowFlags};
@@ -94,9 +95,13 @@ integer_ops! {
     MinUIOp "arith.minui" plain [Pure, Commutative] [];
 }
 
-/// Whether a division by `divisor` is defined for every dividend.
-fn is_safe_divisor(divisor: Value, ir: &Ir, is_signed: bool) -> bool {
-    let is_unsafe = |element: &Int| element.is_zero() || is_signed && element.is_all_ones();
+/// Whether a division is defined for every dividend.
+fn has_safe_divisor(op: Op, ir: &Ir, is_signed: bool) -> bool {
+    let divisor = op.operand(ir, 1);
+    let is_unsafe = |element: &Int| {
+        let [held] = on_target(op, ir, [element]);
+        held.is_zero() || is_signed && held.is_all_ones()
+    };
     Elements::of(&FoldContext::new(ir), divisor).is_some_and(|elements| !elements.stored().iter().any(is_unsafe))
 }
 
@@ -104,7 +109,7 @@ macro_rules! divisions {
     ($is_signed:literal: $($op:ident),*) => {$(
         impl Speculation for $op {
             fn can_speculate(self, ir: &Ir) -> bool {
-                is_safe_divisor(self.rhs(ir), ir, $is_signed)
+                has_safe_divisor(self.into(), ir, $is_signed)
             }
         }
     )*};

@@ -7,8 +7,9 @@ use stratir::num::Int;
 use stratir::prelude::*;
 
 use super::OverflowFlags;
+use super::index_width::on_target;
 use super::integer::*;
-use super::matching::{complement_of, fold_binary, operands_of, other_than, splat_int};
+use super::matching::{complement_of, fold_integers, has_result_type, operands_of, other_than, splat_int};
 
 /// The operands of the op that is being folded.
 struct Operands<'a> {
@@ -120,7 +121,9 @@ fn fold(
     compute: fn(&Int, &Int) -> Option<Int>,
 ) -> Option<Folded> {
     let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
-    identities(&Operands { ir, lhs, rhs, known: ir.int(rhs) }).map_or_else(|| fold_binary(op, ir, compute), Folded::to)
+    let known = ir.int(rhs).map(|known| on_target(op, ir, [&known])).map(|[known]| known);
+    let simpler = identities(&Operands { ir, lhs, rhs, known }).filter(|&found| has_result_type(found, op, ir));
+    simpler.map_or_else(|| fold_integers(op, ir, compute), Folded::to)
 }
 
 folds! {

@@ -7,6 +7,7 @@ use stratir::matchers::{Matcher, OpMatchers, all_ones, any, exactly};
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use super::index_width::width_on_target;
 use super::integer::{AddIOp, MulIOp, SubIOp, XOrIOp};
 use super::matching::{create_splat, element_width, inputs_of, int_of, plain_operands};
 use super::{CmpIOp, ExtSIOp, ExtUIOp, OverflowFlags};
@@ -25,6 +26,13 @@ fn sum(a: &Int, b: &Int) -> Computed {
 
 fn difference(a: &Int, b: &Int) -> Computed {
     computed(a.wrapping_sub(b), a.checked_ssub(b), a.checked_usub(b))
+}
+
+/// Which of `flags` the op that replaces `op` can keep. Overflow was checked at the width of the constants, which says
+/// nothing of a narrower `index`.
+fn flags_on_target(flags: OverflowFlags, constant: &Int, op: Op, ir: &Ir) -> OverflowFlags {
+    let is_checked = || width_on_target(op, op.result_at(ir, 0).ty(ir), ir) == Some(constant.width());
+    if flags == OverflowFlags::NONE || is_checked() { flags } else { OverflowFlags::NONE }
 }
 
 /// How an addition or subtraction combines its variable `x` with its constant `c`.
@@ -75,7 +83,7 @@ pub(super) fn merge_terms(op: impl OpHandle, rewriter: &mut Rewriter<'_>) -> Rew
         (Form::Minus, Form::From) | (Form::From, Form::Plus) => (Form::From, sum(first, second)),
         (Form::From, Form::Minus) => (Form::From, difference(first, second)),
     };
-    let (variable, flags) = (inner.variable, inner.flags & outer.flags & exact);
+    let (variable, flags) = (inner.variable, flags_on_target(inner.flags & outer.flags & exact, &constant, op, ir));
     let constant = create_splat(rewriter, variable.ty(rewriter), constant)?;
     match form {
         Form::Plus => _ = rewriter.replace_with(op, AddIOp::build(variable, constant).overflow_flags(flags)),
@@ -97,8 +105,9 @@ pub(super) fn merge_factors(op: MulIOp, rewriter: &mut Rewriter<'_>) -> Rewrite 
     let (inner, b, outer_flags) = scaled(op.result(rewriter), rewriter).ok_or("no factor is constant")?;
     let (variable, a, inner_flags) = scaled(inner, rewriter).ok_or("no constant to merge")?;
     let (factor, exact) = computed(a.wrapping_mul(&b), a.checked_smul(&b), a.checked_umul(&b));
+    let flags = flags_on_target(inner_flags & outer_flags & exact, &factor, op.into(), rewriter);
     let factor = create_splat(rewriter, variable.ty(rewriter), factor)?;
-    rewriter.replace_with(op, MulIOp::build(variable, factor).overflow_flags(inner_flags & outer_flags & exact));
+    rewriter.replace_with(op, MulIOp::build(variable, factor).overflow_flags(flags));
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use super::index_width::compute_on_target;
 use super::{ConstantOp, XOrIOp};
 use crate::evaluate::{self, Number};
 use crate::ub::PoisonAttr;
@@ -32,6 +33,25 @@ pub(super) fn fold_binary<A: Number, R: Number>(
     let op = op.into();
     let (lhs, rhs, ty) = (op.operand(ir, 0), op.operand(ir, 1), op.result_at(ir, 0).ty(ir));
     Folded::to(poison_among(ir, [lhs, rhs]).or_else(|| evaluate::binary(ir, lhs, rhs, ty, compute))?)
+}
+
+/// As [`fold_binary`], for integers that may be of type `index`.
+pub(super) fn fold_integers(
+    op: Op,
+    ir: &FoldContext<'_>,
+    compute: impl Fn(&Int, &Int) -> Option<Int>,
+) -> Option<Folded> {
+    let ty = op.result_at(ir, 0).ty(ir);
+    fold_binary(op, ir, |a, b| compute_on_target(op, ir, [a, b], ty, &compute))
+}
+
+/// Whether `found` can stand for the result of `op`. Tensors may differ in which of their sizes are known.
+pub(super) fn has_result_type(found: FoldResult, op: Op, ir: &Ir) -> bool {
+    let ty = match found {
+        FoldResult::Value(value) => Some(value.ty(ir)),
+        FoldResult::Constant(constant) => constant.ty(ir),
+    };
+    ty == Some(op.result_at(ir, 0).ty(ir))
 }
 
 /// The width of `ty`, or of its elements.

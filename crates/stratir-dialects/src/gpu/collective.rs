@@ -111,13 +111,19 @@ impl Verify for SubgroupReduceOp {
         let (kind, element) = (self.kind(ir), self.value(ir).ty(ir).element_or_self(ir));
         let wants_float = matches!(kind, Minnumf | Maxnumf | Minimumf | Maximumf);
         if !matches!(kind, Add | Mul) && wants_float == element.is::<IntegerType>(ir) {
-            return Err(self.error(ir, format_args!("cannot combine {} by `{}`", element.display(ir), kind.keyword())));
+            let (found, wanted) = (element.display(ir), if wants_float { "floats" } else { "integers" });
+            return Err(
+                self.error(ir, format_args!("cannot combine {found} by `{}`, which takes {wanted}", kind.keyword()))
+            );
         }
         match (self.cluster_size(ir), self.cluster_stride(ir)) {
             (None, 1) => Ok(()),
             (None, _) => Err(self.error(ir, "has a cluster stride, and so needs a cluster size")),
             (Some(size), stride) if size.is_power_of_two() && stride.is_power_of_two() => Ok(()),
-            _ => Err(self.error(ir, "needs a cluster size and a stride that are powers of two")),
+            (Some(size), stride) => Err(self.error(
+                ir,
+                format_args!("needs a cluster size and a stride that are powers of two, not {size} and {stride}"),
+            )),
         }
     }
 }

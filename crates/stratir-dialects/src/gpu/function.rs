@@ -6,7 +6,7 @@ use stratir::builtin::{StringAttr, UnitAttr};
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
-use super::{AddressSpace, GpuModuleOp, KERNEL, check_three_sizes, has_unit_attribute, three_sizes, type_list};
+use super::{AddressSpace, GpuModuleOp, KERNEL, check_three_sizes, has_unit_attribute, known_size, type_list};
 
 const WORKGROUP_COUNT: &str = "workgroup_attributions";
 
@@ -105,16 +105,12 @@ impl GpuFuncOp {
 
     /// The size that every launch gives a block, from the property or else from `gpu.known_block_size`.
     pub fn block_size(self, ir: &Ir) -> Option<[i32; 3]> {
-        self.known_size(ir, "gpu.known_block_size")
+        known_size(self.into(), ir, "gpu.known_block_size")
     }
 
     /// The size that every launch gives the grid, from the property or else from `gpu.known_grid_size`.
     pub fn grid_size(self, ir: &Ir) -> Option<[i32; 3]> {
-        self.known_size(ir, "gpu.known_grid_size")
-    }
-
-    fn known_size(self, ir: &Ir, name: &str) -> Option<[i32; 3]> {
-        three_sizes(self.attribute(ir, &name["gpu.".len()..]).or_else(|| self.attribute(ir, name))?, ir)
+        known_size(self.into(), ir, "gpu.known_grid_size")
     }
 
     /// The index of the entry block's first argument after the workgroup attributions.
@@ -184,7 +180,10 @@ impl Verify for GpuFuncOp {
             }
             None => "needs a body",
             Some(entry) if entry.arguments(ir).len() < self.first_private(ir) => {
-                "needs its entry block to take each of its workgroup attributions"
+                let (found, wanted) = (entry.arguments(ir).len(), self.first_private(ir));
+                &format!(
+                    "needs its entry block to take each of its workgroup attributions: at least {wanted} arguments, not {found}"
+                )
             }
             Some(_) => {
                 self.check_attributions(ir, self.workgroup_attributions(ir), AddressSpace::Workgroup, "workgroup")?;

@@ -139,7 +139,10 @@ impl Verify for LaunchFuncOp {
             return Err(self.error(ir, format_args!("needs the nearest module around it to have `{CONTAINER_MODULE}`")));
         }
         match self.cluster_size(ir).map(|sizes| sizes.map(|size| size.ty(ir))) {
-            Some([x, y, z]) if x != y || x != z => Err(self.error(ir, "needs one type for its three cluster sizes")),
+            Some([x, y, z]) if x != y || x != z => {
+                let found = type_list(ir, [x, y, z]);
+                Err(self.error(ir, format_args!("needs one type for its three cluster sizes, not {found}")))
+            }
             _ => Ok(()),
         }
     }

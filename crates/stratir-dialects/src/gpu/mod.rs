@@ -8,6 +8,7 @@ mod function;
 mod ids;
 mod launch;
 mod module;
+mod ranges;
 mod uniformity;
 
 use stratir::builtin::{DenseArrayAttr, ModuleOp, NamedAttribute, UnitAttr};
@@ -43,6 +44,7 @@ impl Dialect for Gpu {
         register!(registry, [ClusterIdOp, ClusterDimOp, ClusterBlockIdOp, ClusterDimBlocksOp]);
         register!(registry, [LaneIdOp, SubgroupIdOp, SubgroupSizeOp, NumSubgroupsOp]);
         register!(registry, [BarrierOp, ShuffleOp, SubgroupReduceOp]);
+        ranges::attach(registry.context());
         uniformity::attach(registry.context());
     }
 
@@ -90,6 +92,12 @@ fn three_sizes(value: Attribute, context: &Context) -> Option<[i32; 3]> {
     let array = value.cast::<DenseArrayAttr>(context)?;
     let sizes = array.element_type(context).is_signless(context, 32).then(|| array.integers(context))?;
     sizes.map(|size| size as i32).collect::<Vec<_>>().try_into().ok()
+}
+
+/// The sizes in the attribute `name` of any function, or in the property of a `gpu.func` that has no `gpu.` before it.
+fn known_size(function: Op, ir: &Ir, name: &str) -> Option<[i32; 3]> {
+    let property = function.is::<GpuFuncOp>(ir).then(|| function.attribute(ir, &name["gpu.".len()..])).flatten();
+    three_sizes(property.or_else(|| function.attribute(ir, name))?, ir)
 }
 
 fn check_three_sizes(op: Op, ir: &Ir, name: &str, value: Attribute) -> Result<()> {

@@ -19,8 +19,11 @@ macro_rules! cast_ops {
 
         impl Verify for $op {
             fn verify_op(self, ir: &Ir) -> Result<()> {
-                if Index::accepts(self.input(ir).ty(ir), ir) == Index::accepts(self.output(ir).ty(ir), ir) {
-                    return Err(self.error(ir, "must cast an index to an integer, or an integer to an index"));
+                let (from, to) = (self.input(ir).ty(ir), self.output(ir).ty(ir));
+                if Index::accepts(from, ir) == Index::accepts(to, ir) {
+                    let (from, to) = (from.display(ir), to.display(ir));
+                    let expected = "must cast an index to an integer, or an integer to an index";
+                    return Err(self.error(ir, format_args!("{expected}, not {from} to {to}")));
                 }
                 Ok(())
             }

@@ -24,7 +24,7 @@ pub enum CmpPredicate {
 }
 
 impl CmpPredicate {
-    fn is_signed(self) -> bool {
+    pub(super) fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 
@@ -32,7 +32,7 @@ impl CmpPredicate {
         matches!(self, Self::Eq | Self::Ne)
     }
 
-    fn accepts(self, order: Ordering) -> bool {
+    pub(super) fn accepts(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),
             Self::Ne => order.is_ne(),

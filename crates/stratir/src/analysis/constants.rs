@@ -139,26 +139,36 @@ impl Rules for Folding {
     }
 
     fn decide(&self, ir: &Ir, decision: Decision, facts: &Facts<'_, Known>) -> Choice {
-        let deciders: [Op; 2] = match decision {
-            Decision::All => return Choice::All,
-            Decision::Branch(branch) => [branch.into(); 2],
-            Decision::Regions(parent, _, exit) => [parent.into(), exit],
-        };
-        // Only an operand is sure to get a fact before control can pass, so nothing else is waited for.
-        let is_early = Cell::new(false);
-        let assumed = |value| {
-            let fact = *facts.get(value);
-            if fact == Known::Nothing && deciders.iter().any(|op| op.operands(ir).any(|operand| operand == value)) {
-                is_early.set(true);
-            }
-            fact.constant()
-        };
-        let context = FoldContext::assuming(ir, &assumed);
-        let choice = match decision {
-            Decision::All => Choice::All,
-            Decision::Branch(branch) => branch.taken_successor(&context).map_or(Choice::All, Choice::Successor),
-            Decision::Regions(parent, source, _) => Choice::Targets(parent.targets(&context, source)),
-        };
-        if is_early.get() { Choice::Wait } else { choice }
+        let constant = |value| facts.get(value).constant();
+        choose_edges(ir, decision, &constant, &|value| *facts.peek(value) == Known::Nothing)
     }
+}
+
+/// The edges that can be taken, given the values that are `constant` so far, and those that nothing has reached.
+pub(super) fn choose_edges(
+    ir: &Ir,
+    decision: Decision,
+    constant: &dyn Fn(Value) -> Option<Attribute>,
+    is_unreached: &dyn Fn(Value) -> bool,
+) -> Choice {
+    let deciders: [Op; 2] = match decision {
+        Decision::All => return Choice::All,
+        Decision::Branch(branch) => [branch.into(); 2],
+        Decision::Regions(parent, _, exit) => [parent.into(), exit],
+    };
+    // Only an operand is sure to get a fact before control can pass, so nothing else is waited for.
+    let is_early = Cell::new(false);
+    let assumed = |value| {
+        if is_unreached(value) && deciders.iter().any(|op| op.operands(ir).any(|operand| operand == value)) {
+            is_early.set(true);
+        }
+        constant(value)
+    };
+    let context = FoldContext::assuming(ir, &assumed);
+    let choice = match decision {
+        Decision::All => Choice::All,
+        Decision::Branch(branch) => branch.taken_successor(&context).map_or(Choice::All, Choice::Successor),
+        Decision::Regions(parent, source, _) => Choice::Targets(parent.targets(&context, source)),
+    };
+    if is_early.get() { Choice::Wait } else { choice }
 }

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::graph::{Graph, Point, Role};
-use super::{Lattice, Solver};
+use super::{Lattice, Patience, Solver};
 use crate::ir::unit::NONE;
 use crate::{Block, Ir, Op};
 
@@ -62,7 +62,8 @@ pub trait DenseBackward {
     }
 }
 
-/// What a dense analysis found. In both directions, "before" and "after" are in the order of execution.
+/// What a dense analysis found. In both directions, "before" and "after" are in the order of execution. The fact
+/// at an op or block that was not inside the root when that was analysed is unknown.
 pub struct PointFacts<F> {
     graph: Arc<Graph>,
     points: Vec<F>,
@@ -78,13 +79,14 @@ impl<F> PointFacts<F> {
     /// The fact just after `op` has run.
     #[track_caller]
     pub fn after(&self, ir: &Ir, op: impl Into<Op>) -> &F {
-        self.at(Point::after(ir, op.into()))
+        let op = op.into();
+        if self.graph.numbering.op(op) == NONE { &self.unknown } else { self.at(Point::after(ir, op)) }
     }
 
     /// The fact at the start of `block`.
     #[track_caller]
     pub fn at_start(&self, ir: &Ir, block: Block) -> &F {
-        self.at(Point::start_of(ir, block))
+        if self.graph.numbering.block(block) == NONE { &self.unknown } else { self.at(Point::start_of(ir, block)) }
     }
 
     /// The fact at the end of `block`, after its terminator.
@@ -236,7 +238,7 @@ impl Solver {
 
         // What rises behind the current point waits for the next sweep, so that many back edges share one.
         let (mut sweep, mut later): (BinaryHeap<u32>, _) = ((0..order.len() as u32).collect(), Vec::new());
-        let mut is_queued = vec![true; order.len()];
+        let (mut is_queued, mut rises) = (vec![true; order.len()], vec![0; order.len()]);
         while let Some(current) = sweep.pop() {
             is_queued[current as usize] = false;
             for step in leaving(order[current as usize]).map(|step| &steps[step]) {
@@ -245,7 +247,9 @@ impl Solver {
                     transfer(op, role, &mut fact);
                 }
                 let target = rank[step.to as usize];
-                if points[step.to as usize].join(&fact) && !std::mem::replace(&mut is_queued[target as usize], true) {
+                let patience = if target < current { Patience::Unlimited } else { Patience::Short };
+                let has_risen = patience.raise(&mut points[step.to as usize], &fact, &mut rises[target as usize]);
+                if has_risen && !std::mem::replace(&mut is_queued[target as usize], true) {
                     if target < current { sweep.push(target) } else { later.push(target) }
                 }
             }

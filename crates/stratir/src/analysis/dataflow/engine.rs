@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::graph::{Decision, Graph, Role, choice_of};
-use super::{Facts, Lattice, ValueFacts};
+use super::{Facts, Lattice, Patience, ValueFacts};
 use crate::analysis::Reachability;
 use crate::interfaces::Flow;
 use crate::ir::unit::NONE;
@@ -29,7 +29,7 @@ pub(crate) trait Rules {
 
     fn visit(&self, ir: &Ir, op: Op, role: Role, facts: &mut Facts<'_, Self::Fact>);
 
-    fn unseen(&self, _: &Ir, _: Value) -> Self::Fact {
+    fn unseen(&self, _: &Ir, _: Value, _: &Facts<'_, Self::Fact>) -> Self::Fact {
         Self::Fact::unknown()
     }
 
@@ -105,7 +105,7 @@ impl<R: Rules> Engine<'_, R> {
     fn run(&mut self) {
         loop {
             if let Some(link) = self.links.pop() {
-                self.visit_link(link);
+                self.visit_link(link, Patience::Short);
             } else if let Some(block) = self.blocks.pop() {
                 block.ops(self.ir).for_each(|op| self.visit_op(op));
                 self.graph.block_gates[self.graph.block(block)].clone().for_each(|gate| self.visit_gate(gate));
@@ -113,7 +113,7 @@ impl<R: Rules> Engine<'_, R> {
                 match self.tasks.pop_front() {
                     Some(Task::Op(op)) => self.visit_op(op),
                     Some(Task::Gate(gate)) => self.visit_gate(gate),
-                    Some(Task::Link(link)) => self.visit_link(link),
+                    Some(Task::Link(link)) => self.visit_link(link, Patience::Short),
                     None => return,
                 }
             }
@@ -151,7 +151,7 @@ impl<R: Rules> Engine<'_, R> {
         if self.allowed.is_some_and(|allowed| !allowed[index]) || std::mem::replace(&mut self.is_open[index], true) {
             return;
         }
-        edge.links.clone().for_each(|link| self.visit_link(link));
+        edge.links.clone().for_each(|link| self.visit_link(link, Patience::Unlimited));
         if let Some(block) = edge.enters
             && !std::mem::replace(&mut self.is_reached[self.graph.block(block)], true)
         {
@@ -159,17 +159,17 @@ impl<R: Rules> Engine<'_, R> {
         }
     }
 
-    fn visit_link(&mut self, index: u32) {
+    fn visit_link(&mut self, index: u32, patience: Patience) {
         let link = self.graph.links[index as usize];
         let (from, to) = if R::IS_BACKWARD { (link.to, link.from) } else { (link.from, link.to) };
         if to == NONE {
             return;
         }
         let fact = match link.unseen {
-            Some(value) => self.rules.unseen(self.ir, value),
+            Some(value) => self.rules.unseen(self.ir, value, &self.facts),
             None => self.facts.read(from).clone(),
         };
-        self.facts.raise(to, &fact);
+        self.facts.raise(to, &fact, patience);
         self.settle(Task::Link(index));
     }
 
@@ -180,7 +180,10 @@ impl<R: Rules> Engine<'_, R> {
             let watcher = Watcher { task, next: self.first_watcher[cell as usize] };
             self.first_watcher[cell as usize] = match self.watchers.get_mut(self.free_watcher as usize) {
                 Some(free) => std::mem::replace(&mut self.free_watcher, std::mem::replace(free, watcher).next),
-                None => (self.watchers.push(watcher), self.watchers.len() as u32 - 1).1,
+                None => {
+                    self.watchers.push(watcher);
+                    self.watchers.len() as u32 - 1
+                }
             };
         }
         while let Some(cell) = self.facts.take_raised() {

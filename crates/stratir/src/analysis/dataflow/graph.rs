@@ -99,17 +99,27 @@ pub(crate) struct Numbering {
     first_unit: u32,
     spans: Vec<Span>,
     pub(crate) total: Counts,
+    generations: Generations,
+}
+
+/// By number, the generation that each slot had. It tells what is made later from what was erased in its place.
+#[derive(Default)]
+struct Generations {
+    ops: Vec<u16>,
+    blocks: Vec<u16>,
+    cells: Vec<u16>,
 }
 
 macro_rules! numbers {
     ($($name:ident, $handle:ident, $table:ident;)*) => {$(
-        /// [`NONE`] for what is in none of the units.
+        /// [`NONE`] for what was in none of the units.
         #[inline]
         pub(crate) fn $name(&self, handle: $handle) -> u32 {
-            match self.spans.get(handle.0.unit().wrapping_sub(self.first_unit) as usize) {
+            let number = match self.spans.get(handle.0.unit().wrapping_sub(self.first_unit) as usize) {
                 Some(span) if handle.0.index() < span.size.$table => span.start.$table + handle.0.index(),
-                _ => NONE,
-            }
+                _ => return NONE,
+            };
+            if self.generations.$table[number as usize] == handle.0.generation() { number } else { NONE }
         }
     )*};
 }
@@ -131,13 +141,17 @@ impl Numbering {
         let units = || owners.iter().map(|owner| owner.region_at(ir, 0).0.unit());
         let (Some(first_unit), Some(last_unit)) = (units().min(), units().max()) else { return Self::default() };
         let (mut spans, mut total) = (vec![Span::default(); (last_unit - first_unit) as usize + 1], Counts::default());
+        let mut generations = Generations::default();
         for (id, part) in units().zip(0..) {
             let unit = ir.unit(id);
+            generations.ops.extend(unit.ops.iter().map(|record| record.generation));
+            generations.blocks.extend(unit.blocks.iter().map(|record| record.generation));
+            generations.cells.extend(unit.values.iter().map(|record| record.generation));
             let [ops, blocks, cells] = [unit.ops.len(), unit.blocks.len(), unit.values.len()].map(|size| size as u32);
             spans[(id - first_unit) as usize] = Span { part, start: total, size: Counts { ops, blocks, cells } };
             total = Counts { ops: total.ops + ops, blocks: total.blocks + blocks, cells: total.cells + cells };
         }
-        Self { first_unit, spans, total }
+        Self { first_unit, spans, total, generations }
     }
 }
 

@@ -49,8 +49,8 @@ use super::Reachability;
 use crate::pass::Analysis;
 use crate::{Ir, Op};
 
-/// What is known, ordered from [`bottom`](Self::bottom) to [`unknown`](Self::unknown). A fact only rises, and must be
-/// able to do so only a bounded number of times.
+/// What is known, ordered from [`bottom`](Self::bottom) to [`unknown`](Self::unknown). A fact only rises. If it can
+/// do so very many times, the lattice needs [`widen`](Self::widen).
 #[doc(alias = "AbstractSparseLattice", alias = "AbstractDenseLattice")]
 pub trait Lattice: Clone + PartialEq {
     /// The fact before anything has arrived. Joining it changes nothing.
@@ -61,6 +61,38 @@ pub trait Lattice: Clone + PartialEq {
 
     /// Raises this fact so that it also covers `other`. Returns whether it changed.
     fn join(&mut self, other: &Self) -> bool;
+
+    /// As [`join`](Self::join), but it may rise further, and must be able to change a fact only a few times. The
+    /// solver turns to it once a fact has kept rising, as the bounds of a loop's sum do. At first, it is `join`.
+    fn widen(&mut self, other: &Self) -> bool {
+        self.join(other)
+    }
+}
+
+/// How many times a fact may rise before it is widened.
+#[derive(Clone, Copy)]
+enum Patience {
+    /// For what arrives along a new edge. That happens once for each edge, so it is not counted.
+    Unlimited,
+    /// For what an op computes. It mostly stops rising once the operands are widened, and is then more exact.
+    Long,
+    /// For what comes along an edge again.
+    Short,
+}
+
+impl Patience {
+    /// Raises `held` to cover `fact`, and counts that in `rises`. Returns whether it rose.
+    #[inline]
+    fn raise<F: Lattice>(self, held: &mut F, fact: &F, rises: &mut u8) -> bool {
+        let limit = match self {
+            Self::Unlimited => return held.join(fact),
+            Self::Long => 64,
+            Self::Short => 4,
+        };
+        let has_risen = if *rises < limit { held.join(fact) } else { held.widen(fact) };
+        *rises = rises.saturating_add(has_risen.into());
+        has_risen
+    }
 }
 
 /// Whether something may be so.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::engine::{Rules, solve};
 use super::graph::{Graph, Numbering, Role};
-use super::{Lattice, Solver};
+use super::{Lattice, Patience, Solver};
 use crate::{Ir, Op, Value};
 
 /// An analysis whose facts move from operands to results.
@@ -50,6 +50,8 @@ pub trait SparseBackward {
 pub struct Facts<'a, F> {
     numbering: &'a Numbering,
     cells: Vec<F>,
+    /// By cell: how often it has risen.
+    rises: Vec<u8>,
     unknown: F,
     read: RefCell<Vec<u32>>,
     raised: Vec<u32>,
@@ -65,7 +67,7 @@ impl<'a, F: Lattice> Facts<'a, F> {
     /// Raises the fact of `value` to cover `fact`.
     #[inline]
     pub fn join(&mut self, value: Value, fact: &F) {
-        self.raise(self.numbering.cell(value), fact);
+        self.raise(self.numbering.cell(value), fact, Patience::Long);
     }
 
     /// The fact of `value`, without another visit when it rises.
@@ -76,7 +78,8 @@ impl<'a, F: Lattice> Facts<'a, F> {
 
     pub(super) fn new(numbering: &'a Numbering) -> Self {
         let cells = vec![F::bottom(); numbering.total.cells as usize];
-        Self { numbering, cells, unknown: F::unknown(), read: RefCell::default(), raised: Vec::new() }
+        let rises = vec![0; cells.len()];
+        Self { numbering, cells, rises, unknown: F::unknown(), read: RefCell::default(), raised: Vec::new() }
     }
 
     #[inline]
@@ -89,8 +92,10 @@ impl<'a, F: Lattice> Facts<'a, F> {
     }
 
     #[inline]
-    pub(super) fn raise(&mut self, cell: u32, fact: &F) {
-        if self.cells.get_mut(cell as usize).is_some_and(|held| held.join(fact)) {
+    pub(super) fn raise(&mut self, cell: u32, fact: &F, patience: Patience) {
+        if let Some(held) = self.cells.get_mut(cell as usize)
+            && patience.raise(held, fact, &mut self.rises[cell as usize])
+        {
             self.raised.push(cell);
         }
     }
@@ -124,7 +129,7 @@ pub struct ValueFacts<F> {
 }
 
 impl<F> ValueFacts<F> {
-    /// The fact of a value that was inside the root when it was analysed.
+    /// The fact of a value. It is unknown unless the value was inside the root when that was analysed.
     #[inline]
     pub fn get(&self, value: Value) -> &F {
         self.cells.get(self.graph.numbering.cell(value) as usize).unwrap_or(&self.unknown)
@@ -158,7 +163,7 @@ impl<A: SparseForward> Rules for Forward<'_, A> {
         if role == Role::Plain { self.0.transfer(ir, op, facts) } else { self.0.control(ir, op, facts) }
     }
 
-    fn unseen(&self, ir: &Ir, value: Value) -> A::Fact {
+    fn unseen(&self, ir: &Ir, value: Value, _: &Facts<'_, A::Fact>) -> A::Fact {
         self.0.unseen(ir, value)
     }
 }

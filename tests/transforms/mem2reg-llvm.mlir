@@ -1,5 +1,10 @@
 // RUN: stratir opt %s --mem2reg --canonicalize | FileCheck %s
 
+#file = #llvm.di_file<"a.c" in "">
+#variable = #llvm.di_local_variable<scope = #file, name = "v">
+
+module attributes {llvm.target_triple = "x86_64-unknown-linux-gnu"} {
+
 llvm.func @escape(!llvm.ptr)
 
 // CHECK-LABEL: llvm.func @loop
@@ -54,8 +59,10 @@ llvm.func @stays_in_memory(%x: i32) -> i64 {
 // CHECK-LABEL: llvm.func @narrow_store
 // CHECK:         %[[MASK:.*]] = llvm.mlir.constant(-256 : i32)
 // CHECK:       ^bb2(%[[OLD:.*]]: i32):
-// CHECK-DAG:     %[[WIDE:.*]] = llvm.zext %arg3
-// CHECK-DAG:     %[[KEPT:.*]] = llvm.and %[[OLD]], %[[MASK]]
+// CHECK:         %[[BYTE:.*]] = llvm.freeze %arg3
+// CHECK:         %[[WIDE:.*]] = llvm.zext %[[BYTE]]
+// CHECK:         %[[FROZEN:.*]] = llvm.freeze %[[OLD]]
+// CHECK:         %[[KEPT:.*]] = llvm.and %[[FROZEN]], %[[MASK]]
 // CHECK:         llvm.or %[[KEPT]], %[[WIDE]]
 llvm.func @narrow_store(%c: i1, %x: i32, %y: i32, %byte: i8) -> i32 {
   %one = llvm.mlir.constant(1 : i32) : i32
@@ -67,6 +74,30 @@ llvm.func @narrow_store(%c: i1, %x: i32, %y: i32, %byte: i8) -> i32 {
   llvm.br ^patch
 ^patch:
   llvm.store %byte, %p : i8, !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
+  llvm.return %r : i32
+}
+
+// A lane that is poison must not spoil the bytes of another.
+// CHECK-LABEL: llvm.func @one_lane
+// CHECK-NEXT:    %[[FROZEN:.*]] = llvm.freeze %arg0 : vector<2xi32>
+// CHECK-NEXT:    llvm.bitcast %[[FROZEN]] : vector<2xi32> to i64
+llvm.func @one_lane(%lanes: vector<2xi32>) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %p = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+  llvm.store %lanes, %p : vector<2xi32>, !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
+  llvm.return %r : i32
+}
+
+// As one integer, the copy would be poison if its unread half is.
+// CHECK-LABEL: llvm.func @half_of_a_copy
+// CHECK:         llvm.intr.memcpy
+llvm.func @half_of_a_copy(%from: !llvm.ptr) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %eight = llvm.mlir.constant(8 : i64) : i64
+  %p = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy"(%p, %from, %eight) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
   %r = llvm.load %p : !llvm.ptr -> i32
   llvm.return %r : i32
 }
@@ -85,9 +116,6 @@ llvm.func @copies(%from: !llvm.ptr, %to: !llvm.ptr) {
   "llvm.intr.memcpy"(%to, %b, %eight) <{isVolatile = false, arg_attrs = [{llvm.align = 4}, {}, {}]}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
   llvm.return
 }
-
-#file = #llvm.di_file<"a.c" in "">
-#variable = #llvm.di_local_variable<scope = #file, name = "v">
 
 // CHECK-LABEL: llvm.func @debug_info
 // CHECK-NEXT:    llvm.intr.dbg.value #di_local_variable = %arg0
@@ -112,4 +140,6 @@ module attributes {llvm.data_layout = "E"} {
     %r = llvm.load %p : !llvm.ptr -> i8
     llvm.return %r : i8
   }
+}
+
 }

@@ -1,6 +1,9 @@
 // RUN: stratir opt %s --sroa --canonicalize | FileCheck %s
 
 !nested = !llvm.struct<(i32, array<100 x i16>)>
+
+module attributes {llvm.target_triple = "x86_64-unknown-linux-gnu"} {
+
 llvm.func @escape(!llvm.ptr)
 
 // Only the parts in use are allocated, each as aligned as it was.
@@ -59,4 +62,6 @@ llvm.func @padding(%from: !llvm.ptr, %to: !llvm.ptr) {
   "llvm.intr.memcpy"(%p, %from, %eight) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
   "llvm.intr.memcpy"(%to, %p, %eight) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
   llvm.return
+}
+
 }

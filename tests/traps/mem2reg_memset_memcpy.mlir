@@ -1,5 +1,5 @@
 // memset repeats its byte across integer and float slots, and a short or zero-length memset or memcpy leaves the other bytes alone.
-// RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run -O --mlir-print-ir-after=optimize %s 2>&1 | FileCheck %s
 // RUN: stratir run %s
 // RUN: stratir run -O %s
 // CHECK-NOT: llvm.intr.memcpy

@@ -1,5 +1,5 @@
 // A store narrower than its slot changes only its own bytes, including when the old value comes from another block.
-// RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run -O --mlir-print-ir-after=optimize %s 2>&1 | FileCheck %s
 // RUN: stratir run %s
 // RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca

@@ -1,5 +1,5 @@
 // A slot read at another type or a narrower width yields the stored little-endian bits, also when differently typed stores meet at a join.
-// RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run -O --mlir-print-ir-after=optimize %s 2>&1 | FileCheck %s
 // RUN: stratir run %s
 // RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca

@@ -1,5 +1,5 @@
 // Bytes copied into the padding of a struct slot must come back out when the whole slot is copied again.
-// RUN: stratir opt -O %s | FileCheck %s
+// RUN: stratir run -O --mlir-print-ir-after=optimize %s 2>&1 | FileCheck %s
 // RUN: stratir run %s
 // RUN: stratir run -O %s
 // CHECK-NOT: llvm.alloca

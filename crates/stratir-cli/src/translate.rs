@@ -73,19 +73,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         let names: Vec<_> = TRANSLATIONS.iter().map(|each| format!("`--{}`", each.flag.name)).collect();
         return Err(Failure::new(format_args!("exactly one translation must be chosen from {}", names.join(", "))));
     };
-    let mut session = Session::new(tool, &line)?;
-    if line.switch("mlir-to-llvmir")? && (!line.passes.is_empty() || line.get("pass-pipeline").is_some()) {
-        session.prepare = assume_host;
-    }
-    session.run(translation.reads, translation.writer, translation.separator)
-}
-
-/// LLVM compiles a module that names no target for the host, so passes must assume the host's sizes and offsets.
-fn assume_host(ir: &mut Ir, module: ModuleOp) {
-    if cfg!(all(target_arch = "x86_64", target_os = "linux")) && module.attribute(ir, "llvm.target_triple").is_none() {
-        #[cfg(feature = "jit")]
-        stratir_jit::use_host_layout(ir, module);
-    }
+    Session::new(tool, &line)?.run(translation.reads, translation.writer, translation.separator)
 }
 
 fn write_llvm_ir(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, output: &mut dyn Write) -> Result<(), Unwritten> {

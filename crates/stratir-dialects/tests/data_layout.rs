@@ -76,7 +76,66 @@ fn i386_from_either_attribute() {
         ("!llvm.struct<(i8, i128)>", [256, 32, 16, 16]),
     ];
     check(I386, &cases);
-    check(I386_SPEC, &cases);
+    check(&format!(r#"{I386_SPEC}, llvm.target_triple = "i386-pc-linux""#), &cases);
+    check(r#"llvm.target_triple = "i686-linux-gnu""#, &cases);
+}
+
+/// Each line of the file has a triple, and the layout that `opt -S` adds to a module that has only that.
+#[test]
+fn a_triple_gives_what_its_layout_does() {
+    let numbers = ["i1", "i8", "i16", "i32", "i64", "i128", "i256", "f16", "f32", "f64", "f80", "f128", "index"];
+    let vectors = [2, 3, 4, 6, 8, 12, 16, 24, 32, 64].map(|bytes| format!("vector<{bytes}xi8>"));
+    let pointers = [0, 1, 2, 3, 5, 6, 7, 8, 9, 10, 270, 272].map(|space| format!("!llvm.ptr<{space}>"));
+    let types: Vec<_> = numbers.into_iter().chain(["!llvm.struct<(i8)>"]).map(String::from).collect();
+    let types = [&types[..], &vectors, &pointers].concat();
+    let answers = |attribute: String| {
+        let (ir, layout) = layout_with(&attribute);
+        let of = |text: &String| {
+            let ty = ir.parse_type(text).unwrap();
+            (text.clone(), layout.type_layout(&ir, ty), layout.index_width(&ir, ty))
+        };
+        let all: Vec<_> = types.iter().map(of).collect();
+        (all, layout.is_big_endian(), layout.is_byte_order_settled(), layout.stack_alignment())
+    };
+    for (triple, layout) in include_str!("triples.txt").lines().map(|line| line.split_once(' ').unwrap()) {
+        let stated = answers(format!("llvm.data_layout = \"{layout}\""));
+        assert_eq!(answers(format!("llvm.target_triple = \"{triple}\"")), stated, "{triple}");
+    }
+}
+
+#[test]
+fn a_stated_layout_overrides_the_triple() {
+    check(&format!(r#"{X86_64}, llvm.target_triple = "i686-linux-gnu""#), &[("!llvm.ptr", [64, 8, 8, 8])]);
+    let spec = "dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>";
+    let cases = [("i64", [64, 8, 8, 8]), ("f64", [64, 8, 4, 8])];
+    check(&format!(r#"{spec}, llvm.target_triple = "i686-linux-gnu""#), &cases);
+}
+
+#[test]
+fn index_is_as_wide_as_an_offset_unless_stated() {
+    let width = |attributes: &str| {
+        let (ir, layout) = layout_with(attributes);
+        layout.index_width(&ir, ir.parse_type("index").unwrap()).unwrap()
+    };
+    let stated = format!("{I386}, dlti.dl_spec = #dlti.dl_spec<index = 64>");
+    let modules = ["", I386, I386_SPEC, r#"llvm.target_triple = "wasm32""#, r#"llvm.target_triple = "avr""#, &stated];
+    assert_eq!(modules.map(width), [64, 32, 32, 32, 16, 64]);
+}
+
+#[test]
+fn only_what_all_targets_agree_on_is_settled() {
+    let types = ["!llvm.struct<(i32, f32)>", "!llvm.struct<(i32, i64)>", "!llvm.ptr", "!llvm.array<2 x f80>"];
+    let sizes = |attributes: &str| {
+        let (ir, layout) = layout_with(attributes);
+        (types.map(|ty| layout.settled_size(&ir, ir.parse_type(ty).unwrap())), layout.is_byte_order_settled())
+    };
+    assert_eq!(sizes(""), ([Some(8), None, None, None], false));
+    assert_eq!(sizes(r#"llvm.target_triple = "vax-dec-ultrix""#), sizes(""));
+    assert_eq!(sizes(X86_64), ([Some(8), Some(16), Some(8), Some(32)], true));
+    let some = r#"dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big", i64 = dense<32> : vector<2xi64>>"#;
+    assert_eq!(sizes(some), ([Some(8), Some(12), None, None], true));
+    // What is not settled is answered as the back ends would.
+    check("", &[("!llvm.struct<(i32, i64)>", [128, 16, 8, 8]), ("i128", [128, 16, 16, 16])]);
 }
 
 #[test]

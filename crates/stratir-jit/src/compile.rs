@@ -14,19 +14,21 @@ use crate::image::{Image, MAX_SIZE, Place, Relocation, RelocationKind, Section, 
 use crate::refusal;
 use crate::shape::Shapes;
 
+const HOST_TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 
-/// Gives a module the host's data layout, unless it states one. The back end assumes that layout, so call this before
-/// passes that depend on sizes and offsets.
+/// Says that a module is for the host, unless it names a target. Passes can then rely on every size and offset, and so
+/// do more. The results are the same without it.
 pub fn use_host_layout(ir: &mut Ir, module: ModuleOp) {
-    if !states_layout(ir, module) {
-        let layout = StringAttr::new(ir, HOST_LAYOUT);
-        Rewriter::new(ir).set_attribute(module, "llvm.data_layout", layout);
+    let has = |name| module.attribute(ir, name).is_some();
+    if has("llvm.data_layout") || has("llvm.target_triple") {
+        return;
     }
-}
-
-fn states_layout(ir: &Ir, module: ModuleOp) -> bool {
-    ["dlti.dl_spec", "llvm.data_layout"].iter().any(|name| module.attribute(ir, name).is_some())
+    // A `dlti.dl_spec` overrides the layout of a triple, but would be overridden by a string.
+    let (name, value) =
+        if has("dlti.dl_spec") { ("llvm.target_triple", HOST_TRIPLE) } else { ("llvm.data_layout", HOST_LAYOUT) };
+    let value = StringAttr::new(ir, value);
+    Rewriter::new(ir).set_attribute(module, name, value);
 }
 
 fn layout_rules(ir: &Ir, module: ModuleOp) -> Result<LayoutRules> {
@@ -34,13 +36,7 @@ fn layout_rules(ir: &Ir, module: ModuleOp) -> Result<LayoutRules> {
     if layout.is_big_endian() || layout.size(ir, PointerType::new(ir, 0)) != Some(8) {
         return Err(refusal(ir, module, "its data layout must be little-endian, with 64-bit pointers"));
     }
-    let mut rules = layout.rules().clone();
-    if !states_layout(ir, module) {
-        let bytes = |bytes| stratir::analysis::Alignments::from_bytes(bytes, bytes);
-        rules.set_integer(64, bytes(8));
-        rules.set_integer(128, bytes(16));
-    }
-    Ok(rules)
+    Ok(layout.rules().clone())
 }
 
 /// `quick` picks the register allocator that takes least time, and makes slower code.
@@ -137,6 +133,9 @@ fn declare(ir: &Ir, module: ModuleOp) -> Result<Image> {
         let name = op.symbol_name(ir).ok_or_else(|| refusal(ir, op, "it has no name"))?;
         if matches!(name.bytes(ir), b"llvm.used" | b"llvm.compiler.used" | b"llvm.global.annotations") {
             continue;
+        }
+        if matches!(name.bytes(ir), b"llvm.global_ctors" | b"llvm.global_dtors") {
+            return Err(refusal(ir, op, "as data, its functions would never run; list them in the op of its name"));
         }
         let section = op.attribute_as::<StringAttr>(ir, "section").map_or("", |section| section.as_str(ir));
         if [".init", ".fini", ".preinit", ".ctors", ".dtors"].iter().any(|prefix| section.starts_with(prefix)) {

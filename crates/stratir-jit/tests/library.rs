@@ -194,3 +194,27 @@ fn an_invalid_module_is_refused() {
     let errors = [unsafe { Jit::new().load(&ir, module) }.map(drop), stratir_jit::object_file(&ir, module).map(drop)];
     errors.map(Result::unwrap_err).iter().for_each(|error| assert!(error.message().contains("terminator"), "{error}"));
 }
+
+/// The way of the README's example, which never mentions a layout.
+#[test]
+fn passes_and_the_jit_agree_on_offsets() {
+    let text = r#"func.func @f(%x: i64) -> i64 {
+        %one = llvm.mlir.constant(1 : i32) : i32
+        %low = llvm.mlir.constant(-1 : i32) : i32
+        %pair = llvm.alloca %one x !llvm.struct<(i32, i64)> : (i32) -> !llvm.ptr
+        %field = llvm.getelementptr %pair[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32, i64)>
+        llvm.store %x, %field : i64, !llvm.ptr
+        %padding = llvm.getelementptr %pair[4] : (!llvm.ptr) -> !llvm.ptr, i8
+        llvm.store %low, %padding : i32, !llvm.ptr
+        %bytes = llvm.getelementptr %pair[8] : (!llvm.ptr) -> !llvm.ptr, i8
+        %read = llvm.load %bytes : !llvm.ptr -> i64
+        return %read : i64
+    }"#;
+    let ir = &mut Ir::new(context());
+    let module = ir.parse(text).unwrap();
+    stratir::transforms::optimize(ir, module).unwrap();
+    stratir_dialects::convert::lower_to_llvm(ir, module).unwrap();
+    // SAFETY: the function stays within its struct.
+    let program = unsafe { Jit::new().load(ir, module) }.unwrap();
+    assert_eq!(unsafe { program.function::<extern "C" fn(i64) -> i64>("f").unwrap().call(7) }, 7);
+}

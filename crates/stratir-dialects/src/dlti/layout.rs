@@ -90,7 +90,7 @@ fn read_entry(context: &Context, key: Key, value: Attribute, rules: &mut LayoutR
         Key::Type(ty) => match (ty.int_width(context), ty.float_format(context)) {
             (Some(width), _) => rules.set_integer(width.into(), read_alignments(value, context)?),
             (_, Some(format)) => rules.set_float(format.width().into(), read_alignments(value, context)?),
-            _ => rules.set_entry(ty, value),
+            _ => ty.interface::<AnyHasLayout>(context)?.read_layout_entry(context, value, rules),
         },
     }
     Some(())

@@ -78,8 +78,8 @@ fn check_pointer(pointer: PointerType, context: &Context) -> Result<(), String> 
 
 /// A pointer is as large as an `index`.
 impl HasLayout for PointerType {
-    fn layout(self, context: &Context, layout: &DataLayout) -> Option<TypeLayout> {
-        layout.type_layout(context, stratir::builtin::IndexType::new(context))
+    fn layout(self, _: &Context, layout: &DataLayout) -> Option<TypeLayout> {
+        Some(layout.rules().pointer())
     }
 
     fn index_width(self, context: &Context, layout: &DataLayout) -> Option<u32> {

@@ -4,7 +4,8 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use crate::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr};
+use crate::analysis::DataLayout;
+use crate::builtin::{DenseElementsAttr, FloatAttr, IndexType, IntegerAttr};
 use crate::num::{Float, Int};
 use crate::traits::flag;
 use crate::{Attribute, Ir, Op, Rewriter, Value, interface};
@@ -107,11 +108,37 @@ impl<'a> FoldContext<'a> {
     }
 
     /// The constant that `value` is known to be.
+    ///
+    /// An `index` attribute has 64 bits, of which a narrower target keeps the low ones. There it comes sign-extended
+    /// from those, so equal indices are equal attributes, and their order is right. What depends on the width in other
+    /// ways, such as an unsigned division, must ask [`DataLayout::index_width_at`].
     #[inline]
     pub fn constant(&self, value: Value) -> Option<Attribute> {
-        self.assumed
-            .and_then(|assumed| assumed(value))
-            .or_else(|| self.sees_constant_ops.then(|| value.constant(self.ir))?)
+        let assumed = self.assumed.and_then(|assumed| assumed(value));
+        let constant = assumed.or_else(|| self.sees_constant_ops.then(|| value.constant(self.ir))?)?;
+        let is_index = value.ty(self.ir).element_or_self(self.ir).is::<IndexType>(self.ir);
+        if is_index { self.index_on_target(value, constant) } else { Some(constant) }
+    }
+
+    fn index_on_target(&self, value: Value, constant: Attribute) -> Option<Attribute> {
+        let ir = self.ir;
+        let scalar = constant.cast::<IntegerAttr>(ir).map(|number| number.value(ir));
+        // Most indices are the same on every target, which spares the search for this one.
+        if scalar.and_then(Int::to_i64).is_some_and(|number| i8::try_from(number).is_ok()) {
+            return Some(constant);
+        }
+        let place = value.defining_op(ir).or_else(|| Some(value.argument_of(ir)?.parent_op(ir)))?;
+        let width = DataLayout::index_width_at(ir, place);
+        let wrap = |number: &Int| number.trunc(width).sext(number.width());
+        match (scalar, constant.cast::<DenseElementsAttr>(ir)) {
+            _ if width == 0 || width >= u64::BITS => Some(constant),
+            (Some(number), _) => Some(IntegerAttr::new(ir, IndexType::new(ir), wrap(number)).into()),
+            (_, Some(dense)) => {
+                let wrapped = DenseElementsAttr::from_ints(ir, dense.ty(ir), dense.bits(ir).map(|bits| wrap(&bits)));
+                wrapped.ok().map(Into::into)
+            }
+            _ => Some(constant),
+        }
     }
 
     /// The integer that `value`, or each of its elements, is known to be.

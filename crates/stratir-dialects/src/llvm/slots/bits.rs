@@ -6,7 +6,8 @@ use stratir::num::Int;
 use stratir::prelude::*;
 
 use crate::llvm::{
-    AndOp, BitcastOp, ConstantOp, IntToPtrOp, LShrOp, MulOp, OrOp, PointerType, PtrToIntOp, ShlOp, TruncOp, ZExtOp,
+    AndOp, BitcastOp, ConstantOp, FreezeOp, IntToPtrOp, LShrOp, MulOp, OrOp, PointerType, PtrToIntOp, ShlOp, TruncOp,
+    UndefOp, ZExtOp, ZeroOp,
 };
 
 /// Wider values stay in memory, where they are cheaper than as integers.
@@ -21,13 +22,14 @@ pub(super) fn plain_width(ir: &Ir, layout: &DataLayout, ty: Type) -> Option<u32>
                 && ty.element_or_self(ir).scalar_width(ir).is_some_and(|width| width % 8 == 0)
         }
     };
-    layout.size_in_bits(ir, ty).filter(|&bits| is_plain && (1..=WIDEST).contains(&bits)).map(|bits| bits as u32)
+    let bits = layout.settled_size(ir, ty).filter(|_| is_plain)? * 8;
+    (1..=WIDEST).contains(&bits).then_some(bits as u32)
 }
 
 /// Whether a value of the type `part` can be taken from, or put into, the first bytes of one of the type `whole`.
 pub(super) fn fits(ir: &Ir, layout: &DataLayout, part: Type, whole: Type) -> bool {
-    part == whole
-        || plain_width(ir, layout, part).zip(plain_width(ir, layout, whole)).is_some_and(|(part, whole)| part <= whole)
+    let is_known = |(part, whole): (u32, u32)| part == whole || part < whole && layout.is_byte_order_settled();
+    part == whole || widths(ir, layout, part, whole).is_some_and(is_known)
 }
 
 fn create(rewriter: &mut Rewriter<'_>, builder: impl Build) -> Value {
@@ -39,6 +41,19 @@ fn constant(rewriter: &mut Rewriter<'_>, value: Int) -> Value {
     create(rewriter, ConstantOp::build(IntegerAttr::new(rewriter, ty, value), ty))
 }
 
+/// The same value with no poison in it. In memory each byte is poison or not on its own, but an integer is so as a
+/// whole. So whatever is merged with other bytes into one integer goes through here first.
+fn frozen(rewriter: &mut Rewriter<'_>, value: Value) -> Value {
+    let ir: &Ir = rewriter;
+    let is_free_of_poison = |op: Op| {
+        op.is::<FreezeOp>(ir)
+            || op.is::<UndefOp>(ir)
+            || op.is::<ZeroOp>(ir)
+            || op.is::<ConstantOp>(ir) && !value.ty(ir).is::<VectorType>(ir)
+    };
+    if value.defining_op(ir).is_some_and(is_free_of_poison) { value } else { create(rewriter, FreezeOp::build(value)) }
+}
+
 fn to_integer(rewriter: &mut Rewriter<'_>, value: Value, width: u32) -> Value {
     let (ty, integer) = (value.ty(rewriter), IntegerType::signless(rewriter, width));
     if ty == integer.into() {
@@ -46,6 +61,7 @@ fn to_integer(rewriter: &mut Rewriter<'_>, value: Value, width: u32) -> Value {
     } else if ty.is::<PointerType>(rewriter) {
         create(rewriter, PtrToIntOp::build(value, integer))
     } else {
+        let value = if ty.is::<VectorType>(rewriter) { frozen(rewriter, value) } else { value };
         create(rewriter, BitcastOp::build(value, integer))
     }
 }
@@ -88,17 +104,19 @@ pub(super) fn insert(
     ty: Type,
 ) -> Value {
     let Some((width, whole_width)) = widths(rewriter, layout, part.ty(rewriter), ty) else { return part };
+    let old = old.filter(|_| width < whole_width);
+    let part = if old.is_some() { frozen(rewriter, part) } else { part };
     let mut bits = to_integer(rewriter, part, width);
-    if let Some(old) = old.filter(|_| width < whole_width) {
+    if let Some(old) = old {
         let distance = if layout.is_big_endian() { whole_width - width } else { 0 };
         bits = create(rewriter, ZExtOp::build(bits, IntegerType::signless(rewriter, whole_width)));
         if distance > 0 {
             let distance = constant(rewriter, Int::from_u64(whole_width, distance.into()));
             bits = create(rewriter, ShlOp::build(bits, distance));
         }
-        let (old, mask) =
-            (to_integer(rewriter, old, whole_width), !&Int::all_ones(width).zext(whole_width).shl(distance));
-        let mask = constant(rewriter, mask);
+        let old = frozen(rewriter, old);
+        let old = to_integer(rewriter, old, whole_width);
+        let mask = constant(rewriter, !&Int::all_ones(width).zext(whole_width).shl(distance));
         let kept = create(rewriter, AndOp::build(old, mask));
         bits = create(rewriter, OrOp::build(kept, bits));
     }

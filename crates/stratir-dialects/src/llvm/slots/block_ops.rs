@@ -6,11 +6,12 @@ use stratir::analysis::DataLayout;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, IntegerType, NamedAttribute, StringAttr};
 use stratir::prelude::*;
 
-use super::bits::{extract, insert, plain_width, repeat_byte};
+use super::bits::{extract, fits, insert, plain_width, repeat_byte};
 use super::geometry::{Geometry, Part, alignment_at, displaced, has_no_padding, is_within};
 use crate::llvm::instructions::int_constant;
 use crate::llvm::{
-    ArrayType, ConstantOp, LoadOp, MemcpyInlineOp, MemcpyOp, MemmoveOp, MemsetInlineOp, MemsetOp, StoreOp, ZeroOp,
+    ArrayType, ConstantOp, LoadOp, MemcpyInlineOp, MemcpyOp, MemmoveOp, MemsetInlineOp, MemsetOp, PointerType, StoreOp,
+    ZeroOp,
 };
 
 /// A copy or fill of a longer array is cheaper than one for each of its elements.
@@ -19,6 +20,8 @@ const MOST_ELEMENTS: u64 = 16;
 const PADDING_BUDGET: u32 = 256;
 /// How many of a slot's users are searched for one that writes its padding, before one is assumed to.
 const USERS_SEARCHED: usize = 64;
+/// How many are searched for one that takes a piece of a copy, before one is assumed to.
+const PIECES_SEARCHED: usize = 512;
 
 pub(super) fn attach(context: &mut Context) {
     context.attach::<BlockOp<MemcpyOp>>().attach::<BlockOp<MemmoveOp>>().attach::<BlockOp<MemcpyInlineOp>>();
@@ -57,6 +60,12 @@ impl Transfer {
         is_plain.then_some(Self { op, destination, source, is_fill: is_fill(ir, op), length })
     }
 
+    /// As [`Self::of`], for an op that may be of any kind.
+    fn of_any(ir: &Ir, op: Op) -> Option<Self> {
+        let is_copy = op.is::<MemcpyOp>(ir) || op.is::<MemmoveOp>(ir) || op.is::<MemcpyInlineOp>(ir);
+        (is_copy || is_fill(ir, op)).then(|| Self::of(ir, op))?
+    }
+
     /// What is known of the alignment of the operand at `index`.
     fn alignment(self, ir: &Ir, index: usize) -> u64 {
         let stated = || {
@@ -73,14 +82,15 @@ impl Transfer {
 
     /// The type as which the slot's first `length` bytes are moved.
     fn moved_type(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<Type> {
-        let (size, is_scalar) = (layout.size(ir, slot.ty())?, plain_width(ir, layout, slot.ty()).is_some());
+        let (size, is_scalar) = (layout.settled_size(ir, slot.ty())?, plain_width(ir, layout, slot.ty()).is_some());
         let is_whole = self.length == size
             && if self.is_fill { self.known_byte(ir) == Some(0) && !is_scalar } else { true }
             && has_no_padding(ir, layout, slot.ty(), &mut { PADDING_BUDGET });
         if is_whole {
             Some(slot.ty())
         } else {
-            (is_scalar && self.length <= size).then(|| IntegerType::signless(ir, self.length as u32 * 8).into())
+            let ty = (is_scalar && self.length <= size).then(|| IntegerType::signless(ir, self.length as u32 * 8))?;
+            fits(ir, layout, ty.into(), slot.ty()).then_some(ty.into())
         }
     }
 
@@ -120,9 +130,45 @@ impl Transfer {
     }
 }
 
+/// Whether the slot's first `length` bytes are ever taken apart. A copy into the slot becomes one load, which is all
+/// poison if one of its bytes is, and that would spread to a piece that has none of those bytes.
+fn is_used_in_pieces(ir: &Ir, layout: &DataLayout, slot: Slot, length: u64) -> bool {
+    if plain_width(ir, layout, slot.ty()).is_none() {
+        return false;
+    }
+    let is_piece = |ty: Type| {
+        let lane = layout.size(ir, ty.element_or_self(ir));
+        ty != slot.ty() && lane.is_none_or(|size| size < length)
+    };
+    let (mut pointers, mut searched) = (vec![slot.pointer()], 0);
+    while let Some(pointer) = pointers.pop() {
+        for user in pointer.users(ir) {
+            searched += 1;
+            let takes_piece = if let Some(load) = user.cast::<LoadOp>(ir) {
+                is_piece(load.result(ir).ty(ir))
+            } else if let Some(store) = user.cast::<StoreOp>(ir) {
+                layout.size(ir, store.value(ir).ty(ir)) < Some(length)
+            } else if let Some(other) = Transfer::of_any(ir, user) {
+                other.length < length
+            } else {
+                pointers.extend(user.results(ir).filter(|result| result.ty(ir).is::<PointerType>(ir)));
+                false
+            };
+            if takes_piece || searched > PIECES_SEARCHED {
+                return true;
+            }
+        }
+    }
+    false
+}
+
 impl<T: OpHandle> PromotableAccess for BlockOp<T> {
     fn slot_use(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<SlotUse> {
         let transfer = Transfer::of(ir, self).filter(|transfer| transfer.moved_type(ir, layout, slot).is_some())?;
+        let loads_bytes = !transfer.is_fill && transfer.destination == slot.pointer() && transfer.length > 1;
+        if loads_bytes && is_used_in_pieces(ir, layout, slot, transfer.length) {
+            return None;
+        }
         Some(match layout.size(ir, slot.ty())? {
             _ if transfer.source == slot.pointer() => SlotUse::Read,
             size if size == transfer.length => SlotUse::Write,

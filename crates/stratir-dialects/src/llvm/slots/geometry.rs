@@ -65,10 +65,11 @@ pub(super) struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
+    /// There is none unless the module settles the type's offsets.
     pub(super) fn of(ir: &'a Ir, layout: &'a DataLayout, ty: Type) -> Option<Self> {
         let (aggregate, size) = (
             ty.interface::<AnyDestructurableType>(ir)?,
-            layout.size(ir, ty).filter(|size| (1..LARGEST).contains(size))?,
+            layout.settled_size(ir, ty).filter(|size| (1..LARGEST).contains(size))?,
         );
         let spacing = match ty.cast::<StructType>(ir) {
             Some(structure) if structure.fields(ir).len() > MOST_FIELDS => return None,
@@ -132,25 +133,31 @@ pub(super) fn has_no_padding(ir: &Ir, layout: &DataLayout, ty: Type, budget: &mu
     })
 }
 
-/// How many bytes past its base a scalar `llvm.getelementptr` points, if that is constant.
+pub(super) fn constant_index(ir: &Ir, index: GepIndex) -> Option<i64> {
+    match index {
+        GepIndex::Constant(index) => Some(index.into()),
+        GepIndex::Value(value) => crate::llvm::instructions::int_constant(&FoldContext::new(ir), value)?.to_i64(),
+    }
+}
+
+/// How many bytes past its base a scalar `llvm.getelementptr` points, if that is constant and the module settles it.
 pub(crate) fn constant_offset(ir: &Ir, layout: &DataLayout, gep: GepOp) -> Option<i64> {
     gep.result(ir).ty(ir).cast::<PointerType>(ir)?;
     let (mut ty, mut offset) = (gep.element_type(ir), 0i64);
     for (position, index) in gep.indices(ir).enumerate() {
-        let index = match index {
-            GepIndex::Constant(index) => index.into(),
-            GepIndex::Value(value) => {
-                crate::llvm::instructions::int_constant(&FoldContext::new(ir), value)?.to_i64()?
-            }
-        };
+        let index = constant_index(ir, index)?;
         let step = if let Some(structure) = ty.cast::<StructType>(ir).filter(|_| position > 0) {
             ty = *structure.fields(ir).get(index as usize).filter(|_| structure.fields(ir).len() <= MOST_FIELDS)?;
-            if index == 0 { 0 } else { i64::try_from(structure.field_offsets(ir, layout)?[index as usize]).ok()? }
+            if index == 0 {
+                continue;
+            }
+            layout.settled_size(ir, structure)?;
+            i64::try_from(structure.field_offsets(ir, layout)?[index as usize]).ok()?
         } else {
             if position > 0 {
                 ty = ty.cast::<ArrayType>(ir)?.element_type(ir);
             }
-            if index == 0 { 0 } else { index.checked_mul(layout.allocation_size(ir, ty)?.try_into().ok()?)? }
+            if index == 0 { 0 } else { index.checked_mul(layout.settled_allocation_size(ir, ty)?.try_into().ok()?)? }
         };
         offset = offset.checked_add(step)?;
     }
@@ -181,6 +188,6 @@ pub(super) fn is_within(
     alignment: Option<u64>,
 ) -> bool {
     let end = size.and_then(|size| size.checked_add(bounds.offset()));
-    end.zip(layout.size(ir, bounds.within())).is_some_and(|(end, limit)| end <= limit)
+    end.zip(layout.settled_size(ir, bounds.within())).is_some_and(|(end, limit)| end <= limit)
         && alignment.is_some_and(|alignment| bounds.offset().is_multiple_of(alignment))
 }

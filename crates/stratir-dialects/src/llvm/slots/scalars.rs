@@ -7,6 +7,7 @@ use stratir::prelude::*;
 
 use super::bits::{extract, fits, insert};
 use super::geometry::{Geometry, constant_offset, displaced, is_within};
+use super::paths::{self, FieldPath};
 use crate::llvm::{AllocaOp, AtomicOrdering, GepOp, LoadOp, Loadable, StoreOp, TargetExtensionType, UndefOp};
 
 pub(super) fn attach(context: &mut Context) {
@@ -41,22 +42,27 @@ impl DestructurableAllocation for Alloca {
 
     fn allocate_part(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, index: u64) -> Slot {
         let (ir, alloca): (&Ir, _) = (rewriter, self.0);
-        let part = Geometry::of(ir, layout, slot.ty())
-            .and_then(|geometry| geometry.part(index))
-            .expect("a use listed this part");
+        let part = match Geometry::of(ir, layout, slot.ty()) {
+            Some(geometry) => geometry.part(index).map(|part| part.ty),
+            None => paths::part_type(ir, slot.ty(), index),
+        };
+        let part = part.expect("a use listed this part");
         let whole =
             alloca.alignment(ir).filter(|&alignment| alignment > 0).or(layout.preferred_alignment(ir, slot.ty()));
         // An access within the part may rely on more than the part's own start had.
-        let alignment = whole.unwrap_or(1).max(layout.alignment(ir, part.ty).unwrap_or(1));
-        let builder = AllocaOp::build(alloca.array_size(ir), part.ty, slot.pointer().ty(ir)).alignment(alignment);
-        Slot::new(rewriter.create(builder).result(rewriter), part.ty)
+        let alignment = whole.unwrap_or(1).max(layout.alignment(ir, part).unwrap_or(1));
+        let builder = AllocaOp::build(alloca.array_size(ir), part, slot.pointer().ty(ir)).alignment(alignment);
+        Slot::new(rewriter.create(builder).result(rewriter), part)
     }
 }
 
 /// The first part of the slot, if it holds all of an access of the type `accessed`.
 fn first_part(ir: &Ir, layout: &DataLayout, slot: Slot, accessed: Type) -> Option<u64> {
-    let part = Geometry::of(ir, layout, slot.ty())?.part_at(0)?;
-    (layout.size(ir, accessed)? <= part.size).then_some(part.index)
+    let Some(geometry) = Geometry::of(ir, layout, slot.ty()) else {
+        return paths::starts_with(ir, paths::part_type(ir, slot.ty(), 0)?, accessed).then_some(0);
+    };
+    let part = geometry.part_at(0)?;
+    (layout.settled_size(ir, accessed)? <= part.size).then_some(part.index)
 }
 
 /// Both kinds of access reach as many bytes as `$value` has, and must not have the pointer as that value.
@@ -72,7 +78,8 @@ macro_rules! splits_with_first_part {
                 let value = self.0.$value(ir);
                 let claimed =
                     self.0.alignment(ir).filter(|&alignment| alignment > 0).or(layout.alignment(ir, value.ty(ir)));
-                value != bounds.pointer() && is_within(ir, layout, bounds, layout.size(ir, value.ty(ir)), claimed)
+                let size = layout.settled_size(ir, value.ty(ir));
+                value != bounds.pointer() && is_within(ir, layout, bounds, size, claimed)
             }
 
             fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
@@ -159,7 +166,9 @@ impl Gep {
 
 impl DestructurableAccess for Gep {
     fn parts_used(self, ir: &Ir, layout: &DataLayout, slot: Slot, derived: &mut Vec<Confined>) -> Option<Vec<u64>> {
-        let (index, bounds) = self.target(ir, layout, slot)?;
+        let Some((index, bounds)) = self.target(ir, layout, slot) else {
+            return Some(vec![FieldPath::into_part(ir, layout, self.0, slot.ty())?.part]);
+        };
         derived.push(bounds);
         Some(vec![index])
     }
@@ -174,6 +183,9 @@ impl DestructurableAccess for Gep {
     fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
         if let Some((index, bounds)) = self.target(rewriter, layout, slot) {
             let pointer = displaced(rewriter, parts[&index].pointer(), bounds.offset());
+            rewriter.replace(self, [pointer]);
+        } else if let Some(path) = FieldPath::of(rewriter, self.0, slot.ty()) {
+            let pointer = path.follow_in(rewriter, parts[&path.part]);
             rewriter.replace(self, [pointer]);
         }
     }

@@ -1,6 +1,6 @@
 //! The sizes and alignments of the dialect's types.
 
-use stratir::analysis::{Alignments, DataLayout, HasLayout, TypeLayout};
+use stratir::analysis::{Alignments, DataLayout, HasLayout, LayoutRules, TypeLayout};
 use stratir::{Attribute, Context};
 
 use super::{ArrayType, PointerType, PpcFp128Type, StructType, X86AmxType};
@@ -16,8 +16,6 @@ struct PointerEntry {
 }
 
 impl PointerEntry {
-    const DEFAULT: Self = Self { width: 64, required: 64, preferred: 64, index_width: 64 };
-
     fn read(value: Attribute, context: &Context) -> Option<Self> {
         match *read_numbers(value, context)? {
             [width, required, preferred] => Some(Self { width, required, preferred, index_width: width }),
@@ -26,11 +24,14 @@ impl PointerEntry {
         }
     }
 
-    /// An address space with no entry is like the space 0.
-    fn of(pointer: PointerType, context: &Context, layout: &DataLayout) -> Option<Self> {
-        let value = layout.rules().entry(pointer).or_else(|| layout.rules().entry(PointerType::new(context, 0)));
-        value.map_or(Some(Self::DEFAULT), |value| Self::read(value, context))
+    fn layout(self) -> TypeLayout {
+        TypeLayout::new(self.width, Alignments::from_bits(self.required, self.preferred))
     }
+}
+
+/// An address space with no entry is like the space 0.
+fn stated_entry(pointer: PointerType, context: &Context, layout: &DataLayout) -> Option<Attribute> {
+    layout.rules().entry(pointer).or_else(|| layout.rules().entry(PointerType::new(context, 0)))
 }
 
 /// Data that is aligned for an outer module must be aligned for an inner one too.
@@ -44,12 +45,28 @@ fn check_no_stricter(inner: u64, outer: u64) -> Result<(), String> {
 
 impl HasLayout for PointerType {
     fn layout(self, context: &Context, layout: &DataLayout) -> Option<TypeLayout> {
-        let entry = PointerEntry::of(self, context, layout)?;
-        Some(TypeLayout::new(entry.width, Alignments::from_bits(entry.required, entry.preferred)))
+        match stated_entry(self, context, layout) {
+            Some(value) => Some(PointerEntry::read(value, context)?.layout()),
+            None => Some(layout.rules().pointer()),
+        }
     }
 
     fn index_width(self, context: &Context, layout: &DataLayout) -> Option<u32> {
-        PointerEntry::of(self, context, layout)?.index_width.try_into().ok()
+        let width = match stated_entry(self, context, layout) {
+            Some(value) => PointerEntry::read(value, context)?.index_width,
+            None => layout.rules().pointer().bits(),
+        };
+        width.try_into().ok()
+    }
+
+    fn read_layout_entry(self, context: &Context, value: Attribute, rules: &mut LayoutRules) {
+        rules.set_entry(self, value);
+        if self.address_space(context) == 0
+            && let Some(entry) = PointerEntry::read(value, context)
+            && let Ok(offset_width) = entry.index_width.try_into()
+        {
+            rules.set_pointer(entry.layout(), offset_width);
+        }
     }
 
     fn check_layout_entry(self, context: &Context, value: Attribute, outer: Option<Attribute>) -> Result<(), String> {

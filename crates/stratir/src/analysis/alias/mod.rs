@@ -173,7 +173,7 @@ impl AliasAnalysis {
                 _ => break,
             }
         }
-        let size = indices.is_empty().then(|| self.layout.size(ir, ty)).flatten().filter(|&size| size < reach);
+        let size = indices.is_empty().then(|| self.layout.settled_size(ir, ty)).flatten().filter(|&size| size < reach);
         let (base, size) = (start.unwrap_or(Base::Pointer(pointer)), size.map(|size| size as i64));
         let extent = Extent { base, offset, indices, elements_overlap: access.elements_overlap(), size, ty };
         Place { root: self.root_of(ir, pointer), extent: Some(extent) }

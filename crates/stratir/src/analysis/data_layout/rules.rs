@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
+use super::TypeLayout;
 use crate::{Attribute, Type};
 
 /// The alignment that the ABI requires of a type, and the one that is best for speed.
@@ -62,7 +63,14 @@ pub struct LayoutRules {
     floats: BTreeMap<u64, Alignments>,
     vectors: BTreeMap<u64, Alignments>,
     entries: HashMap<Type, Attribute>,
+    pointer: TypeLayout,
     pub(super) index_width: u32,
+    /// Otherwise `index` is as wide as an offset from a pointer.
+    is_index_stated: bool,
+    /// Whether a float or vector with no entry may lie at any byte. Otherwise it is aligned to its size.
+    is_packed: bool,
+    /// Whether these describe one target in full, and not just some facts about it.
+    pub(super) is_complete: bool,
     pub(super) is_big_endian: bool,
     pub(super) memory_spaces: [Option<Attribute>; 4],
     pub(super) stack_alignment: Option<u64>,
@@ -77,11 +85,40 @@ impl Default for LayoutRules {
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
             entries: HashMap::new(),
+            pointer: TypeLayout::new(64, Alignments::natural(64)),
             index_width: 64,
+            is_index_stated: false,
+            is_packed: false,
+            is_complete: true,
             is_big_endian: false,
             memory_spaces: [None; 4],
             stack_alignment: None,
         }
+    }
+}
+
+/// The two extremes for a module that names no target. An offset only grows with alignments and with the size of a
+/// pointer, so where these two agree on one, all the targets between them do.
+impl LayoutRules {
+    /// Those of the 64-bit hosts, which pad as much as any target does.
+    pub(super) fn roomiest() -> Self {
+        let mut rules = Self { is_complete: false, ..Self::default() };
+        for width in [64, 128] {
+            rules.set_integer(width, Alignments::natural(width));
+        }
+        rules
+    }
+
+    /// Those of a target with 16-bit pointers and no padding, and the other byte order.
+    pub(super) fn tightest() -> Self {
+        let any_byte = Alignments::from_bytes(1, 1);
+        let mut rules = Self::roomiest();
+        rules.integers.values_mut().for_each(|alignments| *alignments = any_byte);
+        Self { pointer: TypeLayout::new(16, any_byte), is_packed: true, is_big_endian: true, ..rules }
+    }
+
+    fn unstated(&self, width: u64) -> Alignments {
+        if self.is_packed { Alignments::from_bytes(1, 1) } else { Alignments::natural(width) }
     }
 }
 
@@ -94,12 +131,17 @@ impl LayoutRules {
 
     /// The alignments of a float: those stated for its width, or else its size rounded up to a power of two.
     pub fn float(&self, width: u64) -> Alignments {
-        self.floats.get(&width).copied().unwrap_or_else(|| Alignments::natural(width))
+        self.floats.get(&width).copied().unwrap_or_else(|| self.unstated(width))
     }
 
     /// The alignments of a vector: those stated for its whole width, or else its size rounded up to a power of two.
     pub fn vector(&self, width: u64) -> Alignments {
-        self.vectors.get(&width).copied().unwrap_or_else(|| Alignments::natural(width))
+        self.vectors.get(&width).copied().unwrap_or_else(|| self.unstated(width))
+    }
+
+    /// The size and alignments of a pointer into ordinary memory.
+    pub fn pointer(&self) -> TypeLayout {
+        self.pointer
     }
 
     /// What is stated for a dialect's type, in a form that its [`HasLayout`](super::HasLayout) understands.
@@ -130,6 +172,16 @@ impl LayoutRules {
     /// States the width of `index`.
     pub fn set_index_width(&mut self, width: u32) {
         self.index_width = width;
+        self.is_index_stated = true;
+    }
+
+    /// States the layout of a [`pointer`](Self::pointer), and the width of an offset from one. `index` has that width
+    /// too, unless its own is stated.
+    pub fn set_pointer(&mut self, layout: TypeLayout, offset_width: u32) {
+        self.pointer = layout;
+        if !self.is_index_stated {
+            self.index_width = offset_width;
+        }
     }
 
     /// States whether the most significant byte comes first.
@@ -147,8 +199,13 @@ impl LayoutRules {
         self.stack_alignment = Some(bytes);
     }
 
-    /// Goes back to the defaults for all but the width of `index`, before a description that is complete by itself.
+    /// Goes back to the defaults for all but a stated width of `index`, before a description that is complete by
+    /// itself.
     pub fn reset(&mut self) {
-        *self = Self { index_width: self.index_width, ..Self::default() };
+        let stated = self.is_index_stated.then_some(self.index_width);
+        *self = Self::default();
+        if let Some(width) = stated {
+            self.set_index_width(width);
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! LLVM's notation for a data layout, such as `e-p:32:32-i64:64`.
 
+mod triples;
+
 use stratir::DialectId;
-use stratir::analysis::{Alignments, LayoutRules, LayoutSource, MemorySpaceKind};
+use stratir::analysis::{Alignments, HasLayout, LayoutRules, LayoutSource, MemorySpaceKind};
 use stratir::builtin::{
     DenseElementsAttr, IntegerAttr, IntegerType, NamedAttribute, Signedness, StringAttr, VectorType,
 };
 use stratir::prelude::*;
 
+pub use self::triples::layout_of_triple;
 use super::{Llvm, PointerType, StructType};
 
 pub(super) const ATTRIBUTE: &str = "llvm.data_layout";
@@ -24,6 +27,16 @@ impl LayoutSource for StringReader {
             rules.reset();
             // The verifier reports an invalid string.
             let _ = read_layout_string(context, &String::from_utf8_lossy(text.bytes(context)), rules);
+        }
+    }
+
+    fn read_target(self, context: &Context, attribute: NamedAttribute, rules: &mut LayoutRules) {
+        if attribute.name().as_str(context) == "llvm.target_triple"
+            && let Some(triple) = attribute.value().cast::<StringAttr>(context)
+            && let Some(text) = layout_of_triple(triple.as_str(context))
+        {
+            rules.reset();
+            read_layout_string(context, &text, rules).expect("the layout of a triple is valid");
         }
     }
 }
@@ -76,7 +89,7 @@ fn read_part(context: &Context, part: &str, rules: &mut LayoutRules) -> Result<(
                 return Err("the index is wider than the pointer");
             }
             let entry = numbers(context, &[size, required, preferred_alignment(required, more.first())?, index])?;
-            rules.set_entry(PointerType::new(context, space), entry);
+            PointerType::new(context, space).read_layout_entry(context, entry.into(), rules);
         }
         // The rest say nothing about where data is.
         ("n", ["i", spaces @ ..]) if !spaces.is_empty() => {

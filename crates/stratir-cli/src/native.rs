@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use stratir::builtin::ModuleOp;
 use stratir::{Diagnostic, Ir};
 use stratir_dialects::convert::lower_to_llvm;
+use stratir_dialects::llvm;
 use stratir_jit::Jit;
 
 use crate::files::{self, Output};
@@ -18,10 +19,20 @@ use crate::{Failure, Tool, report};
 const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
 const UNREGISTERED: Flag =
     switch("allow-unregistered-dialect", "Accept unknown attributes, and ops that passes remove");
+const RESULT: &str = "entry-point-result";
+const RESULT_TYPES: [&str; 5] = ["i32", "i64", "f32", "f64", "void"];
+/// `mlir-runner`'s levels of optimisation.
+const OPTIMIZING: [&str; 3] = ["O1", "O2", "O3"];
 const HELP: Flag = switch("help", "Show this");
 
 pub(crate) const RUN_FLAGS: &[Flag] = &[
     valued("entry", "NAME", "Call NAME, not `main`"),
+    valued("e", "NAME", "The same as `--entry`"),
+    valued(RESULT, "TYPE", "Print the entry's result, which is an i32, i64, f32, f64 or void, and exit with 0"),
+    switch("O0", "Do not optimise, which is the default"),
+    switch(OPTIMIZING[0], "The same as `-O`"),
+    switch(OPTIMIZING[1], "The same as `-O`"),
+    switch(OPTIMIZING[2], "The same as `-O`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
     switch("quick", "Compile in less time, to slower code"),
     #[cfg(feature = "gpu")]
@@ -40,29 +51,51 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
 
 pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let mut passed = arguments.split_off(arguments.iter().position(|each| each == "--").unwrap_or(arguments.len()));
-    let line = CommandLine::parse(arguments, RUN_FLAGS, &tool.passes)?;
+    let mut line = CommandLine::parse(arguments, RUN_FLAGS, &tool.passes)?;
     if line.switch("help")? {
         let help = flags::help(command, RUN_FLAGS, &tool.passes);
         return files::print(help.replacen("[FILE]", "[FILE] [-- ARGUMENTS]", 1));
     }
     // The program's name takes the place of the `--`.
     passed.splice(..passed.len().min(1), [line.input.clone().map_or("-".into(), OsString::from)]);
+    if OPTIMIZING.iter().any(|level| line.get(level).is_some()) {
+        line.passes.push(("optimize".into(), String::new()));
+    }
+    let result = line.text(RESULT);
+    if let Some(ty) = result.as_deref().filter(|ty| !RESULT_TYPES.contains(ty)) {
+        return Err(Failure::new(format_args!("`--{RESULT}` is one of {}, not `{ty}`", RESULT_TYPES.join(", "))));
+    }
     let libraries: Vec<_> = line.texts("shared-libs").collect();
     let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
-    let jit = libraries.fold(Jit::new().quick(line.switch("quick")?), Jit::shared_library);
-    let entry = line.text("entry").unwrap_or("main".into());
+    let jit =
+        libraries.fold(Jit::new().quick(line.switch("quick")?), Jit::shared_library).print_result(result.is_some());
+    let entry = line.text("entry").or(line.text("e")).unwrap_or("main".into());
     #[cfg(feature = "gpu")]
     let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
     match with_module(tool, &line, |ir, module| {
         #[cfg(feature = "gpu")]
         let jit = crate::launches::connect(jit, ir, module, is_baseline)?;
         lower_to_llvm(ir, module)?;
+        if let Some(expected) = &result {
+            check_result(ir, module, &entry, expected)?;
+        }
         // SAFETY: running this program is what the user asks for, and the process does nothing else.
         #[allow(unsafe_code)]
         unsafe {
             jit.run(ir, module, &entry, passed)
         }
     })? {}
+}
+
+/// An entry that is missing is left for the JIT to report.
+fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Result<(), Diagnostic> {
+    let mut functions = module.body(ir).ops_of::<llvm::FuncOp>(ir);
+    let Some(function) = functions.find(|function| function.sym_name(ir).as_str(ir) == entry) else { return Ok(()) };
+    let returned = function.signature(ir).returned(ir).map_or("void".into(), |ty| ty.display(ir).to_string());
+    if returned == expected {
+        return Ok(());
+    }
+    Err(function.error(ir, format_args!("returns {returned}, but `--{RESULT}` says {expected}")))
 }
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {

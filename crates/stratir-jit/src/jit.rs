@@ -17,7 +17,7 @@ use stratir_dialects::llvm::{FuncOp, Linkage};
 use crate::compile::compile;
 use crate::image::Symbol;
 use crate::loader::{Library, Memory, find_symbol};
-use crate::signature::{Function, IrType, RustType, Signature};
+use crate::signature::{EntryResult, Function, IrType, RustType, Signature};
 
 /// What the host offers to a module, and the way to load one.
 ///
@@ -29,6 +29,7 @@ pub struct Jit {
     symbols: HashMap<Vec<u8>, (Option<RustType>, usize)>,
     libraries: Vec<PathBuf>,
     is_quick: bool,
+    prints_result: bool,
 }
 
 /// A module in memory. Dropping it runs its destructors and frees its code and globals.
@@ -77,6 +78,12 @@ impl Jit {
         Self { is_quick, ..self }
     }
 
+    /// Whether [`run`](Self::run) prints an integer result and exits with 0, as `mlir-runner` does. It is off at
+    /// first. A float is always printed.
+    pub fn print_result(self, prints_result: bool) -> Self {
+        Self { prints_result, ..self }
+    }
+
     /// Compiles a module in the `llvm` dialect, loads it, and runs its constructors.
     ///
     /// # Errors
@@ -108,12 +115,12 @@ impl Jit {
     ///
     /// The program must have no undefined behaviour.
     pub unsafe fn run(&self, ir: &Ir, module: ModuleOp, entry: &str, arguments: Vec<OsString>) -> Result<Infallible> {
-        type Main = extern "C" fn(i32, *mut *mut c_char, *mut *mut c_char) -> i32;
+        type Main<R> = extern "C" fn(i32, *mut *mut c_char, *mut *mut c_char) -> R;
         // SAFETY: the caller vouches for the libraries.
         let (mut program, constructors) = unsafe { self.link(ir, module) }?;
         let destructors = std::mem::take(&mut program.destructors);
         let (ty, main) = program.find(entry)?;
-        let has_status = ty.check_entry(ir)?;
+        let result = ty.check_entry(ir)?;
         let c_string = |bytes: Vec<u8>| [bytes, vec![0]].concat().leak().as_mut_ptr().cast::<c_char>();
         let list = |items: Vec<Vec<u8>>| {
             items.into_iter().map(c_string).chain([std::ptr::null_mut()]).collect::<Vec<_>>().leak().as_mut_ptr()
@@ -131,8 +138,26 @@ impl Jit {
                 libc::atexit(std::mem::transmute::<*const (), extern "C" fn()>(Function::<()>::new(address).address()));
             }
             constructors.into_iter().for_each(|address| Function::<extern "C" fn()>::new(address).call());
-            let status = Function::<Main>::new(*main).call(count, arguments, environment);
-            std::process::exit(if has_status { status } else { 0 })
+            // The result goes through C's stream, so that it follows what the program has printed.
+            let print_float = |number: f64| libc::printf(c"%e\n".as_ptr(), number);
+            match result {
+                EntryResult::Nothing => Function::<Main<()>>::new(*main).call(count, arguments, environment),
+                EntryResult::Integer(width) => {
+                    let bits = Function::<Main<i64>>::new(*main).call(count, arguments, environment);
+                    if !self.prints_result {
+                        std::process::exit(bits as i32);
+                    }
+                    let unused = i64::BITS - width;
+                    libc::printf(c"%lld\n".as_ptr(), bits << unused >> unused);
+                }
+                EntryResult::F32 => {
+                    print_float(Function::<Main<f32>>::new(*main).call(count, arguments, environment).into());
+                }
+                EntryResult::F64 => {
+                    print_float(Function::<Main<f64>>::new(*main).call(count, arguments, environment));
+                }
+            }
+            std::process::exit(0)
         }
     }
 

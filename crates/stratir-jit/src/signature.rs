@@ -209,19 +209,31 @@ impl IrType {
         Ok(())
     }
 
-    /// Checks that it can be called as `main` is, and tells whether it returns a status.
-    pub(crate) fn check_entry(&self, context: &Context) -> Result<bool> {
-        let (parameters, result) = (self.ty.parameters(context), self.ty.returned(context));
+    /// Checks that it can be called as `main` is, and tells what it returns.
+    pub(crate) fn check_entry(&self, context: &Context) -> Result<EntryResult> {
         let fits = |(index, ty): (usize, &Type)| match index {
             0 => ty.int_width(context) == Some(32),
             _ => index < 3 && ty.is::<PointerType>(context) && !self.has(context, index, "llvm.byval"),
         };
-        let is_status = |ty: Type| ty.int_width(context).is_some_and(|width| width <= 64);
-        if parameters.iter().enumerate().all(fits) && result.is_none_or(is_status) {
-            return Ok(result.is_some());
-        }
-        let problem =
-            format_args!("but an entry takes nothing or `argc` and `argv`, and returns nothing or an integer");
-        Err(self.error(context, problem))
+        let result = match self.ty.returned(context).map(|ty| (ty.int_width(context), ty.float_format(context))) {
+            None => Some(EntryResult::Nothing),
+            Some((Some(width @ 1..=64), _)) => Some(EntryResult::Integer(width)),
+            Some((_, Some(FloatFormat::F32))) => Some(EntryResult::F32),
+            Some((_, Some(FloatFormat::F64))) => Some(EntryResult::F64),
+            Some(_) => None,
+        };
+        let problem = "but an entry takes nothing or `argc` and `argv`, and returns nothing or a number";
+        let result = result.filter(|_| self.ty.parameters(context).iter().enumerate().all(fits));
+        result.ok_or_else(|| self.error(context, format_args!("{problem}")))
     }
+}
+
+/// What the function that a program starts at returns.
+#[derive(Clone, Copy)]
+pub(crate) enum EntryResult {
+    Nothing,
+    /// One of this many bits.
+    Integer(u32),
+    F32,
+    F64,
 }

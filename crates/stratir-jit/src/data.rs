@@ -242,8 +242,13 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             self.elements(&mut dense.bits(ir).cycle().take(dense.count(ir) as usize), from, ty, at)
         } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
-            let blob = resource.resource(ir).blob().ok_or("its resource has no data")?;
-            self.put_whole(blob.bytes(), size, at)
+            let blob = resource.checked_blob(ir)?;
+            // Whole bytes with no padding between them lie in memory as they do in the blob.
+            let width = resource.ty(ir).element_or_self(ir).scalar_width(ir);
+            if width.is_none_or(|width| width.is_multiple_of(8)) && blob.bytes().len() as u64 == size {
+                return self.put_whole(blob.bytes(), size, at);
+            }
+            self.attribute(DenseElementsAttr::resolve(ir, resource)?.into(), ty, at)
         } else if let Some(string) = value.cast::<StringAttr>(ir) {
             self.put_whole(string.bytes(ir), size, at)
         } else {

@@ -1,12 +1,13 @@
 //! `arith` and `index` to `llvm`.
 
 use stratir::OpKind;
-use stratir::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr, VectorType};
+use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, VectorType};
 use stratir::convert::{Conversion, Converter};
 use stratir::define::PropertyKind;
 use stratir::prelude::*;
 
 use super::emit::{Emit, Lowered, ints_like, kind_named, rule, rule_for, width_of};
+use super::options::Settings;
 use crate::llvm::{self, IntPredicate};
 use crate::{arith, index};
 
@@ -52,7 +53,7 @@ const ONLY_ARITH: [(&str, &str); 18] = [
     ("select", "select"),
 ];
 
-pub(super) fn add(context: &Context, conversion: &mut Conversion) {
+pub(super) fn add(context: &Context, conversion: &mut Conversion, _: Settings) {
     for (from, to) in SHARED.map(|(from, _, to)| (from, to)).into_iter().chain(ONLY_ARITH) {
         add_direct(context, conversion, &format!("arith.{from}"), to);
     }
@@ -70,7 +71,7 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion) {
         _ => Ok(vec![rw.emit::<llvm::BitcastOp>(operands, types[0])]),
     });
     rule(conversion, |rw, _: arith::ExtFOp, operands, types| Ok(vec![rw.emit::<llvm::FpExtOp>(operands, types[0])]));
-    rule(conversion, truncate_float);
+    rule(conversion, super::rounding::truncate);
     rule(conversion, |rw, _: arith::AddUIExtendedOp, operands, _| {
         let sum = rw.binary::<llvm::AddOp>(operands[0], operands[1]);
         Ok(vec![sum, rw.compare(IntPredicate::Ult, sum, operands[0])])
@@ -79,7 +80,7 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion) {
     rule(conversion, |rw, _: arith::MulUIExtendedOp, operands, types| multiply_wide(rw, operands, types[0], false));
 }
 
-pub(super) fn add_index(context: &Context, conversion: &mut Conversion) {
+pub(super) fn add_index(context: &Context, conversion: &mut Conversion, settings: Settings) {
     for (_, from, to) in SHARED {
         add_direct(context, conversion, &format!("index.{from}"), to);
     }
@@ -90,7 +91,7 @@ pub(super) fn add_index(context: &Context, conversion: &mut Conversion) {
             Ok(vec![constant(rw, op.attribute(rw, "value").ok_or("it has no value")?, types[0])?])
         });
     }
-    rule(conversion, |rw, _: index::SizeOfOp, _, _| Ok(vec![rw.index(64)]));
+    rule(conversion, move |rw, _: index::SizeOfOp, _, _| Ok(vec![rw.index(settings.index_width.into())]));
     rule(conversion, |rw, op: index::CmpOp, operands, _| compare(rw, op.predicate(rw).bits(), operands));
 }
 
@@ -125,10 +126,7 @@ pub(super) fn add_direct(context: &Context, conversion: &mut Conversion, from: &
 /// Starts an op that has the overflow or fast-math flags of `op`.
 pub(super) fn with_flags(ir: &Ir, op: Op, kind: OpKind) -> OpState {
     op.properties(ir).fold(OpState::new(ir, kind), |state, entry| match entry.name().as_str(ir) {
-        "fastmath" => {
-            let flags = fast_math(<arith::FastMathFlags as PropertyKind>::decode(entry.value(), ir));
-            state.attribute(ir, "fastmathFlags", <llvm::FastMathFlags as PropertyKind>::encode(flags, ir))
-        }
+        "fastmath" => with_fast_math(ir, state, <arith::FastMathFlags as PropertyKind>::decode(entry.value(), ir)),
         "overflowFlags" => {
             let bits = <arith::OverflowFlags as PropertyKind>::decode(entry.value(), ir).bits();
             state.attribute(ir, "overflowFlags", <u32 as PropertyKind>::encode(bits as u32, ir))
@@ -137,30 +135,40 @@ pub(super) fn with_flags(ir: &Ir, op: Op, kind: OpKind) -> OpState {
     })
 }
 
+pub(super) fn with_fast_math(ir: &Ir, state: OpState, flags: arith::FastMathFlags) -> OpState {
+    state.attribute(ir, "fastmathFlags", <llvm::FastMathFlags as PropertyKind>::encode(fast_math(flags), ir))
+}
+
 /// `reassoc` is the lowest bit in `arith`, and the highest in `llvm`.
 fn fast_math(flags: arith::FastMathFlags) -> llvm::FastMathFlags {
     llvm::FastMathFlags::from_bits(flags.bits() >> 1 | (flags.bits() & 1) << 6).unwrap_or(llvm::FastMathFlags::NONE)
 }
 
-/// The same number or elements, with `index` as `i64` and no signedness. `ty` is the converted type.
+/// The elements of a `dense` or `dense_resource` attribute.
+pub(super) fn elements(context: &Context, value: Attribute) -> Result<DenseElementsAttr, NoMatch> {
+    let problem = if value.is::<DenseResourceElementsAttr>(context) {
+        "its resource has no data, or not as much as its type"
+    } else {
+        "its value is not a number, or a dense list of them"
+    };
+    Ok(DenseElementsAttr::resolve(context, value).map_err(|_| problem)?)
+}
+
+/// The same number or elements, with `index` as an integer and no signedness. `ty` is the converted type.
 pub(super) fn convert_number(context: &Context, value: Attribute, ty: Type) -> Result<Attribute, NoMatch> {
+    let width = width_of(context, ty);
     if let Some(integer) = value.cast::<IntegerAttr>(context) {
-        return Ok(IntegerAttr::new(context, ty, integer.value(context).clone()).into());
+        return Ok(IntegerAttr::new(context, ty, integer.value(context).sext_or_trunc(width)).into());
+    } else if value.is::<FloatAttr>(context) {
+        return Ok(value);
     }
-    match value.cast::<DenseElementsAttr>(context) {
-        Some(_) if value.ty(context) == Some(ty) => Ok(value),
-        Some(dense) if dense.is_splat(context) => {
-            let element = dense.element(context, 0).ok_or("its elements are not numbers")?;
-            let element = convert_number(context, element, ty.element_or_self(context))?;
-            Ok(DenseElementsAttr::splat(context, ty, element).map_err(|_| "its elements do not fit")?.into())
-        }
-        Some(dense) => {
-            let values = dense.ints(context).ok_or("its elements are not integers")?;
-            Ok(DenseElementsAttr::from_ints(context, ty, values).map_err(|_| "its elements do not fit")?.into())
-        }
-        None if value.is::<FloatAttr>(context) => Ok(value),
-        None => NoMatch::because("its value is not a number, or a dense list of them"),
+    let dense = elements(context, value)?;
+    if dense.ty(context) == ty {
+        return Ok(dense.into());
     }
+    let converted =
+        DenseElementsAttr::from_ints(context, ty, dense.bits(context).map(|bits| bits.sext_or_trunc(width)));
+    Ok(converted.map_err(|_| "its elements do not fit")?.into())
 }
 
 pub(super) fn constant(rw: &mut Converter<'_>, value: Attribute, ty: Type) -> Result<Value, NoMatch> {
@@ -193,18 +201,4 @@ fn multiply_wide(rw: &mut Converter<'_>, operands: &[Value], ty: Type, is_signed
     let (product, shift) = (rw.binary::<llvm::MulOp>(lhs, rhs), rw.int(wide, width.into()));
     let high = rw.binary::<llvm::LShrOp>(product, shift);
     Ok(vec![rw.resize(product, ty, false), rw.resize(high, ty, false)])
-}
-
-fn truncate_float(rw: &mut Converter<'_>, op: arith::TruncFOp, operands: &[Value], types: &[Type]) -> Lowered {
-    let mode = match op.rounding_mode(rw) {
-        None | Some(arith::RoundingMode::ToNearestEven) => {
-            return Ok(vec![rw.emit::<llvm::FpTruncOp>(operands, types[0])]);
-        }
-        Some(arith::RoundingMode::Downward) => llvm::RoundingMode::TowardNegative,
-        Some(arith::RoundingMode::Upward) => llvm::RoundingMode::TowardPositive,
-        Some(arith::RoundingMode::TowardZero) => llvm::RoundingMode::TowardZero,
-        Some(arith::RoundingMode::ToNearestAway) => llvm::RoundingMode::NearestTiesToAway,
-    };
-    let builder = llvm::ConstrainedFpTruncOp::build(operands[0], mode, llvm::FpExceptionBehavior::Ignore, types[0]);
-    Ok(vec![rw.result(builder)])
 }

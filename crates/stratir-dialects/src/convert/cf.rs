@@ -1,23 +1,31 @@
 //! `cf` and `ub` to `llvm`.
 
 use stratir::OpKind;
-use stratir::builtin::{StringAttr, VectorType};
+use stratir::builtin::{StringAttr, UnrankedMemRefType, VectorType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
 use super::arith::convert_number;
 use super::emit::{Emit, call_library, define_global, int_type, may_branch, pointer_type, rule};
+use super::memref::convert_arguments;
+use super::options::Settings;
 use crate::{cf, llvm, ub};
 
-pub(super) fn add(_: &Context, conversion: &mut Conversion) {
-    conversion.add(|op: cf::BranchOp, rw| lower_branch(rw, op.into(), OpKind::of::<llvm::BrOp>()));
-    conversion.add(|op: cf::CondBranchOp, rw| lower_branch(rw, op.into(), OpKind::of::<llvm::CondBrOp>()));
-    conversion.add(|op: cf::SwitchOp, rw| lower_branch(rw, op.into(), OpKind::of::<llvm::SwitchOp>()));
+pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) {
+    conversion.add(move |op: cf::BranchOp, rw| lower_branch::<llvm::BrOp>(rw, op.into(), settings));
+    conversion.add(move |op: cf::CondBranchOp, rw| lower_branch::<llvm::CondBrOp>(rw, op.into(), settings));
+    conversion.add(move |op: cf::SwitchOp, rw| lower_branch::<llvm::SwitchOp>(rw, op.into(), settings));
     conversion.add(lower_assert);
 }
 
-pub(super) fn add_ub(_: &Context, conversion: &mut Conversion) {
-    rule(conversion, |rw, _: ub::PoisonOp, _, types| Ok(vec![rw.emit::<llvm::PoisonOp>(&[], types[0])]));
+pub(super) fn add_ub(_: &Context, conversion: &mut Conversion, _: Settings) {
+    rule(conversion, |rw, op: ub::PoisonOp, _, types| {
+        // Passing an unranked memref on copies its descriptor, so it must be plain that this one has none.
+        if op.result(rw).ty(rw).is::<UnrankedMemRefType>(rw) {
+            return Ok(vec![rw.emit::<llvm::ZeroOp>(&[], types[0])]);
+        }
+        Ok(vec![rw.emit::<llvm::PoisonOp>(&[], types[0])])
+    });
     rule(conversion, |rw, op: ub::UnreachableOp, _, _| {
         convert_if_unreached(rw, op.into())?;
         rw.effect::<llvm::UnreachableOp>(&[]);
@@ -34,9 +42,9 @@ pub(super) fn convert_if_unreached(rw: &mut Converter<'_>, terminator: Op) -> Re
 }
 
 /// The branches of the two dialects have the same fields, under the same names.
-fn lower_branch(rw: &mut Converter<'_>, op: Op, kind: OpKind) -> Rewrite {
+fn lower_branch<T: OpHandle>(rw: &mut Converter<'_>, op: Op, settings: Settings) -> Rewrite {
     op.operands(rw).types().try_for_each(|ty| rw.convert_type(ty).map(drop))?;
-    let mut state = OpState::new(rw, kind).successors(op.successors(rw));
+    let mut state = OpState::new(rw, OpKind::of::<T>()).successors(op.successors(rw));
     for entry in op.attributes(rw).entries(rw) {
         let (name, mut value) = (entry.name().as_str(rw), entry.value());
         if let Some(count) = value.ty(rw).and_then(|ty| ty.element_count(rw)).filter(|_| name == "case_values") {
@@ -47,7 +55,7 @@ fn lower_branch(rw: &mut Converter<'_>, op: Op, kind: OpKind) -> Rewrite {
     }
     convert_if_unreached(rw, op)?;
     for block in op.successors(rw).collect::<Vec<_>>() {
-        rw.convert_arguments(block)?;
+        convert_arguments(rw, op, block, settings)?;
     }
     let operands = rw.operands(op)?;
     rw.create(state.operands(operands));
@@ -59,7 +67,10 @@ fn lower_assert(op: cf::AssertOp, rw: &mut Converter<'_>) -> Rewrite {
     may_branch(rw, op.into())?;
     let is_free =
         |name: &str| op.lookup_symbol(rw, StringAttr::new(rw, name)).is_none_or(|old| old.is::<llvm::FuncOp>(rw));
-    NoMatch::unless(is_free("puts") && is_free("abort"), "the name `puts` or `abort` is taken")?;
+    NoMatch::unless(
+        ["puts", "fflush", "abort"].into_iter().all(is_free),
+        "the name `puts`, `fflush` or `abort` is taken",
+    )?;
     let (name, text) = (rw.fresh_symbol(op, "stratir.assert"), [op.message(rw).bytes(rw), b"\0"].concat());
     rw.require_symbol(op, name, move |rewriter| {
         let ty = llvm::ArrayType::new(rewriter, int_type(rewriter, 8), text.len() as u64).into();
@@ -70,6 +81,9 @@ fn lower_assert(op: cf::AssertOp, rw: &mut Converter<'_>) -> Rewrite {
     let failure = rw.block_before(tail, &[]);
     let (text, status) = (rw.address_of(name, pointer_type(rw)), int_type(rw, 32));
     call_library(rw, op, "puts", &[text], Some(status))?;
+    // `abort` flushes no stream, and a pipe or a file is buffered.
+    let every_stream = rw.emit::<llvm::ZeroOp>(&[], pointer_type(rw));
+    call_library(rw, op, "fflush", &[every_stream], Some(status))?;
     call_library(rw, op, "abort", &[], None)?;
     rw.effect::<llvm::UnreachableOp>(&[]);
     rw.at_end(head);

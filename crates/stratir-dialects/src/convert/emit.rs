@@ -3,10 +3,11 @@
 use std::iter::once;
 
 use stratir::OpKind;
-use stratir::builtin::{DenseElementsAttr, IntegerAttr, IntegerType, StringAttr, VectorType};
+use stratir::builtin::{DenseElementsAttr, IndexType, IntegerAttr, IntegerType, StringAttr, VectorType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
+use super::options::Settings;
 use crate::llvm::{self, GepIndex, IntPredicate, Linkage};
 
 /// The values that replace an op's results.
@@ -105,6 +106,9 @@ pub(super) fn function_entry(ir: &Ir, op: Op) -> Option<Block> {
 }
 
 pub(super) trait Emit<'a>: std::ops::DerefMut<Target = Rewriter<'a>> {
+    /// The integer type that `index` becomes.
+    fn index_type(&self) -> Type;
+
     fn state<T: OpHandle>(&self, operands: &[Value]) -> OpState {
         OpState::new(self, OpKind::of::<T>()).operands(operands.iter().copied())
     }
@@ -145,7 +149,7 @@ pub(super) trait Emit<'a>: std::ops::DerefMut<Target = Rewriter<'a>> {
     }
 
     fn index(&mut self, number: i64) -> Value {
-        self.int(int_type(self, 64), number)
+        self.int(self.index_type(), number)
     }
 
     fn compare(&mut self, predicate: IntPredicate, lhs: Value, rhs: Value) -> Value {
@@ -184,10 +188,10 @@ pub(super) trait Emit<'a>: std::ops::DerefMut<Target = Rewriter<'a>> {
     }
 
     /// The bytes that `count` values take up, on whatever the target turns out to be.
-    fn size_of(&mut self, ty: Type, count: impl Into<GepIndex>) -> Value {
+    fn size_of(&mut self, ty: Type, count: impl Into<GepIndex>, settings: Settings) -> Value {
         let null = self.emit::<llvm::ZeroOp>(&[], pointer_type(self));
         let end = self.advance(null, ty, count);
-        self.emit::<llvm::PtrToIntOp>(&[end], int_type(self, 64))
+        self.emit::<llvm::PtrToIntOp>(&[end], settings.size_type(self))
     }
 
     fn alloca(&mut self, ty: Type, count: Value, alignment: Option<u64>) -> Value {
@@ -246,7 +250,11 @@ pub(super) trait Emit<'a>: std::ops::DerefMut<Target = Rewriter<'a>> {
     }
 }
 
-impl<'a> Emit<'a> for Converter<'a> {}
+impl<'a> Emit<'a> for Converter<'a> {
+    fn index_type(&self) -> Type {
+        self.convert_type(IndexType::new(self).into()).expect("`index` becomes one integer")
+    }
+}
 
 /// Calls a function of the C library, which is declared if need be.
 pub(super) fn call_library(

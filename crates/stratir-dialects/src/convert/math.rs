@@ -8,6 +8,7 @@ use stratir::prelude::*;
 
 use super::arith::{add_direct, with_flags};
 use super::emit::{Emit, Lowered, call_library, int_type, ints_like, may_branch, rule, rule_for, width_of};
+use super::options::Settings;
 use crate::llvm::{self, IntPredicate};
 use crate::math;
 
@@ -15,11 +16,11 @@ const INTRINSICS: &str = "ceil floor round roundeven trunc sqrt exp exp2 log log
     sinh cosh tanh copysign atan2 fma ctpop";
 const LIBRARY: [&str; 8] = ["cbrt", "expm1", "log1p", "asinh", "acosh", "atanh", "erf", "erfc"];
 
-pub(super) fn add(context: &Context, conversion: &mut Conversion) {
+pub(super) fn add(context: &Context, conversion: &mut Conversion, settings: Settings) {
     for (from, to) in INTRINSICS.split(' ').map(|name| (name, name)).chain([("absf", "fabs"), ("powf", "pow")]) {
         add_direct(context, conversion, &format!("math.{from}"), &format!("intr.{to}"));
     }
-    for name in LIBRARY {
+    for name in LIBRARY.into_iter().filter(|&name| name != "log1p" || settings.approximates_log1p.is_none()) {
         rule_for(context, conversion, &format!("math.{name}"), move |rw, op, operands, _| {
             call_math_library(rw, op, name, operands)
         });
@@ -42,11 +43,17 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion) {
         });
     }
     rule(conversion, |rw, op: math::RsqrtOp, operands, types| {
-        let format = types[0].element_or_self(rw).float_format(rw).ok_or("it is not of floats")?;
-        let one = rw.splat(types[0], FloatAttr::new(rw, Float::one(format)).into());
+        let one = one(rw, types[0])?;
         let root = flagged::<llvm::SqrtOp>(rw, op.into(), operands);
         Ok(vec![flagged::<llvm::FDivOp>(rw, op.into(), &[one, root])])
     });
+    if settings.approximates_log1p == Some(true) {
+        rule(conversion, |rw, op: math::Log1pOp, operands, types| {
+            let one = one(rw, types[0])?;
+            let sum = flagged::<llvm::FAddOp>(rw, op.into(), &[one, operands[0]]);
+            Ok(vec![flagged::<llvm::LogOp>(rw, op.into(), &[sum])])
+        });
+    }
     rule(conversion, |rw, op: math::SincosOp, operands, _| {
         Ok(vec![flagged::<llvm::SinOp>(rw, op.into(), operands), flagged::<llvm::CosOp>(rw, op.into(), operands)])
     });
@@ -55,7 +62,9 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion) {
         Ok(vec![flagged::<llvm::MaximumOp>(rw, op.into(), &[capped, operands[1]])])
     });
     rule(conversion, |rw, op: math::FPowIOp, operands, _| {
-        NoMatch::unless(width_of(rw, operands[1].ty(rw)) <= 32, "LLVM takes no exponent of more than 32 bits")?;
+        if width_of(rw, operands[1].ty(rw)) > 32 {
+            return Ok(vec![wide_power(rw, op.into(), operands[0], operands[1])]);
+        }
         for_each_lane(rw, operands, |rw, lane| {
             let exponent = rw.resize(lane[1], int_type(rw, 32), true);
             Ok(flagged::<llvm::PowIOp>(rw, op.into(), &[lane[0], exponent]))
@@ -69,6 +78,31 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion) {
 
 fn flagged<T: OpHandle>(rw: &mut Converter<'_>, op: Op, operands: &[Value]) -> Value {
     rw.finish(with_flags(rw, op, OpKind::of::<T>()).operands(operands.iter().copied()), operands[0].ty(rw))
+}
+
+fn one(rw: &mut Converter<'_>, ty: Type) -> Result<Value, NoMatch> {
+    let format = ty.element_or_self(rw).float_format(rw).ok_or("it is not of floats")?;
+    Ok(rw.splat(ty, FloatAttr::new(rw, Float::one(format)).into()))
+}
+
+/// A float to a power too wide for LLVM's `powi`. As a float a large exponent is always even, so the sign is decided
+/// apart from the magnitude.
+fn wide_power(rw: &mut Converter<'_>, op: Op, base: Value, exponent: Value) -> Value {
+    let (ty, double) = (base.ty(rw), FloatType::new(rw, FloatFormat::F64).into());
+    // A narrower float would round exponents whose powers are still finite.
+    let is_narrow = width_of(rw, ty) < 64;
+    let mut magnitude = rw.emit::<llvm::FAbsOp>(&[base], ty);
+    if is_narrow {
+        magnitude = rw.emit::<llvm::FpExtOp>(&[magnitude], ty.with_element(rw, double).unwrap_or(double));
+    }
+    let count = rw.emit::<llvm::SiToFpOp>(&[exponent], magnitude.ty(rw));
+    let mut power = flagged::<llvm::PowOp>(rw, op, &[magnitude, count]);
+    if is_narrow {
+        power = rw.emit::<llvm::FpTruncOp>(&[power], ty);
+    }
+    let signed = rw.binary::<llvm::CopySignOp>(power, base);
+    let is_odd = rw.resize(exponent, ints_like(rw, ty, 1), false);
+    rw.select(is_odd, signed, power)
 }
 
 /// Applies a scalar lowering, whose result has the type of its first operand, to scalars or vectors.

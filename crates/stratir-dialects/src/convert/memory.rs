@@ -8,11 +8,13 @@ use stratir::with_stack;
 
 use super::arith::constant;
 use super::emit::{Emit, Lowered, define_global, function_entry, rule};
+use super::memref::check_stored;
+use super::options::Settings;
 use crate::llvm::{self, GepIndex, Linkage};
 use crate::memory::{self, AddressSpace};
 use crate::ub::PoisonAttr;
 
-pub(super) fn add(_: &Context, conversion: &mut Conversion) {
+pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) {
     rule(conversion, declare);
     rule(conversion, |rw, op: memory::FieldOp, operands, _| {
         let (whole, index) =
@@ -23,15 +25,18 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion) {
         Ok(vec![rw.advance(operands[0], pointee(rw, op.result(rw))?, operands[1])])
     });
     rule(conversion, |rw, _: memory::LoadOp, operands, types| Ok(vec![rw.emit::<llvm::LoadOp>(operands, types[0])]));
-    rule(conversion, |rw, _: memory::StoreOp, operands, _| {
+    rule(conversion, |rw, op: memory::StoreOp, operands, _| {
+        let variable = op.operand(rw, 1).defined_by::<memory::DeclareVariableOp>(rw);
+        let is_local = variable.is_some_and(|variable| variable.address_space(rw) == AddressSpace::Local);
+        check_stored(rw, op.into(), op.value(rw), is_local)?;
         rw.effect::<llvm::StoreOp>(operands);
         Ok(Vec::new())
     });
-    rule(conversion, |rw, op: memory::CopyOp, operands, _| {
+    rule(conversion, move |rw, op: memory::CopyOp, operands, _| {
         let ty = pointee(rw, op.source(rw))?;
         if ty.is::<llvm::StructType>(rw) || ty.is::<llvm::ArrayType>(rw) {
             // LLVM's `memcpy` allows the two places to be the same, but the C function that it may become does not.
-            let size = rw.size_of(ty, 1);
+            let size = rw.size_of(ty, 1, settings);
             rw.copy_bytes::<llvm::MemmoveOp>(operands[1], operands[0], size);
         } else {
             let value = rw.emit::<llvm::LoadOp>(&operands[..1], ty);
@@ -43,7 +48,10 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion) {
         let value = op.value(rw);
         Ok(vec![build_constant(rw, value, types[0], &mut HashMap::new())?])
     });
-    rule(conversion, |rw, _: memory::AggregateOp, operands, types| Ok(vec![rw.aggregate(types[0], operands)]));
+    rule(conversion, |rw, op: memory::AggregateOp, operands, types| {
+        op.operands(rw).try_for_each(|part| check_stored(rw, op.into(), part, false))?;
+        Ok(vec![rw.aggregate(types[0], operands)])
+    });
     rule(conversion, |rw, op: memory::ExtractOp, operands, types| {
         Ok(vec![rw.extract(operands[0], &[op.index(rw) as i64], types[0])])
     });

@@ -9,16 +9,19 @@ mod func;
 mod math;
 mod memory;
 mod memref;
+mod options;
+mod rounding;
 mod scf;
+mod stack;
 mod types;
 #[cfg(feature = "vector")]
 mod vector;
 
-use stratir::analysis::DataLayout;
-use stratir::builtin::IndexType;
 use stratir::convert::{Conversion, Mode, ReconcileCasts};
-use stratir::pass::{Pass, PassContext, PassRegistry};
+use stratir::pass::{Pass, PassContext, PassOptions, PassRegistry, PipelineError};
 use stratir::prelude::*;
+
+use self::options::{Options, ReadOptions, Settings};
 
 /// A dialect that takes part in `convert-to-llvm` and [`lower_to_llvm`].
 #[interface(dialect)]
@@ -29,43 +32,102 @@ pub trait ConvertToLlvm {
     fn add_lowerings(self, context: &Context, conversion: &mut Conversion);
 }
 
-type AddPatterns = fn(&Context, &mut Conversion);
-
-/// Each pass's name, summary and patterns.
-const PARTS: &[(&str, &str, AddPatterns)] = &[
-    ("convert-scf-to-cf", "Lower structured control flow to branches", scf::add),
-    ("convert-func-to-llvm", "Lower the func dialect to llvm", func::add),
-    ("convert-arith-to-llvm", "Lower the arith dialect to llvm", arith::add),
-    ("convert-cf-to-llvm", "Lower the cf dialect to llvm", cf::add),
-    ("convert-index-to-llvm", "Lower the index dialect to llvm", arith::add_index),
-    ("convert-math-to-llvm", "Lower the math dialect to llvm", math::add),
-    ("convert-ub-to-llvm", "Lower the ub dialect to llvm", cf::add_ub),
-    ("convert-memory-to-llvm", "Lower the memory dialect to llvm", memory::add),
-    ("finalize-memref-to-llvm", "Lower the memref dialect to llvm", memref::add),
-    #[cfg(feature = "vector")]
-    ("convert-vector-to-llvm", "Lower the vector dialect to llvm", vector::add),
-];
-
-fn add_all(context: &Context, conversion: &mut Conversion) {
-    PARTS.iter().for_each(|(_, _, add)| add(context, conversion));
-    for dialect in context.dialects().filter_map(|dialect| dialect.interface::<AnyConvertToLlvm>(context)) {
-        dialect.add_lowerings(context, conversion);
-    }
+/// The lowering of one dialect, and its pass.
+struct Part {
+    dialect: &'static str,
+    pass: &'static str,
+    summary: &'static str,
+    add: fn(&Context, &mut Conversion, Settings),
+    read_options: ReadOptions,
 }
 
-fn lower(rewriter: &mut Rewriter<'_>, root: Op, add: AddPatterns, mode: Mode) -> Result<()> {
-    let ir: &Ir = rewriter;
-    let needed = ["arith", "cf", "func", "index", "llvm", "math", "memory", "memref", "scf", "ub"];
-    let mut needed = needed.into_iter().chain(cfg!(feature = "vector").then_some("vector"));
-    if let Some(name) = needed.find(|name| ir.dialect(name).is_none()) {
-        return Err(root.error(ir, format_args!("cannot be lowered unless the dialect `{name}` is registered")));
+macro_rules! parts {
+    ($($(#[$cfg:meta])* $dialect:literal: $pass:literal, $target:literal, $add:expr, $read:ident;)*) => {
+        const PARTS: &[Part] = &[$($(#[$cfg])* Part {
+            dialect: $dialect,
+            pass: $pass,
+            summary: concat!("Lower the ", $dialect, " dialect to ", $target),
+            add: $add,
+            read_options: Options::$read,
+        }),*];
+    };
+}
+
+parts! {
+    "scf": "convert-scf-to-cf", "branches", scf::add, read_rollback;
+    "func": "convert-func-to-llvm", "llvm", func::add, read_for_func;
+    "arith": "convert-arith-to-llvm", "llvm", arith::add, read_index_width;
+    "cf": "convert-cf-to-llvm", "llvm", cf::add, read_index_width;
+    "index": "convert-index-to-llvm", "llvm", arith::add_index, read_index_width;
+    "math": "convert-math-to-llvm", "llvm", math::add, read_for_math;
+    "ub": "convert-ub-to-llvm", "llvm", cf::add_ub, read_index_width;
+    "memory": "convert-memory-to-llvm", "llvm", memory::add, read_index_width;
+    "memref": "finalize-memref-to-llvm", "llvm", memref::add, read_for_memref;
+    #[cfg(feature = "vector")]
+    "vector": "convert-vector-to-llvm", "llvm", vector::add, read_for_vector;
+}
+
+const ALL: &str = "convert-to-llvm";
+
+/// Which dialects are lowered, and how.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    /// All, if it is empty.
+    dialects: &'a [&'a str],
+    options: Options,
+    mode: Mode,
+}
+
+impl Job<'_> {
+    fn lowers(self, dialect: &str) -> bool {
+        self.dialects.is_empty() || self.dialects.contains(&dialect)
     }
-    let is_narrow = DataLayout::of(ir, root).index_width(ir, IndexType::new(ir)).is_some_and(|width| width != 64);
-    let mut conversion = Conversion::new();
-    conversion.target().legal_dialect::<crate::llvm::Llvm>().legal::<stratir::builtin::ModuleOp>();
-    types::add(conversion.types(), !is_narrow);
-    add(ir, &mut conversion);
-    conversion.run(rewriter, root, mode)
+
+    fn run(self, rewriter: &mut Rewriter<'_>, root: Op) -> Result<()> {
+        let ir: &Ir = rewriter;
+        let needed = PARTS.iter().map(|part| part.dialect).chain(["llvm"]);
+        if let Some(name) = needed.chain(self.dialects.iter().copied()).find(|name| ir.dialect(name).is_none()) {
+            return Err(root.error(ir, format_args!("cannot be lowered unless the dialect `{name}` is registered")));
+        }
+        let modules = self.modules_by_target(ir, root)?;
+        if self.lowers("scf") || self.lowers("memref") {
+            stack::bound(rewriter, root, self.lowers("scf"));
+        }
+        for (module, settings) in modules.into_iter().rev() {
+            self.conversion(rewriter, settings).run(rewriter, module, self.mode)?;
+        }
+        Ok(())
+    }
+
+    /// `root`, and each module inside it whose widths are not those of the one around it. Outer ones come first.
+    fn modules_by_target(self, ir: &Ir, root: Op) -> Result<Vec<(Op, Settings)>> {
+        let mut found = vec![(root, Settings::new(ir, root, self.options)?)];
+        let mut pending = found.clone();
+        while let Some((outer, around)) = pending.pop() {
+            let inside = outer.regions(ir).flat_map(|region| region.ops(ir));
+            for module in inside.filter(|op| op.has_trait::<HoldsSymbols>(ir)) {
+                let is_silent = module.discardable_attributes(ir).is_empty();
+                let own = if is_silent { around } else { Settings::new(ir, module, self.options)? };
+                found.extend((!own.has_widths_of(around)).then_some((module, own)));
+                pending.push((module, own));
+            }
+        }
+        Ok(found)
+    }
+
+    fn conversion(self, context: &Context, settings: Settings) -> Conversion {
+        let mut conversion = Conversion::new();
+        conversion.target().legal_dialect::<crate::llvm::Llvm>().legal::<stratir::builtin::ModuleOp>();
+        types::add(conversion.types(), settings.index_width);
+        for part in PARTS.iter().filter(|part| self.lowers(part.dialect)) {
+            (part.add)(context, &mut conversion, settings);
+        }
+        let others = context.dialects().filter(|dialect| self.lowers(dialect.name(context)));
+        for dialect in others.filter_map(|dialect| dialect.interface::<AnyConvertToLlvm>(context)) {
+            dialect.add_lowerings(context, &mut conversion);
+        }
+        conversion
+    }
 }
 
 /// Verifies a module, and lowers everything in it to the `llvm` dialect. It is an error if any other op would be
@@ -86,7 +148,7 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     module.ensure_valid(ir)?;
     refuse_kernels(ir, module)?;
-    lower(&mut Rewriter::new(ir), module, add_all, Mode::Full)?;
+    Job { dialects: &[], options: Options::default(), mode: Mode::Full }.run(&mut Rewriter::new(ir), module)?;
     module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }
 
@@ -102,37 +164,67 @@ fn refuse_kernels(ir: &Ir, module: Op) -> Result<()> {
 /// A pass that lowers what it can, and leaves the other ops with casts around them.
 #[derive(Clone, Copy, Debug)]
 pub struct Lowering {
-    name: &'static str,
-    add: AddPatterns,
+    /// Its place in [`PARTS`], unless it lowers every dialect.
+    part: Option<usize>,
+    options: Options,
 }
 
 impl Lowering {
     /// `convert-scf-to-cf`
     pub fn scf_to_cf() -> Self {
-        Self { name: PARTS[0].0, add: scf::add }
+        Self { part: Some(0), options: Options::default() }
     }
 
     /// `convert-to-llvm`: every dialect here, and each one that is [`ConvertToLlvm`].
     pub fn to_llvm() -> Self {
-        Self { name: "convert-to-llvm", add: add_all }
+        Self { part: None, options: Options::default() }
     }
 }
 
 impl Pass for Lowering {
     fn name(&self) -> &'static str {
-        self.name
+        self.part.map_or(ALL, |part| PARTS[part].pass)
+    }
+
+    fn set_options(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        let read = self.part.map_or(Options::read_for_all as ReadOptions, |part| PARTS[part].read_options);
+        read(&mut self.options, given)
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let root = context.op();
-        lower(context, root, self.add, Mode::Partial)
+        let (root, dialect) = (context.op(), self.part.map(|part| PARTS[part].dialect));
+        Job { dialects: dialect.as_slice(), options: self.options, mode: Mode::Partial }.run(context, root)
+    }
+}
+
+/// `convert-to-llvm` as a pipeline names it, which may choose among the dialects.
+#[derive(Clone, Default)]
+struct FilteredLowering {
+    dialects: Vec<String>,
+    options: Options,
+}
+
+impl Pass for FilteredLowering {
+    fn name(&self) -> &'static str {
+        ALL
+    }
+
+    fn set_options(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        let names = given.get::<String>("filter-dialects")?.unwrap_or_default();
+        self.dialects = names.split(',').filter(|name| !name.is_empty()).map(Into::into).collect();
+        self.options.read_for_all(given)
+    }
+
+    fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
+        let (root, dialects): (_, Vec<_>) = (context.op(), self.dialects.iter().map(String::as_str).collect());
+        Job { dialects: &dialects, options: self.options, mode: Mode::Partial }.run(context, root)
     }
 }
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
-    for &(name, summary, add) in PARTS {
-        registry.register(Lowering { name, add }, summary);
+    for (index, part) in PARTS.iter().enumerate() {
+        registry.register(Lowering { part: Some(index), options: Options::default() }, part.summary);
     }
-    registry.register(Lowering::to_llvm(), "Lower every dialect that has a lowering to llvm");
+    registry.register(FilteredLowering::default(), "Lower every dialect that has a lowering to llvm");
     registry.register(ReconcileCasts::new(), "Remove the casts that cancel out");
 }

@@ -5,11 +5,12 @@ use stratir::convert::{Conversion, Converter};
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::emit::{Emit, function_entry, int_type, may_branch};
+use super::emit::{Emit, int_type, may_branch};
+use super::options::Settings;
 use crate::arith::{self, CmpIPredicate};
-use crate::{cf, memref, scf};
+use crate::{cf, llvm, scf};
 
-pub(super) fn add(_: &Context, conversion: &mut Conversion) {
+pub(super) fn add(_: &Context, conversion: &mut Conversion, _: Settings) {
     conversion.add(lower_for).add(lower_while).add(lower_if).add(lower_switch).add(lower_execute_region);
     conversion.add(lower_parallel).add(lower_forall);
 }
@@ -86,32 +87,25 @@ fn lower_while(op: scf::WhileOp, rw: &mut Converter<'_>) -> Rewrite {
     let (before, after) = (op.before(rw), op.after(rw));
     let test = unnest(rw, before, tail, tail);
     let body = unnest(rw, after, test, tail);
+    if let Some(latch) = body.last_op(rw) {
+        pass_on_hints(rw, op.into(), latch);
+    }
     let passed = reopen(rw, test);
     rw.create(cf::CondBranchOp::build(passed[0], body, passed[1..].to_vec(), tail, passed[1..].to_vec()));
     let branch = cf::BranchOp::build(test, op.inits(rw).to_vec());
     close(rw, op.into(), head, branch)
 }
 
-/// Each trip of a loop is an allocation scope, which a plain branch is not. An `alloca` of a fixed size that runs at
-/// most once in a trip gets one place for all the trips, so that the stack does not grow.
-fn hoist_allocas(rw: &mut Converter<'_>, op: scf::ForOp) {
-    let (mut pending, mut found): (Vec<_>, _) = (op.body(rw).ops(rw).collect(), Vec::new());
-    while let Some(inner) = pending.pop() {
-        if inner.is::<scf::IfOp>(rw) || inner.is::<scf::IndexSwitchOp>(rw) {
-            pending.extend(inner.regions(rw).flat_map(|region| region.ops(rw)));
-        } else if inner.is::<memref::AllocaOp>(rw) && inner.operands(rw).is_empty() {
-            found.push(inner);
-        }
-    }
-    if let Some(entry) = found.first().and_then(|_| function_entry(rw, op.into())) {
-        found.into_iter().for_each(|alloca| rw.move_op(alloca, InsertPoint::Start(entry)));
+/// LLVM looks for the hints about a loop on the branch that starts its next trip.
+fn pass_on_hints(rw: &mut Converter<'_>, looping: Op, latch: Op) {
+    let mut values = looping.discardable_attributes(rw).iter().map(|entry| entry.value());
+    if let Some(hints) = values.find(|value| value.is::<llvm::LoopAnnotationAttr>(rw)) {
+        rw.set_attribute(latch, "loop_annotation", hints);
     }
 }
 
 /// The test is on the distance to the upper bound, so the loop ends even where the counter's next value would wrap.
 fn lower_for(op: scf::ForOp, rw: &mut Converter<'_>) -> Rewrite {
-    may_branch(rw, op.into())?;
-    hoist_allocas(rw, op);
     let (lower, upper, step, inits) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw), op.inits(rw).to_vec());
     let (body, counter, location) = (op.body(rw), op.counter(rw), op.location(rw));
     let (head, tail) = open(rw, op.into())?;
@@ -130,7 +124,8 @@ fn lower_for(op: scf::ForOp, rw: &mut Converter<'_>) -> Rewrite {
         let distance = rw.binary::<arith::SubIOp>(upper, counter);
         rw.result(arith::CmpIOp::build(CmpIPredicate::Ugt, distance, step))
     };
-    rw.create(cf::CondBranchOp::build(goes_on, body, [&[next], &carried[..]].concat(), tail, carried));
+    let latch = rw.create(cf::CondBranchOp::build(goes_on, body, [&[next], &carried[..]].concat(), tail, carried));
+    pass_on_hints(rw, op.into(), latch.into());
     close(rw, op.into(), head, cf::CondBranchOp::build(enters, body, [&[lower], &inits[..]].concat(), tail, inits))
 }
 

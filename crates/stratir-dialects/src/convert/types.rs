@@ -8,11 +8,12 @@ use super::emit::{int_type, pointer_type};
 use super::memref::descriptor_type;
 use crate::{llvm, memory};
 
-/// `index` has a conversion only if it is 64 bits wide.
-pub(super) fn add(converter: &mut TypeConverter, has_wide_index: bool) {
-    converter.add(move |types, ty| {
-        if ty.is::<IndexType>(&types) { has_wide_index.then(|| int_type(&types, 64)) } else { convert(types, ty) }
-    });
+pub(super) fn add(converter: &mut TypeConverter, index_width: u32) {
+    converter.add(
+        move |types, ty| {
+            if ty.is::<IndexType>(&types) { Some(int_type(&types, index_width)) } else { convert(types, ty) }
+        },
+    );
 }
 
 fn convert(types: Types<'_>, ty: Type) -> Option<Type> {
@@ -32,9 +33,8 @@ fn convert(types: Types<'_>, ty: Type) -> Option<Type> {
     } else if ty.is::<FunctionType>(context) || ty.is::<memory::PointerType>(context) {
         Some(pointer_type(context))
     } else if let Some(memref) = ty.cast::<MemRefType>(context) {
-        types.convert(IndexType::new(context).into())?;
         types.convert(memref.element_type(context))?;
-        descriptor_type(context, memref)
+        descriptor_type(context, memref, types.convert(IndexType::new(context).into())?)
     } else if ty.is::<UnrankedMemRefType>(context) {
         structure(vec![types.convert(IndexType::new(context).into())?, pointer_type(context)])
     } else if let Some(record) = ty.cast::<memory::StructType>(context) {

@@ -5,16 +5,18 @@ use stratir::convert::{Conversion, Converter};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 
-use super::arith::with_flags;
-use super::emit::{Emit, Lowered, kind_named, rule};
+use super::arith::{with_fast_math, with_flags};
+use super::emit::{Emit, Lowered, kind_named, rule, width_of};
 use super::memref::Descriptor;
+use super::options::Settings;
+use crate::arith::FastMathFlags;
 use crate::llvm;
 use crate::vector::{self, CombiningKind};
 
 /// The most elements for which ops or constants are written one by one.
 const MOST_LANES: i64 = 1 << 16;
 
-pub(super) fn add(_: &Context, conversion: &mut Conversion) {
+pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) {
     rule(conversion, |rw, _: vector::FromElementsOp, operands, types| {
         Ok(vec![assemble(rw, types[0], operands.iter().copied().map(Some))])
     });
@@ -34,9 +36,9 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion) {
     rule(conversion, step);
     rule(conversion, extract);
     rule(conversion, insert);
-    rule(conversion, load);
-    rule(conversion, store);
-    rule(conversion, reduce);
+    rule(conversion, move |rw, op, operands, types| load(rw, op, operands, types[0], settings));
+    rule(conversion, move |rw, op, operands, _| store(rw, op, operands, settings));
+    rule(conversion, move |rw, op, operands, types| reduce(rw, op, operands, types[0], settings));
 }
 
 fn is_scalable(context: &Context, ty: Type) -> bool {
@@ -100,7 +102,7 @@ fn step(rw: &mut Converter<'_>, _: vector::StepOp, _: &[Value], types: &[Type]) 
     if is_scalable(rw, types[0]) {
         return Ok(vec![rw.emit::<llvm::StepVectorOp>(&[], types[0])]);
     }
-    let lanes = (0..length(rw, types[0])?).map(|lane| Int::from_i64(64, lane));
+    let lanes = (0..length(rw, types[0])?).map(|lane| Int::from_i64(width_of(rw, types[0]), lane));
     let lanes = DenseElementsAttr::from_ints(rw, types[0], lanes).map_err(|_| "its elements do not fit")?;
     Ok(vec![rw.result(llvm::ConstantOp::build(lanes, types[0]))])
 }
@@ -141,34 +143,41 @@ enum Storage {
     Padded(i64),
 }
 
-fn storage(context: &Context, memref: &Descriptor, ty: Type, promised: Option<u64>) -> Result<Storage, NoMatch> {
+fn storage(
+    context: &Context,
+    memref: &Descriptor,
+    ty: Type,
+    promised: Option<u64>,
+    settings: Settings,
+) -> Result<Storage, NoMatch> {
     match memref.element.scalar_width(context) {
         _ if memref.element == ty => Ok(Storage::Whole(promised)),
         Some(width) if width < 8 || !width.is_power_of_two() => length(context, ty).map(Storage::Padded),
+        _ if settings.uses_vector_alignment => Ok(Storage::Whole(promised)),
         width => Ok(Storage::Whole(promised.or(Some(width.map_or(1, |width| u64::from(width / 8).min(8)))))),
     }
 }
 
-fn load(rw: &mut Converter<'_>, op: vector::LoadOp, operands: &[Value], types: &[Type]) -> Lowered {
+fn load(rw: &mut Converter<'_>, op: vector::LoadOp, operands: &[Value], ty: Type, settings: Settings) -> Lowered {
     let memref = Descriptor::new(rw, op.base(rw), operands[0])?;
-    let storage = storage(rw, &memref, types[0], op.alignment(rw))?;
+    let storage = storage(rw, &memref, ty, op.alignment(rw), settings)?;
     let address = memref.address(rw, &operands[1..]);
     Ok(vec![match storage {
-        Storage::Whole(alignment) => rw.result(llvm::LoadOp::build(address, types[0]).alignment(alignment)),
+        Storage::Whole(alignment) => rw.result(llvm::LoadOp::build(address, ty).alignment(alignment)),
         Storage::Padded(count) => {
             let read = |lane| {
                 let address = rw.advance(address, memref.element, lane as i32);
                 Some(rw.emit::<llvm::LoadOp>(&[address], memref.element))
             };
             let elements: Vec<_> = (0..count).map(read).collect();
-            assemble(rw, types[0], elements)
+            assemble(rw, ty, elements)
         }
     }])
 }
 
-fn store(rw: &mut Converter<'_>, op: vector::StoreOp, operands: &[Value], _: &[Type]) -> Lowered {
+fn store(rw: &mut Converter<'_>, op: vector::StoreOp, operands: &[Value], settings: Settings) -> Lowered {
     let (vector, memref) = (operands[0], Descriptor::new(rw, op.base(rw), operands[1])?);
-    let storage = storage(rw, &memref, vector.ty(rw), op.alignment(rw))?;
+    let storage = storage(rw, &memref, vector.ty(rw), op.alignment(rw), settings)?;
     let address = memref.address(rw, &operands[2..]);
     match storage {
         Storage::Whole(alignment) => _ = rw.create(llvm::StoreOp::build(vector, address).alignment(alignment)),
@@ -180,8 +189,14 @@ fn store(rw: &mut Converter<'_>, op: vector::StoreOp, operands: &[Value], _: &[T
     Ok(Vec::new())
 }
 
-fn reduce(rw: &mut Converter<'_>, op: vector::ReductionOp, operands: &[Value], types: &[Type]) -> Lowered {
-    let (vector, acc, ty) = (operands[0], operands.get(1).copied(), types[0]);
+fn reduce(
+    rw: &mut Converter<'_>,
+    op: vector::ReductionOp,
+    operands: &[Value],
+    ty: Type,
+    settings: Settings,
+) -> Lowered {
+    let (vector, acc) = (operands[0], operands.get(1).copied());
     let emit = |rw: &mut Converter<'_>, name: &str, operands: &[Value]| {
         let (kind, operands) = (kind_named(rw, &format!("llvm.{name}")), operands.iter().copied());
         let state =
@@ -190,10 +205,19 @@ fn reduce(rw: &mut Converter<'_>, op: vector::ReductionOp, operands: &[Value], t
     };
     let (across, between) = match (op.kind(rw), ty.float_format(rw)) {
         (kind @ (CombiningKind::Add | CombiningKind::Mul), Some(format)) => {
-            let (name, unit) =
-                if kind == CombiningKind::Add { ("fadd", Float::zero(format)) } else { ("fmul", Float::one(format)) };
+            // Only a negative zero changes no sum: 0 + -0 is 0.
+            let (name, unit) = if kind == CombiningKind::Add {
+                ("fadd", Float::zero(format).neg())
+            } else {
+                ("fmul", Float::one(format))
+            };
             let start = acc.unwrap_or_else(|| rw.splat(ty, FloatAttr::new(rw, unit).into()));
-            return Ok(vec![emit(rw, &format!("intr.vector.reduce.{name}"), &[start, vector])]);
+            let mut flags = op.fastmath(rw);
+            if settings.reassociates_reductions {
+                flags = flags | FastMathFlags::REASSOC;
+            }
+            let state = OpState::new(rw, kind_named(rw, &format!("llvm.intr.vector.reduce.{name}")));
+            return Ok(vec![rw.finish(with_fast_math(rw, state, flags).operands([start, vector]), ty)]);
         }
         (CombiningKind::Add, _) => ("add", "add"),
         (CombiningKind::Mul, _) => ("mul", "mul"),

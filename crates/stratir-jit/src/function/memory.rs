@@ -233,18 +233,29 @@ impl Translator<'_, '_> {
                 let count = self.num(op.array_size(ir))?;
                 let count = self.widened(&count);
                 let bytes = self.scale(count, size);
-                let bytes = self.offset(bytes, 8 + alignment);
-                let block = self.call_helper("malloc", &[bytes], types::I64);
-                let older = self.cursor.ins().stack_load(types::I64, types::I64, newest, 0);
-                self.store_part(older, Access::new(block));
-                self.cursor.ins().stack_store(types::I64, block, newest, 0);
-                self.offset(block, 8)
+                self.push_on_heap(newest, bytes, alignment)
             }
             (None, None) => return Err("its function keeps no list of allocations".into()),
         };
         let beyond = self.offset(start, alignment - 1);
         let aligned = self.with_immediate(Opcode::Band, beyond, alignment.wrapping_neg());
         self.set_result(op.into(), [aligned])
+    }
+
+    /// Room for `bytes` at any alignment up to `alignment`. No bytes take no room, as on a real stack.
+    fn push_on_heap(&mut self, newest: cl::StackSlot, bytes: cl::Value, alignment: u64) -> cl::Value {
+        let (push, after) = (self.new_block(), self.new_block());
+        self.cursor.ins().brif(bytes, push, &[], after, &[]);
+        self.switch_to(push);
+        let bytes = self.offset(bytes, 8 + alignment);
+        let block = self.call_helper("malloc", &[bytes], types::I64);
+        let older = self.save_stack();
+        self.store_part(older, Access::new(block));
+        self.cursor.ins().stack_store(types::I64, block, newest, 0);
+        self.cursor.ins().jump(after, &[]);
+        self.switch_to(after);
+        let block = self.save_stack();
+        self.offset(block, 8)
     }
 
     /// The newest `alloca` on the heap, or null.

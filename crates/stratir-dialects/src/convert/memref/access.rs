@@ -5,19 +5,25 @@ use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
 use super::descriptor::{Descriptor, Number, dense_strides};
+use super::unranked::check_stored;
 use crate::arith::AtomicRmwKind;
 use crate::convert::emit::{Emit, Lowered, int_type, may_branch, rule, width_of};
+use crate::convert::options::Settings;
 use crate::llvm::{self, AtomicBinOp, AtomicOrdering, IntPredicate};
 use crate::memref;
 
-pub(super) fn add(conversion: &mut Conversion) {
+pub(super) fn add(conversion: &mut Conversion, settings: Settings) {
     rule(conversion, |rw, op: memref::LoadOp, operands, types| {
         let address = Descriptor::new(rw, op.memref(rw), operands[0])?.address(rw, &operands[1..]);
-        Ok(vec![rw.result(llvm::LoadOp::build(address, types[0]).alignment(op.alignment(rw)))])
+        let load = llvm::LoadOp::build(address, types[0]).alignment(op.alignment(rw));
+        Ok(vec![rw.result(load.nontemporal(op.nontemporal(rw)))])
     });
     rule(conversion, |rw, op: memref::StoreOp, operands, _| {
+        check_stored(rw, op.into(), op.value(rw), op.memref(rw).defined_by::<memref::AllocaOp>(rw).is_some())?;
         let address = Descriptor::new(rw, op.memref(rw), operands[1])?.address(rw, &operands[2..]);
-        rw.create(llvm::StoreOp::build(operands[0], address).alignment(op.alignment(rw)));
+        rw.create(
+            llvm::StoreOp::build(operands[0], address).alignment(op.alignment(rw)).nontemporal(op.nontemporal(rw)),
+        );
         Ok(Vec::new())
     });
     rule(conversion, |rw, op: memref::PrefetchOp, operands, _| {
@@ -26,7 +32,7 @@ pub(super) fn add(conversion: &mut Conversion) {
         rw.create(llvm::PrefetchOp::build(address, is_write, op.locality_hint(rw), is_data));
         Ok(Vec::new())
     });
-    rule(conversion, copy);
+    rule(conversion, move |rw, op, operands, _| copy(rw, op, operands, settings));
     rule(conversion, update);
     rule(conversion, update_with_region);
 }
@@ -40,7 +46,7 @@ fn is_contiguous(memref: &Descriptor) -> bool {
     })
 }
 
-fn copy(rw: &mut Converter<'_>, op: memref::CopyOp, operands: &[Value], _: &[Type]) -> Lowered {
+fn copy(rw: &mut Converter<'_>, op: memref::CopyOp, operands: &[Value], settings: Settings) -> Lowered {
     let (source, target) =
         (Descriptor::new(rw, op.source(rw), operands[0])?, Descriptor::new(rw, op.target(rw), operands[1])?);
     let is_dense = |original: Value, memref| {
@@ -49,7 +55,8 @@ fn copy(rw: &mut Converter<'_>, op: memref::CopyOp, operands: &[Value], _: &[Typ
     if is_dense(op.source(rw), &source) && is_dense(op.target(rw), &target) {
         let sizes = source.sizes(rw);
         let count = dense_strides(rw, &sizes, Number::Known(1)).1.value(rw);
-        let (to, from, size) = (target.address(rw, &[]), source.address(rw, &[]), rw.size_of(source.element, count));
+        let (to, from) = (target.address(rw, &[]), source.address(rw, &[]));
+        let size = rw.size_of(source.element, count, settings);
         rw.copy_bytes::<llvm::MemmoveOp>(to, from, size);
         return Ok(Vec::new());
     }
@@ -59,7 +66,7 @@ fn copy(rw: &mut Converter<'_>, op: memref::CopyOp, operands: &[Value], _: &[Typ
     // Where to go when the loop that is being built ends.
     let mut done = (tail, Vec::new());
     for size in sizes {
-        let (test, body) = (rw.block_before(tail, &[int_type(rw, 64)]), rw.block_before(tail, &[]));
+        let (test, body) = (rw.block_before(tail, &[zero.ty(rw)]), rw.block_before(tail, &[]));
         rw.at_end(current);
         rw.jump(test, &[zero]);
         rw.at_end(test);

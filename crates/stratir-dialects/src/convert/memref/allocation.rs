@@ -1,23 +1,17 @@
-//! The heap, the stack and globals.
+//! The stack and globals, and the descriptor of any new buffer.
 
 use stratir::Visibility;
-use stratir::builtin::{DenseElementsAttr, MemRefType, UnitAttr};
+use stratir::builtin::{MemRefType, UnitAttr};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
-use super::descriptor::{Descriptor, Number, address_space, any_pointers, dense_strides, pack};
-use crate::convert::arith::convert_number;
-use crate::convert::emit::{
-    Emit, Lowered, call_library, define_global, fill_with_zeros, int_type, may_branch, pointer_type, rule,
-};
+use super::descriptor::{Number, address_space, dense_strides, pack};
+use crate::convert::arith::{convert_number, elements};
+use crate::convert::emit::{Emit, Lowered, define_global, fill_with_zeros, may_branch, pointer_type, rule};
 use crate::llvm::{self, Linkage};
 use crate::memref;
 
 pub(super) fn add(conversion: &mut Conversion) {
-    rule(conversion, |rw, op: memref::AllocOp, operands, _| {
-        let alignment = op.alignment(rw);
-        allocate(rw, op.into(), operands, |rw, element, count| on_heap(rw, op.into(), element, count, alignment))
-    });
     rule(conversion, |rw, op: memref::AllocaOp, operands, _| {
         allocate(rw, op.into(), operands, |rw, element, count| {
             let count = count.value(rw);
@@ -28,27 +22,15 @@ pub(super) fn add(conversion: &mut Conversion) {
         let pointer = llvm::StructType::from_unchecked(types[0]).fields(rw)[0];
         allocate(rw, op.into(), &[], |rw, _, _| Ok([rw.address_of(op.global(rw), pointer); 2]))
     });
-    rule(conversion, |rw, op: memref::DeallocOp, operands, _| {
-        let memref = op.memref(rw);
-        let [allocated, _] = any_pointers(rw, memref, operands[0])?;
-        free(rw, op.into(), allocated)
-    });
-    rule(conversion, reallocate);
     conversion.add(lower_global).add(lower_scope);
 }
 
-fn in_space(rw: &mut Converter<'_>, pointer: Value, ty: Type) -> Value {
+pub(super) fn in_space(rw: &mut Converter<'_>, pointer: Value, ty: Type) -> Value {
     if pointer.ty(rw) == ty { pointer } else { rw.emit::<llvm::AddrSpaceCastOp>(&[pointer], ty) }
 }
 
-fn free(rw: &mut Converter<'_>, op: Op, allocated: Value) -> Lowered {
-    let plain = pointer_type(rw);
-    let allocated = in_space(rw, allocated, plain);
-    call_library(rw, op, "free", &[allocated], None)
-}
-
 /// Describes the op's result, with the pointers that `place` gives for a type and a count of elements.
-fn allocate(
+pub(super) fn allocate(
     rw: &mut Converter<'_>,
     op: Op,
     dynamic_sizes: &[Value],
@@ -64,42 +46,6 @@ fn allocate(
     Ok(vec![pack(rw, ty, pointers, Number::Known(0), [&sizes, &strides])])
 }
 
-fn on_heap(
-    rw: &mut Converter<'_>,
-    op: Op,
-    element: Type,
-    count: Number,
-    alignment: Option<u64>,
-) -> Result<[Value; 2], NoMatch> {
-    // `malloc` aligns well enough for any scalar, but not for a long vector.
-    let is_scalar = element.scalar_width(rw).is_some();
-    let natural = (!is_scalar).then(|| stratir::analysis::DataLayout::of(rw, op).preferred_alignment(rw, element));
-    let slack = alignment.max(natural.flatten()).map_or(0, |bytes| bytes.saturating_sub(1)) as i64;
-    let (count, pointer) = (count.value(rw), pointer_type(rw));
-    let size = Number::Value(rw.size_of(element, count)).plus(rw, Number::Known(slack)).value(rw);
-    let allocated = call_library(rw, op, "malloc", &[size], Some(pointer))?[0];
-    if slack == 0 {
-        return Ok([allocated; 2]);
-    }
-    let (address, zero, mask) =
-        (rw.emit::<llvm::PtrToIntOp>(&[allocated], int_type(rw, 64)), rw.index(0), rw.index(slack));
-    let negated = rw.binary::<llvm::SubOp>(zero, address);
-    let padding = rw.binary::<llvm::AndOp>(negated, mask);
-    Ok([allocated, rw.advance(allocated, int_type(rw, 8), padding)])
-}
-
-fn reallocate(rw: &mut Converter<'_>, op: memref::ReallocOp, operands: &[Value], _: &[Type]) -> Lowered {
-    let (old, alignment) = (Descriptor::new(rw, op.source(rw), operands[0])?, op.alignment(rw));
-    allocate(rw, op.into(), &operands[1..], |rw, element, count| {
-        let new = on_heap(rw, op.into(), element, count, alignment)?;
-        let ([allocated, aligned], old_count, count) = (old.pointers(rw), old.size(rw, 0).value(rw), count.value(rw));
-        let kept = rw.binary::<llvm::UMinOp>(old_count, count);
-        let size = rw.size_of(element, kept);
-        rw.copy_bytes::<llvm::MemcpyOp>(new[1], aligned, size);
-        free(rw, op.into(), allocated).map(|_| new)
-    })
-}
-
 fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
     NoMatch::unless(llvm::is_in_module(op.into(), rw), "it is not directly inside a module")?;
     let original: Type = op.memref_type(rw);
@@ -111,8 +57,8 @@ fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
         memref.shape(rw).iter().rev().fold(element, |inner, &size| llvm::ArrayType::new(rw, inner, size as u64).into());
     let value = match initial.filter(|value| !value.is::<UnitAttr>(rw)) {
         Some(value) if ty == element => {
-            let only = value.cast::<DenseElementsAttr>(rw).and_then(|dense| dense.element(rw, 0));
-            Some(convert_number(rw, only.ok_or("its value is not dense")?, element)?)
+            let only = elements(rw, value)?.element(rw, 0);
+            Some(convert_number(rw, only.ok_or("its elements are not numbers")?, element)?)
         }
         Some(value) if element != memref.element_type(rw) => {
             let tensor =

@@ -3,9 +3,10 @@
 
 use stratir::builtin::{DYNAMIC, IntegerAttr, MemRefType, UnrankedMemRefType};
 use stratir::convert::Converter;
+use stratir::num::Int;
 use stratir::prelude::*;
 
-use crate::convert::emit::{Emit, int_type, pointer_type, struct_type};
+use crate::convert::emit::{Emit, pointer_type, struct_type};
 use crate::memref::Strides;
 use crate::{llvm, memory};
 
@@ -30,12 +31,42 @@ pub(super) fn address_space(context: &Context, space: Option<Attribute>) -> Opti
     }
 }
 
-pub(in crate::convert) fn descriptor_type(context: &Context, memref: MemRefType) -> Option<Type> {
-    let rank = Strides::of(context, memref)?.strides().len();
+/// `index` is the integer type of its numbers. There is no descriptor if one of those is known not to fit.
+pub(in crate::convert) fn descriptor_type(context: &Context, memref: MemRefType, index: Type) -> Option<Type> {
+    let (layout, width) = (Strides::of(context, memref)?, index.int_width(context)?);
+    let fits = |&number: &i64| number == DYNAMIC || Int::from_i64(width, number).to_i64() == Some(number);
+    let count = Type::from(memref).element_count(context).map(|count| count.min(i64::MAX as u64) as i64);
+    let others = [layout.offset(), count.unwrap_or(DYNAMIC)];
+    memref.shape(context).iter().chain(layout.strides()).chain(&others).all(fits).then_some(())?;
+    let rank = layout.strides().len();
     let pointer = llvm::PointerType::new(context, address_space(context, memref.memory_space(context))?).into();
-    let list = llvm::ArrayType::new(context, int_type(context, 64), rank as u64).into();
-    let fields = [pointer, pointer, int_type(context, 64), list, list];
+    let list = llvm::ArrayType::new(context, index, rank as u64).into();
+    let fields = [pointer, pointer, index, list, list];
     Some(struct_type(context, &fields[..if rank == 0 { 3 } else { 5 }]))
+}
+
+/// The numbers of a descriptor, where the memref's type has them all.
+pub(in crate::convert) struct StaticLayout {
+    sizes: Vec<Number>,
+    strides: Vec<Number>,
+    offset: Number,
+}
+
+impl StaticLayout {
+    pub(in crate::convert) fn of(context: &Context, memref: MemRefType) -> Option<Self> {
+        let known = |&number: &i64| (number != DYNAMIC).then_some(Number::Known(number));
+        let layout = Strides::of(context, memref)?;
+        Some(Self {
+            sizes: memref.shape(context).iter().map(known).collect::<Option<_>>()?,
+            strides: layout.strides().iter().map(known).collect::<Option<_>>()?,
+            offset: known(&layout.offset())?,
+        })
+    }
+
+    /// The descriptor, of type `ty`, of the buffer that starts at `pointer`.
+    pub(in crate::convert) fn describe(&self, rw: &mut Converter<'_>, ty: Type, pointer: Value) -> Value {
+        pack(rw, ty, [pointer; 2], self.offset, [&self.sizes, &self.strides])
+    }
 }
 
 /// A number that may be known now.
@@ -144,7 +175,7 @@ impl Descriptor {
 
     fn read(&self, rw: &mut Converter<'_>, known: i64, position: &[i64]) -> Number {
         match known {
-            DYNAMIC => Number::Value(rw.extract(self.value, position, int_type(rw, 64))),
+            DYNAMIC => Number::Value(rw.extract(self.value, position, rw.index_type())),
             _ => Number::Known(known),
         }
     }

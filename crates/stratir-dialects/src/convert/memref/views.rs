@@ -5,18 +5,21 @@ use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
 use super::descriptor::{Descriptor, Number, any_pointers, dense_strides, pack};
-use crate::convert::emit::{Emit, Lowered, int_type, pointer_type, rule};
+use super::unranked::{Unranked, fixed_place};
+use crate::convert::emit::{Emit, Lowered, pointer_type, rule};
+use crate::convert::options::Settings;
 use crate::llvm::{self, IntPredicate};
 use crate::memref::{self, Strides};
 
-pub(super) fn add(conversion: &mut Conversion) {
+pub(super) fn add(conversion: &mut Conversion, settings: Settings) {
     rule(conversion, |_, _: memref::AssumeAlignmentOp, operands, _| Ok(operands.to_vec()));
     rule(conversion, |_, _: memref::DistinctObjectsOp, operands, _| Ok(operands.to_vec()));
     rule(conversion, |rw, op: memref::RankOp, operands, types| match rank(rw, op.memref(rw)) {
         Some(rank) => Ok(vec![rw.index(rank as i64)]),
         None => Ok(vec![rw.extract(operands[0], &[0], types[0])]),
     });
-    rule(conversion, |rw, op: memref::ExtractAlignedPointerAsIndexOp, operands, types| {
+    rule(conversion, move |rw, op: memref::ExtractAlignedPointerAsIndexOp, operands, types| {
+        NoMatch::unless(settings.index_holds_addresses(), "`index` is too narrow for an address")?;
         let source = op.source(rw);
         let [_, aligned] = any_pointers(rw, source, operands[0])?;
         Ok(vec![rw.emit::<llvm::PtrToIntOp>(&[aligned], types[0])])
@@ -44,12 +47,10 @@ fn rank(ir: &Ir, memref: Value) -> Option<usize> {
     memref.ty(ir).ranked_shape(ir).map(<[i64]>::len)
 }
 
-fn dim(rw: &mut Converter<'_>, op: memref::DimOp, operands: &[Value], types: &[Type]) -> Lowered {
+fn dim(rw: &mut Converter<'_>, op: memref::DimOp, operands: &[Value], _: &[Type]) -> Lowered {
     let Some(rank) = rank(rw, op.source(rw)) else {
-        let descriptor = rw.extract(operands[0], &[1], pointer_type(rw));
-        let sizes = rw.advance(descriptor, int_type(rw, 64), 3);
-        let address = rw.advance(sizes, types[0], operands[1]);
-        return Ok(vec![rw.emit::<llvm::LoadOp>(&[address], types[0])]);
+        let source = Unranked::new(rw, op.source(rw).ty(rw), operands[0]).ok_or("its memory space is not a number")?;
+        return Ok(vec![source.size(rw, operands[1])]);
     };
     let source = Descriptor::new(rw, op.source(rw), operands[0])?;
     let known = op.index(rw).defined_by::<crate::arith::ConstantOp>(rw).and_then(|constant| {
@@ -75,7 +76,10 @@ fn dim(rw: &mut Converter<'_>, op: memref::DimOp, operands: &[Value], types: &[T
 fn cast(rw: &mut Converter<'_>, op: memref::CastOp, operands: &[Value], types: &[Type]) -> Lowered {
     Ok(vec![match (rank(rw, op.source(rw)), rank(rw, op.result(rw))) {
         (Some(rank), None) => {
-            let parts = [rw.index(rank as i64), rw.spill(operands[0])];
+            let descriptor_type = operands[0].ty(rw);
+            let place = fixed_place(rw, op.into(), descriptor_type);
+            rw.effect::<llvm::StoreOp>(&[operands[0], place]);
+            let parts = [rw.index(rank as i64), place];
             rw.aggregate(types[0], &parts)
         }
         (None, Some(_)) => {
@@ -210,7 +214,7 @@ fn reshape(rw: &mut Converter<'_>, op: memref::ReshapeOp, operands: &[Value], ty
             let dim = rw.index(dim);
             let address = list.address(rw, &[dim]);
             let size = rw.emit::<llvm::LoadOp>(&[address], list.element);
-            Number::Value(rw.resize(size, int_type(rw, 64), false))
+            Number::Value(rw.resize(size, rw.index_type(), false))
         } else {
             Number::Known(known)
         });

@@ -9,6 +9,8 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// A longer source line is shown only around the column.
 const SHOWN_COLUMNS: usize = 240;
+/// How many of the calls that led to a place get a note.
+const SHOWN_CALLS: usize = 10;
 
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,31 +60,57 @@ struct Contents {
     severity: Severity,
     location: Location,
     place: Option<(String, u32, u32)>,
+    /// The last line and column, if the place starts a range.
+    end: Option<(u32, u32)>,
     message: String,
     excerpt: Option<String>,
     notes: Vec<Diagnostic>,
 }
 
 impl Diagnostic {
-    /// A diagnostic at `location`.
+    /// A diagnostic at `location`. If that is a call site, it gets a note for each caller.
     #[cold]
+    #[track_caller]
     pub fn new(context: &Context, severity: Severity, location: Location, message: impl Display) -> Self {
-        let place =
-            location.find_place(context).map(|(file, line, column)| (file.as_str(context).into(), line, column));
-        let message = message.to_string();
-        Self(Box::new(Contents { severity, location, place, message, excerpt: None, notes: Vec::new() }))
+        Self::with_callers(context, severity, location, message.to_string())
+    }
+
+    #[track_caller]
+    fn with_callers(context: &Context, severity: Severity, location: Location, message: String) -> Self {
+        location.check(context);
+        let at = |frame: Location, severity, location, message| {
+            let place =
+                frame.own_place(context).map(|(file, line, column)| (file.as_str(context).into(), line, column));
+            let end = frame.range(context).map(|range| (range.end_line(context), range.end_column(context)));
+            Self(Box::new(Contents { severity, location, place, end, message, excerpt: None, notes: Vec::new() }))
+        };
+        let mut frames = location.frames(context);
+        let mut diagnostic = at(frames.next().unwrap_or_default(), severity, location, message);
+        if severity != Severity::Note {
+            let note = |caller| at(caller, Severity::Note, caller, "called from".into());
+            diagnostic.0.notes.extend(frames.take(SHOWN_CALLS).map(note));
+        }
+        diagnostic
     }
 
     /// An error at `location`.
     #[doc(alias = "emitError")]
+    #[track_caller]
     pub fn error(context: &Context, location: Location, message: impl Display) -> Self {
         Self::new(context, Severity::Error, location, message)
     }
 
     /// Adds a note about another place.
     #[doc(alias = "attachNote")]
+    #[track_caller]
     pub fn with_note(mut self, context: &Context, location: Location, message: impl Display) -> Self {
         self.0.notes.push(Self::new(context, Severity::Note, location, message));
+        self
+    }
+
+    /// Drops all its notes.
+    pub fn without_notes(mut self) -> Self {
+        self.0.notes.clear();
         self
     }
 
@@ -100,7 +128,13 @@ impl Diagnostic {
             && let Some(skipped) = line.checked_sub(first_line)
         {
             let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-            contents.excerpt = text.lines().nth(skipped as usize).map(|line| excerpt(line, *column));
+            // A range that goes on in later lines is underlined to the end of its first.
+            let last_column = match contents.end {
+                Some((end_line, end_column)) if end_line == *line => end_column,
+                Some((end_line, _)) if end_line > *line => u32::MAX,
+                _ => *column,
+            };
+            contents.excerpt = text.lines().nth(skipped as usize).map(|line| excerpt(line, *column, last_column));
         }
         contents.notes = contents.notes.drain(..).map(|note| note.with_source_from(name, text, first_line)).collect();
         self
@@ -132,8 +166,8 @@ impl Diagnostic {
     }
 }
 
-/// The line, and under it a caret at the byte `column`.
-fn excerpt(line: &str, column: u32) -> String {
+/// The line, and under it a caret at the byte `column` and tildes up to the byte `last_column`.
+fn excerpt(line: &str, column: u32, last_column: u32) -> String {
     let at = line.floor_char_boundary((column as usize).saturating_sub(1));
     let start =
         if line.len() > SHOWN_COLUMNS { line.floor_char_boundary(at.saturating_sub(SHOWN_COLUMNS / 2)) } else { 0 };
@@ -142,7 +176,9 @@ fn excerpt(line: &str, column: u32) -> String {
     let shown = line[start..end].replace(|c: char| c.is_control() && c != '\t', " ");
     let lead = before.chars().chain(line[start..at].chars());
     let padding: String = lead.map(blank_for).collect();
-    format!("{before}{shown}{after}\n{padding}^")
+    let marked = &line[at..line.ceil_char_boundary((last_column as usize).min(end).max(at))];
+    let width: usize = marked.chars().map(|letter| blank_for(letter).len()).sum();
+    format!("{before}{shown}{after}\n{padding}^{}", "~".repeat(width.saturating_sub(1)))
 }
 
 /// White space that a terminal shows as wide as `letter`, for the common combining marks, East Asian scripts and emoji.

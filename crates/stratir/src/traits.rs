@@ -126,7 +126,8 @@ facts! {
     PinsBlock = PINS_BLOCK;
     /// The op's hooks to parse, print and [verify](crate::interfaces::Verify) it look only at its text, properties
     /// and types: not at its place, its location, or which values it uses. Each then runs once for all the ops that
-    /// are alike. An op with no such hooks gets this speed anyway.
+    /// are alike. An op with no such hooks gets this speed anyway. A model that is attached to the op is not held to
+    /// this.
     ContextFree = CONTEXT_FREE;
     /// What the op does depends on which threads run it together, as with a barrier or a shuffle. Whatever its effects
     /// are, it is neither moved to where other threads would run it nor merged with an equal op, and nor is an op

@@ -226,7 +226,8 @@ fn float_spellings() {
         (F64, "3.141592653589793", "3.1415926535897931"),
         (F64, "1.0e-300", "1.000000e-300"),
         (F16, "0.1", "9.997550e-02"),
-        (F80, "0.1", "0.100000000000000005551"),
+        (F80, "0.1", "0x3FFBCCCCCCCCCCCCCCCD"),
+        (F80, "0.1000000000000000055511151231257827021181583404541015625", "0.100000000000000005551"),
         (F8E4M3Fn, "480.0", "0x7F"),
         (F8E4M3Fnuz, "-0.0", "0.000000e+00"),
         (F8E8M0Fnu, "0.0", "5.877470e-39"),
@@ -249,6 +250,44 @@ fn printed_floats_read_back() {
             let value = Float::from_bits(format, random.bits());
             assert!(value.prints_as_hex() || Float::from_decimal(format, &value.to_string()) == Some(value));
         }
+    }
+}
+
+/// These are the only decimals that a wide float is written as.
+#[test]
+fn wide_floats_that_equal_a_double_read_back() {
+    let mut random = Random(6);
+    for format in [F80, F128] {
+        for _ in 0..2000 {
+            let value = Float::from_bits(F64, random.bits()).convert(format).0;
+            assert!(value.prints_as_hex() || Float::from_decimal(format, &value.to_string()) == Some(value), "{value}");
+        }
+    }
+}
+
+#[test]
+fn decimals_are_rounded_once() {
+    let far_digit = format!("1.00048828125{}1", "0".repeat(20_000));
+    for (format, literal, bits) in [
+        (F128, "0.1", 0x3FFB_9999_9999_9999_9999_9999_9999_999A),
+        (F128, "-3.14159265358979323846264338327950288", 0xC000_921F_B544_42D1_8469_898C_C517_01B8),
+        (F128, "1.18973149535723176508575932662800702e4932", 0x7FFE_FFFF_FFFF_FFFF_FFFF_FFFF_FFFF_FFFF),
+        (F128, "1.2e4932", 0x7FFF << 112),
+        (F128, "6.5e-4966", 1),
+        (F128, "3.2e-4966", 0),
+        (F128, "1.0e99999999999999999999", 0x7FFF << 112),
+        (F128, "-1.0e-99999999999999999999", 1 << 127),
+        (F128, "0.0e99999999999999999999", 0),
+        (F80, "3.14159265358979323846", 0x4000_C90F_DAA2_2168_C235),
+        (F80, "3.6e-4951", 1),
+        // As an `f64`, each of these is the midpoint between two values.
+        (F32, "1.0000000596046447753906251", 0x3F80_0001),
+        (F16, "1.00048828125", 0x3C00),
+        (F16, &far_digit, 0x3C01),
+        (F16, "65519.99999999999999999", 0x7BFF),
+        (Bf16, "1.01171874999999999999999", 0x3F81),
+    ] {
+        assert_eq!(Float::from_decimal(format, literal).map(Float::bits), Some(bits), "{literal:.50}");
     }
 }
 

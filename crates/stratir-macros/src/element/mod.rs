@@ -47,7 +47,7 @@ fn parameter(ident: &Ident, field: &syn::Field, data: &Ident, camel_case: bool) 
     };
     let visibility = if options.flag("hidden")? { quote!(pub(crate)) } else { quote!(pub) };
     let docs = docs_or(&field.attrs, &format!("The `{key}` parameter."));
-    let getter = quote!(#docs #[inline] #visibility fn #ident(self, context: &::stratir::Context) -> #output { #read });
+    let getter = quote!(#docs #[inline] #[track_caller] #visibility fn #ident(self, context: &::stratir::Context) -> #output { #read });
     let (is_self_type, is_opaque) = (options.flag("self_type")?, options.flag("opaque")?);
     options.finish()?;
     Ok(Parameter { ident: ident.clone(), key, ty: ty.clone(), default, is_self_type, is_opaque, getter, input })
@@ -72,7 +72,7 @@ impl Definition {
         let arguments = quote!(context: &::stratir::Context, #(#names: #inputs),*);
         let intern = quote!(Self(__::RawElement::from_id(__::intern(context, &DEFINITION, #data { #(#names: #conversions),* }))));
         let Some(verify) = &self.verify else {
-            return quote!(#[doc = "The one with these parameters."] #[inline] #visibility fn #new(#arguments) -> Self { #intern });
+            return quote!(#[doc = "The one with these parameters."] #[inline] #[track_caller] #visibility fn #new(#arguments) -> Self { #intern });
         };
         let try_new = format_ident!("try_{new}");
         quote! {
@@ -91,6 +91,7 @@ impl Definition {
 
             /// The one with these parameters, or why they are not valid.
             #[inline]
+            #[track_caller]
             #visibility fn #try_new(#arguments) -> ::core::result::Result<Self, String> {
                 let made = #intern;
                 #verify(made, context).map(|()| made)

@@ -34,8 +34,12 @@ pub struct IntegerAttr {
 
 #[inline]
 fn check_integer(integer: IntegerAttr, context: &Context) -> Result<(), String> {
-    let fits = integer.ty(context).int_width(context) == Some(integer.value(context).width());
-    if fits { Ok(()) } else { Err("an integer attribute needs an integer or index type as wide as its value".into()) }
+    let (ty, width) = (integer.ty(context), integer.value(context).width());
+    if ty.int_width(context) == Some(width) {
+        return Ok(());
+    }
+    let ty = ty.display(context);
+    Err(format!("an integer attribute needs an integer or index type as wide as its value: {width} bits, not {ty}"))
 }
 
 impl IntegerAttr {
@@ -50,6 +54,7 @@ impl IntegerAttr {
     }
 
     /// `true` or `false`, of type `i1`.
+    #[track_caller]
     pub fn from_bool(context: &Context, value: bool) -> Self {
         Self::new(context, IntegerType::signless(context, 1), Int::from_bool(value))
     }
@@ -74,6 +79,7 @@ pub struct FloatAttr {
 
 impl FloatAttr {
     /// `value`, with the type of its format.
+    #[track_caller]
     pub fn new(context: &Context, value: Float) -> Self {
         Self::from_parameters(context, FloatType::new(context, value.format()), value)
     }
@@ -132,11 +138,13 @@ pub struct StringAttr {
 impl StringAttr {
     /// The string with these bytes.
     #[inline]
+    #[track_caller]
     pub fn new(context: &Context, bytes: impl AsRef<[u8]>) -> Self {
         Self::intern(context, bytes.as_ref(), None)
     }
 
     /// A string with a type, as in `"text" : i32`.
+    #[track_caller]
     pub fn with_type(context: &Context, bytes: impl AsRef<[u8]>, ty: Type) -> Self {
         Self::intern(context, bytes.as_ref(), Some(ty).filter(|ty| !ty.is::<NoneType>(context)))
     }
@@ -157,12 +165,14 @@ impl StringAttr {
 
     /// Its bytes.
     #[inline]
+    #[track_caller]
     pub fn bytes(self, context: &Context) -> &[u8] {
         self.contents(context).bytes()
     }
 
     /// Its text. Bytes that are not UTF-8 appear as U+FFFD.
     #[inline]
+    #[track_caller]
     pub fn as_str(self, context: &Context) -> &str {
         match self.contents(context) {
             Contents::Text(text) => text,
@@ -214,6 +224,7 @@ pub struct SymbolRefAttr {
 
 impl SymbolRefAttr {
     /// `@name`
+    #[track_caller]
     pub fn flat(context: &Context, name: impl AsRef<[u8]>) -> Self {
         Self::new(context, StringAttr::new(context, name), [])
     }
@@ -253,6 +264,7 @@ fn distinct_alias(distinct: &DistinctAttrParameters) -> Option<&'static str> {
 
 impl DistinctAttr {
     /// One that differs from all others.
+    #[track_caller]
     pub fn create(context: &Context, referenced: impl Into<Attribute>) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let referenced = referenced.into();

@@ -21,8 +21,14 @@ pub struct DenseArrayAttr {
 fn check(array: DenseArrayAttr, context: &Context) -> Result<(), String> {
     match array.element_type(context).scalar_width(context) {
         Some(width) if width == 1 || width % 8 == 0 => {
-            let whole = array.bytes(context).len().is_multiple_of(width.div_ceil(8).max(1) as usize);
-            if whole { Ok(()) } else { Err("the bytes of a dense array are not a whole number of elements".into()) }
+            let (given, size) = (array.bytes(context).len(), width.div_ceil(8).max(1) as usize);
+            if given.is_multiple_of(size) {
+                Ok(())
+            } else {
+                Err(format!(
+                    "the bytes of a dense array are not a whole number of elements: there are {given}, and each takes {size}"
+                ))
+            }
         }
         _ => Err("the elements of a dense array are `i1`, or integers or floats of whole bytes".into()),
     }
@@ -48,6 +54,7 @@ impl DenseArrayAttr {
     }
 
     /// The bits of each element.
+    #[track_caller]
     pub fn bits(self, context: &Context) -> impl ExactSizeIterator<Item = Int> + Clone {
         let width = self.element_type(context).scalar_width(context).unwrap_or(8);
         let size = width.div_ceil(8) as usize;
@@ -56,6 +63,7 @@ impl DenseArrayAttr {
 
     /// The elements as signed integers. Those wider than 64 bits are cut short.
     #[inline]
+    #[track_caller]
     pub fn integers(self, context: &Context) -> impl ExactSizeIterator<Item = i64> + Clone {
         let width = self.element_type(context).scalar_width(context).unwrap_or(8);
         let (size, unused) = (width.div_ceil(8) as usize, 64 - width.clamp(1, 64));
@@ -66,11 +74,13 @@ impl DenseArrayAttr {
     }
 
     /// The number of elements.
+    #[track_caller]
     pub fn len(self, context: &Context) -> usize {
         self.bits(context).len()
     }
 
     /// Whether there are no elements.
+    #[track_caller]
     pub fn is_empty(self, context: &Context) -> bool {
         self.bytes(context).is_empty()
     }

@@ -33,16 +33,17 @@ pub(crate) fn push_bits(bytes: &mut Vec<u8>, bits: &Int) {
 
 impl DenseElementsAttr {
     /// From the bytes of all the elements, or of the one element of a splat.
+    #[track_caller]
     pub fn from_bytes(context: &Context, ty: impl Into<Type>, mut bytes: Vec<u8>) -> Result<Self, String> {
         let ty = ty.into();
         let count = ty.element_count(context).ok_or("dense elements need a vector, tensor or memref of known shape")?;
         let size = element_size(ty.element_or_self(context), context).ok_or("these dense elements must be numbers")?;
         if bytes.len() != size && Some(bytes.len() as u64) != count.checked_mul(size as u64) {
-            let given = match bytes.len() % size {
-                0 => counted(bytes.len() / size, "element"),
-                _ => counted(bytes.len(), "byte"),
+            let (given, needed) = match bytes.len() % size {
+                0 => (counted(bytes.len() / size, "element"), count.into()),
+                _ => (counted(bytes.len(), "byte"), u128::from(count) * size as u128),
             };
-            return Err(format!("{given} cannot fill {}", ty.display(context)));
+            return Err(format!("{given} cannot fill {}, which takes {needed}", ty.display(context)));
         }
         // Bits above the width would make equal numbers differ.
         let width = scalar_type(ty, context).scalar_width(context).unwrap_or_default();
@@ -59,6 +60,7 @@ impl DenseElementsAttr {
 
     /// The numbers of `dense<...>`, or a copy of those that a `dense_resource<...>` holds now. The error says why the
     /// attribute has none.
+    #[track_caller]
     pub fn resolve(context: &Context, attribute: impl Into<Attribute>) -> Result<Self, String> {
         let attribute = attribute.into();
         if let Some(dense) = attribute.cast::<Self>(context) {
@@ -93,6 +95,7 @@ impl DenseElementsAttr {
     }
 
     /// From all the elements, or from the one element of a splat. The two parts of a complex number are given in turn.
+    #[track_caller]
     pub fn from_ints(
         context: &Context,
         ty: impl Into<Type>,
@@ -100,8 +103,13 @@ impl DenseElementsAttr {
     ) -> Result<Self, String> {
         let (ty, mut bytes) = (ty.into(), Vec::new());
         for value in values {
-            if Some(value.width()) != scalar_type(ty, context).scalar_width(context) {
-                return Err(format!("an element of {} cannot have {} bits", ty.display(context), value.width()));
+            let width = scalar_type(ty, context).scalar_width(context).ok_or("these dense elements must be numbers")?;
+            if value.width() != width {
+                return Err(format!(
+                    "an element of {} cannot have {} bits, but needs {width}",
+                    ty.display(context),
+                    value.width()
+                ));
             }
             push_bits(&mut bytes, &value);
         }
@@ -109,6 +117,7 @@ impl DenseElementsAttr {
     }
 
     /// As [`Self::from_ints`], for floats.
+    #[track_caller]
     pub fn from_floats(
         context: &Context,
         ty: impl Into<Type>,
@@ -122,11 +131,13 @@ impl DenseElementsAttr {
     }
 
     /// Every element is `value`, an integer or float attribute of the element type.
+    #[track_caller]
     pub fn splat(context: &Context, ty: impl Into<Type>, value: impl Into<Attribute>) -> Result<Self, String> {
         let (ty, value) = (ty.into(), value.into());
         match (value.cast::<IntegerAttr>(context), value.cast::<FloatAttr>(context)) {
             _ if value.ty(context) != ty.shaped_element(context) => {
-                Err("a splat's value must have the element type".into())
+                let (element, value) = (ty.element_or_self(context).display(context), value.display(context));
+                Err(format!("a splat's value must have the element type, {element}, but it is {value}"))
             }
             (Some(integer), _) => Self::from_ints(context, ty, [integer.value(context).clone()]),
             (_, Some(float)) => Self::from_floats(context, ty, [float.value(context)]),
@@ -135,21 +146,25 @@ impl DenseElementsAttr {
     }
 
     /// The type of each element.
+    #[track_caller]
     pub fn element_type(self, context: &Context) -> Type {
         self.ty(context).element_or_self(context)
     }
 
     /// The number of elements that its type has.
+    #[track_caller]
     pub fn count(self, context: &Context) -> u64 {
         self.ty(context).element_count(context).unwrap_or_default()
     }
 
     /// Whether one stored element stands for all.
+    #[track_caller]
     pub fn is_splat(self, context: &Context) -> bool {
         Some(self.bytes(context).len()) == element_size(self.element_type(context), context)
     }
 
     /// The bits of each stored number: one element's for a splat, and two numbers for a complex element.
+    #[track_caller]
     pub fn bits(self, context: &Context) -> impl ExactSizeIterator<Item = Int> + Clone {
         let width = scalar_type(self.ty(context), context).scalar_width(context).unwrap_or(8);
         let size = width.div_ceil(8) as usize;
@@ -157,17 +172,20 @@ impl DenseElementsAttr {
     }
 
     /// The stored elements, if they are integers or indices. A splat has one.
+    #[track_caller]
     pub fn ints(self, context: &Context) -> Option<impl ExactSizeIterator<Item = Int> + Clone> {
         self.element_type(context).int_width(context).map(|_| self.bits(context))
     }
 
     /// The stored elements, if they are floats. A splat has one.
+    #[track_caller]
     pub fn floats(self, context: &Context) -> Option<impl ExactSizeIterator<Item = Float> + Clone> {
         let format = self.element_type(context).float_format(context)?;
         Some(self.bits(context).map(move |bits| Float::from_bits(format, bits.to_u128().unwrap_or_default())))
     }
 
     /// The element at a row-major `index`, if it is an integer, index or float.
+    #[track_caller]
     pub fn element(self, context: &Context, index: u64) -> Option<Attribute> {
         let (element, stored) = (self.element_type(context), if self.is_splat(context) { 0 } else { index as usize });
         let width = element.scalar_width(context).filter(|_| index < self.count(context))?;

@@ -36,6 +36,7 @@ impl NamedAttribute {
     }
 
     /// Whether the name has a dot, as `llvm.noalias` does.
+    #[track_caller]
     pub fn has_dialect_prefix(self, context: &Context) -> bool {
         self.name.bytes(context).contains(&b'.')
     }
@@ -64,6 +65,7 @@ pub struct DictionaryAttr {
 
 impl DictionaryAttr {
     /// The dictionary with these entries. Of several with one name, the last is kept.
+    #[track_caller]
     pub fn new(context: &Context, entries: impl IntoIterator<Item = NamedAttribute>) -> Self {
         Self::from_unsorted(context, entries.into_iter().collect())
     }
@@ -76,6 +78,7 @@ impl DictionaryAttr {
     }
 
     /// The value of this name.
+    #[track_caller]
     pub fn get(self, context: &Context, name: &str) -> Option<Attribute> {
         self.find(context, name.as_bytes())
     }

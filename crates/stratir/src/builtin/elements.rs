@@ -13,6 +13,7 @@ pub struct ElementsAttr {
 
 impl ElementsAttr {
     /// The attribute as elements, if it is one of the four kinds.
+    #[track_caller]
     pub fn from_attribute(context: &Context, attribute: impl Into<Attribute>) -> Option<Self> {
         let attribute = attribute.into();
         let is_elements = attribute.is::<DenseElementsAttr>(context)
@@ -28,11 +29,13 @@ impl ElementsAttr {
     }
 
     /// The type of each element.
+    #[track_caller]
     pub fn element_type(self, context: &Context) -> Type {
         self.ty.element_or_self(context)
     }
 
     /// The number of elements. Only a resource can have a shape that is not known.
+    #[track_caller]
     pub fn count(self, context: &Context) -> Option<u64> {
         self.ty.element_count(context)
     }

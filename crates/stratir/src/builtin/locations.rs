@@ -56,8 +56,7 @@ macro_rules! location_kinds {
     ($($kind:ident $(=> $into:ident)?),*) => {$(
         impl BuiltinSyntax for $kind {
             fn print(self, printer: &mut Printer<'_>) {
-                let location = Location::from_attribute(printer.context(), self.0);
-                printer.list("loc(", ")", location, Printer::location_body);
+                printer.spelled_location(Location::from_attribute(printer.context(), self.0).unwrap_or_default());
             }
         }
 

@@ -60,6 +60,31 @@ impl ModuleOp {
     pub fn push_back(self, rewriter: &mut Rewriter<'_>, op: impl Into<Op>) -> Op {
         rewriter.transfer(op, InsertPoint::End(self.body(rewriter)), &mut Mapping::new())
     }
+
+    /// The op that its file held at the top. That is the module itself, unless the reader put it around the file's ops.
+    /// Then there must be just one, which is detached, and the module is erased.
+    #[doc(alias = "no-implicit-module")]
+    #[track_caller]
+    pub fn into_top_op(self, rewriter: &mut Rewriter<'_>) -> Result<Op> {
+        let module = Op::from(self);
+        if !rewriter.implicit_modules.contains(&module) {
+            return Ok(module);
+        }
+        let ops: Vec<_> = self.body(rewriter).ops(rewriter).collect();
+        let [top] = ops[..] else {
+            let problem =
+                format_args!("with no implicit module, a file must hold 1 op at the top, but this has {}", ops.len());
+            return Err(Diagnostic::error(rewriter, self.location(rewriter), problem));
+        };
+        rewriter.detach(top);
+        rewriter.erase(module);
+        let ir = &mut *rewriter.ir;
+        ir.implicit_modules.remove(&module);
+        if let Some(resources) = ir.external_resources.remove(&module) {
+            ir.external_resources.insert(top, resources);
+        }
+        Ok(top)
+    }
 }
 
 impl Verify for ModuleOp {

@@ -39,6 +39,7 @@ pub struct DenseResourceElementsAttr {
 impl DenseResourceElementsAttr {
     /// The resource's blob, laid out as [`DenseElementsAttr::bytes`](super::DenseElementsAttr::bytes) but never as a
     /// splat. It is an error if there is none, or if its length is not that of the type's elements.
+    #[track_caller]
     pub fn checked_blob(self, context: &Context) -> Result<Blob, String> {
         let (ty, resource) = (self.ty(context), self.resource(context));
         let name = String::from_utf8_lossy(resource.name());

@@ -36,6 +36,7 @@ impl VectorType {
     }
 
     /// Whether any dimension is scalable.
+    #[track_caller]
     pub fn is_scalable(self, context: &Context) -> bool {
         self.scalable(context).contains(&true)
     }
@@ -155,6 +156,7 @@ pub struct MemRefType {
 impl MemRefType {
     /// The memref with these parameters, or why they are not valid. An identity layout, and the memory space 0,
     /// are the same as none.
+    #[track_caller]
     pub fn try_new(
         context: &Context,
         shape: &[i64],
@@ -245,6 +247,7 @@ pub struct UnrankedMemRefType {
 
 impl UnrankedMemRefType {
     /// The memref with these parameters, or why they are not valid.
+    #[track_caller]
     pub fn try_new(
         context: &Context,
         element_type: impl Into<Type>,
@@ -268,6 +271,7 @@ impl BuiltinSyntax for UnrankedMemRefType {
 impl Type {
     /// The type of its elements, if it is a vector, tensor or memref.
     #[doc(alias = "ShapedType")]
+    #[track_caller]
     pub fn shaped_element(self, context: &Context) -> Option<Type> {
         None.or_else(|| Some(self.cast::<VectorType>(context)?.element_type(context)))
             .or_else(|| Some(self.cast::<RankedTensorType>(context)?.element_type(context)))
@@ -278,11 +282,13 @@ impl Type {
 
     /// The type of its elements if it is a vector, tensor or memref, and otherwise itself.
     #[doc(alias = "getElementTypeOrSelf")]
+    #[track_caller]
     pub fn element_or_self(self, context: &Context) -> Type {
         self.shaped_element(context).unwrap_or(self)
     }
 
     /// Its sizes, if it is a vector, or a tensor or memref with a rank.
+    #[track_caller]
     pub fn ranked_shape(self, context: &Context) -> Option<&[i64]> {
         None.or_else(|| Some(self.cast::<VectorType>(context)?.shape(context)))
             .or_else(|| Some(self.cast::<RankedTensorType>(context)?.shape(context)))
@@ -291,18 +297,21 @@ impl Type {
 
     /// The product of its sizes, if they are all known and it fits.
     #[doc(alias = "getNumElements")]
+    #[track_caller]
     pub fn element_count(self, context: &Context) -> Option<u64> {
         self.ranked_shape(context)?.iter().try_fold(1u64, |count, &size| count.checked_mul(size.try_into().ok()?))
     }
 
     /// Whether it is a vector or a tensor.
     #[inline]
+    #[track_caller]
     pub fn is_vector_or_tensor(self, context: &Context) -> bool {
         self.is::<VectorType>(context) || self.is::<RankedTensorType>(context) || self.is::<UnrankedTensorType>(context)
     }
 
     /// The same vector, tensor or memref with other elements, if it can hold them. For any other type, `element`.
     #[doc(alias = "cloneWith")]
+    #[track_caller]
     pub fn with_element(self, context: &Context, element: impl Into<Type>) -> Option<Type> {
         let (element, shape) = (element.into(), self.ranked_shape(context).unwrap_or_default());
         let made = if let Some(vector) = self.cast::<VectorType>(context) {

@@ -24,7 +24,8 @@ fn check_sparse(sparse: SparseElementsAttr, context: &Context) -> Result<(), Str
     let values =
         values.ty(context).filter(|list| is_dense && list.shaped_element(context) == ty.shaped_element(context));
     let Some(&[count]) = values.and_then(|list| list.ranked_shape(context)) else {
-        return Err("the values of sparse elements must be one flat list of the element type".into());
+        let element = ty.element_or_self(context).display(context);
+        return Err(format!("the values of sparse elements must be one flat list of the element type, {element}"));
     };
     let fits = match indices.ty(context).ranked_shape(context) {
         Some(&[rows]) => rows == count && shape.len() == 1,

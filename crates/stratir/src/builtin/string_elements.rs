@@ -17,6 +17,7 @@ pub struct DenseStringElementsAttr {
 
 impl DenseStringElementsAttr {
     /// From all the elements in row-major order, or from the one element of a splat.
+    #[track_caller]
     pub fn from_strings(
         context: &Context,
         ty: impl Into<Type>,
@@ -29,7 +30,11 @@ impl DenseStringElementsAttr {
         }
         let mut stored: Vec<_> = strings.into_iter().map(|string| string.into().into_boxed_slice()).collect();
         if stored.len() != 1 && stored.len() as u64 != count {
-            return Err(format!("{} cannot fill {}", counted(stored.len(), "element"), ty.display(context)));
+            return Err(format!(
+                "{} cannot fill {}, which takes {count}",
+                counted(stored.len(), "element"),
+                ty.display(context)
+            ));
         }
         if stored.windows(2).all(|pair| pair[0] == pair[1]) {
             stored.truncate(1);
@@ -39,11 +44,13 @@ impl DenseStringElementsAttr {
     }
 
     /// Whether one stored element stands for all.
+    #[track_caller]
     pub fn is_splat(self, context: &Context) -> bool {
         self.stored(context).len() == 1
     }
 
     /// The stored elements in row-major order. A splat has one.
+    #[track_caller]
     pub fn strings(self, context: &Context) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
         self.stored(context).iter().map(|string| &**string)
     }

@@ -161,6 +161,7 @@ impl BuiltinSyntax for OpaqueType {
 impl Type {
     /// Whether it is the signless integer of this width.
     #[inline]
+    #[track_caller]
     pub fn is_signless(self, context: &Context, width: u32) -> bool {
         let wanted = IntegerTypeParameters { width, signedness: Signedness::Signless };
         self.entry(context).data.downcast_ref() == Some(&wanted)
@@ -168,6 +169,7 @@ impl Type {
 
     /// The width of its constants, if it is an integer or `index`.
     #[inline]
+    #[track_caller]
     pub fn int_width(self, context: &Context) -> Option<u32> {
         let integer = self.cast::<IntegerType>(context).map(|integer| integer.width(context));
         integer.or_else(|| self.is::<IndexType>(context).then_some(64))
@@ -175,17 +177,20 @@ impl Type {
 
     /// Its format, if it is a float.
     #[inline]
+    #[track_caller]
     pub fn float_format(self, context: &Context) -> Option<FloatFormat> {
         Some(self.cast::<FloatType>(context)?.format(context))
     }
 
     /// The width of its constants, if it is an integer, `index` or a float.
     #[doc(alias = "getIntOrFloatBitWidth")]
+    #[track_caller]
     pub fn scalar_width(self, context: &Context) -> Option<u32> {
         self.int_width(context).or_else(|| Some(self.float_format(context)?.width()))
     }
 
     /// Whether it is a `ui` integer.
+    #[track_caller]
     pub fn is_unsigned(self, context: &Context) -> bool {
         self.cast::<IntegerType>(context).is_some_and(|integer| integer.signedness(context) == Signedness::Unsigned)
     }

@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::intern::ORIGIN_BITS;
+
 const FIRST_SEGMENT_BITS: u32 = 12;
 const FIRST_LENGTH: usize = 1 << FIRST_SEGMENT_BITS;
 const SEGMENTS: usize = 20;
@@ -26,13 +28,18 @@ impl<T> AppendVec<T> {
 
     pub(crate) fn push(&self, item: T) -> u32 {
         let index = self.len.fetch_add(1, Ordering::Relaxed);
-        assert!(index < 1 << 31, "a context holds at most 2^31 types and attributes");
+        assert!(index < 1 << ORIGIN_BITS, "a context holds at most 2^{ORIGIN_BITS} types and attributes");
         let slot = self.first.get(index as usize).unwrap_or_else(|| {
             let (segment, offset) = locate(index);
             &self.later[segment].get_or_init(|| new_segment(FIRST_LENGTH << segment))[offset]
         });
         slot.get_or_init(|| item);
         index
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> u32 {
+        self.len.load(Ordering::Relaxed)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Dialects, and how they enter a context.
 
-use super::{Context, OpInfo, OpKind};
+use super::{Context, OpInfo, OpKind, foreign};
 use crate::builtin::{ModuleOp, NamedAttribute};
 #[cfg(feature = "bytecode")]
 use crate::bytecode::{Decoder, Encoder};
@@ -78,6 +78,12 @@ pub trait Dialect: 'static {
         Ok(())
     }
 
+    /// Removes the debug information, other than locations, that one of this dialect's ops holds. It erases an op that
+    /// is nothing else. The pass `strip-debuginfo` calls it.
+    fn strip_debug_info(rewriter: &mut Rewriter<'_>, op: Op) {
+        let _ = (rewriter, op);
+    }
+
     /// Brings a module that was read from bytecode, with the dialect at the earlier version `from`, up to
     /// [`VERSION`](Self::VERSION).
     ///
@@ -126,6 +132,7 @@ pub(crate) struct DialectInfo {
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
     pub(crate) verify_argument_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
     pub(crate) verify_result_attribute: fn(&Ir, Op, usize, Type, NamedAttribute) -> Result<()>,
+    pub(crate) strip_debug_info: fn(&mut Rewriter<'_>, Op),
     pub(crate) bytecode: BytecodeHooks,
     interfaces: InterfaceTable,
 }
@@ -142,6 +149,7 @@ impl DialectInfo {
             verify_op_attribute: D::verify_op_attribute,
             verify_argument_attribute: D::verify_argument_attribute,
             verify_result_attribute: D::verify_result_attribute,
+            strip_debug_info: D::strip_debug_info,
             bytecode: BytecodeHooks {
                 version: D::VERSION,
                 has_positional_properties: D::POSITIONAL_PROPERTIES,
@@ -157,20 +165,29 @@ impl DialectInfo {
 }
 
 /// A dialect that is registered in a context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DialectId(u32);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DialectId {
+    index: u32,
+    /// That of the context's interner, which tells it from other contexts.
+    origin: u32,
+}
 
 impl DialectId {
-    pub(super) fn new(index: usize) -> Self {
-        Self(index as u32)
+    pub(super) fn new(context: &Context, index: usize) -> Self {
+        Self { index: index as u32, origin: context.interner.origin }
     }
 
+    #[inline]
+    #[track_caller]
     pub(crate) fn info(self, context: &Context) -> &DialectInfo {
-        &context.dialects[self.0 as usize]
+        if self.origin != context.interner.origin {
+            foreign("dialect");
+        }
+        &context.dialects[self.index as usize]
     }
 
     pub(crate) fn interfaces_mut(self, context: &mut Context) -> &mut InterfaceTable {
-        &mut context.dialects[self.0 as usize].interfaces
+        &mut context.dialects[self.index as usize].interfaces
     }
 
     /// The dialect whose prefix `name` has, as `llvm` for `llvm.noalias`.
@@ -179,28 +196,39 @@ impl DialectId {
     }
 
     /// The dialect's prefix.
+    #[track_caller]
     pub fn name(self, context: &Context) -> &'static str {
         self.info(context).name
     }
 
     /// The dialect as an interface, if a model of it was attached.
+    #[track_caller]
     pub fn interface<I: Interface<Subject = Self>>(self, context: &Context) -> Option<I> {
         self.info(context).interfaces.get(self)
     }
 
     /// Describes this dialect's unconditional branch, if it has one.
+    #[track_caller]
     pub fn build_jump(self, ir: &Ir, target: Block, operands: &[Value]) -> Option<OpState> {
         (self.info(ir).build_jump)(ir, target, operands)
     }
 
     /// Describes this dialect's choice between two values, if it has one for their type.
+    #[track_caller]
     pub fn build_select(self, ir: &Ir, condition: Value, yes: Value, no: Value) -> Option<OpState> {
         (self.info(ir).build_select)(ir, condition, yes, no)
     }
 
     /// Describes this dialect's op for the constant `value` of type `ty`, if it has one.
+    #[track_caller]
     pub fn materialize_constant(self, context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
         (self.info(context).materialize_constant)(context, value, ty)
+    }
+}
+
+impl std::fmt::Debug for DialectId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("DialectId").field(&self.index).finish()
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Context, DialectId, ElementId, Entry};
 use crate::define::{ElementDefinition, Interface};
 use crate::text::Printer;
 
-/// The type of a value. Equal types are one handle.
+/// The type of a value. Equal types are one handle. Using one with a [`Context`] that did not make it panics.
 ///
 /// ```
 /// # use stratir::prelude::*;
@@ -23,7 +23,7 @@ use crate::text::Printer;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(crate) ElementId);
 
-/// A constant piece of data. Equal attributes are one handle.
+/// A constant piece of data. Equal attributes are one handle. Using one with a [`Context`] that did not make it panics.
 ///
 /// ```
 /// # use stratir::prelude::*;
@@ -57,6 +57,7 @@ impl Element {
     }
 
     /// The types and attributes directly inside this one. The body of a recursive type is left out.
+    #[track_caller]
     pub fn children(self, context: &Context) -> Vec<Element> {
         let entry = context.interner.entry(self.id());
         let mut children = Vec::new();
@@ -85,6 +86,7 @@ macro_rules! element_methods {
     ($handle:ident, $typed:ident, $print:ident) => {
         impl $handle {
             #[inline]
+            #[track_caller]
             pub(crate) fn entry(self, context: &Context) -> &Entry {
                 context.interner.entry(self.0)
             }
@@ -92,6 +94,7 @@ macro_rules! element_methods {
             /// Whether this is a `T`.
             #[doc(alias = "isa")]
             #[inline]
+            #[track_caller]
             pub fn is<T: $typed>(self, context: &Context) -> bool {
                 std::ptr::eq(self.entry(context).definition, T::definition())
             }
@@ -99,27 +102,33 @@ macro_rules! element_methods {
             /// This as a `T`, if it is one.
             #[doc(alias = "dyn_cast")]
             #[inline]
+            #[track_caller]
             pub fn cast<T: $typed>(self, context: &Context) -> Option<T> {
                 self.is::<T>(context).then(|| T::from_unchecked(self))
             }
 
             /// This as an interface, if it implements it.
+            #[track_caller]
             pub fn interface<I: Interface<Subject = Self>>(self, context: &Context) -> Option<I> {
                 context.interfaces_of(self.entry(context).definition)?.get(self)
             }
 
             /// The name of its kind, such as `llvm.ptr` or `builtin.integer`.
+            #[track_caller]
             pub fn kind_name(self, context: &Context) -> &'static str {
                 self.entry(context).definition.name
             }
 
             /// The dialect that defines it, if that is registered.
+            #[track_caller]
             pub fn dialect(self, context: &Context) -> Option<DialectId> {
                 DialectId::of_name(context, self.kind_name(context))
             }
 
             /// Its text, without aliases.
+            #[track_caller]
             pub fn display(self, context: &Context) -> impl fmt::Display + use<'_> {
+                context.interner.check(self.0);
                 fmt::from_fn(move |f| f.write_str(&Printer::render(context, |printer| printer.$print(self))))
             }
         }
@@ -146,6 +155,7 @@ impl Attribute {
     /// The type of an attribute that has one, such as an integer or dense elements.
     #[doc(alias = "TypedAttr", alias = "TypedAttrInterface")]
     #[inline]
+    #[track_caller]
     pub fn ty(self, context: &Context) -> Option<Type> {
         self.entry(context).ty
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
@@ -15,13 +15,17 @@ use crate::{Element, Type};
 
 const SHARDS: usize = 16;
 const RECENT: usize = 2048;
+/// An origin is a number of this many bits, and so is an index. Their sum leaves the top bit of a word free.
+pub(crate) const ORIGIN_BITS: u32 = 30;
+/// 2^32 divided by the golden ratio. Its multiples keep as far from all the earlier ones as those of any number can.
+const GOLDEN_STEP: u32 = 0x9e37_79b9;
 
 thread_local! {
     /// Guesses by hash. A guess is compared with the entry before use, so contexts can share it.
     static RECENT_IDS: [Cell<u32>; RECENT] = const { [const { Cell::new(u32::MAX) }; RECENT] };
 }
 
-/// The index of an interned type or attribute.
+/// The index of an interned type or attribute, counted from its context's [origin](Interner::origin).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ElementId(NonZeroU32);
 
@@ -54,6 +58,9 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Interner {
+    /// The word of the first element. Contexts have origins that are far apart, so the handles of one are out of
+    /// range in another, and the check of bounds that each access needs anyway refuses them.
+    pub(crate) origin: u32,
     entries: AppendVec<Entry>,
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
     any_contains: AtomicU8,
@@ -61,13 +68,37 @@ pub(crate) struct Interner {
 
 impl Interner {
     pub(crate) fn new() -> Self {
-        Self { entries: AppendVec::new(), shards: Default::default(), any_contains: AtomicU8::new(0) }
+        static POSITION: AtomicU32 = AtomicU32::new(0);
+        let origin = 1 + (POSITION.fetch_add(GOLDEN_STEP, Ordering::Relaxed) >> (u32::BITS - ORIGIN_BITS));
+        Self { origin, entries: AppendVec::new(), shards: Default::default(), any_contains: AtomicU8::new(0) }
+    }
+
+    #[inline]
+    fn try_entry(&self, id: ElementId) -> Option<&Entry> {
+        self.entries.get(id.word().wrapping_sub(self.origin))
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn entry(&self, id: ElementId) -> &Entry {
-        self.entries.get(id.word() - 1).expect("this type or attribute belongs to another context")
+        match self.try_entry(id) {
+            Some(entry) => entry,
+            None => foreign("type or attribute"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn holds(&self, id: ElementId) -> bool {
+        id.word().wrapping_sub(self.origin) < self.entries.len()
+    }
+
+    /// Panics unless `id` is of this context. It is for a handle that is about to be stored without being read.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check(&self, id: ElementId) {
+        if !self.holds(id) {
+            foreign("type or attribute");
+        }
     }
 
     pub(crate) fn any_contains(&self, flag: u8) -> bool {
@@ -76,6 +107,7 @@ impl Interner {
 
     /// Finds the element for which `matches` holds, or adds the one that `make` gives.
     #[inline]
+    #[track_caller]
     pub(crate) fn intern<K: Hash, D: Any + Send + Sync>(
         &self,
         definition: &'static ElementDefinition,
@@ -96,7 +128,7 @@ impl Interner {
             };
             RECENT_IDS.with(|ids| ids[recent].set(index));
         }
-        ElementId(NonZeroU32::MIN.saturating_add(index))
+        ElementId(NonZeroU32::MIN.saturating_add(self.origin - 1 + index))
     }
 
     /// The element's index, or else the locked shard where it belongs. Not generic, to keep builds quick.
@@ -107,6 +139,7 @@ impl Interner {
         found.map(|&(_, index)| index).ok_or(shard)
     }
 
+    #[track_caller]
     fn add(
         &self,
         mut shard: LockedShard<'_>,
@@ -115,11 +148,18 @@ impl Interner {
         data: Box<dyn Any + Send + Sync>,
     ) -> u32 {
         let (mut depth, mut contains) = (0, definition.own_contents(&*data));
-        (definition.visit)(&*data, &mut |child: Element| {
-            let child = self.entry(child.id());
-            depth = depth.max(child.depth.saturating_add(1));
-            contains |= child.contains;
+        // A panic in the closure would not name the caller's line.
+        let mut has_foreign_child = false;
+        (definition.visit)(&*data, &mut |child: Element| match self.try_entry(child.id()) {
+            Some(child) => {
+                depth = depth.max(child.depth.saturating_add(1));
+                contains |= child.contains;
+            }
+            None => has_foreign_child = true,
         });
+        if has_foreign_child {
+            foreign("type or attribute");
+        }
         if contains != 0 {
             self.any_contains.fetch_or(contains, Ordering::Relaxed);
         }
@@ -128,6 +168,12 @@ impl Interner {
         shard.insert_unique(widen(shorten(hash)), (shorten(hash), index), |&(hash, _)| widen(hash));
         index
     }
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn foreign(noun: &str) -> ! {
+    panic!("this {noun} belongs to another `Context`")
 }
 
 type LockedShard<'a> = MutexGuard<'a, HashTable<(u32, u32)>>;

@@ -124,6 +124,12 @@ impl OpKind {
         self.0
     }
 
+    /// The attribute that holds the name of an unregistered kind.
+    #[inline]
+    pub(crate) fn interned_name(self) -> Option<Attribute> {
+        Attribute::from_word(self.0 & !UNREGISTERED).filter(|_| self.0 & UNREGISTERED != 0)
+    }
+
     /// The kind of the Rust op type `T`.
     #[doc(alias = "get_opid_static")]
     #[inline]
@@ -202,9 +208,12 @@ impl OpKind {
     /// The full name, with its dialect's prefix.
     #[track_caller]
     pub fn name(self, context: &Context) -> &str {
-        match Attribute::from_word(self.0 & !UNREGISTERED) {
-            Some(name) if self.0 & UNREGISTERED != 0 => StringAttr::from_unchecked(name).as_str(context),
-            _ => self.info(context).definition.name,
+        match self.interned_name() {
+            Some(name) => {
+                context.interner.check(name.0);
+                StringAttr::from_unchecked(name).as_str(context)
+            }
+            None => self.info(context).definition.name,
         }
     }
 

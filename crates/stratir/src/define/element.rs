@@ -118,6 +118,7 @@ impl RawElement for Attribute {
 }
 
 #[inline]
+#[track_caller]
 pub fn intern<D: Any + Eq + Hash + Send + Sync>(
     context: &Context,
     definition: &'static ElementDefinition,
@@ -135,7 +136,7 @@ pub fn parameters<D: Any>(context: &Context, id: ElementId) -> &D {
 #[inline]
 #[track_caller]
 pub fn downcast<D: Any>(data: &dyn Any) -> &D {
-    data.downcast_ref().expect("this type or attribute is of another kind, or from another context")
+    data.downcast_ref().expect("this type or attribute is of another kind")
 }
 
 /// Reads `key = value` pairs in any order. `value` is given the index of the key.

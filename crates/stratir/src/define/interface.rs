@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::slot::Slot;
+use crate::interfaces::{AnyBranch, AnyVerify};
 use crate::{AttrHandle, Context, Dialect, OpHandle, OpKind, TypeHandle};
 
 /// An op, type, attribute or dialect seen through an interface, such as [`AnyFold`](crate::interfaces::AnyFold).
@@ -40,29 +41,40 @@ pub trait Implementor<Subject>: Copy + 'static {
 }
 
 #[derive(Default)]
-pub struct InterfaceTable(Vec<Option<&'static (dyn Any + Send + Sync)>>);
+pub struct InterfaceTable {
+    entries: Vec<Option<&'static (dyn Any + Send + Sync)>>,
+    /// Whether a model gave the op rules for the verifier. What its definition promises does not bind those.
+    pub(crate) has_attached_rules: bool,
+}
 
 impl InterfaceTable {
+    pub(crate) fn attach(&mut self, add_interfaces: fn(&mut Self)) {
+        let mut added = Self::default();
+        add_interfaces(&mut added);
+        self.has_attached_rules |= added.contains::<AnyVerify>() || added.contains::<AnyBranch>();
+        add_interfaces(self);
+    }
+
     pub fn insert<I: Interface>(&mut self, table: &'static I::Table) {
         self.insert_at(I::slot(), table);
     }
 
     fn insert_at(&mut self, slot: &Slot, table: &'static (dyn Any + Send + Sync)) {
         let slot = slot.index();
-        if self.0.len() <= slot {
-            self.0.resize(slot + 1, None);
+        if self.entries.len() <= slot {
+            self.entries.resize(slot + 1, None);
         }
-        self.0[slot] = Some(table);
+        self.entries[slot] = Some(table);
     }
 
     #[inline]
     pub(crate) fn contains<I: Interface>(&self) -> bool {
-        matches!(self.0.get(I::slot().index()), Some(Some(_)))
+        matches!(self.entries.get(I::slot().index()), Some(Some(_)))
     }
 
     #[inline]
     pub(crate) fn get<I: Interface>(&self, subject: I::Subject) -> Option<I> {
-        Some(I::new(subject, (*self.0.get(I::slot().index())?)?.downcast_ref()?))
+        Some(I::new(subject, (*self.entries.get(I::slot().index())?)?.downcast_ref()?))
     }
 }
 

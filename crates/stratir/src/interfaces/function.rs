@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::builtin::{ArrayAttr, DictionaryAttr, SymbolRefAttr};
+use crate::builtin::{ArrayAttr, DictionaryAttr, FunctionType, SymbolRefAttr};
 use crate::{Ir, Op, Region, Type, Value, interface};
 
 /// A symbol whose first region is a function's body, or is empty in a declaration. The verifier matches the entry
@@ -32,6 +32,13 @@ pub trait Function {
     fn copies_argument(self, ir: &Ir, index: usize) -> bool {
         let _ = (ir, index);
         false
+    }
+
+    /// What its `function_type` would be with only these arguments and results, or `None` if it must keep all that it
+    /// has. By default it is a builtin function type. An answer of another kind than the present type counts as `None`.
+    #[doc(alias = "cloneTypeWith")]
+    fn narrowed_type(self, ir: &Ir, arguments: &[Type], results: &[Type]) -> Option<Type> {
+        Some(FunctionType::new(ir, arguments.to_vec(), results.to_vec()).into())
     }
 }
 

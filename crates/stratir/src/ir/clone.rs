@@ -2,11 +2,11 @@
 
 use std::hash::{BuildHasherDefault, Hasher};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::handle::GENERATION_BITS;
 use super::unit::NONE;
-use super::{Block, Ir, Op, OpState, Region, Value};
+use super::{Block, Descendants, Ir, Op, OpState, Region, Value, crosses_isolation};
 
 /// Which new value, block or op stands for which old one. A clone reads it for the operands and successors that
 /// come from outside, and adds all that it copies.
@@ -89,6 +89,29 @@ impl Mapping {
         Block, blocks, block, map_block;
         Op, ops, op, map_op;
     }
+
+    /// Panics unless each value and block that `op` and the ops inside it use from outside is mapped into the unit `home`.
+    #[track_caller]
+    pub(crate) fn check_outside_uses(&self, ir: &Ir, op: Op, home: u32) {
+        let mut inside = vec![op];
+        if ir.op_record(op).1.body == NONE {
+            inside.extend(Descendants::in_unit(ir, op));
+        }
+        let members: HashSet<Op> = inside.iter().copied().collect();
+        let is_inner_block = |block: Block| members.contains(&block.parent_op(ir));
+        let is_inner_value = |value: Value| match value.argument_of(ir) {
+            Some(block) => is_inner_block(block),
+            None => value.defining_op(ir).is_some_and(|definer| members.contains(&definer)),
+        };
+        for user in inside {
+            for operand in user.operands(ir).filter(|&operand| !is_inner_value(operand)) {
+                ir.value_in(home, self.value(operand));
+            }
+            for successor in user.successors(ir).filter(|&successor| !is_inner_block(successor)) {
+                ir.block_in(home, self.block(successor));
+            }
+        }
+    }
 }
 
 /// What a copy of an op gets for regions.
@@ -110,6 +133,13 @@ pub(crate) struct Cloner<'a> {
     /// Blocks whose ops are yet to be copied.
     unfilled: Vec<(Block, Block)>,
     unlinked: Vec<(Op, Op)>,
+}
+
+/// The copies that hold all the others.
+#[derive(Clone, Copy)]
+pub(crate) enum Roots<'a> {
+    Ops(&'a [Op]),
+    Blocks(&'a [Block]),
 }
 
 impl<'a> Cloner<'a> {
@@ -173,6 +203,15 @@ impl<'a> Cloner<'a> {
         old_blocks.into_iter().map(copy).collect()
     }
 
+    #[cold]
+    fn erase_copies(&mut self, roots: Roots<'_>) {
+        let (ops, blocks) = match roots {
+            Roots::Ops(ops) => (ops.iter().map(|op| op.0.index()).collect(), Vec::new()),
+            Roots::Blocks(blocks) => (Vec::new(), blocks.iter().map(|block| block.0.index()).collect()),
+        };
+        self.ir.destroy(self.home, &ops, &blocks);
+    }
+
     fn copy_unit(&mut self, original: u32) -> u32 {
         let copy = |cloner: &mut Self, original: u32| {
             let copy = cloner.ir.add_unit(Box::new(cloner.ir.unit(original).clone()));
@@ -192,8 +231,9 @@ impl<'a> Cloner<'a> {
         outermost
     }
 
+    /// Copies what is inside `roots`, and links all uses. If one leads nowhere, it erases the copies and panics.
     #[track_caller]
-    pub(crate) fn finish(mut self) {
+    pub(crate) fn finish(mut self, roots: Roots<'_>) {
         let mut filled = 0;
         while let Some(&(old, new)) = self.unfilled.get(filled) {
             filled += 1;
@@ -206,14 +246,27 @@ impl<'a> Cloner<'a> {
             }
         }
         let mut targets = Vec::new();
-        for &(old, new) in &self.unlinked {
+        for (old, new) in std::mem::take(&mut self.unlinked) {
             targets.clear();
-            for operand in old.operands(self.ir) {
-                targets.push(self.ir.value_in(self.home, self.mapping.value(operand)));
+            let mut operands = old.operands(self.ir).map(|operand| self.mapping.value(operand));
+            let stray = operands.find(|value| {
+                targets.push(value.0.index());
+                value.0.unit() != self.home || !value.is_live(self.ir)
+            });
+            if let Some(value) = stray {
+                self.erase_copies(roots);
+                self.ir.value_record(value);
+                crosses_isolation("value");
             }
             let operand_count = targets.len();
-            for successor in old.successors(self.ir) {
-                targets.push(self.ir.block_in(self.home, self.mapping.block(successor)));
+            let stray = old.successors(self.ir).map(|successor| self.mapping.block(successor)).find(|block| {
+                targets.push(block.0.index());
+                block.0.unit() != self.home || !block.is_live(self.ir)
+            });
+            if let Some(block) = stray {
+                self.erase_copies(roots);
+                self.ir.block_record(block);
+                crosses_isolation("block");
             }
             let unit = self.ir.unit_mut(self.home);
             let uses = unit.allocate_uses(targets.len() as u32, new.0.index());

@@ -164,7 +164,7 @@ impl Unit {
     }
 
     /// Extends both lists with all that is nested in them, and returns the bodies that are stored elsewhere.
-    fn gather_nested(&self, ops: &mut Vec<u32>, blocks: &mut Vec<u32>) -> Vec<u32> {
+    pub(super) fn gather_nested(&self, ops: &mut Vec<u32>, blocks: &mut Vec<u32>) -> Vec<u32> {
         let (mut bodies, mut next_op, mut next_block) = (Vec::new(), 0, 0);
         loop {
             if let Some(&op) = ops.get(next_op) {

@@ -102,6 +102,9 @@ fn property_or_default(op: Op, ir: &Ir, index: usize) -> Attribute {
 #[track_caller]
 pub fn set_property<K: PropertyKind>(op: Op, rewriter: &mut Rewriter<'_>, index: usize, value: Option<K::Value>) {
     let attribute = value.map(|value| K::encode(value, rewriter));
+    if let Some(attribute) = attribute {
+        rewriter.interner.check(attribute.0);
+    }
     rewriter.set_word(op, index, Attribute::word(attribute));
 }
 
@@ -114,6 +117,9 @@ pub fn set_operand_field(op: Op, rewriter: &mut Rewriter<'_>, field: usize, valu
         .chain(old.slice(range.end..usize::MAX))
         .for_each(|value| operands.push(value));
     let size = operands.len() + range.len() - old.len();
+    for &operand in &operands {
+        rewriter.value_in(op.0.unit(), operand);
+    }
     if let Some(word) = op.info(rewriter).definition.operand_segment_words().nth(field).filter(|_| size != range.len())
     {
         rewriter.set_word(op, word, size as u32);
@@ -123,6 +129,9 @@ pub fn set_operand_field(op: Op, rewriter: &mut Rewriter<'_>, field: usize, valu
 
 #[track_caller]
 pub fn set_operand_groups(op: Op, rewriter: &mut Rewriter<'_>, field: usize, groups: Vec<Vec<Value>>) {
+    for &operand in groups.iter().flatten() {
+        rewriter.value_in(op.0.unit(), operand);
+    }
     if let Arity::Groups(property) = op.info(rewriter).definition.operands[field].arity {
         rewriter.set_word(op, property.into(), group_sizes(rewriter, &groups));
     }

@@ -134,6 +134,20 @@ impl Ir {
         (&self.context, loan.header_unit.as_mut().expect("the op's record was just read"))
     }
 
+    /// Panics if lending `ops` would take some body twice.
+    #[track_caller]
+    pub(crate) fn check_lendable(&self, ops: &[Op]) {
+        let mut bodies = hashbrown::HashSet::new();
+        for &op in ops {
+            let body = self.op_record(op).1.body;
+            assert!(body == NONE || bodies.insert(body), "an op is listed twice among those to edit");
+        }
+        for &op in ops {
+            let mut around = std::iter::successors(Some(op), |op| self.unit(op.0.unit()).owner);
+            assert!(!around.any(|op| bodies.contains(&op.0.unit())), "among those to edit, an op is inside another");
+        }
+    }
+
     /// Runs `work` on each of `ops`, none of which is inside another. Those with a body of their own run in
     /// parallel, each seeing the rest of the IR as it was at the start.
     pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: &Work<'_, R>) -> Vec<R> {
@@ -240,6 +254,7 @@ fn run_worker<R>(
         revision: Revision::default(),
         memos: Default::default(),
         external_resources: Default::default(),
+        implicit_modules: Default::default(),
     };
     let result = catch_unwind(AssertUnwindSafe(|| work(&mut ir, function)));
     let mut loan = *ir.loan.expect("a worker keeps its loan");

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use crate::builtin::{CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, StringAttr, UnknownLoc};
+use crate::context::{ORIGIN_BITS, foreign};
 use crate::text::Printer;
 use crate::{AttrHandle, Attribute, Context};
 
 const PLACE: u64 = 1 << 63;
 const PENDING: u64 = 1 << 62;
 const FILE_BITS: u32 = 23;
+const FILE_MASK: u32 = (1 << FILE_BITS) - 1;
 const LINE_BITS: u32 = 25;
 const COLUMN_BITS: u32 = 15;
 
@@ -36,19 +38,25 @@ impl Location {
     /// A place in a file. Lines and columns count from 1.
     #[doc(alias = "FileLineColLoc")]
     #[inline]
+    #[track_caller]
     pub fn place(context: &Context, file: StringAttr, line: u32, column: u32) -> Self {
-        let file_word = Attribute::word(Some(file.into()));
-        if file_word >> FILE_BITS | line >> LINE_BITS | column >> COLUMN_BITS != 0 {
+        let name = Attribute::from(file).0;
+        context.interner.check(name);
+        let index = name.word() - context.interner.origin;
+        if index >> FILE_BITS | line >> LINE_BITS | column >> COLUMN_BITS != 0 {
             return Self::interned(FileLineColLoc::new(context, file, line, column, line, column).into());
         }
-        Self(PLACE | (u64::from(file_word) << LINE_BITS | u64::from(line)) << COLUMN_BITS | u64::from(column))
+        let file = (index + file_origin(context)) & FILE_MASK;
+        Self(PLACE | (u64::from(file) << LINE_BITS | u64::from(line)) << COLUMN_BITS | u64::from(column))
     }
 
     /// One location for several. Unknown and repeated ones are left out, and nested fusions with the same metadata
     /// are flattened.
+    #[track_caller]
     pub fn fused(context: &Context, parts: impl IntoIterator<Item = Self>, metadata: Option<Attribute>) -> Self {
         let mut kept = Vec::new();
         for part in parts {
+            part.check(context);
             match part.cast::<FusedLoc>(context).filter(|fused| fused.metadata(context) == metadata) {
                 Some(fused) => kept.extend(fused.parts(context)),
                 None => kept.extend((part != Self::UNKNOWN).then_some(part)),
@@ -94,8 +102,10 @@ impl Location {
     }
 
     /// This as an attribute.
+    #[track_caller]
     pub fn to_attribute(self, context: &Context) -> Attribute {
-        match (self.packed_place(), self.attribute()) {
+        self.check(context);
+        match (self.packed_place(context), self.attribute()) {
             (Some((file, line, column)), _) => FileLineColLoc::new(context, file, line, column, line, column).into(),
             (_, Some(attribute)) => attribute,
             _ => UnknownLoc::new(context).into(),
@@ -103,36 +113,59 @@ impl Location {
     }
 
     /// This as a [`CallSiteLoc`], [`FusedLoc`] or [`NameLoc`], if it is one.
+    #[track_caller]
     pub fn cast<T: AttrHandle + Into<Self>>(self, context: &Context) -> Option<T> {
         self.attribute()?.cast(context)
     }
 
     /// The first file, line and column that this holds, at any depth. In a call site, the callee comes first.
+    #[track_caller]
     pub fn find_place(self, context: &Context) -> Option<(StringAttr, u32, u32)> {
-        if let Some(place) = self.packed_place() {
-            return Some(place);
-        }
-        let (mut pending, mut seen) = (vec![self], hashbrown::HashSet::new());
-        while let Some(location) = pending.pop() {
-            if let Some(place) = location.packed_place() {
-                return Some(place);
+        self.check(context);
+        self.own_place(context).or_else(|| self.frames(context).next()?.own_place(context))
+    }
+
+    /// The file, line and column of a place, or of the start of a range.
+    pub(crate) fn own_place(self, context: &Context) -> Option<(StringAttr, u32, u32)> {
+        let start = |range: FileLineColLoc| (range.file(context), range.line(context), range.column(context));
+        self.packed_place(context).or_else(|| self.range(context).map(start))
+    }
+
+    pub(crate) fn range(self, context: &Context) -> Option<FileLineColLoc> {
+        self.attribute()?.cast(context)
+    }
+
+    /// The first place or range that this holds, and then that of each call which led there, innermost first.
+    pub(crate) fn frames(self, context: &Context) -> impl Iterator<Item = Self> {
+        // What is yet to be searched, last first, each with whether it is the caller in a call site.
+        let (mut pending, mut seen) = (vec![(self, false)], hashbrown::HashSet::new());
+        std::iter::from_fn(move || {
+            while let Some((location, _)) = pending.pop() {
+                if location.own_place(context).is_some() {
+                    // The other parts of a fusion are no callers of this one.
+                    pending.retain(|&(_, is_caller)| is_caller);
+                    seen.clear();
+                    return Some(location);
+                }
+                let Some(attribute) = location.attribute().filter(|&attribute| seen.insert(attribute)) else {
+                    continue;
+                };
+                if let Some(call) = attribute.cast::<CallSiteLoc>(context) {
+                    pending.extend([(call.caller(context), true), (call.callee(context), false)]);
+                } else if let Some(fused) = attribute.cast::<FusedLoc>(context) {
+                    pending.extend(fused.parts(context).iter().rev().map(|&part| (part, false)));
+                } else if let Some(name) = attribute.cast::<NameLoc>(context) {
+                    pending.push((name.child(context), false));
+                }
             }
-            let Some(attribute) = location.attribute().filter(|&attribute| seen.insert(attribute)) else { continue };
-            if let Some(range) = attribute.cast::<FileLineColLoc>(context) {
-                return Some((range.file(context), range.line(context), range.column(context)));
-            } else if let Some(call) = attribute.cast::<CallSiteLoc>(context) {
-                pending.extend([call.caller(context), call.callee(context)]);
-            } else if let Some(fused) = attribute.cast::<FusedLoc>(context) {
-                pending.extend(fused.parts(context).iter().rev());
-            } else if let Some(name) = attribute.cast::<NameLoc>(context) {
-                pending.push(name.child(context));
-            }
-        }
-        None
+            None
+        })
     }
 
     /// Its text, as `loc(...)`.
+    #[track_caller]
     pub fn display(self, context: &Context) -> impl fmt::Display + use<'_> {
+        self.check(context);
         fmt::from_fn(move |f| f.write_str(&Printer::render(context, |printer| printer.location(self))))
     }
 
@@ -147,13 +180,35 @@ impl Location {
     }
 
     #[inline]
-    pub(crate) fn packed_place(self) -> Option<(StringAttr, u32, u32)> {
-        if self.0 & PLACE == 0 {
+    pub(crate) fn is_packed(self) -> bool {
+        self.0 & PLACE != 0
+    }
+
+    #[inline]
+    fn line_and_column(self) -> (u32, u32) {
+        ((self.0 >> COLUMN_BITS) as u32 & ((1 << LINE_BITS) - 1), self.0 as u32 & ((1 << COLUMN_BITS) - 1))
+    }
+
+    #[inline]
+    pub(crate) fn packed_place(self, context: &Context) -> Option<(StringAttr, u32, u32)> {
+        if !self.is_packed() {
             return None;
         }
-        let field = |shift: u32, bits: u32| (self.0 >> shift) as u32 & ((1 << bits) - 1);
-        let file = StringAttr::from_unchecked(Attribute::from_word(field(LINE_BITS + COLUMN_BITS, FILE_BITS))?);
-        Some((file, field(COLUMN_BITS, LINE_BITS), field(0, COLUMN_BITS)))
+        let stored = (self.0 >> (LINE_BITS + COLUMN_BITS)) as u32;
+        let index = stored.wrapping_sub(file_origin(context)) & FILE_MASK;
+        let file = StringAttr::from_unchecked(Attribute::from_word(context.interner.origin + index)?);
+        let (line, column) = self.line_and_column();
+        Some((file, line, column))
+    }
+
+    /// Panics if this was made in another context.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check(self, context: &Context) {
+        let file = self.packed_place(context).map(|(file, ..)| file.into());
+        if file.or(self.attribute()).is_some_and(|attribute| !context.interner.holds(attribute.0)) {
+            foreign("location");
+        }
     }
 
     /// The parser's stand-in for an alias that is defined further on: where in the source its name is.
@@ -167,11 +222,15 @@ impl Location {
     }
 }
 
+/// The context's origin, scaled down to the bits of a file, so that the files of two contexts are far apart too.
+#[inline]
+fn file_origin(context: &Context) -> u32 {
+    context.interner.origin >> (ORIGIN_BITS - FILE_BITS)
+}
+
 impl fmt::Debug for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.packed_place() {
-            Some((_, line, column)) => write!(f, "Location({line}:{column})"),
-            None => f.write_str("Location(..)"),
-        }
+        let (line, column) = self.line_and_column();
+        if self.is_packed() { write!(f, "Location({line}:{column})") } else { f.write_str("Location(..)") }
     }
 }

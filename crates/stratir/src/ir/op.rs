@@ -8,8 +8,12 @@ use super::value::Source;
 use super::{Block, Ir, Location, Region, Value, Values};
 use crate::context::OpInfo;
 use crate::define::Interface;
-use crate::traits::OpTrait;
+use crate::text::PrintOptions;
+use crate::traits::{OpTrait, flag};
 use crate::{Diagnostic, DialectId, OpHandle, OpKind, Severity};
+
+/// A diagnostic leaves out the constants of its op that have more elements.
+const SHOWN_ELEMENTS: u64 = 16;
 
 /// An operation of any kind. Typed handles dereference to it.
 ///
@@ -288,6 +292,15 @@ impl Op {
     #[doc(alias = "emitError", alias = "emitWarning", alias = "emitRemark")]
     #[track_caller]
     pub fn diagnostic(self, ir: &Ir, severity: Severity, message: impl Display) -> Diagnostic {
-        Diagnostic::new(ir, severity, self.location(ir), message)
+        let diagnostic = Diagnostic::new(ir, severity, self.location(ir), message);
+        if ir.shows_op_on_diagnostic { self.show_in(ir, diagnostic) } else { diagnostic }
+    }
+
+    fn show_in(self, ir: &Ir, diagnostic: Diagnostic) -> Diagnostic {
+        // The bodies of other functions may be lent out.
+        let skips_regions = self.has(ir, flag::SYMBOL_TABLE) || !self.can_read_regions(ir);
+        let options = PrintOptions::new().generic(true).local_scope(true).skip_regions(skips_regions);
+        let text = self.display_with(ir, options.elide_elements_above(Some(SHOWN_ELEMENTS)));
+        diagnostic.with_note(ir, self.location(ir), format_args!("see current operation: {text}"))
     }
 }

@@ -111,12 +111,33 @@ impl OpState {
     #[track_caller]
     pub fn attribute(mut self, context: &Context, name: &str, value: impl Into<Attribute>) -> Self {
         let entry = NamedAttribute::new(StringAttr::new(context, name), value.into());
+        context.interner.check(entry.value().0);
         if !store_inherent(context, self.kind.info(context), &mut self.words, entry)
             .unwrap_or_else(|error| panic!("{error}"))
         {
             self.attributes = DictionaryAttr::edited(context, self.attributes, name, Some(entry.value()));
         }
         self
+    }
+}
+
+impl OpState {
+    /// Panics if it holds something of another context.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check_context(&self, context: &Context) {
+        let properties = &self.words[..self.kind.info(context).definition.properties.len()];
+        for &word in properties {
+            if let Some(property) = Attribute::from_word(word) {
+                context.interner.check(property.0);
+            }
+        }
+        for ty in &self.result_types {
+            context.interner.check(ty.0);
+        }
+        for attribute in [self.attributes.map(Attribute::from), self.kind.interned_name()].into_iter().flatten() {
+            context.interner.check(attribute.0);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reading and printing floats as IR text spells them.
+//! Printing floats as IR text spells them.
 
 use std::fmt;
 
@@ -23,18 +23,6 @@ const POWERS_OF_FIVE: [u128; 56] = {
 };
 
 impl Float {
-    /// Reads a decimal literal such as `-1.5e3`, or gives `None` if `text` is not one.
-    ///
-    /// As in MLIR, the literal is rounded to `f64` first and then to `format`, so `f80` and `f128` need the
-    /// hexadecimal form for more precision or range than that.
-    pub fn from_decimal(format: FloatFormat, text: &str) -> Option<Float> {
-        // The standard parser also takes `inf`, `nan`, `+1` and `.5`.
-        if !text.strip_prefix('-').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit()) {
-            return None;
-        }
-        Some(Float::from_f64(format, text.parse().ok()?))
-    }
-
     /// Whether `Display` gives the encoding in hexadecimal, which means nothing without the type beside it.
     pub fn prints_as_hex(self) -> bool {
         matches!(self.spelling(), Spelling::Hex)
@@ -46,7 +34,7 @@ impl Float {
             Class::Zero => return Spelling::Short(Decimal { digits: 0, exponent: 0 }),
             Class::Infinite | Class::Nan => return Spelling::Hex,
         };
-        // Decimals are read through `f64`.
+        // MLIR reads decimals through `f64`.
         if self.format().width() > 64 && !self.convert(FloatFormat::F64).1 {
             return Spelling::Hex;
         }
@@ -139,7 +127,7 @@ impl Decimal {
         str::from_utf8(&buffer[start..]).expect("digits are ASCII")
     }
 
-    /// The nearest value of `format`, without the detour through `f64`. Takes a short form only.
+    /// The nearest value of `format`. Takes a short form only.
     fn to_float(self, format: FloatFormat) -> Float {
         let Decimal { digits, exponent } = self;
         let power = exponent.unsigned_abs();
@@ -154,12 +142,7 @@ impl Decimal {
             let inexact = quotient * five != digits << scale;
             return Unrounded::new(false, quotient | u128::from(inexact), exponent - scale as i32).nearest(format);
         }
-        let five = BigUint::from(5u8).pow(power);
-        if exponent >= 0 {
-            Unrounded::from_big(false, &(five * digits), exponent).nearest(format)
-        } else {
-            Unrounded::from_ratio(false, &digits.into(), &five, exponent).nearest(format)
-        }
+        Unrounded::from_decimal(false, &digits.into(), exponent).nearest(format)
     }
 }
 

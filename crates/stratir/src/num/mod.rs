@@ -10,6 +10,7 @@
 //! assert_eq!(Float::from_int(FloatFormat::F16, &sum, false).to_string(), "2.000000e+02");
 //! ```
 
+mod decimal;
 mod float;
 mod float_arith;
 mod float_text;

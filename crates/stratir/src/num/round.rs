@@ -77,6 +77,16 @@ impl Unrounded {
         Unrounded::from_big(negative, &quotient, exponent - scale as i32)
     }
 
+    /// `digits * 10^power`.
+    pub(super) fn from_decimal(negative: bool, digits: &BigUint, power: i32) -> Unrounded {
+        let five = BigUint::from(5u8).pow(power.unsigned_abs());
+        if power >= 0 {
+            Unrounded::from_big(negative, &(five * digits), power)
+        } else {
+            Unrounded::from_ratio(negative, digits, &five, power)
+        }
+    }
+
     pub(super) fn nearest(self, format: FloatFormat) -> Float {
         self.round(format, Rounding::NearestEven).0
     }

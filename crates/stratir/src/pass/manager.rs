@@ -63,10 +63,18 @@ impl PassManager {
         Self { anchor: anchor.into(), stages: Vec::new(), verify_each: true, watchers: Watchers::default() }
     }
 
-    /// Adds a pass to the end.
+    /// Adds a pass to the end, in a nested pipeline if it is [for another kind of op](Pass::anchor).
     #[doc(alias = "addPass")]
     pub fn add(&mut self, pass: impl Pass) -> &mut Self {
-        self.stages.push(Stage::Pass(Arc::new(pass), String::new()));
+        self.push(Arc::new(pass), String::new())
+    }
+
+    pub(super) fn push(&mut self, pass: Arc<dyn Pass>, options: String) -> &mut Self {
+        let pipeline = match pass.anchor() {
+            Some(anchor) if anchor != self.anchor && self.anchor != ANY => self.nest(anchor),
+            _ => &mut *self,
+        };
+        pipeline.stages.push(Stage::Pass(pass, options));
         self
     }
 
@@ -77,6 +85,21 @@ impl PassManager {
             Some(Stage::Nested(nested)) => nested,
             _ => unreachable!("a nested pipeline was just added"),
         }
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn anchor(&self) -> &str {
+        &self.anchor
+    }
+
+    /// Its passes, unless it holds a nested pipeline.
+    #[allow(dead_code)]
+    pub(crate) fn passes(&self) -> Option<Vec<Arc<dyn Pass>>> {
+        let pass_of = |stage: &Stage| match stage {
+            Stage::Pass(pass, _) => Some(Arc::clone(pass)),
+            Stage::Nested(_) => None,
+        };
+        self.stages.iter().map(pass_of).collect()
     }
 
     /// Sets whether the IR is verified at the start, and after each pass that changed it. At first it is. The outermost
@@ -159,6 +182,12 @@ impl PassManager {
             let before = ir.revision();
             match stage {
                 Stage::Pass(pass, _) => {
+                    if let Some(anchor) = pass.anchor().filter(|&anchor| anchor != op.name(ir)) {
+                        let name = pass.name();
+                        return Err(
+                            op.error(ir, format_args!("cannot be given the pass `{name}`, which is for '{anchor}'"))
+                        );
+                    }
                     let mut context = PassContext::new(ir, op, &mut analyses, run.watchers, pass.name());
                     run.watchers.around(&**pass, &mut context, |context| {
                         run.stopwatch.time(Some(stage), || pass.run(context))?;

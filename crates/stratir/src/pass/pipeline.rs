@@ -1,6 +1,5 @@
 //! The text of a pipeline: `builtin.module(func.func(cse,canonicalize{max-iterations=2}))`.
 
-use super::manager::Stage;
 use super::{PassManager, PassRegistry, PipelineError};
 use crate::limits::MAX_PIPELINE_NESTING;
 
@@ -23,8 +22,7 @@ impl PassManager {
 
     /// Adds the registered pass of this name, with options as they stand between `{` and `}`.
     pub fn add_named(&mut self, registry: &PassRegistry, name: &str, options: &str) -> Parsed<&mut Self> {
-        self.stages.push(Stage::Pass(registry.make(name, options)?, options.trim().into()));
-        Ok(self)
+        Ok(self.push(registry.make(name, options)?, options.trim().into()))
     }
 }
 
@@ -111,11 +109,30 @@ pub(super) fn split_options(text: &str) -> Parsed<Vec<(&str, &str)>> {
         if key.is_empty() {
             return Err(PipelineError::new(format_args!("the option `{option}` has no name")));
         }
-        let unwrapped = [('"', '"'), ('\'', '\''), ('{', '}')]
-            .into_iter()
-            .find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close));
-        options.push((key, unwrapped.unwrap_or(value)));
+        options.push((key, value));
         rest = after.trim_start();
     }
     Ok(options)
+}
+
+/// A value without the quotes or braces that enclose all of it.
+pub(super) fn unwrapped(value: &str) -> &str {
+    let inside = |(open, close): (char, char)| {
+        let rest = value.strip_prefix(open)?;
+        let end = if open == close { rest.find(close) } else { find_unnested(rest, |c| c == close) }?;
+        (end + close.len_utf8() == rest.len()).then_some(&rest[..end])
+    };
+    [('"', '"'), ('\'', '\''), ('{', '}')].into_iter().find_map(inside).unwrap_or(value)
+}
+
+/// Splits `a,b` or `{a,b}` into its items. Quotes or braces around an item keep its commas.
+pub(super) fn split_list(value: &str) -> Vec<&str> {
+    let mut rest = if value.starts_with('{') { unwrapped(value) } else { value }.trim();
+    let mut items = Vec::new();
+    while !rest.is_empty() {
+        let (item, after) = rest.split_at(find_unnested(rest, |c| c == ',').unwrap_or(rest.len()));
+        items.push(unwrapped(item.trim()));
+        rest = after.strip_prefix(',').unwrap_or(after);
+    }
+    items
 }

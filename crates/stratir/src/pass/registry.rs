@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Pass;
+use super::pipeline::{split_list, unwrapped};
 use crate::did_you_mean;
 
 /// What is wrong with the text of a pipeline or of a pass's options.
@@ -30,16 +31,36 @@ impl std::error::Error for PipelineError {}
 /// The `key=value` pairs that were written after a pass's name. One that the pass does not ask for is an error.
 #[derive(Debug)]
 pub struct PassOptions<'a> {
+    registry: &'a PassRegistry,
     pass: &'a str,
     given: Vec<(&'a str, &'a str)>,
     known: Vec<&'static str>,
 }
 
-impl PassOptions<'_> {
+impl<'a> PassOptions<'a> {
+    /// The passes that an option may name.
+    #[allow(dead_code)]
+    pub(crate) fn registry(&self) -> &'a PassRegistry {
+        self.registry
+    }
+
     /// The value of an option, if it was given. A key alone means `true`.
     pub fn get<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Result<Option<T>, PipelineError> {
         self.known.push(key);
-        let Some(&(_, text)) = self.given.iter().rfind(|given| given.0 == key) else { return Ok(None) };
+        self.given.iter().rfind(|given| given.0 == key).map(|given| self.convert(key, unwrapped(given.1))).transpose()
+    }
+
+    /// The items of an option that is a list, if it was given: `a,b` or `{a,b}`. Giving it again adds more.
+    #[doc(alias = "ListOption")]
+    pub fn list<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Result<Option<Vec<T>>, PipelineError> {
+        self.known.push(key);
+        let mut lists = self.given.iter().filter(|given| given.0 == key).peekable();
+        let is_given = lists.peek().is_some();
+        let items = lists.flat_map(|given| split_list(given.1)).map(|item| self.convert(key, item));
+        is_given.then(|| items.collect()).transpose()
+    }
+
+    fn convert<T: FromStr<Err: Display>>(&self, key: &str, text: &str) -> Result<T, PipelineError> {
         // MLIR also spells a boolean as a digit.
         let as_boolean = |error| {
             [("0", "false"), ("1", "true")]
@@ -51,7 +72,7 @@ impl PassOptions<'_> {
         let invalid = |error| {
             PipelineError(format!("`{text}` is not a value for the option `{key}` of `{}`: {error}", self.pass))
         };
-        text.parse().or_else(as_boolean).map(Some).map_err(invalid)
+        text.parse().or_else(as_boolean).map_err(invalid)
     }
 }
 
@@ -89,8 +110,12 @@ impl PassRegistry {
     pub(super) fn make(&self, name: &str, options: &str) -> Result<Arc<dyn Pass>, PipelineError> {
         let unknown = || PipelineError(format!("unknown pass `{name}`{}", did_you_mean(name, self.0.keys().copied())));
         let (_, make) = self.0.get(name).ok_or_else(unknown)?;
-        let mut options =
-            PassOptions { pass: name, given: super::pipeline::split_options(options)?, known: Vec::new() };
+        let mut options = PassOptions {
+            registry: self,
+            pass: name,
+            given: super::pipeline::split_options(options)?,
+            known: Vec::new(),
+        };
         let pass = make(&mut options)?;
         match options.given.iter().find(|given| !options.known.contains(&given.0)) {
             Some((key, _)) => Err(PipelineError(format!(

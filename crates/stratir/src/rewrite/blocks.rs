@@ -1,8 +1,10 @@
 //! Changing blocks and regions.
 
+use smallvec::SmallVec;
+
 use super::{InsertPoint, Rewriter};
 use crate::ir::unit::NONE;
-use crate::ir::{Bodies, Cloner, crosses_isolation};
+use crate::ir::{Bodies, Cloner, Roots, crosses_isolation};
 use crate::{Block, Location, Mapping, Op, Region, Type, Value};
 
 impl Rewriter<'_> {
@@ -56,6 +58,10 @@ impl Rewriter<'_> {
     /// Adds an empty block to the end of a region, and moves the insertion point into it.
     #[track_caller]
     pub fn create_block(&mut self, region: Region, argument_types: impl IntoIterator<Item = Type>) -> Block {
+        let argument_types: SmallVec<[Type; 4]> = argument_types.into_iter().collect();
+        for ty in &argument_types {
+            self.ir.interner.check(ty.0);
+        }
         let block = self.new_block(region, None);
         for ty in argument_types {
             self.add_argument(block, ty, self.location());
@@ -79,6 +85,8 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
         self.ir.block_record(block);
+        self.ir.interner.check(ty.0);
+        location.check(self.ir);
         self.ir.note_edit();
         let unit = self.ir.unit_mut(block.0.unit());
         let index = unit.add_argument(block.0.index(), ty, location);
@@ -103,7 +111,8 @@ impl Rewriter<'_> {
     /// Sets the location of one of a block's arguments.
     #[track_caller]
     pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
-        self.ir.block_record(block);
+        block.argument(self.ir, index);
+        location.check(self.ir);
         self.ir.note_edit();
         self.ir.unit_mut(block.0.unit()).blocks[block.0.index() as usize].arguments[index].1 = location;
     }
@@ -135,7 +144,7 @@ impl Rewriter<'_> {
     /// Erases blocks of one function, with their ops. They may branch to each other and use each other's values.
     ///
     /// # Panics
-    /// If something else still does.
+    /// If something else still does, or if one is listed twice or is inside another.
     #[doc(alias = "eraseBlock")]
     #[track_caller]
     pub fn erase_blocks(&mut self, blocks: &[Block]) {
@@ -143,6 +152,9 @@ impl Rewriter<'_> {
         let mut indices = Vec::with_capacity(blocks.len());
         for &block in blocks {
             indices.push(self.ir.block_in(first.0.unit(), block));
+        }
+        self.ir.check_erasure(first.0.unit(), &[], &indices, None);
+        for &block in blocks {
             if self.listener.is_some() || self.journal.is_some() {
                 block.ops(self.ir).rev().collect::<Vec<_>>().into_iter().for_each(|op| self.prepare_to_erase(op));
             }
@@ -197,6 +209,9 @@ impl Rewriter<'_> {
         let around = self.block_around(block.region(self.ir), place.0.region(self.ir));
         assert!(place.0 != block && around != Some(block), "a block cannot be inlined into itself");
         assert!(arguments.len() == block.arguments(self.ir).len(), "each argument of the block needs a value");
+        assert!(block.uses(self.ir).next().is_none(), "a block was inlined while a branch still led to it");
+        self.check_replacements(block.arguments(self.ir), arguments);
+        self.ir.unit_mut(block.0.unit());
         for (index, &value) in arguments.iter().enumerate() {
             self.replace_all_uses(block.argument(self.ir, index), value);
         }
@@ -208,6 +223,8 @@ impl Rewriter<'_> {
     #[doc(alias = "inlineRegionBefore")]
     #[track_caller]
     pub fn move_blocks(&mut self, from: Region, to: Region, before: Option<Block>) {
+        self.ir.region_record(to);
+        assert!(self.block_around(from, to).is_none(), "a block cannot move into itself");
         for block in from.blocks(self.ir).collect::<Vec<_>>() {
             self.move_block(block, to, before);
         }
@@ -230,7 +247,7 @@ impl Rewriter<'_> {
         assert!(self.block_around(from, to).is_none(), "blocks cannot be copied to a region inside them");
         let mut cloner = Cloner::new(self.ir, mapping, Bodies::Copied, to.0.unit());
         let blocks = cloner.blocks(from, to, next);
-        cloner.finish();
+        cloner.finish(Roots::Blocks(&blocks));
         self.announce_blocks(&blocks);
         blocks
     }

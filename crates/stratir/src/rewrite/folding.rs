@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Rewriter;
+use crate::builtin::are_compatible;
 use crate::interfaces::fold::Outcome;
 use crate::interfaces::{FoldContext, FoldResult};
 use crate::traits::flag;
-use crate::{Attribute, Build, DialectId, Op, Type, Value};
+use crate::{Attribute, Build, DialectId, Ir, Op, Type, Value};
 
 /// A fold that keeps editing in place is taken to be faulty, and is stopped.
 const MAX_EDITS_IN_PLACE: usize = 64;
@@ -34,6 +35,9 @@ impl Rewriter<'_> {
 
     /// Folds an op as far as it goes: edits it in place, or replaces it by existing values and new constants.
     /// Returns whether anything changed.
+    ///
+    /// # Panics
+    /// If the op's fold gives the wrong number of results, or one of the wrong type.
     #[doc(alias = "tryFold", alias = "fold_in_place", alias = "fold_with_materialization")]
     #[track_caller]
     pub fn fold(&mut self, op: impl Into<Op>) -> bool {
@@ -72,14 +76,13 @@ impl Rewriter<'_> {
         let folded = if op.has(self, flag::CONSTANT) { None } else { FoldContext::new(self).fold(op) };
         let results = match folded.map(|folded| folded.0) {
             None => return Applied::Nothing,
-            Some(Outcome::InPlace(edit)) => return (edit(self), Applied::InPlace).1,
+            Some(Outcome::InPlace(edit)) => {
+                edit(self);
+                return Applied::InPlace;
+            }
             Some(Outcome::Results(results)) => results,
         };
-        assert!(
-            results.len() == op.results(self).len(),
-            "the fold of '{}' gave the wrong number of results",
-            op.name(self)
-        );
+        check_fold(self, op, &results);
         let types: SmallVec<[Type; 2]> = op.results(self).types().collect();
         let Some(dialect) = op.dialect(self).filter(|_| op.block(self).is_some()) else { return Applied::Nothing };
         let usable = results.iter().zip(&types).all(|(result, &ty)| match *result {
@@ -110,4 +113,46 @@ impl Rewriter<'_> {
         self.replace(op, values.iter().copied());
         Applied::Replaced(values)
     }
+}
+
+/// Panics if the fold of `op` is faulty: it gave the wrong number of results, or one of the wrong type.
+#[inline]
+#[track_caller]
+pub(crate) fn check_fold(ir: &Ir, op: Op, results: &[FoldResult]) {
+    let (given, wanted) = (results.len(), op.results(ir).len());
+    assert!(given == wanted, "the fold of '{}' gave the wrong number of results: {given}, not {wanted}", op.name(ir));
+    for (index, (&result, wanted)) in results.iter().zip(op.results(ir).types()).enumerate() {
+        let given = match result {
+            FoldResult::Value(value) => Some(value.ty(ir)),
+            FoldResult::Constant(value) => value.ty(ir),
+        };
+        if let Some(given) = given.filter(|&given| given != wanted && !may_differ(ir, op, result, given, wanted)) {
+            let (name, given, wanted) = (op.name(ir), given.display(ir), wanted.display(ir));
+            panic!("the fold of '{name}' gave the wrong type for result #{index}: {given}, not {wanted}");
+        }
+    }
+}
+
+/// Whether a sound fold can give the type `given` for a result of the type `wanted`.
+#[cold]
+fn may_differ(ir: &Ir, op: Op, result: FoldResult, given: Type, wanted: Type) -> bool {
+    // The tensors of a valid op may differ in which of their sizes are known.
+    if are_compatible(given, wanted, ir) {
+        return true;
+    }
+    let FoldResult::Constant(value) = result else { return false };
+    // A dialect may spell a constant with an attribute of another type, as `llvm` does its arrays with tensors. A fold
+    // of any dialect may pass such a constant on.
+    let is_spelled_so =
+        |constant: Value| constant.constant(ir).is_some_and(|spelling| spelling.ty(ir) != Some(constant.ty(ir)));
+    if op.has(ir, flag::CONSTANT) || op.operands(ir).any(is_spelled_so) {
+        return true;
+    }
+    // A scalar of another width is a slip, even if the dialect would take it.
+    let are_scalars = [given, wanted].iter().all(|ty| ty.scalar_width(ir).is_some());
+    if are_scalars && given.scalar_width(ir) != wanted.scalar_width(ir) {
+        return false;
+    }
+    let state = op.dialect(ir).and_then(|dialect| dialect.materialize_constant(ir, value, wanted));
+    state.is_some_and(|state| state.result_types[..] == [wanted])
 }

@@ -5,9 +5,9 @@ use std::ops::Deref;
 use smallvec::SmallVec;
 
 use crate::ir::unit::NONE;
-use crate::ir::{Bodies, Cloner};
+use crate::ir::{Bodies, Cloner, Roots};
 use crate::traits::flag;
-use crate::{Block, Build, Ir, Location, Mapping, Op, Value};
+use crate::{Block, Build, Ir, Location, Mapping, Op, Value, Values};
 
 /// A place for ops in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,8 @@ pub trait Listener {
 /// The one way to change an [`Ir`], to which it dereferences. New ops go to its insertion point, and get its
 /// location.
 ///
-/// An edit that would break the IR's links, such as erasing a value that has uses, panics at the caller's line.
+/// An edit that would break the IR's links, such as erasing a value that has uses, panics at the caller's line, and
+/// leaves the IR as it was.
 ///
 /// ```
 /// # use stratir::prelude::*;
@@ -110,7 +111,9 @@ impl<'a> Rewriter<'a> {
 
     /// Sets the location that new ops get.
     #[inline]
+    #[track_caller]
     pub fn set_location(&mut self, location: Location) -> &mut Self {
+        location.check(self.ir);
         self.location = location;
         self
     }
@@ -189,6 +192,7 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub(super) fn create_from(&mut self, state: &crate::OpState) -> Op {
         let place = self.place();
+        state.check_context(self.ir);
         let op = self.ir.create_op(place.0.0.unit(), state, self.location, &[]);
         self.link(op, place);
         op
@@ -197,11 +201,13 @@ impl<'a> Rewriter<'a> {
     /// Runs `work` on each of `ops`, none of which is inside another, and returns what it gave for each. Function-like
     /// ops are lent to threads, as for a pass: `work` can change only the op that it is given and what is inside that,
     /// and no listener hears of it.
+    #[track_caller]
     pub fn edit_in_parallel<R: Send>(
         &mut self,
         ops: &[Op],
         work: impl Fn(&mut Rewriter<'_>, Op) -> R + Sync,
     ) -> Vec<R> {
+        self.ir.check_lendable(ops);
         let results = self.ir.lend(ops, &|ir, op| crate::with_stack(|| work(&mut Rewriter::new(ir), op)));
         self.drop_stale_point();
         results
@@ -212,6 +218,7 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn create_detached<B: Build>(&mut self, builder: B) -> B::Op {
         let state = builder.into_state(self.ir);
+        state.check_context(self.ir);
         let used = state.operands.first().map(|value| value.0).or(state.successors.first().map(|block| block.0));
         let point = self.point.filter(|_| !state.kind.info(self.ir).has(flag::ISOLATED));
         let home =
@@ -238,7 +245,7 @@ impl<'a> Rewriter<'a> {
         let place = point.map(|point| self.locate(point));
         let mut cloner = Cloner::new(self.ir, mapping, bodies, place.map_or(op.0.unit(), |(block, _)| block.0.unit()));
         let copy = cloner.op(op);
-        cloner.finish();
+        cloner.finish(Roots::Ops(&[copy]));
         if let Some(place) = place {
             self.link(copy, place);
             for region in copy.regions(self.ir).collect::<SmallVec<[_; 2]>>() {
@@ -288,6 +295,8 @@ impl<'a> Rewriter<'a> {
         }
         assert!(!op.contains(self.ir, self.locate(to).0.parent_op(self.ir)), "an op cannot move into itself");
         assert!(!self.is_used_elsewhere(op), "'{}' left its function while it still had uses", op.name(self.ir));
+        self.ir.check_erasure(op.0.unit(), &[op.0.index()], &[], None);
+        mapping.check_outside_uses(self.ir, op, self.locate(to).0.0.unit());
         let moved = self.copy(op, mapping, Bodies::Stolen, Some(to));
         self.erase(op);
         moved
@@ -303,26 +312,53 @@ impl<'a> Rewriter<'a> {
     /// Erases an op with all that is inside it.
     ///
     /// # Panics
-    /// If one of its results still has a use.
+    /// If something else still uses one of its results, or a value or block inside it.
     #[track_caller]
     pub fn erase(&mut self, op: impl Into<Op>) {
         let op = op.into();
         assert!(!self.is_used_elsewhere(op), "'{}' was erased while it still had uses", op.name(self.ir));
+        self.check_contents(op, None);
+        self.erase_checked(op);
+    }
+
+    /// Panics unless what is inside `op` can be erased, once the uses of its results have gone to `replacements`.
+    #[inline]
+    #[track_caller]
+    fn check_contents(&mut self, op: Op, replacements: Option<&[Value]>) {
+        if op.region_count(self.ir) > 0 {
+            self.ir.check_erasure(op.0.unit(), &[op.0.index()], &[], replacements);
+        } else {
+            self.ir.unit_mut(op.0.unit());
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn erase_checked(&mut self, op: Op) {
         self.prepare_to_erase(op);
         self.ir.destroy(op.0.unit(), &[op.0.index()], &[]);
         self.drop_stale_point();
     }
 
-    /// Erases ops of one function that may use each other, even in a cycle. None may be inside another.
+    /// Erases ops of one function that may use each other, even in a cycle.
+    ///
+    /// # Panics
+    /// If something else still uses one of them, or if one is listed twice or is inside another.
     #[track_caller]
     pub fn erase_all(&mut self, ops: &[Op]) {
         let Some(first) = ops.first() else { return };
+        let mut indices = Vec::with_capacity(ops.len());
         for &op in ops {
+            self.ir.op_record(op);
             assert!(op.0.unit() == first.0.unit(), "ops that are erased together must be in one function");
+            indices.push(op.0.index());
+        }
+        self.ir.check_erasure(first.0.unit(), &indices, &[], None);
+        for &op in ops {
             self.prepare_to_erase(op);
             self.detach(op);
         }
-        self.ir.destroy(first.0.unit(), &ops.iter().map(|op| op.0.index()).collect::<Vec<_>>(), &[]);
+        self.ir.destroy(first.0.unit(), &indices, &[]);
         self.drop_stale_point();
     }
 
@@ -349,29 +385,78 @@ impl<'a> Rewriter<'a> {
         });
     }
 
+    /// Panics unless giving the uses of each of `old`, in order, to the matching value leaves them all unused.
+    #[inline]
+    #[track_caller]
+    pub(super) fn check_replacements(&self, old: Values<'_>, new: &[Value]) {
+        for (index, (own, &value)) in old.clone().zip(new).enumerate() {
+            self.ir.value_in(own.0.unit(), value);
+            let position = value.index(self.ir);
+            if position <= index && old.get(position) == Some(value) {
+                let is_used = !own.is_unused(self.ir) || new[..index].contains(&own);
+                assert!(!is_used, "a value that still had uses was replaced by one that is erased with it");
+            }
+        }
+    }
+
     /// Gives the uses of each result to the matching value, and erases the op.
+    ///
+    /// # Panics
+    /// Unless there is a value for each result, which is not erased with the op.
     #[doc(alias = "replaceOp")]
     #[track_caller]
     pub fn replace(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {
         let (op, values) = (op.into(), values.into_iter().collect::<SmallVec<[_; 2]>>());
-        assert!(values.len() == op.results(self.ir).len(), "an op must be replaced by one value for each result");
-        if let Some(listener) = &mut self.listener {
-            listener.op_replacing(self.ir, op, &values);
+        self.check_result_count(op, values.len());
+        self.check_replacements(op.results(self.ir), &values);
+        if op.region_count(self.ir) > 0 {
+            let results = op.results(self.ir).zip(&values);
+            let needed: Vec<_> = results.filter(|(old, _)| !old.is_unused(self.ir)).map(|(_, &new)| new).collect();
+            self.check_contents(op, Some(&needed));
         }
-        for (index, value) in values.into_iter().enumerate() {
+        self.replace_checked(op, &values);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check_result_count(&self, op: Op, count: usize) {
+        let wanted = op.results(self.ir).len();
+        assert!(
+            count == wanted,
+            "an op must be replaced by one value for each result: '{}' needs {wanted}, not {count}",
+            op.name(self.ir)
+        );
+    }
+
+    #[inline]
+    #[track_caller]
+    fn replace_checked(&mut self, op: Op, values: &[Value]) {
+        if let Some(listener) = &mut self.listener {
+            listener.op_replacing(self.ir, op, values);
+        }
+        for (index, &value) in values.iter().enumerate() {
             self.replace_all_uses(op.result_at(self.ir, index), value);
         }
-        self.erase(op);
+        self.erase_checked(op);
     }
 
     /// Creates an op in the place of `op`, with its location, and replaces `op` by its results.
     #[doc(alias = "replaceOpWithNewOp")]
     #[track_caller]
     pub fn replace_with<B: Build>(&mut self, op: impl Into<Op>, builder: B) -> B::Op {
-        let op = op.into();
-        let new = self.before(op).create(builder);
-        let results: SmallVec<[_; 2]> = new.into().results(self.ir).collect();
-        self.replace(op, results);
+        B::wrap(self.replace_from(op.into(), &builder.into_state(self.ir)))
+    }
+
+    #[track_caller]
+    fn replace_from(&mut self, op: Op, state: &crate::OpState) -> Op {
+        self.check_result_count(op, state.result_types.len());
+        for &operand in &state.operands {
+            self.ir.value_in(op.0.unit(), operand);
+        }
+        self.check_contents(op, Some(&state.operands));
+        let new = self.before(op).create_from(state);
+        let results: SmallVec<[_; 2]> = new.results(self.ir).collect();
+        self.replace_checked(op, &results);
         new
     }
 }

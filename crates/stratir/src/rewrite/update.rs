@@ -130,6 +130,7 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn set_type(&mut self, value: Value, ty: Type) {
         let owner = value.defining_op(self.ir);
+        self.ir.interner.check(ty.0);
         self.ir.unit_mut(value.0.unit()).values[value.0.index() as usize].ty = ty;
         self.ir.note_edit();
         owner.into_iter().for_each(|op| self.modified(op));
@@ -140,6 +141,7 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn set_op_location(&mut self, op: impl Into<Op>, location: Location) {
         let op = op.into();
+        location.check(self.ir);
         self.ir.header_mut(op).1.ops[op.0.index() as usize].location = location;
         self.modified(op);
     }
@@ -167,6 +169,7 @@ impl Rewriter<'_> {
     pub fn set_attribute(&mut self, op: impl Into<Op>, name: &str, value: impl Into<Attribute>) {
         let (op, ir) = (op.into(), &*self.ir);
         let entry = NamedAttribute::new(StringAttr::new(ir, name), value.into());
+        ir.interner.check(entry.value().0);
         let (mut words, mut attributes) =
             (SmallVec::<[_; 16]>::from_slice(op.words(ir)), ir.op_record(op).1.attributes);
         match store_inherent(ir, op.info(ir), &mut words, entry) {

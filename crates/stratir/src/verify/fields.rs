@@ -24,7 +24,10 @@ pub(super) fn check_fields(op: Op, ir: &Ir, definition: &OpDefinition) -> Result
                 let (name, wanted, value) = (field.name, (field.codec.describe)(), value.display(ir));
                 return Err(op.error(ir, format_args!("needs `{name}` to be {wanted}, but it is {value}")));
             }
-            None if field.required => return Err(op.error(ir, format_args!("needs the attribute `{}`", field.name))),
+            None if field.required => {
+                let (name, wanted) = (field.name, (field.codec.describe)());
+                return Err(op.error(ir, format_args!("needs the attribute `{name}`, which is {wanted}")));
+            }
             _ => {}
         }
     }
@@ -65,33 +68,47 @@ impl Side<'_> {
         }
         if !self.segments.is_empty() {
             if self.segments.iter().map(|&size| u64::from(size)).sum::<u64>() != count as u64 {
-                return Err(op.error(ir, format_args!("needs `{noun}SegmentSizes` to add up to its {count} {noun}s")));
+                let sum: i64 = self.segments.iter().map(|&size| i64::from(size.cast_signed())).sum();
+                return Err(op.error(
+                    ir,
+                    format_args!(
+                        "needs `{noun}SegmentSizes` to add up to its {count} {noun}s, but they add up to {sum}"
+                    ),
+                ));
             }
         } else {
             let bounded = self.fields.iter().all(|field| matches!(field.arity, Arity::One | Arity::Optional));
             check_count(op, ir, count, singles..=if bounded { self.fields.len() } else { usize::MAX }, noun)?;
             if lists > 1 && (count - singles) % lists != 0 {
-                return Err(op.error(ir, format_args!("needs as many values in each list of {noun}s")));
+                return Err(op.error(
+                    ir,
+                    format_args!(
+                        "needs as many values in each list of {noun}s, but has {} for {lists} lists",
+                        count - singles
+                    ),
+                ));
             }
         }
         for (index, field) in self.fields.iter().enumerate() {
             let (name, length) = (field.name, field_range(self.fields, self.segments, count, index).len());
-            let fits = match field.arity {
-                Arity::One => length == 1,
-                Arity::Optional => length <= 1,
-                Arity::Many => true,
+            let wanted = match field.arity {
+                Arity::One if length != 1 => "1".into(),
+                Arity::Optional if length > 1 => "at most 1".into(),
                 Arity::Groups(property) => {
                     let sizes = property_at(op, ir, property.into()).and_then(|sizes| sizes.cast::<DenseArrayAttr>(ir));
                     let mut sizes = sizes.into_iter().flat_map(|sizes| sizes.integers(ir));
-                    sizes.try_fold(0, |sum, size| (size >= 0).then_some(sum + size)) == Some(length as i64)
+                    match sizes.try_fold(0, |sum, size| (size >= 0).then_some(sum + size)) {
+                        Some(sum) if sum == length as i64 => continue,
+                        Some(sum) => sum.to_string(),
+                        None => "sizes that are not negative".into(),
+                    }
                 }
+                _ => continue,
             };
-            if !fits {
-                return Err(op.error(
-                    ir,
-                    format_args!("has {length} {noun}s for `{name}`, which its declared sizes do not allow"),
-                ));
-            }
+            let problem = format_args!(
+                "has {length} {noun}s for `{name}`, which its declared sizes do not allow: it needs {wanted}"
+            );
+            return Err(op.error(ir, problem));
         }
         Ok(false)
     }
@@ -115,7 +132,10 @@ impl Side<'_> {
                 let wanted = match tied {
                     _ if !(field.constraint.accepts)(ty, ir) => (field.constraint.describe)(),
                     Some(Some(tied)) if tied != ty => tied.display(ir).to_string(),
-                    Some(None) => "a type that follows from the op's others".into(),
+                    Some(None) => {
+                        let source = source.map(|source| source.display(ir).to_string()).unwrap_or_default();
+                        format!("a type that follows from the op's others, and none follows from {source}")
+                    }
                     _ => continue,
                 };
                 let (noun, name, ty) = (self.noun, field.name, ty.display(ir));

@@ -51,7 +51,8 @@ pub(super) fn check_op(op: Op, ir: &Ir, info: &OpInfo, passed: &mut PassedShapes
     if info.has(flag::UNREGISTERED) {
         return op.kind(ir).check_allowed(ir).map_err(|message| op.diagnostic(ir, crate::Severity::Error, message));
     }
-    let has_shape = info.has_plain_rules && passed.shape.read(unit, record);
+    let follows_from_shape = info.has_plain_rules && !info.interfaces.has_attached_rules;
+    let has_shape = follows_from_shape && ir.is_caching() && passed.shape.read(unit, record);
     let known = has_shape.then(|| passed.known.get(&passed.shape).copied()).flatten();
     if known.is_none() {
         check_declared(op, ir, info)?;
@@ -206,9 +207,14 @@ fn check_signature_attributes(
     let Some(list) = op.attribute_as::<ArrayAttr>(ir, name) else { return Ok(()) };
     let count = types.len();
     if list.items(ir).len() != count {
-        return Err(
-            op.error(ir, format_args!("needs `{name}` to have an entry for each of its {}", counted(count, noun)))
-        );
+        return Err(op.error(
+            ir,
+            format_args!(
+                "needs `{name}` to have an entry for each of its {}, but it has {}",
+                counted(count, noun),
+                list.items(ir).len()
+            ),
+        ));
     }
     for (index, item) in list.items(ir).iter().enumerate() {
         let dictionary = item

@@ -1,5 +1,6 @@
 //! The core, used through its public API with dialects of its own.
 
+mod caches;
 mod compile_errors;
 mod conversion;
 mod depth;
@@ -12,6 +13,7 @@ mod macros;
 mod matchers;
 mod model;
 mod module_op;
+mod options;
 mod passes;
 mod random_edits;
 mod rewriting;

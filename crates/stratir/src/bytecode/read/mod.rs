@@ -65,6 +65,7 @@ impl Ir {
 fn discard(ir: &mut Ir, module: ModuleOp) {
     let op = Op::from(module);
     ir.external_resources.remove(&op);
+    ir.implicit_modules.remove(&op);
     ir.destroy(op.0.unit(), &[op.0.index()], &[]);
 }
 
@@ -212,7 +213,10 @@ fn read_module(file: &File<'_>, ir: &mut Ir) -> Result<(ModuleOp, Vec<(Op, Body)
     ir.note_control_flow_edit();
     let bodies = Reader::top_level(file, ir, block).inspect_err(|_| discard(ir, wrapper))?;
     let only = block.first_op(ir).filter(|first| first.next(ir).is_none());
-    let Some(module) = only.and_then(|only| only.cast::<ModuleOp>(ir)) else { return Ok((wrapper, bodies)) };
+    let Some(module) = only.and_then(|only| only.cast::<ModuleOp>(ir)) else {
+        ir.implicit_modules.insert(wrapper.into());
+        return Ok((wrapper, bodies));
+    };
     let (context, unit) = ir.split_mut(home);
     unit.unlink_op(context, Op::from(module).0.index());
     discard(ir, wrapper);

@@ -137,7 +137,9 @@ impl<'a> Encoder<'a> {
 
     /// Writes a location that is not an attribute: a `file:line:column`, or the unknown one.
     pub(super) fn packed_location(&mut self, location: Location) {
-        let Some((file, line, column)) = location.packed_place() else { return self.number(attribute_code::UNKNOWN) };
+        let Some((file, line, column)) = location.packed_place(self.context()) else {
+            return self.number(attribute_code::UNKNOWN);
+        };
         self.number(attribute_code::PLACE);
         self.attribute(file);
         self.number(line.into());

@@ -68,11 +68,23 @@ impl ModuleOp {
     #[doc(alias = "writeBytecodeToFile")]
     #[track_caller]
     pub fn write_bytecode(self, ir: &Ir, options: WriteOptions, output: &mut dyn Write) -> io::Result<()> {
+        Op::from(self).write_bytecode(ir, options, output)
+    }
+}
+
+impl Op {
+    /// As [`ModuleOp::write_bytecode`], for any op that is in no block.
+    ///
+    /// # Panics
+    /// If it is in a block.
+    #[track_caller]
+    pub fn write_bytecode(self, ir: &Ir, options: WriteOptions, output: &mut dyn Write) -> io::Result<()> {
+        assert!(self.is::<ModuleOp>(ir) || self.block(ir).is_none(), "an op that is in a block cannot be a file");
         let (version, refuse) = (options.version, |error| io::Error::new(io::ErrorKind::InvalidInput, error));
         if !options.assume_verified {
             self.verify(ir).map_err(refuse)?;
         }
-        let (sections, resources) = sections(ir, self.into(), version).map_err(refuse)?;
+        let (sections, resources) = sections(ir, self, version).map_err(refuse)?;
         let (mut output, mut head, mut offset) = (BufWriter::new(output), Buffer { bytes: MAGIC.to_vec() }, 0);
         head.number(version);
         head.bytes.extend([PRODUCER, env!("CARGO_PKG_VERSION"), "\0"].concat().bytes());
@@ -164,7 +176,7 @@ impl Writer<'_> {
             Need::Type(ty) => self.encoder.types.index(ty),
             Need::Attribute(attribute) => self.encoder.index_of(attribute),
             // Functions seldom share a `file:line:column`, and there is one for nearly every op.
-            Need::Location(place) if place.packed_place().is_some() => self.encoder.attributes.append(place),
+            Need::Location(place) if place.is_packed() => self.encoder.attributes.append(place),
             Need::Location(location) => self.encoder.attributes.index(location),
             Need::Properties(op) => {
                 let next = self.property_indices.len() as u32;

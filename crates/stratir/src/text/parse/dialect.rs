@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
             memchr::memchr(close, window).map_or(window, |at| &window[..=at])
         };
         // Inside a recursive type, the same text may mean something else.
-        let is_usable = self.open.is_empty();
+        let is_usable = self.open.is_empty() && self.context.is_caching();
         if is_usable
             && let Some(&(spelling, id)) =
                 self.memo.0.get(key).and_then(|known| known.iter().find(|known| rest.starts_with(known.0)))

@@ -266,13 +266,13 @@ impl SmallRange {
     }
 }
 
-/// The bits of a decimal `f32` or `f64`. As in MLIR, an `f32` is rounded to `f64` first.
+/// The bits of a decimal `f32` or `f64`.
 #[inline]
 fn native_float(literal: Literal<'_>, format: FloatFormat) -> Option<u64> {
-    if literal.notation != Notation::Float || !matches!(format, FloatFormat::F32 | FloatFormat::F64) {
-        return None;
-    }
-    let magnitude: f64 = literal.digits.parse().ok()?;
-    let value = if literal.is_negative { -magnitude } else { magnitude };
-    Some(if format == FloatFormat::F32 { (value as f32).to_bits().into() } else { value.to_bits() })
+    let magnitude = match (literal.notation, format) {
+        (Notation::Float, FloatFormat::F32) => literal.digits.parse::<f32>().ok()?.to_bits().into(),
+        (Notation::Float, FloatFormat::F64) => literal.digits.parse::<f64>().ok()?.to_bits(),
+        _ => return None,
+    };
+    Some(magnitude | u64::from(literal.is_negative) << (format.width() - 1))
 }

@@ -76,7 +76,13 @@ impl OpParser<'_, '_> {
         self.check_type_count(self.pieces.names.len(), self.pieces.operand_types.len())?;
         for (&(field, name), &(typed_field, ty)) in self.pieces.names.iter().zip(&self.pieces.operand_types) {
             if field != typed_field {
-                return Err(self.op_error("needs as many types as operands in each of its lists"));
+                let uneven = field.min(typed_field);
+                let names = self.pieces.names.iter().filter(|name| name.0 == uneven).count();
+                let types = self.pieces.operand_types.iter().filter(|ty| ty.0 == uneven).count();
+                let list = self.info.definition.operands[usize::from(uneven)].name;
+                return Err(self.op_error(format_args!(
+                    "needs as many types as operands in each of its lists: {names} for `{list}`, not {types}"
+                )));
             }
             self.state.operands.push(self.reader.resolve(name, ty)?);
         }
@@ -194,9 +200,15 @@ impl OpParser<'_, '_> {
                 let (start, field) = (self.at, &definition.properties[usize::from(index)]);
                 let value = if qualified { self.attribute()? } else { (field.codec.parse)(self)? };
                 if !(field.codec.accepts)(value, self.context) {
-                    return Err(
-                        self.error_at(start, format_args!("`{}` must be {}", field.name, (field.codec.describe)()))
-                    );
+                    return Err(self.error_at(
+                        start,
+                        format_args!(
+                            "`{}` must be {}, but it is {}",
+                            field.name,
+                            (field.codec.describe)(),
+                            value.display(self.context)
+                        ),
+                    ));
                 }
                 self.state.words[usize::from(index)] = Attribute::word(Some(value));
                 Ok(())

@@ -132,7 +132,9 @@ impl<'a> Parser<'a> {
             Notation::Hexadecimal if literal.is_negative => Err(refuse("the bits of a float cannot have a minus sign")),
             Notation::Hexadecimal => {
                 let bits = literal.magnitude(format.width()).and_then(|bits| bits.to_u128());
-                Ok(Float::from_bits(format, bits.ok_or_else(|| refuse("these are more bits than the float has"))?))
+                let too_many =
+                    || refuse(&format!("these are more bits than the float has, which is {}", format.width()));
+                Ok(Float::from_bits(format, bits.ok_or_else(too_many)?))
             }
             Notation::Float => {
                 let text = if literal.is_negative {

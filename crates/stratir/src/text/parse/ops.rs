@@ -26,7 +26,7 @@ pub(super) struct Reader<'a> {
     /// Tables with room, which each function in turn is read into.
     pub(super) spare_scope: Scope<'a>,
     pub(super) spare_unit: Unit,
-    /// Absent only while one of them is followed.
+    /// Absent while one of them is followed, and if the context keeps no caches.
     pub(super) templates: Option<Box<Templates<'a>>>,
     /// What the op being read has looked up.
     pub(super) mentions: Vec<Mention>,
@@ -48,6 +48,7 @@ pub(super) struct SpelledOp {
 impl<'a> Reader<'a> {
     pub(super) fn new(parser: Parser<'a>, ir: Ir) -> Self {
         let (scope, outer_scopes, spare_scope, spare_unit, warnings) = Default::default();
+        let templates = parser.context.is_caching().then(Box::default);
         Self {
             parser,
             ir,
@@ -55,7 +56,7 @@ impl<'a> Reader<'a> {
             outer_scopes,
             spare_scope,
             spare_unit,
-            templates: Some(Box::default()),
+            templates,
             mentions: Vec::new(),
             default_dialect: "builtin",
             region_depth: 0,
@@ -81,10 +82,14 @@ impl<'a> Reader<'a> {
         let (state, region) = (OpState::new(&self.ir, OpKind::of::<ModuleOp>()), self.ir.unit(ROOT).region(region));
         let wrapper = self.ir.create_op(ROOT, &state, self.parser.file_location(), &[region]);
         let first_two: SmallVec<[Op; 2]> = region.ops(&self.ir).take(2).collect();
-        let [only] = first_two[..] else { return Ok(ModuleOp::from_unchecked(wrapper)) };
-        let Some(module) = only.cast::<ModuleOp>(&self.ir) else { return Ok(ModuleOp::from_unchecked(wrapper)) };
+        let explicit =
+            first_two.first().filter(|_| first_two.len() == 1).and_then(|only| only.cast::<ModuleOp>(&self.ir));
+        let Some(module) = explicit else {
+            self.ir.implicit_modules.insert(wrapper);
+            return Ok(ModuleOp::from_unchecked(wrapper));
+        };
         let (context, root) = self.ir.split_mut(ROOT);
-        root.unlink_op(context, only.0.index());
+        root.unlink_op(context, Op::from(module).0.index());
         self.ir.destroy(ROOT, &[wrapper.0.index()], &[]);
         Ok(module)
     }

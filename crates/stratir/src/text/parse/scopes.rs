@@ -256,7 +256,9 @@ impl<'a> Reader<'a> {
                 return Err(error.with_note(context, parser.location_at(name.start), "it is defined here"));
             }
             if number >= count {
-                return Err(self.parser.error_at(used_at, format_args!("`{text}` has no result #{number}")));
+                return Err(self
+                    .parser
+                    .error_at(used_at, format_args!("`{text}` has no result #{number}, but only {count}")));
             }
             let unit = self.ir.unit_mut(self.scope.unit);
             let (actual, expected) = (unit.values[(first + number) as usize].ty, unit.values[stand_in as usize].ty);

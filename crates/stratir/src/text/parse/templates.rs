@@ -106,7 +106,10 @@ impl<'a> Reader<'a> {
         };
         let last = &bytes[from..line.end];
         let (last, follower): (_, &[u8]) = match without_location(last) {
-            Some(last) => (line.next = from + last.len() + 1, (last, &b" loc"[..])).1,
+            Some(last) => {
+                line.next = from + last.len() + 1;
+                (last, b" loc")
+            }
             None => {
                 line.next = parser.after_spaces(line.end);
                 (last, sort_of_next(&bytes[line.next..]))
@@ -123,7 +126,10 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn op_after_names(&mut self) -> Result<Op> {
         let location = self.parser.location_at(self.parser.at);
-        let Some(mut templates) = self.templates.take() else { return self.spelled_op(location).map(|read| read.op) };
+        let Some(mut templates) = self.templates.take() else {
+            self.mentions.clear();
+            return self.spelled_op(location).map(|read| read.op);
+        };
         let Templates { known, pools, line } = &mut *templates;
         let is_usable = self.scan(line);
         let is_it = |template: &Template| {

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use hashbrown::HashMap;
 
 use super::resources::UsedResources;
-use super::{OpPrinter, Printer};
+use super::{ElementStyle, OpPrinter, Printer};
 use crate::builtin::{CallSiteLoc, DistinctAttr, FusedLoc};
 use crate::ir::unit::NONE;
 use crate::{Context, Location};
@@ -53,12 +53,12 @@ pub(super) struct FileTables {
     pub(super) needs_order: bool,
     pub(super) distinct: Mutex<HashMap<DistinctAttr, usize>>,
     pub(super) resources: Mutex<UsedResources>,
-    pub(super) most_elements: Option<u64>,
+    pub(super) style: ElementStyle,
 }
 
 impl FileTables {
-    pub(super) fn eliding(self, most_elements: Option<u64>) -> Self {
-        Self { most_elements, ..self }
+    pub(super) fn in_style(self, style: ElementStyle) -> Self {
+        Self { style, ..self }
     }
 }
 

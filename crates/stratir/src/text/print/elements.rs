@@ -5,20 +5,18 @@ use crate::Type;
 use crate::builtin::{ComplexType, DenseElementsAttr, DenseStringElementsAttr};
 use crate::num::{Float, Int};
 
-/// With more elements than this, numbers are written as one hexadecimal string.
-const MOST_DECIMAL_ELEMENTS: u64 = 100;
-
 impl Printer<'_> {
     /// Writes a stand-in for elements of the type `ty`, if they are too many to show. Returns whether it did.
     pub(crate) fn elide_elements(&mut self, ty: Type) -> bool {
-        let is_large = self.tables.most_elements.is_some_and(|most| ty.element_count(self.context) > Some(most));
+        let is_large = self.tables.style.most_elements.is_some_and(|most| ty.element_count(self.context) > Some(most));
         self.write(if is_large { "dense_resource<__elided__>" } else { "" });
         is_large
     }
 
     /// Writes what stands between `dense<` and `>`.
     pub(crate) fn dense_elements(&mut self, elements: DenseElementsAttr) {
-        if elements.is_splat(self.context) || elements.count(self.context) <= MOST_DECIMAL_ELEMENTS {
+        let is_short = self.tables.style.most_decimal_elements.is_none_or(|most| elements.count(self.context) <= most);
+        if is_short || elements.is_splat(self.context) {
             return self.decimal_elements(elements);
         }
         self.write("\"0x");

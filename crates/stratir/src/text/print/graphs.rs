@@ -53,7 +53,7 @@ struct Drawing<'a> {
 #[track_caller]
 fn draw(ir: &Ir, op: Op, options: PrintOptions, fill: impl FnOnce(&mut Drawing<'_>)) -> String {
     let options = PrintOptions { skip_regions: true, value_users: false, ..options.settled_for(ir, op) };
-    let tables = FileTables::default().eliding(options.most_elements);
+    let tables = FileTables::default().in_style(options.style);
     let mut printer = OpPrinter::new(ir, &tables, options, None);
     printer.name_around(op);
     let mut drawing = Drawing { printer, numbers: HashMap::new(), nodes: String::new(), edges: String::new() };

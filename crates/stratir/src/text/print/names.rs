@@ -88,12 +88,12 @@ impl UnitNames {
         if !options.generic && op.results(ir).is_empty() {
             numbering.next.value = 0;
         }
-        numbering.run(tasks_of(ir, op).collect())
+        numbering.run(tasks_of(ir, op).collect()).names
     }
 
     /// Names what is inside an op with a body of its own.
     pub(super) fn of_body(ir: &Ir, op: Op, options: PrintOptions, start: Start) -> Self {
-        Numbering::new(ir, ir.op_record(op).1.body, options, start).run(op.regions(ir).map(Task::Region).collect())
+        Numbering::of_body(ir, op, options, start).names
     }
 }
 
@@ -113,17 +113,28 @@ impl<'a> Numbering<'a> {
         Self { ir, options, names, next, taken: HashSet::new(), hints: NameHints::default() }
     }
 
-    fn run(mut self, tasks: Vec<Task>) -> UnitNames {
+    fn of_body(ir: &'a Ir, op: Op, options: PrintOptions, start: Start) -> Self {
+        Self::new(ir, ir.op_record(op).1.body, options, start).run(op.regions(ir).map(Task::Region).collect())
+    }
+
+    fn run(mut self, tasks: Vec<Task>) -> Self {
         let ir = self.ir;
         self.seal_taken();
         let mut pending: Vec<_> = tasks.into_iter().map(|task| (task, self.next.clone())).collect();
         while let Some((task, start)) = pending.pop() {
-            self.next = if self.options.generic { Start { taken: start.taken, ..self.next } } else { start };
+            let runs_on = self.options.generic || self.options.unique_names;
+            self.next = if runs_on { Start { taken: start.taken, ..self.next } } else { start };
             match task {
                 Task::Body(op) => {
                     self.names.bodies.insert(op, self.next.clone());
+                    if !op.can_read_regions(ir) {
+                        continue;
+                    }
                     if self.options.generic {
                         self.skip_body(op);
+                    } else if self.options.unique_names {
+                        // Which values have names of their own is known only by naming them.
+                        self.next = crate::with_stack(|| Self::of_body(ir, op, self.options, self.next.clone())).next;
                     }
                 }
                 Task::Region(region) => {
@@ -135,7 +146,7 @@ impl<'a> Numbering<'a> {
                 }
             }
         }
-        self.names
+        self
     }
 
     fn seal_taken(&mut self) {

@@ -35,6 +35,8 @@ pub struct OpPrinter<'a> {
     pub(super) default_dialect: &'static str,
     /// Absent in a worker, which keeps its text, and in the dry run.
     pub(super) output: Option<&'a mut dyn Write>,
+    /// Whether it writes one task for another printer.
+    pub(super) is_worker: bool,
     pub(super) status: io::Result<()>,
     /// Empty but in the dry run.
     pub(super) outlines: Outlines,
@@ -58,6 +60,7 @@ impl<'a> OpPrinter<'a> {
             indent: 0,
             default_dialect: "builtin",
             output,
+            is_worker: false,
             status: Ok(()),
             outlines: Outlines::default(),
             mentions: None,
@@ -198,7 +201,8 @@ impl<'a> OpPrinter<'a> {
             if self.printer.collector.is_some() {
                 self.use_alias(location, false);
             } else {
-                self.printer.list(" loc(", ")", [location], Printer::location_body);
+                self.write(" ");
+                self.spelled_location(location);
             }
         }
     }
@@ -277,7 +281,7 @@ impl<'a> OpPrinter<'a> {
     /// Adds the names inside `op` if it has a body of its own, and returns whether it did.
     #[inline]
     pub(super) fn enter_names_of(&mut self, op: Op) -> bool {
-        let names = self.names.last().filter(|_| self.ir.op_record(op).1.body != NONE);
+        let names = self.names.last().filter(|_| self.ir.op_record(op).1.body != NONE && op.can_read_regions(self.ir));
         let start = names.and_then(|names| names.bodies.get(&op)).cloned();
         start.map(|start| self.names.push(Arc::new(UnitNames::of_body(self.ir, op, self.options, start)))).is_some()
     }
@@ -300,7 +304,8 @@ impl<'a> OpPrinter<'a> {
         }
         self.write_indent();
         self.result_names(op);
-        if record.region_count == 0 && !is_dry_run && (self.options.generic || record.kind.info(ir).has_plain_syntax) {
+        let follows_from_shape = self.options.generic || record.kind.info(ir).has_plain_syntax;
+        if record.region_count == 0 && !is_dry_run && follows_from_shape && ir.is_caching() {
             self.op_by_shape(op);
         } else {
             self.spelled_op(op);

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::aliases::{Collector, FileTables};
 use super::templates::Templates;
-use crate::builtin::{CallSiteLoc, DYNAMIC, FileLineColLoc, FloatAttr, FunctionType, FusedLoc, IntegerAttr, NameLoc};
+use crate::builtin::{CallSiteLoc, DYNAMIC, FloatAttr, FunctionType, FusedLoc, IntegerAttr, NameLoc};
 use crate::builtin::{NamedAttribute, NoneType, StringAttr, UnitAttr};
 use crate::context::{ElementId, contains};
 use crate::num::{FloatFormat, Int};
@@ -299,14 +299,14 @@ impl<'a> Printer<'a> {
                 self.uncached_definition(element.0);
                 self.trailing_type(element, TrailingType::Always);
             }
-            None => self.list("loc(", ")", [key], Self::location_body),
+            None => self.spelled_location(key),
         }
     }
 
     /// Writes an element's own text. A type is written many times over, so its text is kept.
     #[inline]
     fn definition(&mut self, id: ElementId) {
-        if self.depth > 0 {
+        if self.depth > 0 || !self.context.is_caching() {
             return self.uncached_definition(id);
         }
         if let Some(&(start, end)) = self.cache.get(&id) {
@@ -382,7 +382,16 @@ impl<'a> Printer<'a> {
 
     /// Writes `loc(...)`.
     pub fn location(&mut self, location: Location) {
+        if self.tables.style.has_pretty_locations && self.collector.is_none() {
+            return self.spelled_location(location);
+        }
         self.list("loc(", ")", [location], Self::inner_location);
+    }
+
+    /// As [`Self::location`], with no alias for the location itself.
+    pub(crate) fn spelled_location(&mut self, location: Location) {
+        let (open, close) = if self.tables.style.has_pretty_locations { ("", "") } else { ("loc(", ")") };
+        self.list(open, close, [location], Self::location_body);
     }
 
     fn inner_location(&mut self, location: Location) {
@@ -394,12 +403,13 @@ impl<'a> Printer<'a> {
     /// Writes what stands in `loc(...)`, with no alias for the location itself.
     pub(crate) fn location_body(&mut self, location: Location) {
         let context = self.context;
-        let range = location.attribute().and_then(|attribute| attribute.cast::<FileLineColLoc>(context));
-        let place = location
-            .packed_place()
-            .or(range.map(|range| (range.file(context), range.line(context), range.column(context))));
-        if let Some((file, line, column)) = place {
-            self.string(file.bytes(context));
+        let (range, is_pretty) = (location.range(context), self.tables.style.has_pretty_locations);
+        if let Some((file, line, column)) = location.own_place(context) {
+            if is_pretty {
+                self.write(file.as_str(context))
+            } else {
+                self.string(file.bytes(context))
+            }
             for number in [line, column] {
                 self.write(":");
                 self.unsigned(number.into());
@@ -413,21 +423,28 @@ impl<'a> Printer<'a> {
                 None => {}
             }
         } else if let Some(fused) = location.cast::<FusedLoc>(context) {
-            self.write("fused");
+            self.write(if is_pretty { "" } else { "fused" });
             if let Some(metadata) = fused.metadata(context) {
                 self.list("<", ">", [metadata], Self::attribute);
             }
             self.list("[", "]", fused.parts(context).iter().copied(), Self::inner_location);
         } else if let Some(call) = location.cast::<CallSiteLoc>(context) {
-            self.list("callsite(", " at ", [call.callee(context)], Self::inner_location);
-            self.list("", ")", [call.caller(context)], Self::inner_location);
+            let (callee, caller) = (call.callee(context), call.caller(context));
+            let fits_a_line = callee.cast::<NameLoc>(context).is_some() && caller.own_place(context).is_some();
+            let (open, middle, close) = match is_pretty {
+                false => ("callsite(", " at ", ")"),
+                true if fits_a_line => ("", " at ", ""),
+                true => ("", "\n at ", ""),
+            };
+            self.list(open, middle, [callee], Self::inner_location);
+            self.list("", close, [caller], Self::inner_location);
         } else if let Some(name) = location.cast::<NameLoc>(context) {
             self.string(name.name(context).bytes(context));
             if name.child(context) != Location::UNKNOWN {
                 self.list("(", ")", [name.child(context)], Self::inner_location);
             }
         } else {
-            self.write("unknown");
+            self.write(if is_pretty { "[unknown]" } else { "unknown" });
         }
     }
 }

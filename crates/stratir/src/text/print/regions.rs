@@ -1,5 +1,6 @@
 //! Writing regions and blocks, and the functions of a module in parallel.
 
+use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
@@ -13,6 +14,8 @@ use crate::{Block, Op, Region, parallel, with_stack};
 const OPS_PER_TASK: usize = 2000;
 /// How many tasks for each thread are held in memory before they are output.
 const TASKS_PER_ROUND: usize = 12;
+/// A worker gives its task up once it holds this much text. The printer that has the output then writes that task.
+const MOST_HELD_BYTES: usize = 4 << 20;
 
 /// What to leave out of a region's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +54,9 @@ impl OpPrinter<'_> {
         let outline = if style.terminators && !outlines.is_empty() { outlines.remove(&region) } else { None };
         outline.iter().for_each(|ops| self.ops(ops.iter().copied()));
         for block in region.blocks(ir).take_while(|_| outline.is_none()) {
+            if self.status.is_err() {
+                break;
+            }
             let is_entry = block.is_entry(ir);
             if !is_entry
                 || style.entry_arguments && !block.arguments(ir).is_empty()
@@ -107,6 +113,9 @@ impl OpPrinter<'_> {
 
     pub(super) fn ops(&mut self, ops: impl Iterator<Item = Op>) {
         for op in ops {
+            if self.is_worker && self.printer.text.len() > MOST_HELD_BYTES {
+                self.status = Err(io::ErrorKind::OutOfMemory.into());
+            }
             if self.status.is_err() {
                 return;
             }
@@ -149,6 +158,7 @@ impl OpPrinter<'_> {
                 names: names.clone(),
                 indent,
                 default_dialect,
+                is_worker: true,
                 ..OpPrinter::new(ir, tables, options, None)
             };
             worker.printer = lock(&printers).pop().unwrap_or(worker.printer);
@@ -156,16 +166,20 @@ impl OpPrinter<'_> {
             write(&mut worker, task);
             let text = std::mem::take(&mut worker.printer.text);
             lock(&printers).push(worker.printer);
-            text
+            (task, worker.status.is_ok().then_some(text))
         };
         // Each round's text is output while the other threads start on the next. An empty round comes last.
-        let mut texts = Vec::<String>::new();
+        let mut texts = Vec::<(&[T], Option<String>)>::new();
         for round in tasks.chunks(TASKS_PER_ROUND * parallel::thread_count(ir)).chain([&[][..]]) {
             if self.status.is_err() {
                 return;
             }
             let output = || {
-                for mut text in std::mem::take(&mut texts) {
+                for (task, text) in std::mem::take(&mut texts) {
+                    let Some(mut text) = text else {
+                        write(self, task);
+                        continue;
+                    };
                     self.flush(&text);
                     text.clear();
                     lock(&buffers).push(text);

@@ -62,12 +62,15 @@ impl OpPrinter<'_> {
             .named
             .iter()
             .filter_map(|(resource, name)| Some((name, ResourceValue::Blob(resource.blob()?))))
+            .filter(|(_, blob)| self.is_shown(blob))
             .collect();
         let mut builtin = vec![("builtin", blobs.iter().map(|(name, blob)| (&name[..], blob)).collect::<Vec<_>>())];
         builtin.retain(|group| !group.1.is_empty());
 
         let (mut external, mut positions) = (Vec::<Group<'_>>::new(), HashMap::new());
-        for entry in self.ir.external_resources.get(&top).into_iter().flatten() {
+        for entry in
+            self.ir.external_resources.get(&top).into_iter().flatten().filter(|entry| self.is_shown(&entry.value))
+        {
             let position = *positions.entry(&entry.group).or_insert(external.len());
             if position == external.len() {
                 external.push((&entry.group, Vec::new()));
@@ -88,6 +91,16 @@ impl OpPrinter<'_> {
                 printer.lines(": {", "}", entries, |printer, (key, value)| printer.resource_entry(key, value));
             });
         });
+    }
+
+    fn is_shown(&self, value: &ResourceValue) -> bool {
+        let Some(most) = self.options.most_resource_length else { return true };
+        let length = match value {
+            ResourceValue::Bool(value) => value.to_string().len(),
+            ResourceValue::String(bytes) => Printer::render(self.ir, |printer| printer.string(bytes)).len(),
+            ResourceValue::Blob(blob) => r#""0x""#.len() + 2 * (size_of_val(&blob.alignment()) + blob.bytes().len()),
+        };
+        length as u64 <= most
     }
 
     /// Writes each item on an indented line of its own, with commas between them.

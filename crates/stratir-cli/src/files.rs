@@ -1,15 +1,15 @@
-//! Reading the input, and writing the output so that a failure loses nothing.
+//! Reading the input, and writing the output.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use stratir::Context;
-use tempfile::NamedTempFile;
 
 use crate::Failure;
+use crate::staged::StagedFile;
 
 /// The sizes of files that are read in parts. Above them, a want of memory must be an error, which `fs::read` gives.
 pub(crate) const LARGE: Range<usize> = 2 << 20..1 << 30;
@@ -51,8 +51,7 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<ExitCode, Failure> {
 
 enum Destination {
     Stream(Box<dyn Write>),
-    /// A new file that takes the place of the one at the path, once it is whole.
-    Replacement(NamedTempFile, PathBuf),
+    Staged(StagedFile),
 }
 
 pub(crate) struct Output {
@@ -74,10 +73,22 @@ impl Output {
         Ok(Self { name, destination })
     }
 
+    /// As [`Self::open`], for output that must not take the place of `input` or, if that is absent, of the file behind
+    /// standard input.
+    #[allow(dead_code, reason = "only some features have a command that needs it")]
+    pub(crate) fn open_other_than(path: Option<&Path>, input: Option<&Path>) -> Result<Self, Failure> {
+        match path.filter(|&path| path != Path::new("-")) {
+            Some(path) if is_same_file(path, input.unwrap_or(Path::new("/dev/stdin"))) => {
+                Err(Failure::new(format_args!("cannot write `{}`: it is the input", path.display())))
+            }
+            _ => Self::open(path),
+        }
+    }
+
     pub(crate) fn write_with<T>(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T, Failure> {
         let written = match &mut self.destination {
             Destination::Stream(stream) => write(stream).and_then(|result| stream.flush().map(|()| result)),
-            Destination::Replacement(file, _) => write(file.as_file_mut()),
+            Destination::Staged(staged) => write(staged.file()),
         };
         written.map_err(|error| failure(&self.name, error))
     }
@@ -86,9 +97,7 @@ impl Output {
     pub(crate) fn commit(self) -> Result<(), Failure> {
         match self.destination {
             Destination::Stream(_) => Ok(()),
-            Destination::Replacement(file, path) => {
-                file.persist(path).map(drop).map_err(|error| failure(&self.name, error.error))
-            }
+            Destination::Staged(staged) => staged.commit().map_err(|error| failure(&self.name, error)),
         }
     }
 }
@@ -101,30 +110,43 @@ fn failure(name: &str, error: io::Error) -> Failure {
     }
 }
 
+/// Whether both paths lead to one regular file.
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    #[cfg(unix)]
+    let identity = |path| {
+        use std::os::unix::fs::MetadataExt;
+        fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+    };
+    #[cfg(not(unix))]
+    let identity = |path| fs::canonicalize(path).ok();
+    first.is_file() && identity(first) == identity(second)
+}
+
 fn destination(path: &Path) -> io::Result<Destination> {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
         found => found.ok(),
     };
-    // `/dev/stdout` may lead to a regular file, which the shell has open and a rename would take from it.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix));
-    if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Ok(Destination::Stream(Box::new(File::options().append(true).open(path)?)));
-    }
-    // A link stays a link: it is the file at its end that is replaced, or made.
+    // A link stays a link: it is the file at its end that is written.
     let mut target = path.to_owned();
-    while let Ok(next) = fs::read_link(&target) {
+    while !is_descriptor(&target)
+        && let Ok(next) = fs::read_link(&target)
+    {
         target.set_file_name(next);
     }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Past a limit on the size of files, the write must fail, or this signal would leave the new file behind.
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
-    let file = tempfile::Builder::new().prefix(".stratir").make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        File::options().write(true).open(&target)?;
-        file.as_file().set_permissions(old.permissions())?;
+    if is_descriptor(&target) || old.is_some_and(|old| !old.is_file()) {
+        return Ok(Destination::Stream(Box::new(File::options().append(true).open(path)?)));
     }
-    Ok(Destination::Replacement(file, target))
+    StagedFile::new(target).map(Destination::Staged)
+}
+
+/// Whether the path names an open file by its number, as the one that `/dev/stdout` links to does. That may be a regular
+/// file, which the shell has open and a rename would take from it.
+fn is_descriptor(path: &Path) -> bool {
+    let Ok(folder) = fs::canonicalize(folder_of(path)) else { return false };
+    folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -134,12 +134,24 @@ pub(crate) fn rows(flags: &[Flag]) -> String {
     flags.iter().map(row).collect()
 }
 
+pub(crate) fn pass_rows(passes: &PassRegistry) -> String {
+    rows(&passes.passes().map(|(name, summary)| switch(name, summary)).collect::<Vec<_>>())
+}
+
 pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
-    let passes: Vec<_> = passes.passes().map(|(name, summary)| switch(name, summary)).collect();
-    let (flags, debugging, passes) = (rows(flags), rows(crate::passes::FLAGS), rows(&passes));
+    let (flags, debugging, passes) = (rows(flags), rows(crate::passes::FLAGS), pass_rows(passes));
     format!(
         "Usage: {command} [options] [passes] [FILE]\n\nWith no FILE, or with `-`, it reads standard input. A flag takes one dash or two.\n\n\
          Options:\n{flags}\nDebugging, on standard error:\n{debugging}\n\
          Passes, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
     )
+}
+
+/// Two lists as one of their `N` flags.
+pub(crate) const fn joined<const N: usize>(first: &[Flag], second: &[Flag]) -> [Flag; N] {
+    let mut all = [switch("", ""); N];
+    let (start, end) = all.split_at_mut(first.len());
+    start.copy_from_slice(first);
+    end.copy_from_slice(second);
+    all
 }

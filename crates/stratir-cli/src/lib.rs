@@ -19,10 +19,14 @@ mod launches;
 mod native;
 mod opt;
 mod passes;
+mod printing;
 mod reference;
+mod round_trip;
 mod session;
 #[cfg(feature = "gpu")]
 mod shaders;
+mod staged;
+mod system;
 #[cfg(feature = "llvm")]
 mod translate;
 

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use stratir::builtin::ModuleOp;
 use stratir::pass::{Instrumentation, IrPrinting, PassManager, PassRun, Statistics, Timings};
-use stratir::{Diagnostic, Ir, OpHandle, did_you_mean};
+use stratir::{Diagnostic, Ir, Op, OpHandle, did_you_mean};
 
 use crate::files::Output;
 use crate::flags::{CommandLine, Flag, switch, valued};
-use crate::{Failure, Tool, report, session};
+use crate::{Failure, Tool, report};
 
 /// Every subcommand that runs passes has these.
 pub(crate) const FLAGS: &[Flag] = &[
@@ -26,11 +26,13 @@ pub(crate) const FLAGS: &[Flag] = &[
     switch("dump-pass-pipeline", "Show the pipeline"),
     switch("keep-names", "Keep the input's %names in locations, and write values with them"),
     valued("mlir-pass-pipeline-crash-reproducer", "FILE", "If a pass fails, write its input and the pipeline to FILE"),
+    valued("mlir-generate-reproducer", "FILE", "Write such a file even if no pass fails"),
     switch("run-reproducer", "Run the pipeline that such a file holds"),
 ];
 
 pub(crate) struct Passes<'a> {
     tool: &'a Tool,
+    line: &'a CommandLine,
     /// Absent if the input brings the pipeline.
     given: Option<PassManager>,
     printing: Option<IrPrinting>,
@@ -54,7 +56,8 @@ impl<'a> Passes<'a> {
     pub(crate) fn new(tool: &'a Tool, line: &'a CommandLine) -> Result<Self, Failure> {
         Ok(Self {
             tool,
-            given: given_pipeline(tool, line)?,
+            line,
+            given: given_pipeline(tool, line, ModuleOp::NAME)?,
             printing: printing(tool, line)?,
             keeps_statistics: line.switch("mlir-pass-statistics")?,
             shows_pipeline: line.switch("dump-pass-pipeline")?,
@@ -63,13 +66,29 @@ impl<'a> Passes<'a> {
         })
     }
 
-    /// The timings are empty unless they were asked for.
-    pub(crate) fn run(&self, ir: &mut Ir, module: ModuleOp) -> Result<Timings, Diagnostic> {
-        let mut pipeline = match &self.given {
-            Some(given) => given.clone(),
-            None => PassManager::from_reproducer(ir, module, &self.tool.passes)
-                .map_err(|problem| Diagnostic::error(ir, module.location(ir), problem))?,
+    pub(crate) fn is_empty(&self) -> bool {
+        self.given.is_some() && self.line.passes.is_empty() && self.line.get("pass-pipeline").is_none()
+    }
+
+    fn pipeline_for(&self, ir: &mut Ir, top: Op) -> Result<PassManager, Diagnostic> {
+        let pipeline = match (&self.given, top.cast::<ModuleOp>(ir)) {
+            (Some(given), Some(_)) => Ok(given.clone()),
+            (None, Some(module)) => {
+                PassManager::from_reproducer(ir, module, &self.tool.passes).map_err(|error| error.to_string())
+            }
+            (_, None) => match given_pipeline(self.tool, self.line, top.name(ir)) {
+                Ok(Some(pipeline)) => Ok(pipeline),
+                Err(Failure::Message(problem)) => Err(problem),
+                _ => Err(NO_MODULE.into()),
+            },
         };
+        pipeline.map_err(|problem| Diagnostic::error(ir, top.location(ir), problem))
+    }
+
+    /// The timings are empty unless they were asked for.
+    pub(crate) fn run(&self, ir: &mut Ir, top: impl Into<Op>) -> Result<Timings, Diagnostic> {
+        let top = top.into();
+        let (mut pipeline, location) = (self.pipeline_for(ir, top)?, top.location(ir));
         pipeline.catch_panics(true).instrument(NotePanic(Arc::clone(&self.tool.has_panicked)));
         if let Some(printing) = &self.printing {
             pipeline.instrument(printing.clone());
@@ -78,34 +97,48 @@ impl<'a> Passes<'a> {
         if self.shows_pipeline {
             report(&pipeline);
         }
-        let reproducer = self.reproducer.map(|path| (path, module.location(ir), pipeline.reproducer(ir, module)));
+        let always_written = self.line.get("mlir-generate-reproducer").flatten().map(Path::new);
+        let mut reproducer = String::new();
+        if self.reproducer.or(always_written).is_some() {
+            let module = top.cast(ir).ok_or_else(|| Diagnostic::error(ir, location, NO_MODULE))?;
+            reproducer = pipeline.reproducer(ir, module);
+        }
+        if let Some(path) = always_written {
+            write_reproducer(path, &reproducer).map_err(|problem| Diagnostic::error(ir, location, problem))?;
+        }
         let result = match self.is_timed {
-            true => pipeline.run_timed(ir, module),
-            false => pipeline.run(ir, module).map(|()| Timings::default()),
+            true => pipeline.run_timed(ir, top),
+            false => pipeline.run(ir, top).map(|()| Timings::default()),
         };
         if let Some(statistics) = statistics {
             report(format!("Pass statistics report\n{statistics}").trim_end());
         }
-        result.map_err(|error| match reproducer {
-            Some((path, location, text)) => error.with_note(ir, location, write_reproducer(path, &text)),
-            None => error,
+        result.map_err(|error| {
+            let Some(path) = self.reproducer else { return error };
+            let note = match write_reproducer(path, &reproducer) {
+                Ok(()) => format!("a reproducer is in `{}`, for `--run-reproducer`", path.display()),
+                Err(problem) => problem,
+            };
+            error.with_note(ir, location, note)
         })
     }
 }
 
-/// Returns what to tell the user.
-fn write_reproducer(path: &Path, text: &str) -> String {
+const NO_MODULE: &str = "a reproducer needs a module at the top";
+
+fn write_reproducer(path: &Path, text: &str) -> Result<(), String> {
     let written = Output::open(Some(path)).and_then(|mut output| {
         output.write_with(|writer| writer.write_all(text.as_bytes()))?;
         output.commit()
     });
     match written {
-        Err(Failure::Message(problem)) => format!("there is no reproducer: {problem}"),
-        _ => format!("a reproducer is in `{}`, for `--run-reproducer`", path.display()),
+        Err(Failure::Message(problem)) => Err(format!("there is no reproducer: {problem}")),
+        _ => Ok(()),
     }
 }
 
-fn given_pipeline(tool: &Tool, line: &CommandLine) -> Result<Option<PassManager>, Failure> {
+/// The passes that are given as flags run on an op of the name `top`.
+fn given_pipeline(tool: &Tool, line: &CommandLine, top: &str) -> Result<Option<PassManager>, Failure> {
     let (text, first) = (line.text("pass-pipeline"), line.passes.first().map(|pass| pass.0.as_str()));
     let beside =
         |one: &str, other: &str| Err(Failure::new(format_args!("`--{one}` cannot be given beside `--{other}`")));
@@ -115,7 +148,7 @@ fn given_pipeline(tool: &Tool, line: &CommandLine) -> Result<Option<PassManager>
     let mut pipeline = match (text, first) {
         (Some(_), Some(name)) => return beside(name, "pass-pipeline"),
         (Some(text), None) if !text.is_empty() => PassManager::parse(&text, &tool.passes).map_err(Failure::new)?,
-        _ => PassManager::new(ModuleOp::NAME),
+        _ => PassManager::new(top),
     };
     for (name, options) in &line.passes {
         pipeline.add_named(&tool.passes, name, options).map_err(Failure::new)?;
@@ -139,7 +172,7 @@ fn printing(tool: &Tool, line: &CommandLine) -> Result<Option<IrPrinting>, Failu
         .only_changes(only_changes)
         .only_failures(only_failures)
         .module_scope(line.switch("mlir-print-ir-module-scope")?)
-        .options(session::print_options(line)?);
+        .options(crate::printing::options(line)?);
     let printing = before.into_iter().fold(printing, IrPrinting::before);
     Ok(is_wanted.then(|| after.into_iter().fold(printing, IrPrinting::after)))
 }

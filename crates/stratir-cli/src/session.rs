@@ -8,29 +8,31 @@ use std::time::{Duration, Instant};
 
 use stratir::builtin::ModuleOp;
 use stratir::text::PrintOptions;
-use stratir::{Context, Diagnostic, Ir, Severity};
+use stratir::{Context, Diagnostic, Ir, Op, Rewriter, Severity};
 
 use crate::files::Output;
-use crate::flags::{CommandLine, Flag, switch, valued};
+use crate::flags::{self, CommandLine, Flag, switch, valued};
 use crate::input::{Input, Kind, Piece};
 use crate::passes::Passes;
-use crate::{Failure, Tool, expectations, report};
+use crate::{Failure, Tool, expectations, printing, report, round_trip};
 
 /// The flags that a session reads.
-pub(crate) const FLAGS: &[Flag] = &[
+pub(crate) const FLAGS: &[Flag] =
+    &flags::joined::<{ OWN_FLAGS.len() + printing::FLAGS.len() }>(OWN_FLAGS, printing::FLAGS);
+
+const OWN_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write to FILE, which is replaced only on success"),
     valued("pass-pipeline", "TEXT", "Run a pipeline, such as 'builtin.module(func.func(cse))'"),
     switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
-    switch("mlir-print-op-generic", "Write every op in the generic form"),
-    switch("mlir-print-debuginfo", "Write locations"),
-    switch("mlir-print-local-scope", "Write no aliases"),
-    switch("mlir-print-value-users", "Say in comments where each value is used"),
-    switch("mlir-print-skip-regions", "Write each region as {...}"),
-    switch("mlir-use-nameloc-as-prefix", "Name each value after the name in its location"),
-    valued("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants with more than N elements"),
     switch("split-input-file", "Treat each piece between `// -----` lines, or =MARKER, as a file"),
+    valued("output-split-marker", "MARKER", "Write MARKER between the outputs of those pieces"),
     switch("verify-diagnostics", "Match diagnostics with `expected-error {{...}}` comments"),
     switch("verify-each", "Verify after each pass that changed something; =false turns it off"),
+    switch("verify-roundtrip", "Check that the input and the result read back from text and from bytecode"),
+    valued("mlir-diagnostic-verbosity-level", "LEVEL", "Report `errors`, also `warnings`, or also `remarks`"),
+    switch("mlir-disable-diagnostic-notes", "Report diagnostics without their notes"),
+    switch("mlir-print-op-on-diagnostic", "Show the op that a diagnostic is about, in a note"),
+    switch("disable-caches", "Parse, verify and write each op by itself, even if others are like it"),
     switch("mlir-disable-threading", "Use one thread"),
     switch("mlir-timing", "Report the time of each step on standard error"),
     switch("help", "Show this"),
@@ -66,13 +68,18 @@ impl From<io::Error> for Unwritten {
 pub(crate) type Writer = fn(&Session<'_>, &mut Ir, ModuleOp, &mut dyn Write) -> Result<(), Unwritten>;
 
 /// The [`Writer`] of MLIR's text.
+#[cfg(feature = "llvm")]
 pub(crate) fn write_mlir(
     session: &Session<'_>,
     ir: &mut Ir,
     module: ModuleOp,
     output: &mut dyn Write,
 ) -> Result<(), Unwritten> {
-    module.write(ir, session.printing, &mut *output)?;
+    write_text(session, ir, module.into(), output)
+}
+
+pub(crate) fn write_text(session: &Session<'_>, ir: &Ir, top: Op, output: &mut dyn Write) -> Result<(), Unwritten> {
+    top.write(ir, session.printing, &mut *output)?;
     Ok(writeln!(output)?)
 }
 
@@ -87,21 +94,14 @@ pub(crate) struct Session<'a> {
     threaded: bool,
     timing: bool,
     expecting: Expecting,
-}
-
-pub(crate) fn print_options(line: &CommandLine) -> Result<PrintOptions, Failure> {
-    const ELIDE: &str = "mlir-elide-elementsattrs-if-larger";
-    let count =
-        |text: String| text.parse().map_err(|_| Failure::new(format_args!("`--{ELIDE}` is a count, not `{text}`")));
-    Ok(PrintOptions::new()
-        .generic(line.switch("mlir-print-op-generic")?)
-        .debug_info(line.switch("mlir-print-debuginfo")?)
-        .local_scope(line.switch("mlir-print-local-scope")?)
-        .value_users(line.switch("mlir-print-value-users")?)
-        .skip_regions(line.switch("mlir-print-skip-regions")?)
-        .names_from_locations(line.switch("mlir-use-nameloc-as-prefix")? || line.switch("keep-names")?)
-        .elide_elements_above(line.text(ELIDE).map(count).transpose()?)
-        .assume_verified(line.switch_or("verify-each", true)? && !line.switch("run-reproducer")?))
+    /// The kinds of diagnostic that are not reported.
+    hidden: &'static [Severity],
+    shows_notes: bool,
+    shows_ops: bool,
+    traces_patterns: bool,
+    is_caching: bool,
+    checks_round_trip: bool,
+    adds_module: bool,
 }
 
 impl<'a> Session<'a> {
@@ -112,17 +112,47 @@ impl<'a> Session<'a> {
             _ if line.switch("verify-diagnostics")? => Expecting::All,
             _ => Expecting::Nothing,
         };
+        let hidden: &[Severity] = match line.text("mlir-diagnostic-verbosity-level").as_deref() {
+            Some("errors") => &[Severity::Warning, Severity::Remark],
+            Some("warnings") => &[Severity::Remark],
+            Some("remarks") | None => &[],
+            Some(other) => {
+                return Err(Failure::new(format_args!(
+                    "`--mlir-diagnostic-verbosity-level` is `errors`, `warnings` or `remarks`, not `{other}`"
+                )));
+            }
+        };
         Ok(Self {
             tool,
             line,
             prepare: |_, _| {},
             passes: Passes::new(tool, line)?,
-            printing: print_options(line)?,
+            printing: printing::options(line)?,
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
             threaded: !line.switch("mlir-disable-threading")?,
             timing: line.switch("mlir-timing")?,
             expecting,
+            hidden,
+            shows_notes: !line.switch("mlir-disable-diagnostic-notes")?,
+            shows_ops: line.switch("mlir-print-op-on-diagnostic")?,
+            traces_patterns: line.switch("trace-patterns")?,
+            is_caching: !line.switch("disable-caches")?,
+            checks_round_trip: line.switch("verify-roundtrip")?,
+            adds_module: !line.switch("no-implicit-module")?,
         })
+    }
+
+    fn context(&self) -> Context {
+        let mut context = self.tool.context();
+        context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
+        context.trace_patterns(self.traces_patterns).set_caching(self.is_caching).show_op_on_diagnostic(self.shows_ops);
+        context
+    }
+
+    /// The diagnostics as the user wants to hear of them.
+    fn filtered(&self, all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let shown = all.into_iter().filter(|diagnostic| !self.hidden.contains(&diagnostic.severity()));
+        shown.map(|diagnostic| if self.shows_notes { diagnostic } else { diagnostic.without_notes() }).collect()
     }
 
     /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
@@ -136,9 +166,14 @@ impl<'a> Session<'a> {
             Some(marker) => input.split(marker.as_deref().unwrap_or(input.kind.marker())),
             None => vec![input.whole()],
         };
+        let separator = line.text("output-split-marker").unwrap_or(separator.into());
         let mut succeeded = true;
         for (index, piece) in pieces.iter().enumerate() {
-            let marked = if index > 0 { output.write_with(|output| writeln!(output, "{separator}")) } else { Ok(()) };
+            let marked = if index > 0 && !separator.is_empty() {
+                output.write_with(|output| writeln!(output, "{separator}"))
+            } else {
+                Ok(())
+            };
             let is_last = index + 1 == pieces.len();
             succeeded &= match marked.and_then(|()| self.process(&mut input, piece, writer, &mut output, is_last)) {
                 // A closed pipe must not turn an error that was already reported into success.
@@ -158,13 +193,12 @@ impl<'a> Session<'a> {
         output: &mut Output,
         is_last: bool,
     ) -> Result<bool, Failure> {
-        let (mut context, emitted) = (self.tool.context(), Arc::new(Mutex::new(Vec::new())));
+        let (mut context, emitted) = (self.context(), Arc::new(Mutex::new(Vec::new())));
         let sink = Arc::clone(&emitted);
         context.set_diagnostic_handler(move |diagnostic| {
             sink.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic)
         });
-        context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
-        context.trace_patterns(self.line.switch("trace-patterns")?);
+
         let take_emitted = || std::mem::take(&mut *emitted.lock().unwrap_or_else(PoisonError::into_inner));
         let has_error = |all: &[Diagnostic]| all.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
         let (mut ir, mut times) = (Ir::new(context), Vec::new());
@@ -176,13 +210,17 @@ impl<'a> Session<'a> {
         times.push(("parse".to_owned(), start.elapsed()));
         let transformed = parsed
             .map_err(|error| vec![error])
-            .and_then(|module| self.transform(&mut ir, module, input.kind, &mut times).map(|()| module));
+            .and_then(|module| self.transform(&mut ir, module, input.kind, &mut times));
         let mut diagnostics = take_emitted();
         let module = transformed.map_err(|errors| diagnostics.extend(errors)).ok();
 
-        let mut write = |module, output: &mut dyn Write| {
+        let mut write = |top: Op, output: &mut dyn Write| {
             let start = Instant::now();
-            let refusal = match writer(self, &mut ir, module, output) {
+            let written = match top.cast(&ir) {
+                Some(module) => writer(self, &mut ir, module, output),
+                None => crate::opt::write_op(self, &ir, top, output),
+            };
+            let refusal = match written {
                 Err(Unwritten::Io(error)) => return Err(error),
                 Err(Unwritten::Refused(diagnostic)) => Some(diagnostic),
                 Ok(()) => None,
@@ -193,7 +231,7 @@ impl<'a> Session<'a> {
         let succeeded = if self.expecting == Expecting::Nothing {
             let report_all = |all: Vec<Diagnostic>| {
                 let succeeded = !has_error(&all);
-                all.into_iter().for_each(|diagnostic| input.report(diagnostic));
+                self.filtered(all).into_iter().for_each(|diagnostic| input.report(diagnostic));
                 succeeded
             };
             match (report_all(diagnostics), module) {
@@ -206,6 +244,7 @@ impl<'a> Session<'a> {
             if let Some(module) = module {
                 diagnostics.extend(write(module, &mut held).map_err(Failure::new)?);
             }
+            let diagnostics = self.filtered(diagnostics);
             let problems =
                 expectations::mismatches(input, piece, &diagnostics, self.expecting == Expecting::OnlyExpected);
             problems.iter().for_each(report);
@@ -225,25 +264,39 @@ impl<'a> Session<'a> {
         Ok(succeeded)
     }
 
+    /// Returns the op to write, which is the module unless that was implicit and is not wanted.
     fn transform(
         &self,
         ir: &mut Ir,
         module: ModuleOp,
         kind: Kind,
         times: &mut Vec<(String, Duration)>,
-    ) -> Result<(), Vec<Diagnostic>> {
+    ) -> Result<Op, Vec<Diagnostic>> {
         let mut start = Instant::now();
         let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
         (self.prepare)(ir, module);
+        let top = if self.adds_module { Ok(module.into()) } else { module.into_top_op(&mut Rewriter::new(ir)) };
+        let top = top.map_err(|error| vec![error])?;
         if !kind.comes_verified()
-            && let errors @ [_, ..] = &module.errors(ir)[..]
+            && let errors @ [_, ..] = &top.errors(ir)[..]
         {
             return Err(errors.to_vec());
         }
+        self.round_trip(ir, top)?;
         lap("verify");
-        let passes = self.passes.run(ir, module).map_err(|error| vec![error])?;
+        let passes = self.passes.run(ir, top).map_err(|error| vec![error])?;
+        if !self.passes.is_empty() {
+            self.round_trip(ir, top)?;
+        }
         lap("passes");
         times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
-        Ok(())
+        Ok(top)
+    }
+
+    fn round_trip(&self, ir: &Ir, top: Op) -> Result<(), Vec<Diagnostic>> {
+        if !self.checks_round_trip {
+            return Ok(());
+        }
+        top.ensure_valid(ir).and_then(|()| round_trip::verify(ir, top, || self.context())).map_err(|error| vec![error])
     }
 }

@@ -1,6 +1,8 @@
 //! `stratir opt` as a process: its flags, exit codes, inputs and outputs.
 
 mod bytecode;
+#[cfg(target_os = "linux")]
+mod output;
 
 use std::fs;
 use std::io::Write;
@@ -136,6 +138,15 @@ fn bad_input_exits_with_1_and_shows_its_line() {
 
 /// The text of a file is freed once it is parsed, and a large one is read in parts.
 #[test]
+fn a_range_is_underlined() {
+    let error = |range| opt(&[], format!("// one é three\n\"arith.addi\"() : () -> i32 loc(\"<stdin>\":{range})"));
+    error("1:4 to :9").fails("// one é three\n   ^~~~~\n");
+    error("1:11 to 2:1").fails("// one é three\n         ^~~~~\n");
+    error("1:4 to :1").fails("// one é three\n   ^\n");
+    error("1:99 to :200").fails("// one é three\n              ^\n");
+}
+
+#[test]
 fn a_late_error_in_a_large_file_shows_its_line() {
     let padding = "// Only here to make the file long.\r\n".repeat(200_000);
     let folder = Folder::new(&format!("\u{feff}{padding}func.func @f() -> i32 {{\r\n  return\r\n}}\r\n"));
@@ -244,6 +255,20 @@ fn verify_diagnostics() {
     verify("bad").fails("<stdin>:1:1: error: unexpected error");
     verify("bad // expected-warning {{bad}}").fails("unexpected error");
     verify("// expected-error {{bad}}").fails("was not produced");
+}
+
+/// One function has more text than a thread may hold.
+#[test]
+fn a_huge_function_among_others_is_written_as_on_one_thread() {
+    let line = format!("\"demo.{}\"() : () -> ()\n", "x".repeat(2000));
+    let function = |(index, lines)| format!("func.func @f{index}() {{\n{}return\n}}\n", line.repeat(lines));
+    let input: String = [3, 2500, 2001, 3].into_iter().enumerate().map(function).collect();
+    let folder = Folder::new(&input);
+    for (output, threads) in [("one", "--mlir-disable-threading"), ("all", "--mlir-disable-threading=false")] {
+        let arguments = ["opt", "in.mlir", "--allow-unregistered-dialect", threads, "-o", output];
+        finish(start(folder.0.path(), &arguments), b"").prints("");
+    }
+    assert!(folder.read("one") == folder.read("all") && folder.read("all").len() > input.len());
 }
 
 #[test]

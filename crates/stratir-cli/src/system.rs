@@ -1,0 +1,87 @@
+//! What [staged files](crate::staged) need of the operating system.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+/// A file in `folder` that has no name, until [`link`] gives it one.
+#[cfg(target_os = "linux")]
+pub(crate) fn linkable_file(folder: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    File::options().read(true).write(true).custom_flags(rustix::fs::OFlags::TMPFILE.bits().cast_signed()).open(folder)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn linkable_file(_: &Path) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Gives a [`linkable_file`] a name that is not taken.
+#[cfg(target_os = "linux")]
+pub(crate) fn link(file: &File, name: &Path) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+    Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn link(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Whether the file has other names, or extended attributes such as an access list, which a new one would lack.
+#[cfg(unix)]
+pub(crate) fn has_more_than_contents(file: &File) -> io::Result<bool> {
+    use std::os::unix::fs::MetadataExt;
+    // With no room for the list, this gives its length.
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    if rustix::fs::flistxattr(file, &mut [0u8; 0][..]).is_ok_and(|length| length > 0) {
+        return Ok(true);
+    }
+    Ok(file.metadata()?.nlink() > 1)
+}
+
+/// The standard library cannot tell here, and an open file cannot be replaced everywhere.
+#[cfg(not(unix))]
+pub(crate) fn has_more_than_contents(_: &File) -> io::Result<bool> {
+    Ok(true)
+}
+
+/// Runs `work`. A signal that asks the process to end meanwhile takes effect after it.
+#[cfg(unix)]
+pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+    use std::sync::{Arc, LazyLock};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::{flag, low_level};
+
+    struct Signals {
+        end_at_once: Arc<AtomicBool>,
+        caught: Arc<AtomicUsize>,
+    }
+
+    // Handlers stay for good, so all calls share one set.
+    static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+        let signals = Signals { end_at_once: Arc::default(), caught: Arc::default() };
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            _ = flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize);
+            _ = flag::register_conditional_default(signal, Arc::clone(&signals.end_at_once));
+        }
+        signals
+    });
+
+    SIGNALS.end_at_once.store(false, Ordering::SeqCst);
+    let result = work();
+    SIGNALS.end_at_once.store(true, Ordering::SeqCst);
+    match SIGNALS.caught.swap(0, Ordering::SeqCst) {
+        0 => result,
+        signal => low_level::emulate_default_handler(signal as i32),
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    work()
+}

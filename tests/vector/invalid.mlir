@@ -49,7 +49,7 @@ func.func @f(%v: vector<4xf32>, %x: f32) {
 // -----
 
 func.func @f(%v: vector<4xf32>, %x: f32) {
-  // expected-error @below {{an index for each dimension}}
+  // expected-error @below {{that its indices leave: vector<4xf32>, not f32}}
   %0 = vector.insert %x, %v [] : f32 into vector<4xf32>
   return
 }

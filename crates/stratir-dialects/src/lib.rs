@@ -26,6 +26,8 @@ pub mod memory;
 pub mod memref;
 #[cfg(feature = "scf")]
 pub mod scf;
+#[cfg(feature = "transforms")]
+pub mod transforms;
 #[cfg(feature = "ub")]
 pub mod ub;
 #[cfg(feature = "vector")]
@@ -73,4 +75,6 @@ pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
     convert::register_passes(registry);
     #[cfg(feature = "llvm")]
     llvm::register_passes(registry);
+    #[cfg(feature = "transforms")]
+    transforms::register_passes(registry);
 }

@@ -4,10 +4,36 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 use stratir::builtin::{DenseElementsAttr, IntegerType, VectorType};
+use stratir::define::PropertyKind;
 use stratir::num::Int;
 use stratir::prelude::*;
 
 use super::simplify::{branch_to_successor, skip_forwarding_blocks, take_known_successor};
+
+/// The kind of property that lists the cases of a [`SwitchOp`]: dense elements, which a resource may hold.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct CaseValues;
+
+impl PropertyKind for CaseValues {
+    type Value = DenseElementsAttr;
+
+    fn describe() -> String {
+        "dense elements, or a resource that holds all of its elements".into()
+    }
+
+    fn accepts(attribute: Attribute, context: &Context) -> bool {
+        DenseElementsAttr::resolve(context, attribute).is_ok()
+    }
+
+    fn decode(attribute: Attribute, context: &Context) -> DenseElementsAttr {
+        DenseElementsAttr::resolve(context, attribute).expect("the property holds dense elements")
+    }
+
+    fn encode(value: DenseElementsAttr, _: &Context) -> Attribute {
+        value.into()
+    }
+}
 
 /// Goes on in the block of the first case that equals an integer. A poison integer is undefined behaviour.
 #[op(
@@ -25,7 +51,7 @@ pub struct SwitchOp {
     /// The values of that block's arguments.
     default_operands: Vec<Operand>,
     /// The value of each case, if there are any.
-    case_values: Option<Property<DenseElementsAttr>>,
+    case_values: Option<Property<CaseValues>>,
     /// The block of each case.
     case_dests: Vec<Successor>,
     /// The values of each such block's arguments.

@@ -1,12 +1,13 @@
 //! Making and ending buffers.
 
+use stratir::Walk;
 use stratir::builtin::{AffineMapAttr, MemRefType, StridedLayoutAttr};
 use stratir::prelude::*;
 use stratir::text::RegionStyle;
 
-use super::strides::has_identity_layout;
-use super::{StoreOp, absorb_constants, check_alignment, check_same_element, check_same_space, dynamic_count};
-use super::{ranked, replace_and_cast, require, result_names, skip_cast, with_shape};
+use super::checks::{Checked, check_alignment, check_count, check_identity_layout, check_same_element};
+use super::checks::{check_same_space, check_sizes};
+use super::{StoreOp, absorb_constants, dynamic_count, ranked, replace_and_cast, result_names, skip_cast, with_shape};
 
 /// How many values the layout needs at run time.
 fn symbol_count(ty: MemRefType, context: &Context) -> usize {
@@ -41,12 +42,12 @@ macro_rules! allocation {
         }
 
         impl $op {
-            fn check(self, ir: &Ir) -> Result<(), &'static str> {
+            fn check(self, ir: &Ir) -> Checked {
                 let ty = ranked(self.memref(ir), ir);
                 check_alignment(self.alignment(ir))?;
-                require(self.dynamic_sizes(ir).len() == dynamic_count(ty.shape(ir)), "needs one size for each `?`")?;
+                check_sizes(ty, ir, self.dynamic_sizes(ir).len())?;
                 let symbols = self.symbol_operands(ir).len();
-                require(symbols == symbol_count(ty, ir), "needs one value for each symbol of the layout")
+                check_count("one value for each symbol of the layout", symbol_count(ty, ir), symbols)
             }
         }
 
@@ -115,6 +116,7 @@ fn erase_if_never_read(op: impl Into<Op>, rewriter: &mut Rewriter<'_>) -> Rewrit
 #[op(
     "memref.realloc",
     implements(Verify, MemoryEffects),
+    patterns(free_instead_of_realloc),
     format = "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)"
 )]
 pub struct ReallocOp {
@@ -128,18 +130,33 @@ pub struct ReallocOp {
     result: OpResult<MemRefType>,
 }
 
+impl ReallocOp {
+    fn check(self, ir: &Ir) -> Checked {
+        let (old, new) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
+        for ty in [old, new] {
+            check_count("memrefs of one dimension", 1, ty.shape(ir).len())?;
+            check_identity_layout(ty, ir)?;
+        }
+        check_same_space(old.into(), new.into(), ir)?;
+        check_same_element(old.into(), new.into(), ir)?;
+        check_sizes(new, ir, self.dynamic_result_size(ir).is_some().into())?;
+        check_alignment(self.alignment(ir))
+    }
+}
+
 impl Verify for ReallocOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let (old, new) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
-        let is_plain = |ty: MemRefType| ty.shape(ir).len() == 1 && has_identity_layout(ty, ir);
-        let sizes = usize::from(self.dynamic_result_size(ir).is_some());
-        require(is_plain(old) && is_plain(new), "needs memrefs of one dimension, with the identity layout")
-            .and(check_same_space(old.into(), new.into(), ir))
-            .and(check_same_element(old.into(), new.into(), ir))
-            .and(require(sizes == dynamic_count(new.shape(ir)), "needs one size for each `?`"))
-            .and(check_alignment(self.alignment(ir)))
-            .map_err(|problem| self.error(ir, problem))
+        self.check(ir).map_err(|problem| self.error(ir, problem))
     }
+}
+
+/// A new buffer that is only written and freed may as well not be made, but the old one must still end.
+fn free_instead_of_realloc(op: ReallocOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let source = op.source(rewriter);
+    NoMatch::unless(source != op.result(rewriter), "it depends on itself")?;
+    erase_if_never_read(op, rewriter)?;
+    rewriter.create(DeallocOp::build(source));
+    Ok(())
 }
 
 impl MemoryEffects for ReallocOp {
@@ -194,8 +211,13 @@ impl Verify for AllocaScopeOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let body = self.body(ir).entry(ir).ok_or_else(|| self.error(ir, "needs a block in its body"))?;
         let exit = body.last_op(ir).and_then(|last| last.cast::<AllocaScopeReturnOp>(ir));
-        let agrees = exit.is_none_or(|exit| exit.values(ir).types().eq(self.outputs(ir).types()));
-        require(agrees, "needs its body to return the types of its results").map_err(|problem| self.error(ir, problem))
+        let Some(exit) = exit.filter(|exit| !exit.values(ir).types().eq(self.outputs(ir).types())) else {
+            return Ok(());
+        };
+        let [wanted, given] = [self.outputs(ir), exit.values(ir)]
+            .map(|values| Printer::render(ir, |printer| printer.types(values.types())));
+        Err(self
+            .error(ir, format_args!("needs its body to return the types of its results: ({wanted}), not ({given})")))
     }
 }
 
@@ -227,13 +249,28 @@ impl OpSyntax for AllocaScopeOp {
     }
 }
 
+/// Whether an op in `block` may take stack memory that no scope inside it gives back. A loop is not trusted to: though it
+/// ends what its trips allocate, MLIR's lowering of it frees nothing.
+fn may_allocate(block: Block, ir: &Ir) -> bool {
+    let never_allocates = |effects: Effects| effects.iter().all(|effect| effect.kind() != EffectKind::Allocate);
+    let judge = |op: Op| {
+        if op.is::<AllocaScopeOp>(ir) || op.is::<AllocOp>(ir) || op.is::<ReallocOp>(ir) {
+            Walk::Skip
+        } else if op.has_trait::<RecursiveMemoryEffects>(ir) && op.interface::<AnyMemoryEffects>(ir).is_none() {
+            Walk::Advance
+        } else if op.effects(ir).is_some_and(never_allocates) {
+            Walk::Skip
+        } else {
+            Walk::Interrupt
+        }
+    };
+    block.ops(ir).any(|op| op.visit(ir, judge) == Walk::Interrupt)
+}
+
 fn inline_needless_scope(op: AllocaScopeOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir: &Ir = rewriter;
     let block = op.body(ir).entry(ir).ok_or("it has no body")?;
-    let never_allocates = |effects: Effects| effects.iter().all(|effect| effect.kind() != EffectKind::Allocate);
-    let is_harmless =
-        |inner: Op| inner.has_trait::<AutomaticAllocationScope>(ir) || inner.effects(ir).is_some_and(never_allocates);
-    NoMatch::unless(block.ops(ir).all(is_harmless), "the body may allocate")?;
+    NoMatch::unless(!may_allocate(block, ir), "the body may allocate")?;
     let exit = block.terminator(ir).ok_or("it has no terminator")?;
     let values = exit.operands(ir).to_vec();
     NoMatch::unless(values.iter().all(|value| value.defining_op(ir) != Some(op.into())), "it returns its own result")?;

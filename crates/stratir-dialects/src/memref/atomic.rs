@@ -4,7 +4,8 @@ use stratir::builtin::MemRefType;
 use stratir::prelude::*;
 use stratir::text::RegionStyle;
 
-use super::{check_indices, element_of, parse_element, print_element, require, resolve_indices, skip_cast};
+use super::checks::{check_indices, require, shown};
+use super::{element_of, parse_element, print_element, resolve_indices, skip_cast};
 use crate::arith::AtomicRmwKind;
 
 type Number = Either<SignlessInteger, AnyFloat>;
@@ -42,12 +43,15 @@ pub struct AtomicRmwOp {
 impl Verify for AtomicRmwOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         use AtomicRmwKind::{Addf, Assign, Maximumf, Maxnumf, Minimumf, Minnumf, Mulf};
-        let is_float = AnyFloat::accepts(self.value(ir).ty(ir), ir);
+        let ty = self.value(ir).ty(ir);
+        let is_float = AnyFloat::accepts(ty, ir);
         let suits = match self.operation(ir) {
-            Addf | Maximumf | Minimumf | Mulf => require(is_float, "of this kind needs a float"),
+            Addf | Maximumf | Minimumf | Mulf => {
+                require!(is_float, "of this kind needs a float, not {}", shown(ir, ty))
+            }
             // MLIR accepts these on integers too.
             Assign | Maxnumf | Minnumf => Ok(()),
-            _ => require(!is_float, "of this kind needs an integer"),
+            _ => require!(!is_float, "of this kind needs an integer, not {}", shown(ir, ty)),
         };
         check_indices(ir, self.memref(ir), self.indices(ir)).and(suits).map_err(|problem| self.error(ir, problem))
     }
@@ -87,8 +91,9 @@ pub struct GenericAtomicRmwOp {
 
 impl Verify for GenericAtomicRmwOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let takes_element = |entry: Block| entry.arguments(ir).types().eq([self.result(ir).ty(ir)]);
-        require(self.body(ir).entry(ir).is_some_and(takes_element), "needs a body whose one argument is an element")
+        let element = self.result(ir).ty(ir);
+        let is_right = self.body(ir).entry(ir).is_some_and(|entry| entry.arguments(ir).types().eq([element]));
+        require!(is_right, "needs a body whose one argument is an element, of type {}", shown(ir, element))
             .map_err(|problem| self.error(ir, problem))
     }
 }
@@ -145,8 +150,10 @@ pub struct AtomicYieldOp {
 
 impl Verify for AtomicYieldOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let is_element =
-            self.parent_op(ir).is_some_and(|parent| parent.results(ir).types().eq(self.operands(ir).types()));
-        require(is_element, "must give a value of the element's type").map_err(|problem| self.error(ir, problem))
+        let Some(element) = self.parent_op(ir).and_then(|parent| parent.results(ir).types().next()) else {
+            return Ok(());
+        };
+        super::check_type(ir, "a value of the element's type", element, self.value(ir).ty(ir))
+            .map_err(|problem| self.error(ir, problem))
     }
 }

@@ -1,10 +1,11 @@
 //! The same elements under another type, or with a promise about them.
 
-use stratir::builtin::{MemRefType, have_compatible_shapes};
+use stratir::builtin::{MemRefType, UnrankedMemRefType, have_compatible_shapes};
 use stratir::prelude::*;
 
+use super::checks::{Checked, check_same_element, check_same_space, check_type, require, shown};
 use super::strides::may_equal;
-use super::{Strides, check_same_element, check_same_space, require, result_names, views};
+use super::{Strides, result_names, views};
 
 /// Changes what the type says of the rank, sizes, offset and strides. What it says must be true at run time.
 #[op(
@@ -20,21 +21,28 @@ pub struct CastOp {
     result: OpResult<AnyMemRef>,
 }
 
-pub(super) fn check_cast(from: Type, to: Type, context: &Context) -> Result<(), &'static str> {
+fn check_cast(from: Type, to: Type, context: &Context) -> Checked {
     check_same_element(from, to, context)?;
     check_same_space(from, to, context)?;
-    require(have_compatible_shapes(from, to, context), "cannot change the rank or a known size")?;
+    let change = || format!("as from {} to {}", shown(context, from), shown(context, to));
+    require!(have_compatible_shapes(from, to, context), "cannot change the rank or a known size, {}", change())?;
     match (from.cast::<MemRefType>(context), to.cast::<MemRefType>(context)) {
-        (None, None) => Err("needs a rank on at least one side"),
+        (None, None) => Err("needs a rank on at least one side".into()),
         (Some(from), Some(to)) if from.layout(context) != to.layout(context) => {
             let agree = |(a, b): (Strides, Strides)| {
                 may_equal(a.offset, b.offset) && a.strides.iter().zip(&b.strides).all(|(&a, &b)| may_equal(a, b))
             };
             let layouts = Strides::of(context, from).zip(Strides::of(context, to));
-            require(layouts.is_some_and(agree), "cannot change a known offset or stride")
+            require!(layouts.is_some_and(agree), "cannot change a known offset or stride, {}", change())
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses unless a memref of type `from` can be cast to the type of the result of `op`.
+pub(super) fn may_stand_for(from: impl Into<Type>, op: impl Into<Op>, ir: &Ir) -> Rewrite {
+    let to = op.into().result_at(ir, 0).ty(ir);
+    NoMatch::unless(check_cast(from.into(), to, ir).is_ok(), "no cast gives the type of its result")
 }
 
 impl Verify for CastOp {
@@ -57,10 +65,13 @@ pub struct MemorySpaceCastOp {
     result: OpResult<AnyMemRef>,
 }
 
-fn check_space_cast(from: Type, to: Type, context: &Context) -> Result<(), &'static str> {
-    let geometry = |ty: Type| ty.cast::<MemRefType>(context).map(|ty| (ty.shape(context), ty.layout(context)));
-    check_same_element(from, to, context)?;
-    require(geometry(from) == geometry(to), "cannot change the shape or the layout")
+fn check_space_cast(from: Type, to: Type, context: &Context) -> Checked {
+    let (element, space) = (from.element_or_self(context), super::space_of(to, context));
+    let wanted = match from.cast::<MemRefType>(context) {
+        Some(from) => MemRefType::try_new(context, from.shape(context), element, from.layout(context), space)?.into(),
+        None => Type::from(UnrankedMemRefType::try_new(context, element, space)?),
+    };
+    check_type(context, "a result that differs from its source only in the memory space", wanted, to)
 }
 
 impl Verify for MemorySpaceCastOp {
@@ -110,8 +121,7 @@ pub struct AssumeAlignmentOp {
 
 impl Verify for AssumeAlignmentOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let alignment = self.alignment(ir).try_into().unwrap_or(0);
-        super::check_alignment(Some(alignment)).map_err(|problem| self.error(ir, problem))
+        super::check_alignment(Some(self.alignment(ir))).map_err(|problem| self.error(ir, problem))
     }
 }
 

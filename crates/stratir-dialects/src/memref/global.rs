@@ -4,7 +4,8 @@ use stratir::builtin::{ElementsAttr, FlatSymbolRef, MemRefType, RankedTensorType
 use stratir::prelude::*;
 use stratir::type_constraint;
 
-use super::{check_alignment, dynamic_count, require};
+use super::checks::{Checked, check_alignment, require, shown};
+use super::dynamic_count;
 
 type_constraint! {
     /// A ranked memref whose sizes are all known.
@@ -31,18 +32,22 @@ pub struct GlobalOp {
     alignment: Option<Property<u64>>,
 }
 
+fn check_initial_value(value: Attribute, ty: Type, context: &Context) -> Checked {
+    let problem = |given: &str| format!("needs elements of the shape and type of {}, not {given}", shown(context, ty));
+    match ElementsAttr::from_attribute(context, value) {
+        Some(elements) => {
+            let fits = Some(elements.element_type(context)) == ty.shaped_element(context)
+                && elements.ty().ranked_shape(context) == ty.ranked_shape(context);
+            require!(fits, "{}", problem(&shown(context, elements.ty())))
+        }
+        None => require!(value.is::<UnitAttr>(context), "{}", problem(&value.display(context).to_string())),
+    }
+}
+
 impl Verify for GlobalOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let ty = self.memref_type(ir);
-        let fits = |elements: ElementsAttr| {
-            Some(elements.element_type(ir)) == ty.shaped_element(ir)
-                && elements.ty().ranked_shape(ir) == ty.ranked_shape(ir)
-        };
-        let is_valid =
-            |value: Attribute| value.is::<UnitAttr>(ir) || ElementsAttr::from_attribute(ir, value).is_some_and(fits);
-        require(self.initial_value(ir).is_none_or(is_valid), "needs elements of its own shape and type as its value")
-            .and(check_alignment(self.alignment(ir)))
-            .map_err(|problem| self.error(ir, problem))
+        let value = self.initial_value(ir).map_or(Ok(()), |value| check_initial_value(value, self.memref_type(ir), ir));
+        value.and(check_alignment(self.alignment(ir))).map_err(|problem| self.error(ir, problem))
     }
 }
 
@@ -66,7 +71,7 @@ impl OpSyntax for GlobalOp {
         parser.expect(":")?;
         let ty = parser.type_as::<MemRefType>()?;
         if !StaticMemRef::accepts(ty.into(), context) {
-            return Err(parser.op_error("needs a memref of a static shape"));
+            return Err(parser.op_error(format_args!("needs a memref of a static shape, not {}", shown(context, ty))));
         }
         let value = if parser.eat("=") { Some(parse_initial_value(parser, ty)?) } else { None };
         parser.attribute_dictionary()?;

@@ -3,9 +3,9 @@
 use stratir::builtin::{DYNAMIC, IndexType, MemRefType};
 use stratir::prelude::*;
 
-use super::{AllocOp, AllocaOp, ExpandShapeOp, ReinterpretCastOp, StridedMemRef, Strides, SubViewOp, ViewOp};
+use super::strides::numbers_of;
+use super::{AllocOp, AllocaOp, ExpandShapeOp, Mixed, ReinterpretCastOp, StridedMemRef, SubViewOp, ViewOp};
 use super::{constant_index, dynamic_count, index_attribute, ranked, require, result_names, skip_cast_if, views};
-use crate::arith::ConstantOp;
 
 /// The size of one dimension. It is undefined behaviour if there is no such dimension.
 #[op(
@@ -38,7 +38,8 @@ impl DimOp {
 
 impl Verify for DimOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        require(may_have_dimensions(self.source(ir).ty(ir), ir), "needs a memref whose rank is not 0")
+        let ty = self.source(ir).ty(ir);
+        require!(may_have_dimensions(ty, ir), "needs a memref whose rank is not 0, not {}", super::shown(ir, ty))
             .map_err(|problem| self.error(ir, problem))
     }
 }
@@ -177,22 +178,26 @@ impl ValueNames for ExtractStridedMetadataOp {
     }
 }
 
-impl Fold for ExtractStridedMetadataOp {
-    fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        skip_cast_if(self, ir, 0, |ty| StridedMemRef::accepts(ty, ir))
+impl ExtractStridedMetadataOp {
+    /// Each result that is in use and that the source's type gives.
+    fn static_results(self, ir: &Ir) -> Vec<(Value, i64)> {
+        let pairs = self.results(ir).skip(1).zip(numbers_of(ir, ranked(self.source(ir), ir)));
+        pairs.filter(|&(result, number)| number != DYNAMIC && !result.is_unused(ir)).collect()
     }
 }
 
-fn use_static_metadata(op: ExtractStridedMetadataOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let ir: &Ir = rewriter;
-    let ty = ranked(op.source(ir), ir);
-    let layout = Strides::of(ir, ty).ok_or("the layout is not strided")?;
-    let numbers = [layout.offset].into_iter().chain(ty.shape(ir).iter().copied()).chain(layout.strides);
-    let pairs = op.results(ir).skip(1).zip(numbers);
-    let known: Vec<_> = pairs.filter(|&(result, number)| number != DYNAMIC && !result.is_unused(ir)).collect();
+impl Fold for ExtractStridedMetadataOp {
+    fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
+        // What only the cast tells must be used before the cast is skipped.
+        skip_cast_if(self, ir, 0, |ty| StridedMemRef::accepts(ty, ir) && self.static_results(ir).is_empty())
+    }
+}
+
+pub(crate) fn use_static_metadata(op: ExtractStridedMetadataOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let known = op.static_results(rewriter);
     NoMatch::unless(!known.is_empty(), "no result in use is static")?;
     for (result, number) in known {
-        let constant = rewriter.create(ConstantOp::build(index_attribute(rewriter, number))).result(rewriter);
+        let constant = Mixed::Static(number).value(rewriter);
         rewriter.replace_all_uses(result, constant);
     }
     Ok(())

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use smallvec::smallvec;
-use stratir::builtin::{AffineMapAttr, ArrayAttr, DYNAMIC, IntegerAttr, MemRefType};
+use stratir::builtin::{AffineMapAttr, DYNAMIC, MemRefType};
 use stratir::prelude::*;
 
-use super::strides::{has_identity_layout, may_equal, product};
-use super::{StridedMemRef, Strides, check_same_element, check_same_space, dynamic_count, parse_mixed, print_mixed};
-use super::{ranked, require, result_names, views};
+use super::checks::{Checked, check_count, check_identity_layout, check_same_element, check_type, require};
+use super::checks::{shown, shown_numbers};
+use super::composition::{absorb_output_shape, collapse_before_cast, compose_collapse, compose_expansion};
+use super::composition::{compose_transposes, expand_before_cast};
+use super::regrouping::{check_groups, collapsed_type, expanded_type, read_groups};
+use super::{Mixed, StridedMemRef, Strides, dynamic_count, parse_mixed, print_mixed, ranked, result_names, views};
 
 result_names!(ReshapeOp: "reshape", ExpandShapeOp: "expand_shape", CollapseShapeOp: "collapse_shape");
 result_names!(TransposeOp: "transpose");
@@ -29,18 +31,26 @@ pub struct ReshapeOp {
     result: OpResult<AnyMemRef>,
 }
 
-impl Verify for ReshapeOp {
-    fn verify_op(self, ir: &Ir) -> Result<()> {
+impl ReshapeOp {
+    fn check(self, ir: &Ir) -> Checked {
         let (source, shape, result) = (self.source(ir).ty(ir), ranked(self.shape(ir), ir), self.result(ir).ty(ir));
         let is_list =
             shape.shape(ir).len() == 1 && Either::<SignlessInteger, Index>::accepts(shape.element_type(ir), ir);
-        let is_plain = |ty: Type| ty.cast::<MemRefType>(ir).is_none_or(|ty| has_identity_layout(ty, ir));
-        let fits = result.ranked_shape(ir).is_none_or(|sizes| shape.shape(ir) == [sizes.len() as i64]);
-        require(is_list, "needs a shape of integers in one dimension")
-            .and(check_same_element(source, result, ir))
-            .and(require(is_plain(source) && is_plain(result), "needs memrefs with the identity layout"))
-            .and(require(fits, "needs a shape whose static length is the result's rank"))
-            .map_err(|problem| self.error(ir, problem))
+        require!(is_list, "needs a shape of integers in one dimension, not {}", shown(ir, shape))?;
+        check_same_element(source, result, ir)?;
+        [source, result].into_iter().filter_map(|ty| ty.cast(ir)).try_for_each(|ty| check_identity_layout(ty, ir))?;
+        let Some(rank) = result.ranked_shape(ir).map(<[i64]>::len) else { return Ok(()) };
+        require!(
+            shape.shape(ir) == [rank as i64],
+            "needs a shape whose static length is the result's rank, {rank}, not {}",
+            shown(ir, shape)
+        )
+    }
+}
+
+impl Verify for ReshapeOp {
+    fn verify_op(self, ir: &Ir) -> Result<()> {
+        self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }
 
@@ -50,53 +60,14 @@ impl MemoryEffects for ReshapeOp {
     }
 }
 
-/// The dimensions of `expanded` that make up each one of `collapsed`.
-fn groups(
-    context: &Context,
-    reassociation: ArrayAttr,
-    collapsed: &[i64],
-    expanded: &[i64],
-) -> Result<Vec<Range<usize>>, &'static str> {
-    const ORDER: &str = "needs groups that list each of the expanded dimensions once, in order";
-    require(collapsed.len() <= expanded.len(), "changes the rank in the wrong direction")?;
-    require(reassociation.items(context).len() == collapsed.len(), "needs one group for each collapsed dimension")?;
-    let (mut groups, mut next) = (Vec::new(), 0);
-    for (&group, &size) in reassociation.items(context).iter().zip(collapsed) {
-        let start = next;
-        for &dim in ArrayAttr::from_unchecked(group).items(context) {
-            require(IntegerAttr::from_unchecked(dim).value(context).to_u64() == Some(next as u64), ORDER)?;
-            next += 1;
-        }
-        let sizes = expanded.get(start..next).filter(|sizes| !sizes.is_empty()).ok_or(ORDER)?;
-        let total = if sizes.contains(&DYNAMIC) { DYNAMIC } else { sizes.iter().copied().fold(1, product) };
-        require(total == size, "needs each collapsed size to be the product of its group")?;
-        groups.push(start..next);
-    }
-    require(next == expanded.len() || next == 0 && expanded.iter().all(|&size| size == 1), ORDER)?;
-    Ok(groups)
-}
-
-/// Checks `result` against the layout that `derive` finds from that of `source`. The identity stays the identity.
-fn check_regrouped(
-    context: &Context,
-    source: MemRefType,
-    result: MemRefType,
-    derive: impl FnOnce(Strides) -> Result<Strides, &'static str>,
-) -> Result<(), &'static str> {
-    check_same_element(source.into(), result.into(), context)?;
-    check_same_space(source.into(), result.into(), context)?;
-    let is_right = match Strides::of(context, source).filter(|_| !has_identity_layout(source, context)) {
-        Some(layout) => derive(layout)?.memref(context, result.shape(context), source) == Some(result),
-        None => result.layout(context).is_none(),
-    };
-    require(is_right, "needs a result whose layout follows from that of its source")
-}
+const REGROUPED: &str = "a result whose type follows from that of its source";
 
 /// Splits each dimension into a group of dimensions, whose sizes must have its size as their product.
 #[op(
     "memref.expand_shape",
     traits(Pure),
     implements(Verify, Fold, ValueNames, View),
+    patterns(absorb_output_shape, expand_before_cast, compose_expansion),
     format = "$source $reassociation `output_shape` custom<Mixed>($output_shape, $static_output_shape) \
               attr-dict `:` type($source) `into` type($result)"
 )]
@@ -114,23 +85,29 @@ pub struct ExpandShapeOp {
 }
 
 impl ExpandShapeOp {
-    fn check(self, ir: &Ir) -> Result<(), &'static str> {
+    /// The new dimensions that each old one becomes.
+    pub(crate) fn groups(self, ir: &Ir) -> Vec<Range<usize>> {
+        read_groups(ir, self.reassociation(ir))
+    }
+
+    /// The size of each new dimension.
+    pub(crate) fn sizes(self, ir: &Ir) -> Vec<Mixed> {
+        Mixed::list(ir, &self.static_output_shape(ir), self.output_shape(ir))
+    }
+
+    fn check(self, ir: &Ir) -> Checked {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let (shape, given) = (result.shape(ir), self.static_output_shape(ir));
-        let groups = groups(ir, self.reassociation(ir), source.shape(ir), shape)?;
-        check_regrouped(ir, source, result, |old| {
-            let mut new = Strides { offset: old.offset, strides: smallvec![1; shape.len()] };
-            for (group, mut stride) in groups.into_iter().zip(old.strides) {
-                for dim in group.rev() {
-                    new.strides[dim] = stride;
-                    stride = product(stride, shape[dim]);
-                }
-            }
-            Ok(new)
-        })?;
+        check_groups(ir, self.reassociation(ir), source.shape(ir), shape)?;
+        check_type(ir, REGROUPED, expanded_type(ir, source, &self.groups(ir), shape)?, result)?;
         let agree = given.len() == shape.len() && shape.iter().zip(&given).all(|(&a, &b)| a == b || a == DYNAMIC);
-        require(agree, "needs an output shape that agrees with its result")?;
-        require(dynamic_count(&given) == self.output_shape(ir).len(), "needs one operand for each dynamic size")
+        require!(
+            agree,
+            "needs an output shape that agrees with its result: {}, not {}",
+            shown_numbers(shape),
+            shown_numbers(&given)
+        )?;
+        check_count("one operand for each dynamic size", dynamic_count(&given), self.output_shape(ir).len())
     }
 }
 
@@ -159,6 +136,7 @@ impl Fold for ExpandShapeOp {
     "memref.collapse_shape",
     traits(Pure),
     implements(Verify, Fold, ValueNames, View),
+    patterns(collapse_before_cast, compose_collapse),
     format = "$source $reassociation attr-dict `:` type($source) `into` type($result)"
 )]
 pub struct CollapseShapeOp {
@@ -170,30 +148,22 @@ pub struct CollapseShapeOp {
     result: OpResult<StridedMemRef>,
 }
 
-/// The stride of the dimension that these are joined into.
-fn joined_stride(sizes: &[i64], strides: &[i64]) -> Result<i64, &'static str> {
-    let innermost = sizes.iter().rposition(|&size| size != 1).unwrap_or(0);
-    // An open size may turn out to be 1, and then its stride means nothing.
-    let joined = if sizes[innermost] != DYNAMIC || innermost == 0 { strides[innermost] } else { DYNAMIC };
-    let mut expected = joined;
-    for dim in (1..sizes.len()).rev() {
-        expected = product(expected, sizes[dim]);
-        let is_contiguous = sizes[dim - 1] == 1 || may_equal(expected, strides[dim - 1]);
-        require(is_contiguous, "cannot join dimensions that are not contiguous")?;
+impl CollapseShapeOp {
+    /// The old dimensions that make up each new one.
+    pub(crate) fn groups(self, ir: &Ir) -> Vec<Range<usize>> {
+        read_groups(ir, self.reassociation(ir))
     }
-    Ok(joined)
+
+    fn check(self, ir: &Ir) -> Checked {
+        let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
+        check_groups(ir, self.reassociation(ir), result.shape(ir), source.shape(ir))?;
+        check_type(ir, REGROUPED, collapsed_type(ir, source, &self.groups(ir))?, result)
+    }
 }
 
 impl Verify for CollapseShapeOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
-        let checked = groups(ir, self.reassociation(ir), result.shape(ir), source.shape(ir)).and_then(|groups| {
-            check_regrouped(ir, source, result, |old| {
-                let join = |group: Range<usize>| joined_stride(&source.shape(ir)[group.clone()], &old.strides[group]);
-                Ok(Strides { offset: old.offset, strides: groups.into_iter().map(join).collect::<Result<_, _>>()? })
-            })
-        });
-        checked.map_err(|problem| self.error(ir, problem))
+        self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }
 
@@ -210,7 +180,7 @@ impl Fold for CollapseShapeOp {
 }
 
 /// A view with the dimensions in another order.
-#[op("memref.transpose", traits(Pure), implements(Verify, Fold, ValueNames, View), format = custom)]
+#[op("memref.transpose", traits(Pure), implements(Verify, Fold, ValueNames, View), patterns(compose_transposes), format = custom)]
 pub struct TransposeOp {
     /// The memref.
     source: Operand<StridedMemRef>,
@@ -225,19 +195,20 @@ impl TransposeOp {
         self.permutation(ir).value(ir).results().iter().filter_map(|result| Some(result.as_dim()? as usize))
     }
 
-    fn check(self, ir: &Ir) -> Result<(), &'static str> {
+    fn check(self, ir: &Ir) -> Checked {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
-        let (map, shape) = (self.permutation(ir).value(ir), source.shape(ir));
-        require(
-            map.is_permutation() && map.dim_count() as usize == shape.len(),
-            "needs a permutation of its dimensions",
-        )?;
-        check_same_element(source.into(), result.into(), ir)?;
-        check_same_space(source.into(), result.into(), ir)?;
-        let permute = |old: Strides| Strides { strides: self.order(ir).map(|dim| old.strides[dim]).collect(), ..old };
-        let is_permuted = self.order(ir).map(|dim| &shape[dim]).eq(result.shape(ir))
-            && Strides::of(ir, source).map(permute) == Strides::of(ir, result);
-        require(is_permuted, "needs a result with the sizes and strides of its source in that order")
+        let (map, sizes) = (self.permutation(ir).value(ir), source.shape(ir));
+        let is_permutation = map.is_permutation() && map.dim_count() as usize == sizes.len();
+        require!(is_permutation, "needs a permutation of its {} dimensions, not {map}", sizes.len())?;
+        let old = Strides::of(ir, source).ok_or("needs a source with a strided layout")?;
+        let layout = Strides { strides: self.order(ir).map(|dim| old.strides[dim]).collect(), ..old };
+        let shape: Vec<_> = self.order(ir).map(|dim| sizes[dim]).collect();
+        let wanted = layout.memref(ir, &shape, source).ok_or("needs sizes that a memref can have")?;
+        // The result may spell the same layout in another way.
+        if Strides::of(ir, result).and_then(|layout| layout.memref(ir, result.shape(ir), result)) == Some(wanted) {
+            return Ok(());
+        }
+        check_type(ir, "a result with the sizes and strides of its source in that order", wanted, result)
     }
 }
 

@@ -3,68 +3,24 @@
 use stratir::builtin::{DYNAMIC, MemRefType};
 use stratir::prelude::*;
 
-use super::cast::check_cast;
-use super::strides::{has_identity_layout, product, sum};
-use super::{StridedMemRef, Strides, absorb_constants, check_same_element, check_same_space, dynamic_count};
-use super::{parse_mixed, print_mixed, ranked, replace_and_cast, require, result_names, skip_cast, uncast};
-use super::{views, with_shape};
-
-/// The offsets, sizes and strides of a view. Each [`DYNAMIC`] among the numbers stands for the next value.
-struct Window {
-    numbers: [Vec<i64>; 3],
-    values: [Vec<Value>; 3],
-}
-
-impl Window {
-    fn check(&self, lengths: [usize; 3]) -> Result<(), &'static str> {
-        for ((numbers, values), length) in self.numbers.iter().zip(&self.values).zip(lengths) {
-            require(numbers.len() == length, "has the wrong number of offsets, sizes or strides for the rank")?;
-            require(
-                dynamic_count(numbers) == values.len(),
-                "needs one operand for each dynamic offset, size and stride",
-            )?;
-        }
-        let is_valid = self.numbers[..2].iter().flatten().all(|&number| number >= 0 || number == DYNAMIC);
-        require(is_valid, "cannot have a negative offset or size")
-    }
-
-    /// The layout of this part of `source`, with all its dimensions.
-    fn strides_in(&self, context: &Context, source: MemRefType) -> Option<Strides> {
-        let (mut layout, [offsets, _, steps]) = (Strides::of(context, source)?, &self.numbers);
-        for ((stride, &offset), &step) in layout.strides.iter_mut().zip(offsets).zip(steps) {
-            layout.offset = sum(layout.offset, product(offset, *stride));
-            *stride = product(*stride, step);
-        }
-        Some(layout)
-    }
-
-    fn may_be_inside(&self, shape: &[i64]) -> bool {
-        let [offsets, sizes, steps] = &self.numbers;
-        shape.iter().enumerate().filter(|&(_, &bound)| bound != DYNAMIC).all(|(dim, &bound)| {
-            let last = sum(offsets[dim], product(sum(sizes[dim], -1), steps[dim]));
-            offsets[dim] < bound && last < bound
-        })
-    }
-
-    /// Which dimensions `result` keeps. It may leave out those of size 1.
-    fn kept_dimensions(&self, context: &Context, full: &Strides, result: MemRefType) -> Option<Vec<usize>> {
-        let layout = Strides::of(context, result).filter(|layout| layout.offset == full.offset)?;
-        let mut wanted = result.shape(context).iter().zip(&layout.strides).peekable();
-        let mut kept = Vec::new();
-        for (dim, pair) in self.numbers[1].iter().zip(&full.strides).enumerate() {
-            match wanted.next_if_eq(&pair) {
-                Some(_) => kept.push(dim),
-                None => (*pair.0 == 1).then_some(())?,
-            }
-        }
-        wanted.next().is_none().then_some(kept)
-    }
-}
+use super::cast::may_stand_for;
+use super::checks::{Checked, check_identity_layout, check_same_element, check_same_space, check_sizes};
+use super::checks::{check_type, require, shown};
+use super::composition::{compose_subviews, reinterpret_whole_source};
+use super::strides::has_identity_layout;
+use super::window::Window;
+use super::{Mixed, StridedMemRef, Strides, absorb_constants, dynamic_count, parse_mixed, print_mixed, ranked};
+use super::{replace_and_cast, result_names, skip_cast, uncast, views, with_shape};
 
 macro_rules! windowed {
     ($($op:ident),*) => {$(
         impl $op {
-            fn window(self, ir: &Ir) -> Window {
+            /// Its offsets, sizes and strides.
+            pub(crate) fn lists(self, ir: &Ir) -> [Vec<Mixed>; 3] {
+                self.window(ir).mixed(ir)
+            }
+
+            pub(super) fn window(self, ir: &Ir) -> Window {
                 let numbers = [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)];
                 Window { numbers, values: [self.offsets(ir), self.sizes(ir), self.strides(ir)].map(|values| values.to_vec()) }
             }
@@ -81,8 +37,8 @@ macro_rules! windowed {
             }
 
             /// Replaces it by another of its kind, if the type of that can be cast to its own.
-            fn rebuild(self, rewriter: &mut Rewriter<'_>, source: Value, window: Window, ty: MemRefType) -> Rewrite {
-                check_cast(ty.into(), self.result(rewriter).ty(rewriter), rewriter)?;
+            pub(super) fn rebuild(self, rewriter: &mut Rewriter<'_>, source: Value, window: Window, ty: MemRefType) -> Rewrite {
+                may_stand_for(ty, self, rewriter)?;
                 let Window { numbers: [static_offsets, static_sizes, static_strides], values: [offsets, sizes, strides] } = window;
                 let builder = Self::build(source, offsets, sizes, strides, static_offsets, static_sizes, static_strides, ty);
                 replace_and_cast(rewriter, self, builder);
@@ -112,7 +68,7 @@ views!(SubViewOp, ReinterpretCastOp, ViewOp);
     "memref.subview",
     traits(Pure),
     implements(Verify, Fold, ValueNames, View),
-    patterns(absorb_subview_constants, skip_cast_before_subview, cast_instead_of_subview),
+    patterns(absorb_subview_constants, skip_cast_before_subview, cast_instead_of_subview, compose_subviews),
     format = "$source `` custom<Mixed>($offsets, $static_offsets) custom<Mixed>($sizes, $static_sizes) \
               custom<Mixed>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)"
 )]
@@ -136,26 +92,30 @@ pub struct SubViewOp {
 }
 
 impl SubViewOp {
-    fn kept_dimensions(self, ir: &Ir, window: &Window) -> Option<Vec<usize>> {
-        window.kept_dimensions(ir, &window.strides_in(ir, ranked(self.source(ir), ir))?, ranked(self.result(ir), ir))
+    /// The dimension of the source that each one of the result is, if the op is valid.
+    pub(crate) fn kept_dimensions(self, ir: &Ir) -> Option<Vec<usize>> {
+        self.window(ir).kept_dimensions(ir, ranked(self.source(ir), ir), ranked(self.result(ir), ir))
     }
 
-    fn check(self, ir: &Ir) -> Result<(), &'static str> {
-        let (window, shape) = (self.window(ir), ranked(self.source(ir), ir).shape(ir));
-        window.check([shape.len(); 3])?;
-        self.kept_dimensions(ir, &window).ok_or("needs a result with the sizes, offset and strides of that part")?;
-        require(window.may_be_inside(shape), "reaches outside its source")
+    fn check(self, ir: &Ir) -> Checked {
+        let (window, source, result) = (self.window(ir), ranked(self.source(ir), ir), ranked(self.result(ir), ir));
+        let rank = source.shape(ir).len();
+        window.check([rank; 3])?;
+        if window.kept_dimensions(ir, source, result).is_none() {
+            // Where only the layout is wrong, the type that is shown drops the same dimensions.
+            let kept = window.match_dimensions(result.shape(ir), |_, _| true).unwrap_or_else(|| (0..rank).collect());
+            let wanted = window.type_in(ir, source, &kept).ok_or("needs a source with a strided layout")?;
+            check_type(ir, "a result with the sizes, offset and strides of that part", wanted, result)?;
+        }
+        window.check_inside(source.shape(ir))
     }
 
     /// Replaces it by an equal subview whose source or window says more.
     fn refine(self, rewriter: &mut Rewriter<'_>, source: Value, window: Window) -> Rewrite {
         let (ir, whole): (&Ir, _) = (rewriter, ranked(source, rewriter));
-        NoMatch::unless(window.may_be_inside(whole.shape(ir)), "it reaches outside its source")?;
-        let kept = self.kept_dimensions(ir, &self.window(ir)).ok_or("it is not valid")?;
-        let full = window.strides_in(ir, whole).ok_or("the source is not strided")?;
-        let shape: Vec<_> = kept.iter().map(|&dim| window.numbers[1][dim]).collect();
-        let layout = Strides { strides: kept.iter().map(|&dim| full.strides[dim]).collect(), ..full };
-        let ty = layout.memref(ir, &shape, whole).ok_or("the sizes are not valid")?;
+        NoMatch::unless(window.check_inside(whole.shape(ir)).is_ok(), "it reaches outside its source")?;
+        let kept = self.kept_dimensions(ir).ok_or("it is not valid")?;
+        let ty = window.readable_type_in(ir, whole, &kept).ok_or("no type says which dimensions are dropped")?;
         self.rebuild(rewriter, source, window, ty)
     }
 
@@ -189,7 +149,7 @@ fn skip_cast_before_subview(op: SubViewOp, rewriter: &mut Rewriter<'_>) -> Rewri
 fn cast_instead_of_subview(op: SubViewOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     NoMatch::unless(op.takes_all(rewriter), "it may leave something out")?;
     let (source, ty) = (op.source(rewriter), op.result(rewriter).ty(rewriter));
-    check_cast(source.ty(rewriter), ty, rewriter)?;
+    may_stand_for(source.ty(rewriter), op, rewriter)?;
     rewriter.replace_with(op, super::CastOp::build(source, ty));
     Ok(())
 }
@@ -199,7 +159,7 @@ fn cast_instead_of_subview(op: SubViewOp, rewriter: &mut Rewriter<'_>) -> Rewrit
     "memref.reinterpret_cast",
     traits(Pure),
     implements(Verify, Fold, ValueNames, View),
-    patterns(absorb_reinterpreted_constants),
+    patterns(absorb_reinterpreted_constants, reinterpret_whole_source),
     format = "$source `to` `offset` `` `:` custom<Mixed>($offsets, $static_offsets) `` `,` \
               `sizes` `` `:` custom<Mixed>($sizes, $static_sizes) `` `,` \
               `strides` `` `:` custom<Mixed>($strides, $static_strides) \
@@ -225,14 +185,23 @@ pub struct ReinterpretCastOp {
 }
 
 impl ReinterpretCastOp {
-    fn check(self, ir: &Ir) -> Result<(), &'static str> {
+    fn check(self, ir: &Ir) -> Checked {
         let (window, result) = (self.window(ir), ranked(self.result(ir), ir));
         let (shape, layout) = (result.shape(ir), Strides::of(ir, result).ok_or("needs a strided result")?);
         window.check([1, shape.len(), shape.len()])?;
         let mut pairs =
             [&layout.offset].into_iter().chain(shape).chain(&layout.strides).zip(window.numbers.iter().flatten());
-        let agree = pairs.all(|(&stated, &given)| stated == given || stated == DYNAMIC);
-        require(agree, "needs a result whose static offset, sizes and strides are those given")
+        if pairs.all(|(&stated, &given)| stated == given || stated == DYNAMIC) {
+            return Ok(());
+        }
+        let wanted = self.type_with(ir, &window).ok_or("needs sizes that a memref can have")?;
+        check_type(ir, "a result whose static offset, sizes and strides are those given", wanted, result)
+    }
+
+    /// The type of its result that says all that `window` does.
+    fn type_with(self, ir: &Ir, window: &Window) -> Option<MemRefType> {
+        let [offsets, sizes, strides] = &window.numbers;
+        Strides { offset: offsets[0], strides: strides[..].into() }.memref(ir, sizes, ranked(self.result(ir), ir))
     }
 }
 
@@ -254,9 +223,7 @@ impl Fold for ReinterpretCastOp {
 
 fn absorb_reinterpreted_constants(op: ReinterpretCastOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let window = op.absorbed_window(rewriter).ok_or("no operand is a constant")?;
-    let [offsets, sizes, strides] = &window.numbers;
-    let layout = Strides { offset: offsets[0], strides: strides[..].into() };
-    let ty = layout.memref(rewriter, sizes, ranked(op.result(rewriter), rewriter)).ok_or("the sizes are not valid")?;
+    let ty = op.type_with(rewriter, &window).ok_or("the sizes are not valid")?;
     op.rebuild(rewriter, op.source(rewriter), window, ty)
 }
 
@@ -283,11 +250,11 @@ impl Verify for ViewOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, result) = (ranked(self.source(ir), ir), ranked(self.result(ir), ir));
         let is_bytes = source.shape(ir).len() == 1 && source.element_type(ir).is_signless(ir, 8);
-        let is_plain = has_identity_layout(source, ir) && has_identity_layout(result, ir);
-        require(is_bytes, "needs a source of i8 in one dimension")
-            .and(require(is_plain, "needs memrefs with the identity layout"))
+        require!(is_bytes, "needs a source of i8 in one dimension, not {}", shown(ir, source))
+            .and(check_identity_layout(source, ir))
+            .and(check_identity_layout(result, ir))
             .and(check_same_space(source.into(), result.into(), ir))
-            .and(require(self.sizes(ir).len() == dynamic_count(result.shape(ir)), "needs one size for each `?`"))
+            .and(check_sizes(result, ir, self.sizes(ir).len()))
             .map_err(|problem| self.error(ir, problem))
     }
 }

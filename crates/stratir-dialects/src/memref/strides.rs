@@ -29,7 +29,7 @@ pub(super) fn may_equal(a: i64, b: i64) -> bool {
 }
 
 /// Whether the layout maps each index to itself, as `strided<[1]>` does too.
-pub(super) fn has_identity_layout(memref: MemRefType, context: &Context) -> bool {
+pub(crate) fn has_identity_layout(memref: MemRefType, context: &Context) -> bool {
     memref.layout(context).is_none_or(|layout| {
         let strided = layout.cast::<StridedLayoutAttr>(context);
         strided.is_some_and(|strided| strided.offset(context) == 0 && strided.strides(context) == [1])
@@ -103,4 +103,10 @@ impl Strides {
         MemRefType::try_new(context, shape, like.element_type(context), Some(layout.into()), like.memory_space(context))
             .ok()
     }
+}
+
+/// The offset, the sizes and the strides of a strided memref, in that order.
+pub(crate) fn numbers_of(context: &Context, memref: MemRefType) -> Vec<i64> {
+    let Some(layout) = Strides::of(context, memref) else { return Vec::new() };
+    [&[layout.offset], memref.shape(context), &layout.strides].concat()
 }

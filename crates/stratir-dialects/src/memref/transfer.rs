@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use stratir::builtin::{MemRefType, have_compatible_shapes};
+use stratir::builtin::{IndexType, MemRefType, have_compatible_shapes};
 use stratir::prelude::*;
 
-use super::{check_indices, check_same_element, parse_element, print_element, require, resolve_indices};
-use super::{skip_cast, skip_cast_if};
+use super::checks::{Checked, check_indices, check_same_element, check_type, require, shown};
+use super::{parse_element, print_element, resolve_indices, skip_cast, skip_cast_if};
 
 /// Copies each element. It is undefined behaviour if the shapes differ, or if the two overlap without being the same.
 #[op(
@@ -25,8 +25,9 @@ pub struct CopyOp {
 impl Verify for CopyOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (source, target) = (self.source(ir).ty(ir), self.target(ir).ty(ir));
+        let fits = have_compatible_shapes(source, target, ir);
         check_same_element(source, target, ir)
-            .and(require(have_compatible_shapes(source, target, ir), "needs memrefs of the same shape"))
+            .and(require!(fits, "needs a target of the same shape as {}, not {}", shown(ir, source), shown(ir, target)))
             .map_err(|problem| self.error(ir, problem))
     }
 }
@@ -75,17 +76,27 @@ impl DmaStartOp {
         let tag = place(target.end + 1)?;
         Some([source, target, tag])
     }
+
+    fn check(self, ir: &Ir) -> Checked {
+        let places = self.places(ir);
+        let places = places.ok_or("needs a source, a target, a count and a tag, with an index for each dimension")?;
+        for (at, ty) in self.arguments(ir).types().enumerate() {
+            if places.iter().all(|place| place.start != at) {
+                check_type(ir, "one type for its indices, counts and strides", IndexType::new(ir), ty)?;
+            }
+        }
+        let (given, least) = (self.arguments(ir).len(), places[2].end);
+        require!(
+            given == least || given == least + 2,
+            "needs {least} operands, or {} with a stride and a count for it, not {given}",
+            least + 2
+        )
+    }
 }
 
 impl Verify for DmaStartOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        let places = self.places(ir).ok_or_else(|| self.error(ir, "needs a source, a target, a count and a tag"))?;
-        let mut types = self.arguments(ir).types().enumerate();
-        let are_indices = types.all(|(at, ty)| Index::accepts(ty, ir) || places.iter().any(|place| place.start == at));
-        let extra = self.arguments(ir).len() - places[2].end;
-        require(are_indices, "needs indices, counts and strides of type index")
-            .and(require(extra == 0 || extra == 2, "needs both a stride and a count for it, or neither"))
-            .map_err(|problem| self.error(ir, problem))
+        self.check(ir).map_err(|problem| self.error(ir, problem))
     }
 }
 

@@ -5,12 +5,14 @@ use stratir::num::Int;
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
+use super::grids::simplify_forall_dimensions;
 use super::regions::{Bindings, block_of, check_block, check_types, parse_results, print_result_list};
-use super::simplify::remove_empty_forall;
-use super::trips::Trips;
+use super::simplify::remove_short_forall;
+use super::trips::{Trips, as_typed};
+use crate::arith::ConstantOp;
 
 /// In a list of constants, it stands for the next operand.
-const DYNAMIC: i64 = i64::MIN;
+pub(super) const DYNAMIC: i64 = i64::MIN;
 
 /// Runs its body for each point of a grid, as if each had its own thread.
 ///
@@ -19,7 +21,7 @@ const DYNAMIC: i64 = i64::MIN;
     "scf.forall",
     traits(SingleBlockImplicitTerminator<InParallelOp>, AutomaticAllocationScope, RecursiveMemoryEffects),
     implements(Verify, Loop),
-    patterns(remove_empty_forall),
+    patterns(remove_short_forall, simplify_forall_dimensions),
     camel_case,
     format = custom
 )]
@@ -54,7 +56,7 @@ impl ForallOp {
     }
 
     /// The lower bounds, the upper bounds and the steps.
-    fn lists(self, ir: &Ir) -> [(Vec<i64>, Values<'_>); 3] {
+    pub(crate) fn lists(self, ir: &Ir) -> [(Vec<i64>, Values<'_>); 3] {
         [
             (self.static_lower_bound(ir), self.dynamic_lower_bound(ir)),
             (self.static_upper_bound(ir), self.dynamic_upper_bound(ir)),
@@ -63,17 +65,35 @@ impl ForallOp {
     }
 
     /// As [`Self::lists`], with each entry that is known to be constant.
-    fn constants(self, ir: &FoldContext<'_>) -> [Vec<Option<i64>>; 3] {
+    pub(crate) fn constants(self, ir: &FoldContext<'_>) -> [Vec<Option<i64>>; 3] {
         self.lists(ir).map(|(entries, mut operands)| {
             let known = |entry| if entry == DYNAMIC { ir.int(operands.next()?)?.to_i64() } else { Some(entry) };
             entries.into_iter().map(known).collect()
         })
     }
 
+    /// The trips in each dimension.
+    pub(super) fn dimensions(self, ir: &FoldContext<'_>) -> Vec<Trips> {
+        let (lists, index) = (self.constants(ir), IndexType::new(ir).into());
+        let constant = |entry: i64| as_typed(ir, self.into(), index, Int::from_i64(64, entry));
+        (0..lists[0].len()).map(|dim| Trips::of(lists.each_ref().map(|list| list[dim].map(constant)), false)).collect()
+    }
+
     pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
-        let lists = self.constants(ir);
-        let range = |index: usize| lists.each_ref().map(|list| list[index].map(|entry| Int::from_i64(64, entry)));
-        Trips::product((0..lists[0].len()).map(|index| Trips::of(range(index), false)))
+        Trips::product(self.dimensions(ir).into_iter())
+    }
+
+    /// The lower bounds, the upper bounds and the steps as values. It creates the constants.
+    pub(crate) fn range_values(self, rewriter: &mut Rewriter<'_>) -> [Vec<Value>; 3] {
+        let index = IndexType::new(rewriter);
+        let lists = self.lists(rewriter).map(|(entries, operands)| (entries, operands.to_vec().into_iter()));
+        lists.map(|(entries, mut operands)| {
+            let value = |entry| match (entry == DYNAMIC).then(|| operands.next()).flatten() {
+                Some(operand) => operand,
+                None => rewriter.create(ConstantOp::int(rewriter, index, entry)).result(rewriter),
+            };
+            entries.into_iter().map(value).collect()
+        })
     }
 }
 
@@ -81,16 +101,24 @@ impl Verify for ForallOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (op, lists) = (Op::from(self), self.lists(ir));
         let ((body, _), rank) = (check_block::<InParallelOp>(op, ir, self.region(ir))?, lists[0].0.len());
-        for (entries, operands) in &lists {
-            if entries.len() != rank || entries.iter().filter(|&&entry| entry == DYNAMIC).count() != operands.len() {
-                return Err(
-                    op.error(ir, "needs two bounds and a step for each dimension, each a constant or an operand")
-                );
+        for ((entries, operands), name) in lists.iter().zip(["lower bounds", "upper bounds", "steps"]) {
+            let (listed, open) = (entries.len(), entries.iter().filter(|&&entry| entry == DYNAMIC).count());
+            if listed != rank {
+                let problem =
+                    format_args!("needs two bounds and a step for each dimension: {rank} {name}, not {listed}");
+                return Err(op.error(ir, problem));
+            }
+            if open != operands.len() {
+                let problem =
+                    format_args!("needs an operand for each of its open {name}: {open}, not {}", operands.len());
+                return Err(op.error(ir, problem));
             }
         }
         let arguments = body.arguments(ir);
         if arguments.types().take(rank).filter(|ty| ty.is::<IndexType>(ir)).count() != rank {
-            return Err(op.error(ir, "needs an index for each dimension as its body's first arguments"));
+            return Err(
+                op.error(ir, format_args!("needs an index for each dimension as its body's first {rank} arguments"))
+            );
         }
         let shared = ("shared tensors", self.inits(ir));
         check_types(op, ir, shared.clone(), ("results", op.results(ir)))?;
@@ -98,7 +126,10 @@ impl Verify for ForallOp {
         let mapping = self.mapping(ir).map_or(&[][..], |mapping| mapping.items(ir));
         let is_builtin = |item: &Attribute| item.kind_name(ir).starts_with("builtin.") && !item.is::<OpaqueAttr>(ir);
         if !mapping.is_empty() && (mapping.len() != rank || mapping.iter().any(is_builtin)) {
-            return Err(op.error(ir, "needs a device dialect's attribute for each dimension in its mapping"));
+            return Err(op.error(
+                ir,
+                format_args!("needs a device dialect's attribute for each of {rank} dimensions in its mapping"),
+            ));
         }
         Ok(())
     }
@@ -107,6 +138,10 @@ impl Verify for ForallOp {
 impl Loop for ForallOp {
     fn runs_at_least_once(self, ir: &FoldContext<'_>, _: usize) -> bool {
         self.trips(ir).is_positive()
+    }
+
+    fn always_ends(self, _: &Ir) -> bool {
+        true
     }
 }
 

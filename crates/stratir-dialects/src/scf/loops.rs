@@ -9,7 +9,8 @@ use stratir::text::{RegionArgument, RegionStyle};
 use super::YieldOp;
 use super::carried::{simplify_for_values, simplify_while_values};
 use super::regions::{Bindings, block_of, check_block, check_types, exit_of, print_result_list};
-use super::simplify::{forward_last_values, know_passed_condition, remove_short_for, remove_short_while};
+use super::simplify::{forward_last_values, know_passed_condition, know_repeated_test};
+use super::simplify::{remove_short_for, remove_short_while};
 use super::trips::Trips;
 
 /// Runs its body for each value of a counter, from the lower bound up to but not including the upper one.
@@ -33,7 +34,7 @@ pub struct ForOp {
     /// What the counter stays below.
     #[same_type(lower_bound)]
     upper_bound: Operand<Either<SignlessInteger, Index>>,
-    /// What is added to the counter after each trip. It must be positive.
+    /// What is added to the counter after each trip. It is undefined behaviour unless that is positive.
     #[same_type(lower_bound)]
     step: Operand<Either<SignlessInteger, Index>>,
     /// The carried values of the first trip.
@@ -69,7 +70,8 @@ impl ForOp {
     }
 
     pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
-        Trips::of_values(ir, [self.lower_bound(ir), self.upper_bound(ir), self.step(ir)], self.is_unsigned(ir))
+        let range = [self.lower_bound(ir), self.upper_bound(ir), self.step(ir)];
+        Trips::of_values(ir, self.into(), range, self.is_unsigned(ir))
     }
 }
 
@@ -114,6 +116,10 @@ impl CarriesValues for ForOp {}
 impl Loop for ForOp {
     fn runs_at_least_once(self, ir: &FoldContext<'_>, _: usize) -> bool {
         self.trips(ir).is_positive()
+    }
+
+    fn always_ends(self, _: &Ir) -> bool {
+        true
     }
 }
 
@@ -166,12 +172,13 @@ impl OpSyntax for ForOp {
     }
 }
 
-/// Runs two regions in turn, until the first ends with a false condition. That may be never.
+/// Runs two regions in turn, until the first ends with a false condition. That may be never, so the loop is erased
+/// only where a counter shows that it ends.
 #[op(
     "scf.while",
     traits(SingleBlock, RecursiveMemoryEffects),
     implements(Verify, RegionBranch, CarriesValues, Loop),
-    patterns(remove_short_while, know_passed_condition, simplify_while_values),
+    patterns(remove_short_while, know_passed_condition, know_repeated_test, simplify_while_values),
     format = custom
 )]
 pub struct WhileOp {
@@ -240,6 +247,10 @@ impl CarriesValues for WhileOp {}
 impl Loop for WhileOp {
     fn runs_at_least_once(self, _: &FoldContext<'_>, region: usize) -> bool {
         region == 0
+    }
+
+    fn always_ends(self, ir: &Ir) -> bool {
+        super::termination::always_ends(self, &FoldContext::new(ir))
     }
 }
 

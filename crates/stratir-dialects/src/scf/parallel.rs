@@ -6,6 +6,7 @@ use stratir::builtin::IndexType;
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
+use super::grids::{drop_single_parallel_dimensions, merge_nested_parallel};
 use super::regions::{block_of, check_block, check_types, parse_results, print_results};
 use super::simplify::remove_short_parallel;
 use super::trips::Trips;
@@ -15,7 +16,7 @@ use super::trips::Trips;
     "scf.parallel",
     traits(SingleBlockImplicitTerminator<ReduceOp>, AutomaticAllocationScope, RecursiveMemoryEffects),
     implements(Verify, Loop),
-    patterns(remove_short_parallel),
+    patterns(remove_short_parallel, drop_single_parallel_dimensions, merge_nested_parallel),
     format = custom
 )]
 pub struct ParallelOp {
@@ -40,9 +41,14 @@ impl ParallelOp {
         block_of(self.region(ir), ir)
     }
 
-    pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
+    /// The trips in each dimension.
+    pub(super) fn dimensions(self, ir: &FoldContext<'_>) -> Vec<Trips> {
         let ranges = self.lower_bounds(ir).zip(self.upper_bounds(ir)).zip(self.steps(ir));
-        Trips::product(ranges.map(|((lower, upper), step)| Trips::of_values(ir, [lower, upper, step], false)))
+        ranges.map(|((lower, upper), step)| Trips::of_values(ir, self.into(), [lower, upper, step], false)).collect()
+    }
+
+    pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
+        Trips::product(self.dimensions(ir).into_iter())
     }
 }
 
@@ -50,8 +56,12 @@ impl Verify for ParallelOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (op, rank) = (Op::from(self), self.steps(ir).len());
         let (body, reduce) = check_block::<ReduceOp>(op, ir, self.region(ir))?;
-        if rank == 0 || self.lower_bounds(ir).len() != rank || self.upper_bounds(ir).len() != rank {
-            return Err(op.error(ir, "needs one dimension or more, each with two bounds and a step"));
+        let (lower, upper) = (self.lower_bounds(ir).len(), self.upper_bounds(ir).len());
+        if rank == 0 || lower != rank || upper != rank {
+            let counts = format_args!("{lower} lower bounds, {upper} upper bounds and {rank} steps");
+            let problem =
+                format_args!("needs one dimension or more, each with two bounds and a step, but has {counts}");
+            return Err(op.error(ir, problem));
         }
         let mut steps = self.steps(ir).filter_map(|step| constant_index(step, ir));
         if let Some(step) = steps.find(|&step| step <= 0) {
@@ -80,6 +90,10 @@ impl Loop for ParallelOp {
     fn runs_at_least_once(self, ir: &FoldContext<'_>, _: usize) -> bool {
         self.trips(ir).is_positive()
     }
+
+    fn always_ends(self, _: &Ir) -> bool {
+        true
+    }
 }
 
 impl OpSyntax for ParallelOp {
@@ -90,7 +104,8 @@ impl OpSyntax for ParallelOp {
             parser.expect(text)?;
             let names = parser.list("(", ")", OpParser::operand)?;
             if names.len() != counters.len() {
-                return Err(parser.op_error(format_args!("needs one value for each counter after `{text}`")));
+                let counts = format_args!("{}, not {}", counters.len(), names.len());
+                return Err(parser.op_error(format_args!("needs one value for each counter after `{text}`: {counts}")));
             }
             parser.resolve_all(&names, &vec![index; names.len()])
         };
@@ -136,8 +151,9 @@ pub struct ReduceOp {
 
 impl Verify for ReduceOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        if self.region_count(ir) != self.values(ir).len() {
-            return Err(self.error(ir, "needs one region for each operand"));
+        let (wanted, given) = (self.values(ir).len(), self.region_count(ir));
+        if wanted != given {
+            return Err(self.error(ir, format_args!("needs one region for each operand: {wanted}, not {given}")));
         }
         for (region, ty) in self.regions(ir).zip(self.values(ir).types()) {
             let (block, _) = check_block::<ReduceReturnOp>(self.into(), ir, region)?;

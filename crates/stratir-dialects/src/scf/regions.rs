@@ -1,5 +1,6 @@
 //! What the ops share in reading, writing and checking their regions.
 
+use stratir::Walk;
 use stratir::prelude::*;
 use stratir::text::RegionArgument;
 
@@ -92,4 +93,16 @@ impl Bindings {
             });
         }
     }
+}
+
+/// The ops that take stack memory for as long as `block` runs, if that is the body of an allocation scope.
+pub(crate) fn stack_allocations(block: Block, ir: &Ir) -> Vec<Op> {
+    let mut found = Vec::new();
+    for top in block.ops(ir) {
+        top.visit(ir, |op| {
+            found.extend(op.interface::<AnyStackAllocation>(ir).map(|_| op));
+            if op.has_trait::<AutomaticAllocationScope>(ir) { Walk::Skip } else { Walk::Advance }
+        });
+    }
+    found
 }

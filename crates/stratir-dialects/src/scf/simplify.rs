@@ -3,14 +3,19 @@
 use stratir::prelude::*;
 
 use super::carried::is_outer;
-use super::regions::{block_of, exit_of};
+use super::regions::{block_of, exit_of, stack_allocations};
 use super::trips::Trips;
 use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, ParallelOp, WhileOp, YieldOp};
-use crate::arith::{ConstantOp, SelectOp, XOrIOp};
+use crate::arith::{CmpIOp, ConstantOp, SelectOp, XOrIOp};
 
 /// In a graph region or an unreachable block, an op can be given its own results. Those could not replace it.
 fn refuse_own_results(op: Op, ir: &Ir, mut values: impl Iterator<Item = Value>) -> Rewrite {
     NoMatch::unless(values.all(|value| value.defining_op(ir) != Some(op)), "it depends on itself")
+}
+
+/// A loop ends the stack allocations of its body. Without it they would pile up in a loop around it.
+fn refuse_allocations(body: Block, ir: &Ir) -> Rewrite {
+    NoMatch::unless(stack_allocations(body, ir).is_empty(), "its body allocates on the stack")
 }
 
 /// Moves a block before `op`, but for its terminator. Returns that one's operands.
@@ -72,7 +77,7 @@ pub(super) fn select_outer_values(op: IfOp, rewriter: &mut Rewriter<'_>) -> Rewr
     Ok(())
 }
 
-fn only_yields(block: Block, ir: &Ir) -> bool {
+pub(super) fn only_yields(block: Block, ir: &Ir) -> bool {
     block.first_op(ir) == block.last_op(ir)
 }
 
@@ -119,6 +124,7 @@ pub(super) fn remove_short_for(op: ForOp, rewriter: &mut Rewriter<'_>) -> Rewrit
     match op.trips(&ir) {
         Trips::Zero => replace_by_values(op.into(), op.inits(&ir).to_vec(), rewriter),
         Trips::One => {
+            refuse_allocations(op.body(&ir), &ir)?;
             let arguments: Vec<_> = std::iter::once(op.lower_bound(&ir)).chain(op.inits(&ir)).collect();
             replace_by_block(op.into(), op.body(&ir), &arguments, rewriter)
         }
@@ -163,6 +169,28 @@ pub(super) fn know_passed_condition(op: WhileOp, rewriter: &mut Rewriter<'_>) ->
     Ok(())
 }
 
+/// In the second region, the comparison that was the condition holds, and its inverse does not.
+pub(super) fn know_repeated_test(op: WhileOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let ir: &Ir = rewriter;
+    let (exit, after) = (op.condition_op(ir), op.after_block(ir));
+    let test = exit.condition(ir).defined_by::<CmpIOp>(ir).ok_or("the condition is no comparison")?;
+    let passed = |value: Value| match value.argument_of(ir) {
+        Some(block) if block == after => exit.values(ir).get(value.index(ir)),
+        _ => Some(value),
+    };
+    let outcome = |again: CmpIOp| {
+        let is_same = again.operands(ir).map(passed).eq(test.operands(ir).map(Some)) && !again.is_unused(ir);
+        let (asked, known) = (again.predicate(ir), test.predicate(ir));
+        (is_same && (asked == known || asked == known.inverse())).then_some((again, asked == known))
+    };
+    let known: Vec<_> = after.ops_of::<CmpIOp>(ir).filter_map(outcome).collect();
+    NoMatch::unless(!known.is_empty(), "the comparison is not repeated")?;
+    for (again, truth) in known {
+        rewriter.replace_with(again, ConstantOp::bool(rewriter, truth));
+    }
+    Ok(())
+}
+
 pub(super) fn remove_short_parallel(op: ParallelOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir = &FoldContext::new(rewriter);
     let (trips, inits, body) = (op.trips(ir), op.inits(ir).to_vec(), op.body(ir));
@@ -170,6 +198,7 @@ pub(super) fn remove_short_parallel(op: ParallelOp, rewriter: &mut Rewriter<'_>)
         return replace_by_values(op.into(), inits, rewriter);
     }
     NoMatch::unless(trips == Trips::One, "it may run many times")?;
+    refuse_allocations(body, ir)?;
     let (reduce, counters) = (exit_of(body, ir), op.lower_bounds(ir).to_vec());
     let returned = reduce.regions(ir).flat_map(|region| exit_of(block_of(region, ir), ir).operands(ir));
     refuse_own_results(op.into(), ir, op.operands(ir).chain(reduce.operands(ir)).chain(returned))?;
@@ -184,7 +213,19 @@ pub(super) fn remove_short_parallel(op: ParallelOp, rewriter: &mut Rewriter<'_>)
     Ok(())
 }
 
-pub(super) fn remove_empty_forall(op: ForallOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    NoMatch::unless(op.trips(&FoldContext::new(rewriter)) == Trips::Zero, "it may run")?;
-    replace_by_values(op.into(), op.inits(rewriter).to_vec(), rewriter)
+pub(super) fn remove_short_forall(op: ForallOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let ir = &FoldContext::new(rewriter);
+    let (trips, inits, body) = (op.trips(ir), op.inits(ir).to_vec(), op.body(ir));
+    if trips == Trips::Zero {
+        return replace_by_values(op.into(), inits, rewriter);
+    }
+    NoMatch::unless(trips == Trips::One, "it may run many times")?;
+    NoMatch::unless(op.mapping(ir).is_none_or(|mapping| mapping.items(ir).is_empty()), "a device's threads run it")?;
+    let has_updates = exit_of(body, ir).region_at(ir, 0).ops(ir).next().is_some();
+    NoMatch::unless(inits.is_empty() && !has_updates, "it fills shared tensors")?;
+    refuse_allocations(body, ir)?;
+    let [counters, ..] = op.range_values(rewriter);
+    splice(op.into(), body, &counters, rewriter);
+    rewriter.erase(op);
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! Reading and writing several elements of a memref at once.
 //!
-//! In a memref of scalars, the vector is the slice that starts at the indices and runs along the last dimensions. In
-//! a memref of vectors, it is one element. It is undefined behaviour if any of it is outside the buffer.
+//! In a memref of scalars, the vector is the slice that starts at the indices and runs along the last dimensions. Where
+//! the last dimension ends, it goes on with the elements that follow in the buffer. In a memref of vectors, it is one element. It is undefined behaviour if any of it is outside the buffer.
 
 use stratir::builtin::{MemRefType, VectorType};
 use stratir::prelude::*;
 
 use super::vector_type;
-use crate::memref::{Strides, check_alignment, check_indices};
+use crate::memref::{Checked, Strides, check_alignment, check_indices, require, shown};
 
 /// Reads a vector.
 #[op(
@@ -49,19 +49,25 @@ pub struct StoreOp {
     alignment: Option<Property<u64>>,
 }
 
-fn check_buffer(context: &Context, memref: MemRefType, vector: VectorType) -> Result<(), &'static str> {
+pub(crate) fn check_buffer(context: &Context, memref: MemRefType, vector: VectorType) -> Checked {
     let is_single = !vector.is_scalable(context) && vector.shape(context).iter().all(|&size| size == 1);
     let is_contiguous =
         || Strides::of(context, memref).is_some_and(|layout| layout.strides().last().is_none_or(|&last| last == 1));
-    if !is_single && !is_contiguous() {
-        Err("needs a memref whose last dimension has a stride of 1")
-    } else if memref.shape(context).len() < vector.shape(context).len() {
-        Err("needs a memref with at least as many dimensions as its vector")
-    } else if ![vector.into(), vector.element_type(context)].contains(&memref.element_type(context)) {
-        Err("needs a memref of its vector, or of that vector's elements")
-    } else {
-        Ok(())
-    }
+    let (rank, least) = (memref.shape(context).len(), vector.shape(context).len());
+    let element = vector.element_type(context);
+    require!(
+        is_single || is_contiguous(),
+        "needs a memref whose last dimension has a stride of 1, not {}",
+        shown(context, memref)
+    )?;
+    require!(rank >= least, "needs a memref with at least as many dimensions as its vector: {least}, not {rank}")?;
+    require!(
+        [vector.into(), element].contains(&memref.element_type(context)),
+        "needs a memref of its vector, or of that vector's elements: {} or {}, not {}",
+        shown(context, vector),
+        shown(context, element),
+        shown(context, memref.element_type(context))
+    )
 }
 
 macro_rules! access {

@@ -84,9 +84,10 @@ impl Verify for ReductionOp {
             _ => ty.int_width(ir).is_some(),
         };
         if ty != vector.element_type(ir) {
-            Err(self.error(ir, "must give a value of its vector's element type"))
+            let types = format_args!("{}, not {}", vector.element_type(ir).display(ir), ty.display(ir));
+            Err(self.error(ir, format_args!("must give a value of its vector's element type: {types}")))
         } else if vector.shape(ir).len() > 1 {
-            Err(self.error(ir, "needs a vector of at most one dimension"))
+            Err(self.error(ir, format_args!("needs a vector of at most one dimension, not {}", vector.display(ir))))
         } else if !suits {
             Err(self.error(ir, format_args!("cannot combine {} by `{}`", ty.display(ir), kind.keyword())))
         } else {

@@ -6,6 +6,7 @@ use stratir::type_constraint;
 
 use super::lanes::{constant_lane, find_lane, fold_lanes, fold_splat, lane_at, short_length};
 use super::{ExtractOp, FixedVector, POISON_INDEX, check_same_element, vector_type};
+use crate::memref::{check_count, check_type};
 
 /// The most results that a `vector.to_elements` can have. A short text could otherwise ask for any amount of memory.
 const MOST_RESULTS: u64 = 1 << 20;
@@ -22,13 +23,11 @@ pub struct FromElementsOp {
 impl Verify for FromElementsOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (ty, elements) = (self.result(ir).ty(ir), self.elements(ir));
-        if ty.element_count(ir) != Some(elements.len() as u64) {
-            Err(self.error(ir, format_args!("needs an operand for each element of {}", ty.display(ir))))
-        } else if elements.types().any(|element| Some(element) != ty.shaped_element(ir)) {
-            Err(self.error(ir, format_args!("needs each operand to have the element type of {}", ty.display(ir))))
-        } else {
-            Ok(())
-        }
+        let count = ty.element_count(ir).and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX);
+        let has_type = |given| check_type(ir, "each operand to have the element type", ty.element_or_self(ir), given);
+        check_count("an operand for each element", count, elements.len())
+            .and_then(|()| elements.types().try_for_each(has_type))
+            .map_err(|problem| self.error(ir, problem))
     }
 }
 
@@ -217,7 +216,10 @@ impl Verify for ShuffleOp {
         let (first, second) = (self.first(ir), self.second(ir));
         check_same_element(self, ir, first, second)?;
         if vector_type(first, ir).shape(ir).get(1..) != vector_type(second, ir).shape(ir).get(1..) {
-            return Err(self.error(ir, "needs vectors that differ only in the size of their first dimension"));
+            let types = format_args!("{} and {}", first.ty(ir).display(ir), second.ty(ir).display(ir));
+            let problem =
+                format_args!("needs vectors that differ only in the size of their first dimension, not {types}");
+            return Err(self.error(ir, problem));
         }
         let count = leading_size(first, ir).saturating_add(leading_size(second, ir));
         match self.mask(ir).into_iter().find(|entry| !(POISON_INDEX..count).contains(entry)) {

@@ -29,10 +29,13 @@ impl Verify for ShapeCastOp {
             let count = vector.shape(ir).iter().try_fold(1i64, |count, &size| count.checked_mul(size));
             (count, vector.scalable(ir).iter().filter(|&&is_scalable| is_scalable).count())
         });
-        match source {
-            (None, _) => Err(self.error(ir, "has more elements than can be counted")),
-            (count, _) if count != result.0 => Err(self.error(ir, "cannot change the number of elements")),
-            _ if source != result => Err(self.error(ir, "cannot change the number of scalable dimensions")),
+        let refuse = |what: &str, old: i64, new: i64| {
+            Err(self.error(ir, format_args!("cannot change the number of {what}: it needs {old}, not {new}")))
+        };
+        match (source.0, result.0) {
+            (None, _) | (_, None) => Err(self.error(ir, "has more elements than can be counted")),
+            (Some(old), Some(new)) if old != new => refuse("elements", old, new),
+            _ if source != result => refuse("scalable dimensions", source.1 as i64, result.1 as i64),
             _ => Ok(()),
         }
     }
@@ -81,9 +84,14 @@ impl Verify for BitCastOp {
             (leading, width.map(|width| i128::from(width) * i128::from(last)))
         });
         if source.0 != result.0 {
-            Err(self.error(ir, "can change only the size of the last dimension"))
+            let [from, to] = [self.source(ir), self.result(ir)].map(|value| value.ty(ir).display(ir));
+            Err(self.error(ir, format_args!("can change only the size of the last dimension, not {from} to {to}")))
         } else if source.1 != result.1 {
-            Err(self.error(ir, "cannot change the number of bits in the last dimension"))
+            let [old, new] =
+                [source.1, result.1].map(|bits| bits.map_or("an unknown number".into(), |bits| bits.to_string()));
+            let problem =
+                format_args!("cannot change the number of bits in the last dimension: it needs {old}, not {new}");
+            Err(self.error(ir, problem))
         } else {
             Ok(())
         }

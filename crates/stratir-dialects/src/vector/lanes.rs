@@ -1,6 +1,6 @@
 //! What the folds know about single elements.
 
-use stratir::builtin::{DYNAMIC, DenseElementsAttr, FloatAttr, IntegerAttr, VectorType};
+use stratir::builtin::{DYNAMIC, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
 
@@ -31,7 +31,14 @@ fn lane_of_constant(context: &Context, constant: Attribute, lane: u64) -> Option
     if constant.is::<PoisonAttr>(context) {
         return Some(constant);
     }
-    constant.cast::<DenseElementsAttr>(context)?.element(context, lane)
+    let Some(resource) = constant.cast::<DenseResourceElementsAttr>(context) else {
+        return constant.cast::<DenseElementsAttr>(context)?.element(context, lane);
+    };
+    // A resource may be large, so only the one element is copied out of it.
+    let (blob, ty) = (resource.checked_blob(context).ok()?, resource.ty(context));
+    let size = (blob.bytes().len() as u64).checked_div(ty.element_count(context)?).filter(|&size| size > 0)?;
+    let bytes = blob.bytes().chunks_exact(size as usize).nth(lane.try_into().ok()?)?;
+    DenseElementsAttr::from_bytes(context, ty, bytes.to_vec()).ok()?.element(context, 0)
 }
 
 /// The scalar or constant that an element of a fixed vector is known to be.

@@ -69,12 +69,16 @@ fn check_position(op: Op, ir: &Ir, whole: Value, part: Value, position: &[i64], 
     check_same_element(op, ir, whole, part)?;
     let shape = vector_type(whole, ir).shape(ir);
     let is_wrong = |&(&index, &size): &(&i64, &i64)| index != DYNAMIC && !(POISON_INDEX..size).contains(&index);
+    let open = position.iter().filter(|&&index| index == DYNAMIC).count();
     if rank_of(part.ty(ir), ir) == Some(0) {
-        Err(op.error(ir, "needs a scalar as its part, not a vector with no dimensions"))
-    } else if position.iter().filter(|&&index| index == DYNAMIC).count() != values.len() {
-        Err(op.error(ir, "needs one operand for each dynamic index of its position"))
+        let types = format_args!("{}, not {}", part.ty(ir).element_or_self(ir).display(ir), part.ty(ir).display(ir));
+        Err(op.error(ir, format_args!("needs a scalar as its part: {types}")))
+    } else if open != values.len() {
+        let counts = format_args!("{open}, not {}", values.len());
+        Err(op.error(ir, format_args!("needs one operand for each dynamic index of its position: {counts}")))
     } else if position.len() > shape.len() {
-        Err(op.error(ir, "has more indices than its vector has dimensions"))
+        let counts = format_args!("it needs at most {}, not {}", shape.len(), position.len());
+        Err(op.error(ir, format_args!("has more indices than its vector has dimensions: {counts}")))
     } else if let Some((index, size)) = position.iter().zip(shape).find(is_wrong) {
         Err(op.error(ir, format_args!("has the index {index}, which is outside a dimension of size {size}")))
     } else {
@@ -102,7 +106,11 @@ impl Verify for InsertOp {
         let (value, dest, position) = (self.value(ir), self.dest(ir), self.static_position(ir));
         check_position(self.into(), ir, dest, value, &position, self.dynamic_position(ir))?;
         if Some(position.len() + rank_of(value.ty(ir), ir).unwrap_or(0)) != rank_of(dest.ty(ir), ir) {
-            return Err(self.error(ir, "needs an index for each dimension that the new part lacks"));
+            let (wanted, given) = (part_type(vector_type(dest, ir), ir, position.len()), value.ty(ir));
+            let types = format_args!("{}, not {}", wanted.display(ir), given.display(ir));
+            return Err(
+                self.error(ir, format_args!("needs a new part with the dimensions that its indices leave: {types}"))
+            );
         }
         Ok(())
     }

@@ -57,14 +57,15 @@ impl Effects {
 
     /// Whether nothing could tell that `op`, which has these effects, was erased.
     fn vanish_with(&self, ir: &Ir, op: Op) -> bool {
-        self.iter().all(|effect| match effect.kind {
+        let is_unseen = |effect: &Effect| match effect.kind {
             EffectKind::Read => true,
             EffectKind::Allocate => effect.target.is_none_or(|target| target.defining_op(ir) == Some(op)),
             EffectKind::Write => {
                 effect.target.is_some() && self.contains(&Effect { kind: EffectKind::Allocate, ..*effect })
             }
             _ => false,
-        })
+        };
+        self.iter().all(is_unseen) && !op.may_never_end(ir)
     }
 
     /// Whether each effect is of this kind.
@@ -131,7 +132,11 @@ impl Op {
     #[track_caller]
     pub fn effects(self, ir: &Ir) -> Option<Effects> {
         let mut all = Effects::default();
-        self.all_effects(ir, |_, effects| (all.0.extend_from_slice(effects), true).1).then_some(all)
+        let is_known = self.all_effects(ir, |_, effects| {
+            all.0.extend_from_slice(effects);
+            true
+        });
+        is_known.then_some(all)
     }
 
     /// Whether it neither reads nor changes memory.
@@ -157,7 +162,8 @@ impl Op {
         self.visit(ir, visit) != Walk::Interrupt
     }
 
-    /// Whether it could be erased if its results were unused: it only reads, or allocates and fills its own results.
+    /// Whether it could be erased if its results were unused: it only reads, or allocates and fills its own results,
+    /// and it is sure to [end](super::Loop::always_ends).
     #[doc(alias = "wouldOpBeTriviallyDead")]
     #[inline]
     #[track_caller]

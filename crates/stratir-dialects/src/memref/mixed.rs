@@ -1,0 +1,99 @@
+//! Arithmetic on offsets, sizes and strides, which creates ops only for what is not known.
+
+use stratir::builtin::DYNAMIC;
+use stratir::prelude::*;
+
+use super::{constant_index, index_attribute};
+use crate::arith::{AddIOp, ConstantOp, MulIOp};
+
+/// An index that is a number or a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mixed {
+    Static(i64),
+    Dynamic(Value),
+}
+
+impl Mixed {
+    /// The number that `value` is, if it is a constant, and otherwise itself.
+    pub(crate) fn of(ir: &Ir, value: Value) -> Self {
+        let constant = constant_index(&FoldContext::new(ir), value).filter(|&number| number != DYNAMIC);
+        constant.map_or(Self::Dynamic(value), Self::Static)
+    }
+
+    /// A list in which each [`DYNAMIC`] stands for the next of `values`.
+    pub(crate) fn list(ir: &Ir, numbers: &[i64], values: impl IntoIterator<Item = Value>) -> Vec<Self> {
+        let mut values = values.into_iter();
+        let item = |&number: &i64| match (number == DYNAMIC).then(|| values.next()).flatten() {
+            Some(value) => Self::of(ir, value),
+            None => Self::Static(number),
+        };
+        numbers.iter().map(item).collect()
+    }
+
+    /// The reverse of [`Self::list`]. A number below `least` becomes a value too.
+    pub(crate) fn split(rewriter: &mut Rewriter<'_>, items: &[Self], least: i64) -> (Vec<i64>, Vec<Value>) {
+        let (mut numbers, mut values) = (Vec::new(), Vec::new());
+        for &item in items {
+            match item {
+                Self::Static(number) if number >= least => numbers.push(number),
+                _ => {
+                    numbers.push(DYNAMIC);
+                    values.push(item.value(rewriter));
+                }
+            }
+        }
+        (numbers, values)
+    }
+
+    /// The values of those `items` that `numbers` leaves open.
+    pub(super) fn open_values(rewriter: &mut Rewriter<'_>, numbers: &[i64], items: &[Self]) -> Vec<Value> {
+        let open = numbers.iter().zip(items).filter(|(number, _)| **number == DYNAMIC);
+        open.map(|(_, item)| item.value(rewriter)).collect()
+    }
+
+    pub(crate) fn value(self, rewriter: &mut Rewriter<'_>) -> Value {
+        match self {
+            Self::Static(number) => {
+                rewriter.create(ConstantOp::build(index_attribute(rewriter, number))).result(rewriter)
+            }
+            Self::Dynamic(value) => value,
+        }
+    }
+
+    pub(crate) fn plus(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
+        match (self, other) {
+            (Self::Static(0), kept) | (kept, Self::Static(0)) => kept,
+            _ => self.combine(rewriter, other, i64::checked_add, AddIOp::build),
+        }
+    }
+
+    pub(crate) fn times(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
+        match (self, other) {
+            (Self::Static(0), _) | (_, Self::Static(0)) => Self::Static(0),
+            (Self::Static(1), kept) | (kept, Self::Static(1)) => kept,
+            _ => self.combine(rewriter, other, i64::checked_mul, MulIOp::build),
+        }
+    }
+
+    pub(crate) fn product(rewriter: &mut Rewriter<'_>, factors: &[Self]) -> Self {
+        factors.iter().fold(Self::Static(1), |product, &factor| product.times(rewriter, factor))
+    }
+
+    /// Applies `compute` to two numbers. Where that gives none, creates the op that does the same.
+    pub(crate) fn combine<B: Build>(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        other: Self,
+        compute: fn(i64, i64) -> Option<i64>,
+        build: fn(Value, Value) -> B,
+    ) -> Self {
+        if let (Self::Static(lhs), Self::Static(rhs)) = (self, other)
+            && let Some(number) = compute(lhs, rhs).filter(|&number| number != DYNAMIC)
+        {
+            return Self::Static(number);
+        }
+        let (lhs, rhs) = (self.value(rewriter), other.value(rewriter));
+        let op: Op = rewriter.create(build(lhs, rhs)).into();
+        Self::Dynamic(op.result_at(rewriter, 0))
+    }
+}

@@ -15,8 +15,8 @@ use super::{SubViewOp, TransposeOp, ranked, replace_and_cast, replace_by_cast, u
 /// How far to look for a cycle of views.
 const LONGEST_CYCLE: usize = 8;
 
-/// The `T` that gives `op` its source. In a graph region or an unreachable block views can form a cycle, which stays.
-fn inner_view<T: OpHandle>(op: impl Into<Op>, ir: &Ir) -> Result<T, NoMatch> {
+/// The `T` that gives `op` its first operand. In a graph region or an unreachable block views can form a cycle, which stays.
+pub(crate) fn inner_view<T: OpHandle>(op: impl Into<Op>, ir: &Ir) -> Result<T, NoMatch> {
     let op = op.into();
     let inner = op.operand(ir, 0).defined_by::<T>(ir).ok_or("the source is no such view")?;
     let before = |view: &Op| view.operands(ir).next()?.defining_op(ir);

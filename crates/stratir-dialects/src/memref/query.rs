@@ -4,7 +4,7 @@ use stratir::builtin::{DYNAMIC, IndexType, MemRefType};
 use stratir::prelude::*;
 
 use super::strides::numbers_of;
-use super::{AllocOp, AllocaOp, ExpandShapeOp, Mixed, ReinterpretCastOp, StridedMemRef, SubViewOp, ViewOp};
+use super::{AllocOp, AllocaOp, ExpandShapeOp, Mixed, ReinterpretCastOp, ReshapeOp, StridedMemRef, SubViewOp, ViewOp};
 use super::{constant_index, dynamic_count, index_attribute, ranked, require, result_names, skip_cast_if, views};
 
 /// The size of one dimension. It is undefined behaviour if there is no such dimension.
@@ -12,6 +12,7 @@ use super::{constant_index, dynamic_count, index_attribute, ranked, require, res
     "memref.dim",
     traits(NoMemoryEffect),
     implements(Verify, Fold, Speculation, ValueNames),
+    patterns(read_size_of_reshape),
     format = "attr-dict $source `,` $index `:` type($source)"
 )]
 pub struct DimOp {
@@ -83,6 +84,17 @@ impl Fold for DimOp {
         });
         known.or_else(|| skip_cast_if(self, ir, 0, |ty| may_have_dimensions(ty, ir)))
     }
+}
+
+/// The size is read where the reshape reads it, since the list may change afterwards.
+fn read_size_of_reshape(op: DimOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let ir = &FoldContext::new(rewriter);
+    let reshape = op.source(ir).defined_by::<ReshapeOp>(ir).ok_or("the source is no reshape")?;
+    let (dim, _) = op.dimension(ir).ok_or("the dimension is not known")?;
+    let dim = Mixed::Static(dim as i64).value(rewriter.before(reshape));
+    let size = reshape.read_size(rewriter, dim);
+    rewriter.replace(op, [size]);
+    Ok(())
 }
 
 /// The number of dimensions.

@@ -10,7 +10,9 @@ use super::checks::{shown, shown_numbers};
 use super::composition::{absorb_output_shape, collapse_before_cast, compose_collapse, compose_expansion};
 use super::composition::{compose_transposes, expand_before_cast};
 use super::regrouping::{check_groups, collapsed_type, expanded_type, read_groups};
-use super::{Mixed, StridedMemRef, Strides, dynamic_count, parse_mixed, print_mixed, ranked, result_names, views};
+use super::{LoadOp, Mixed, StridedMemRef, Strides, dynamic_count, parse_mixed, print_mixed};
+use super::{ranked, result_names, views};
+use crate::arith::IndexCastUIOp;
 
 result_names!(ReshapeOp: "reshape", ExpandShapeOp: "expand_shape", CollapseShapeOp: "collapse_shape");
 result_names!(TransposeOp: "transpose");
@@ -32,6 +34,17 @@ pub struct ReshapeOp {
 }
 
 impl ReshapeOp {
+    /// Creates the load of the size of one new dimension, as an index.
+    pub(crate) fn read_size(self, rewriter: &mut Rewriter<'_>, dim: Value) -> Value {
+        let (size, index) =
+            (rewriter.create(LoadOp::build(self.shape(rewriter), [dim])).result(rewriter), dim.ty(rewriter));
+        if size.ty(rewriter) == index {
+            return size;
+        }
+        // No size is negative, so one of a narrow type may use its top bit.
+        rewriter.create(IndexCastUIOp::build(size, index)).result(rewriter)
+    }
+
     fn check(self, ir: &Ir) -> Checked {
         let (source, shape, result) = (self.source(ir).ty(ir), ranked(self.shape(ir), ir), self.result(ir).ty(ir));
         let is_list =

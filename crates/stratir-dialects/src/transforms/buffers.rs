@@ -7,7 +7,7 @@ use stratir::prelude::*;
 use super::driver::{plain_pass, require_dialects, rewrite_each_of};
 use super::emit::Emit;
 use super::metadata::Metadata;
-use crate::arith::{AndIOp, CmpIPredicate, IndexCastUIOp, MinUIOp, OrIOp};
+use crate::arith::{AndIOp, CmpIPredicate, MinUIOp, OrIOp};
 use crate::memref::{self, Mixed, ReallocOp, ReshapeOp, ranked};
 use crate::scf;
 
@@ -144,7 +144,7 @@ plain_pass! {
 }
 
 fn expand_reshape(op: ReshapeOp, rewriter: &mut Rewriter<'_>) -> Result<()> {
-    let (source, list, ty) = (op.source(rewriter), op.shape(rewriter), op.result(rewriter).ty(rewriter));
+    let (source, ty) = (op.source(rewriter), op.result(rewriter).ty(rewriter));
     let Some(shape) = ty.ranked_shape(rewriter).map(<[i64]>::to_vec) else { return Ok(()) };
     if memref::space_of(ty, rewriter) != memref::space_of(source.ty(rewriter), rewriter) {
         return Err(op.error(rewriter, "cannot be expanded, since it changes the memory space"));
@@ -154,9 +154,7 @@ fn expand_reshape(op: ReshapeOp, rewriter: &mut Rewriter<'_>) -> Result<()> {
             return Mixed::Static(stated);
         }
         let dim = Mixed::Static(dim).value(rewriter);
-        let (size, index) = (rewriter.value(memref::LoadOp::build(list, [dim])), dim.ty(rewriter));
-        // No size is negative, so one of a narrow type may use its top bit.
-        Mixed::Dynamic(if size.ty(rewriter) == index { size } else { rewriter.emit::<IndexCastUIOp>(&[size], index) })
+        Mixed::Dynamic(op.read_size(rewriter, dim))
     };
     let sizes = (0..).zip(shape).map(size).collect();
     Metadata::dense(rewriter, source, sizes).replace(rewriter, op);

@@ -1,11 +1,13 @@
 //! The arithmetic that `arith` lacks.
 
+use stratir::OpKind;
 use stratir::builtin::{FloatAttr, VectorType};
 use stratir::prelude::*;
 
 use super::lanes::{constant_lane, fold_lanes};
+use super::patterns::reduce_single_element;
 use super::vector_type;
-use crate::arith::FastMathFlags;
+use crate::arith::{self, FastMathFlags};
 
 /// `lhs * rhs + acc` in each element, rounded once.
 #[op(
@@ -57,6 +59,7 @@ pub enum CombiningKind {
     "vector.reduction",
     traits(Pure),
     implements(Verify),
+    patterns(reduce_single_element),
     format = "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($result)"
 )]
 pub struct ReductionOp {
@@ -72,6 +75,35 @@ pub struct ReductionOp {
     fastmath: Property<FastMathFlags>,
     /// The combination.
     result: OpResult,
+}
+
+impl ReductionOp {
+    /// Creates the `arith` op that combines two values as this does.
+    pub(crate) fn combine(self, rewriter: &mut Rewriter<'_>, lhs: Value, rhs: Value) -> Value {
+        let is_float = AnyFloat::accepts(lhs.ty(rewriter), rewriter);
+        let kind = match self.kind(rewriter) {
+            CombiningKind::Add if is_float => OpKind::of::<arith::AddFOp>(),
+            CombiningKind::Mul if is_float => OpKind::of::<arith::MulFOp>(),
+            CombiningKind::Add => OpKind::of::<arith::AddIOp>(),
+            CombiningKind::Mul => OpKind::of::<arith::MulIOp>(),
+            CombiningKind::And => OpKind::of::<arith::AndIOp>(),
+            CombiningKind::Or => OpKind::of::<arith::OrIOp>(),
+            CombiningKind::Xor => OpKind::of::<arith::XOrIOp>(),
+            CombiningKind::Minui => OpKind::of::<arith::MinUIOp>(),
+            CombiningKind::Minsi => OpKind::of::<arith::MinSIOp>(),
+            CombiningKind::Maxui => OpKind::of::<arith::MaxUIOp>(),
+            CombiningKind::Maxsi => OpKind::of::<arith::MaxSIOp>(),
+            CombiningKind::Minnumf => OpKind::of::<arith::MinNumFOp>(),
+            CombiningKind::Maxnumf => OpKind::of::<arith::MaxNumFOp>(),
+            CombiningKind::Minimumf => OpKind::of::<arith::MinimumFOp>(),
+            CombiningKind::Maximumf => OpKind::of::<arith::MaximumFOp>(),
+        };
+        let mut state = OpState::new(rewriter, kind).operands([lhs, rhs]).result_types([lhs.ty(rewriter)]);
+        if let Some(flags) = self.attribute(rewriter, "fastmath").filter(|_| is_float) {
+            state = state.attribute(rewriter, "fastmath", flags);
+        }
+        rewriter.create(state).result_at(rewriter, 0)
+    }
 }
 
 impl Verify for ReductionOp {

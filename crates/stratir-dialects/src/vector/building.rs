@@ -5,6 +5,7 @@ use stratir::prelude::*;
 use stratir::type_constraint;
 
 use super::lanes::{constant_lane, find_lane, fold_lanes, fold_splat, lane_at, short_length};
+use super::patterns::{broadcast_before_shape_cast, broadcast_equal_elements, broadcast_instead_of_shuffle};
 use super::{ExtractOp, FixedVector, POISON_INDEX, check_same_element, vector_type};
 use crate::memref::{check_count, check_type};
 
@@ -12,7 +13,7 @@ use crate::memref::{check_count, check_type};
 const MOST_RESULTS: u64 = 1 << 20;
 
 /// A vector of these elements.
-#[op("vector.from_elements", traits(Pure), implements(Verify, Fold), format = custom)]
+#[op("vector.from_elements", traits(Pure), implements(Verify, Fold), patterns(broadcast_equal_elements), format = custom)]
 pub struct FromElementsOp {
     /// Each element.
     elements: Vec<Operand>,
@@ -114,6 +115,7 @@ impl Fold for ToElementsOp {
     "vector.broadcast",
     traits(Pure),
     implements(Verify, Fold),
+    patterns(broadcast_before_shape_cast),
     format = "$source attr-dict `:` type($source) `to` type($result)"
 )]
 pub struct BroadcastOp {
@@ -128,15 +130,18 @@ fn trailing_dimensions(vector: VectorType, context: &Context) -> impl ExactSizeI
     vector.shape(context).iter().copied().zip(vector.scalable(context).iter().copied()).rev()
 }
 
+pub(super) fn can_stretch(source: Type, result: VectorType, context: &Context) -> bool {
+    source.cast::<VectorType>(context).map_or(source == result.element_type(context), |source| {
+        let (from, to) = (trailing_dimensions(source, context), trailing_dimensions(result, context));
+        from.len() <= to.len() && from.zip(to).all(|(from, to)| from == to || from == (1, false))
+    })
+}
+
 impl Verify for BroadcastOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         check_same_element(self, ir, self.source(ir), self.result(ir))?;
         let (source, result) = (self.source(ir).ty(ir), vector_type(self.result(ir), ir));
-        let fits = source.cast::<VectorType>(ir).map_or(source == result.element_type(ir), |source| {
-            let (from, to) = (trailing_dimensions(source, ir), trailing_dimensions(result, ir));
-            from.len() <= to.len() && from.zip(to).all(|(from, to)| from == to || from == (1, false))
-        });
-        if fits {
+        if can_stretch(source, result, ir) {
             return Ok(());
         }
         Err(self.error(ir, format_args!("cannot stretch {} to {}", source.display(ir), result.display(ir))))
@@ -163,6 +168,7 @@ impl Fold for BroadcastOp {
     "vector.shuffle",
     traits(Pure),
     implements(InferResultTypes, Verify, Fold),
+    patterns(broadcast_instead_of_shuffle),
     format = "$first `,` $second $mask attr-dict `:` type($first) `,` type($second)"
 )]
 pub struct ShuffleOp {

@@ -1,10 +1,11 @@
 //! Seeing a vector as one of another type.
 
 use stratir::analysis::DataLayout;
-use stratir::builtin::VectorType;
+use stratir::builtin::{DenseElementsAttr, VectorType};
 use stratir::prelude::*;
 
-use super::lanes::{constant_lane, fold_lanes, fold_splat};
+use super::lanes::{constant_lane, fold_lanes, fold_splat, short_length};
+use super::patterns::{broadcast_to_cast_shape, join_casts};
 use super::{check_same_element, vector_type};
 
 /// The same elements, in the same order, in another shape.
@@ -12,6 +13,7 @@ use super::{check_same_element, vector_type};
     "vector.shape_cast",
     traits(Pure),
     implements(Verify, Fold),
+    patterns(join_casts, broadcast_to_cast_shape),
     format = "$source attr-dict `:` type($source) `to` type($result)"
 )]
 pub struct ShapeCastOp {
@@ -63,6 +65,7 @@ impl Fold for ShapeCastOp {
     "vector.bitcast",
     traits(Pure),
     implements(Verify, Fold),
+    patterns(join_casts),
     format = "$source attr-dict `:` type($source) `to` type($result)"
 )]
 pub struct BitCastOp {
@@ -98,8 +101,26 @@ impl Verify for BitCastOp {
     }
 }
 
+impl BitCastOp {
+    /// What a constant becomes, where the target's byte order plays no part: each element stays whole, and only equal
+    /// ones are joined.
+    fn cast_constant(self, ir: &FoldContext<'_>) -> Option<Folded> {
+        let (source, ty) = (self.source(ir), self.result(ir).ty(ir));
+        let width = |ty: Type| Some(ty.element_or_self(ir)).filter(|&ty| !Index::accepts(ty, ir))?.scalar_width(ir);
+        let (old, new, constant) = (width(source.ty(ir))?, width(ty)?, ir.constant(source)?);
+        let is_copied = constant.is::<DenseElementsAttr>(ir) || short_length(ty, ir).is_some();
+        let dense = is_copied.then(|| DenseElementsAttr::resolve(ir, constant).ok())??;
+        let bytes = match dense.bytes(ir) {
+            bytes if old == new => bytes.to_vec(),
+            one if dense.is_splat(ir) && old > 0 && old % 8 == 0 && new % old == 0 => one.repeat((new / old) as usize),
+            _ => return None,
+        };
+        Folded::to(DenseElementsAttr::from_bytes(ir, ty, bytes).ok()?)
+    }
+}
+
 impl Fold for BitCastOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        fold_round_trip(self.into(), ir)
+        fold_round_trip(self.into(), ir).or_else(|| self.cast_constant(ir))
     }
 }

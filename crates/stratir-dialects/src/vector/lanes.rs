@@ -1,5 +1,7 @@
 //! What the folds know about single elements.
 
+use std::ops::Range;
+
 use stratir::builtin::{DYNAMIC, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
@@ -11,7 +13,7 @@ use crate::ub::PoisonAttr;
 const MOST_LANES: u64 = 256;
 
 /// How many ops are followed from an element toward its source.
-const LONGEST_PATH: usize = 64;
+pub(super) const LONGEST_PATH: usize = 64;
 
 /// How many elements a vector has, if it is fixed and short.
 pub(super) fn short_length(ty: Type, context: &Context) -> Option<u64> {
@@ -25,6 +27,15 @@ pub(super) fn lane_at(vector: VectorType, context: &Context, position: &[i64]) -
     shape.iter().zip(position).try_fold(0u64, |lane, (&size, &index)| {
         (0..size).contains(&index).then(|| lane.checked_mul(size as u64)?.checked_add(index as u64))?
     })
+}
+
+/// The numbers of the elements of the part at `position`, if that is static and within bounds in a fixed vector.
+pub(super) fn lanes_at(vector: VectorType, context: &Context, position: &[i64]) -> Option<Range<u64>> {
+    let shape = vector.shape(context);
+    let first: Vec<_> = position.iter().copied().chain(std::iter::repeat(0)).take(shape.len()).collect();
+    let start = lane_at(vector, context, &first)?;
+    let count = shape.get(position.len()..)?.iter().try_fold(1u64, |count, &size| count.checked_mul(size as u64))?;
+    Some(start..start.checked_add(count)?)
 }
 
 fn lane_of_constant(context: &Context, constant: Attribute, lane: u64) -> Option<Attribute> {

@@ -7,6 +7,7 @@ mod arithmetic;
 mod building;
 mod casts;
 mod lanes;
+mod patterns;
 mod positions;
 mod ranges;
 

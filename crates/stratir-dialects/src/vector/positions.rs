@@ -6,7 +6,9 @@
 use stratir::builtin::{DYNAMIC, DenseArrayAttr, DenseElementsAttr, VectorType};
 use stratir::prelude::*;
 
-use super::lanes::{constant_lane, find_lane, fold_lanes, fold_splat, lane_at, settle_position};
+use super::lanes::{constant_lane, find_lane, fold_lanes, fold_splat, lane_at, lanes_at, settle_position};
+use super::patterns::{broadcast_instead_of_insert, gather_inserted_elements, skip_overwritten_insert};
+use super::patterns::{extract_before_broadcast, extract_before_shape_cast, extract_past_insertions, join_extractions};
 use super::{BroadcastOp, POISON_INDEX, check_same_element, vector_type};
 use crate::memref::{parse_mixed as parse_position, print_mixed as print_position};
 use crate::ub::PoisonAttr;
@@ -16,6 +18,7 @@ use crate::ub::PoisonAttr;
     "vector.extract",
     traits(Pure),
     implements(Verify, Fold),
+    patterns(join_extractions, extract_past_insertions, extract_before_broadcast, extract_before_shape_cast),
     format = "$source `` custom<Position>($dynamic_position, $static_position) attr-dict
               `:` type($result) `from` type($source)"
 )]
@@ -35,6 +38,7 @@ pub struct ExtractOp {
     "vector.insert",
     traits(Pure),
     implements(Verify, Fold),
+    patterns(broadcast_instead_of_insert, skip_overwritten_insert, gather_inserted_elements),
     format = "$value `,` $dest custom<Position>($dynamic_position, $static_position) attr-dict
               `:` type($value) `into` type($dest)"
 )]
@@ -53,7 +57,7 @@ pub struct InsertOp {
 }
 
 /// The type of what is left after `count` indices.
-fn part_type(vector: VectorType, context: &Context, count: usize) -> Type {
+pub(super) fn part_type(vector: VectorType, context: &Context, count: usize) -> Type {
     let (shape, element) = (&vector.shape(context)[count..], vector.element_type(context));
     if shape.is_empty() {
         return element;
@@ -146,7 +150,10 @@ impl Fold for ExtractOp {
             return Folded::to(part);
         }
         let known = if ty.is::<VectorType>(ir) {
-            fold_splat(ir, source, ty)
+            fold_splat(ir, source, ty).or_else(|| {
+                let first = lanes_at(vector, ir, &position)?.start;
+                fold_lanes(ir, ty, |lane| constant_lane(ir, source, first + lane))
+            })
         } else {
             let splat = || ir.constant(source)?.cast::<DenseElementsAttr>(ir).filter(|dense| dense.is_splat(ir));
             let lane = lane_at(vector, ir, &position).or_else(|| splat().map(|_| 0));
@@ -175,8 +182,15 @@ impl Fold for InsertOp {
         if value.defined_by(ir).is_some_and(puts_back) {
             return Folded::to(dest);
         }
-        let constant = lane_at(vector, ir, &position).zip(ir.constant(value)).and_then(|(changed, new)| {
-            fold_lanes(ir, dest.ty(ir), |lane| if lane == changed { Some(new) } else { constant_lane(ir, dest, lane) })
+        let constant = ir.constant(value).and_then(|new| {
+            let changed = lanes_at(vector, ir, &position)?;
+            let is_scalar = !value.ty(ir).is::<VectorType>(ir);
+            (is_scalar || value.ty(ir) == part_type(vector, ir, position.len())).then_some(())?;
+            fold_lanes(ir, dest.ty(ir), |lane| match changed.contains(&lane) {
+                true if is_scalar => Some(new),
+                true => constant_lane(ir, value, lane - changed.start),
+                false => constant_lane(ir, dest, lane),
+            })
         });
         constant.or_else(|| set_position(self.into(), ir, dynamic, (position, values)))
     }

@@ -12,8 +12,7 @@ use super::pair::Pair;
 use crate::arith::{self, CmpIPredicate};
 use crate::transforms::arith_expand::Expansion;
 use crate::transforms::emit::Emit;
-use crate::vector::{self, CombiningKind};
-use crate::{math, ub};
+use crate::{math, ub, vector};
 
 /// What stands for each result of an op: two halves, or the one value of a result that is not wide.
 pub(super) type Parts = Vec<Vec<Value>>;
@@ -160,28 +159,16 @@ fn add_expansions(halving: Halving, conversion: &mut Conversion) {
     }
     conversion.add(move |op: vector::ReductionOp, converter: &mut Converter<'_>| {
         NoMatch::unless(halving.can_split(op.into(), converter), "it has no wide integers")?;
-        expand_reduction(op, converter)
+        expand_reduction(op, converter);
+        Ok(())
     });
 }
 
-fn expand_reduction(op: vector::ReductionOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let combine = match op.kind(rewriter) {
-        CombiningKind::Add => Rewriter::binary::<arith::AddIOp>,
-        CombiningKind::Mul => Rewriter::binary::<arith::MulIOp>,
-        CombiningKind::And => Rewriter::binary::<arith::AndIOp>,
-        CombiningKind::Or => Rewriter::binary::<arith::OrIOp>,
-        CombiningKind::Xor => Rewriter::binary::<arith::XOrIOp>,
-        CombiningKind::Minui => Rewriter::binary::<arith::MinUIOp>,
-        CombiningKind::Minsi => Rewriter::binary::<arith::MinSIOp>,
-        CombiningKind::Maxui => Rewriter::binary::<arith::MaxUIOp>,
-        CombiningKind::Maxsi => Rewriter::binary::<arith::MaxSIOp>,
-        _ => return NoMatch::because("it combines floats"),
-    };
+fn expand_reduction(op: vector::ReductionOp, rewriter: &mut Rewriter<'_>) {
     let lanes = rewriter.create(vector::ToElementsOp::build(op.vector(rewriter)));
     let terms: Vec<_> = op.acc(rewriter).into_iter().chain(lanes.results(rewriter)).collect();
-    let total = terms.into_iter().reduce(|total, term| combine(rewriter, total, term));
+    let total = terms.into_iter().reduce(|total, term| op.combine(rewriter, total, term));
     rewriter.replace(op, total);
-    Ok(())
 }
 
 /// The sum of two counts, which need not fit a half if that is very narrow.

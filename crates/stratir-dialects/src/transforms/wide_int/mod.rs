@@ -20,10 +20,14 @@ use crate::{cf, scf};
 /// The most elements of a vector that is split. Packing it takes a mask of twice that length.
 const MOST_LANES: u64 = 1 << 16;
 
+/// The most parts of one integer. A multiplication takes their square in ops.
+const MOST_PARTS: u32 = 64;
+
 /// `arith-emulate-wide-int`: computes each integer of twice the width `widest-int-supported`, at first 32, as two
-/// halves. One of four or more times that width is halved as often as it takes.
+/// halves. One of 4 to 64 times that width is halved as often as it takes, and a wider one is refused.
 ///
-/// Run on a module, it also changes the signatures of the functions that are defined there and only called by name. An
+/// Run on a module, it also changes the signatures of the functions that are defined there and only called by name,
+/// other than `main`. An
 /// `i64` becomes `vector<2xi32>`, low half first, and `vector<3xi64>` becomes `vector<6xi32>`. Memory, declarations and
 /// the ops of other dialects keep their types, and their values are split and joined beside them. So do integers of other
 /// widths, tensors and scalable vectors.
@@ -76,7 +80,12 @@ impl Pass for EmulateWideInt {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let root = context.op();
-        let mut width = widest_power_of_two(root, context);
+        let (mut width, user) = widest_power_of_two(root, context);
+        if width / self.widest > MOST_PARTS {
+            let problem =
+                format_args!("has an i{width}, which would take more than {MOST_PARTS} parts of i{}", self.widest);
+            return Err(user.error(context, problem));
+        }
         while width > self.widest {
             require_dialects(context, root, &["func", "math", "scf", "vector"])?;
             width /= 2;
@@ -86,14 +95,15 @@ impl Pass for EmulateWideInt {
     }
 }
 
-/// The greatest width of an integer in `root` that is a power of two.
-fn widest_power_of_two(root: Op, ir: &Ir) -> u32 {
-    let values = |op: Op| {
+/// The greatest width of an integer in `root` that is a power of two, and an op that defines such an integer.
+fn widest_power_of_two(root: Op, ir: &Ir) -> (u32, Op) {
+    let widths = |op: Op| {
         let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
-        op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)))
+        let values = op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)));
+        values.filter_map(move |value| Some((value.ty(ir).element_or_self(ir).cast::<IntegerType>(ir)?.width(ir), op)))
     };
-    let integers = root.walk(ir).flat_map(values).filter_map(|value| value.ty(ir).element_or_self(ir).cast(ir));
-    integers.map(|ty: IntegerType| ty.width(ir)).filter(|width| width.is_power_of_two()).max().unwrap_or(0)
+    let powers = root.walk(ir).flat_map(widths).filter(|(width, _)| width.is_power_of_two());
+    powers.max_by_key(|&(width, _)| width).unwrap_or((0, root))
 }
 
 /// One round of the pass, in which integers of twice the width `half` are the wide ones.

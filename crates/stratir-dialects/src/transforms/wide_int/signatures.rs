@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use stratir::SymbolTable;
-use stratir::builtin::{FunctionType, VectorType};
+use stratir::builtin::{ArrayAttr, DictionaryAttr, FunctionType, VectorType};
 use stratir::prelude::*;
 
 use super::casts::reshape;
@@ -11,6 +11,16 @@ use super::{Halving, stand_in};
 use crate::func::{CallOp, FuncOp, ReturnOp};
 use crate::transforms::emit::Emit;
 use crate::vector;
+
+/// The system calls this function, so it keeps its signature.
+const ENTRY_POINT: &str = "main";
+
+/// Whether a function or a call says how LLVM is to pass an integer, which would not hold for a vector.
+fn has_llvm_attributes(op: Op, ir: &Ir) -> bool {
+    let lists = ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| op.attribute_as::<ArrayAttr>(ir, name));
+    let mut all = lists.flat_map(|list| list.items(ir)).filter_map(|item| item.cast::<DictionaryAttr>(ir));
+    all.any(|each| ["llvm.signext", "llvm.zeroext", "llvm.range"].into_iter().any(|name| each.get(ir, name).is_some()))
+}
 
 /// The vector in which each element of the wide `ty` is followed by its high half. One dimension stays one, since
 /// that is what can be lowered; to several, one of size 2 is added.
@@ -58,14 +68,17 @@ pub(super) fn pack_all(halving: Halving, rewriter: &mut Rewriter<'_>, root: Op) 
     let (mut calls, mut pinned) = (Vec::new(), HashSet::new());
     for op in root.walk(ir) {
         match op.cast::<CallOp>(ir) {
-            Some(call) => calls.extend(call.lookup_symbol(ir, call.callee(ir)).map(|callee| (call, callee))),
-            None => pinned.extend(op.symbol_references(ir).into_iter().filter_map(|name| op.resolve_symbol(ir, name))),
+            Some(call) if !has_llvm_attributes(op, ir) => {
+                calls.extend(call.lookup_symbol(ir, call.callee(ir)).map(|callee| (call, callee)));
+            }
+            _ => pinned.extend(op.symbol_references(ir).into_iter().filter_map(|name| op.resolve_symbol(ir, name))),
         }
     }
     let is_due = |&function: &FuncOp| {
         let signature = function.signature(ir);
         SymbolTable::around(ir, function).is_some_and(|table| root.contains(ir, table.op()))
-            && Op::from(function) != root
+            && function.sym_name(ir).as_str(ir) != ENTRY_POINT
+            && !has_llvm_attributes(function.into(), ir)
             && function.entry(ir).is_some()
             && !pinned.contains(&Op::from(function))
             && signature.inputs(ir).iter().chain(signature.results(ir)).any(|&ty| halving.is_wide(ty, ir))

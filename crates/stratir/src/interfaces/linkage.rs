@@ -10,7 +10,8 @@ pub trait Linkable {
     /// Whether something outside its symbol table may use it.
     fn visible_outside(self, ir: &Ir) -> bool;
 
-    /// Whether its definition, if it has one, is the one that the program will use. Linking may replace others.
+    /// Whether its definition, if it has one, is the one that the program will use. The linker or the loader
+    /// may replace others, so nothing may be concluded from their bodies or values, nor may their signatures change.
     fn exact(self, ir: &Ir) -> bool;
 
     /// Whether any definition that may replace its own comes from the same source. Its body can then be inlined,

@@ -8,7 +8,7 @@ use crate::context::contains;
 use crate::parallel::with_stack;
 use crate::rewrite::InsertPoint;
 use crate::traits::flag;
-use crate::{Attribute, Context, Element, Result, Rewriter};
+use crate::{Attribute, Context, Element, OpHandle, OpKind, Result, Rewriter};
 
 /// From where a symbol may be referred to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -160,6 +160,21 @@ impl SymbolTable {
         let block = self.0.regions(ir).next()?.entry(ir)?;
         let unit = ir.block_record(block).0;
         unit.find_symbol(ir, block.0.index(), name).map(|op| unit.op(op))
+    }
+
+    /// The ops of kind `T` in the table that are not symbols, in order. The time does not depend on the other ops.
+    #[track_caller]
+    pub fn unnamed_ops<T: OpHandle>(self, ir: &Ir) -> Vec<T> {
+        self.unnamed_of_kind(ir, OpKind::of::<T>()).into_iter().filter_map(|op| op.cast(ir)).collect()
+    }
+
+    #[track_caller]
+    fn unnamed_of_kind(self, ir: &Ir, kind: OpKind) -> Vec<Op> {
+        let Some(block) = self.0.regions(ir).next().and_then(|region| region.entry(ir)) else { return Vec::new() };
+        let unit = ir.block_record(block).0;
+        let mut ops: Vec<Op> = unit.find_unnamed(ir, block.0.index(), kind).map(|op| unit.op(op)).collect();
+        ops.sort_by(|&first, &second| second.is_before_in_block(ir, first).cmp(&first.is_before_in_block(ir, second)));
+        ops
     }
 
     /// The symbol that `reference` means, following `::` through nested tables.

@@ -1,14 +1,16 @@
 //! The table of a block's symbols: built at the first lookup, and kept current from then on.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::unit::Unit;
 use crate::builtin::StringAttr;
-use crate::{Attribute, Context};
+use crate::{Attribute, Context, OpKind};
 
 #[derive(Clone, Default)]
 pub(crate) struct SymbolIndex {
     ops: HashMap<StringAttr, u32>,
+    /// The ops that have no name.
+    unnamed: HashMap<OpKind, HashSet<u32>>,
     /// Invalid IR may hold a name twice. The first op wins.
     has_duplicates: bool,
 }
@@ -23,42 +25,56 @@ impl Unit {
         name?.cast(context)
     }
 
-    pub(crate) fn find_symbol(&self, context: &Context, block: u32, name: StringAttr) -> Option<u32> {
-        let index = self.blocks[block as usize].symbols.get_or_init(|| {
+    fn symbol_index(&self, context: &Context, block: u32) -> &SymbolIndex {
+        self.blocks[block as usize].symbols.get_or_init(|| {
             let mut index = SymbolIndex::default();
             for op in self.ops_of(block) {
-                if let Some(name) = self.symbol_name(context, op) {
-                    index.has_duplicates |= index.ops.try_insert(name, op).is_err();
+                match self.symbol_name(context, op) {
+                    Some(name) => index.has_duplicates |= index.ops.try_insert(name, op).is_err(),
+                    None => _ = index.unnamed.entry(self.ops[op as usize].kind).or_default().insert(op),
                 }
             }
             Box::new(index)
-        });
-        index.ops.get(&name).copied()
+        })
     }
 
-    /// The index of the op's block, if there is one, and the op's name, if it has one.
+    pub(crate) fn find_symbol(&self, context: &Context, block: u32, name: StringAttr) -> Option<u32> {
+        self.symbol_index(context, block).ops.get(&name).copied()
+    }
+
+    /// The ops of this kind in the block that have no name, in no particular order.
+    pub(crate) fn find_unnamed(&self, context: &Context, block: u32, kind: OpKind) -> impl Iterator<Item = u32> {
+        self.symbol_index(context, block).unnamed.get(&kind).into_iter().flatten().copied()
+    }
+
+    /// The index of the op's block, if there is one, and the op's name.
     #[inline]
-    fn indexed_name(&mut self, context: &Context, op: u32) -> Option<(&mut SymbolIndex, StringAttr)> {
+    fn index_and_name(&mut self, context: &Context, op: u32) -> Option<(&mut SymbolIndex, Option<StringAttr>)> {
         let block = self.ops[op as usize].block as usize;
         self.blocks.get(block)?.symbols.get()?;
-        let name = self.symbol_name(context, op)?;
+        let name = self.symbol_name(context, op);
         Some((self.blocks[block].symbols.get_mut()?, name))
     }
 
     #[inline]
     pub(crate) fn index_symbol(&mut self, context: &Context, op: u32) {
-        if self.indexed_name(context, op).is_some_and(|(index, name)| index.ops.insert(name, op).is_some()) {
-            self.forget_index(op);
+        let kind = self.ops[op as usize].kind;
+        let Some((index, name)) = self.index_and_name(context, op) else { return };
+        match name {
+            Some(name) if index.ops.insert(name, op).is_some() => self.forget_index(op),
+            Some(_) => {}
+            None => _ = index.unnamed.entry(kind).or_default().insert(op),
         }
     }
 
     #[inline]
     pub(crate) fn unindex_symbol(&mut self, context: &Context, op: u32) {
-        if let Some((index, name)) = self.indexed_name(context, op) {
-            index.ops.remove(&name);
-            if index.has_duplicates {
-                self.forget_index(op);
-            }
+        let kind = self.ops[op as usize].kind;
+        let Some((index, name)) = self.index_and_name(context, op) else { return };
+        match name {
+            Some(_) if index.has_duplicates => self.forget_index(op),
+            Some(name) => _ = index.ops.remove(&name),
+            None => _ = index.unnamed.entry(kind).or_default().remove(&op),
         }
     }
 

@@ -22,7 +22,9 @@ pub(super) fn parse_op_bundles(parser: &mut OpParser<'_, '_>) -> Result<ParsedBu
             bundle_types = parser.types()?;
         }
         if bundle.len() != bundle_types.len() {
-            return Err(parser.op_error("needs one type for each operand of a bundle"));
+            let (wanted, given) = (bundle.len(), bundle_types.len());
+            let problem = format_args!("needs one type for each operand of a bundle: {wanted}, but has {given}");
+            return Err(parser.op_error(problem));
         }
         parser.expect(")")?;
         names.push(bundle);

@@ -2,13 +2,14 @@
 
 use stratir::DialectId;
 use stratir::analysis::DataLayout;
-use stratir::builtin::{ArrayAttr, DictionaryAttr, FusedLoc, IntegerAttr, IntegerType, StringAttr, TypeAttr};
+use stratir::builtin::{DictionaryAttr, FusedLoc, IntegerAttr, IntegerType, StringAttr, TypeAttr};
 use stratir::prelude::*;
 
+use super::passthrough::{call_has, passes_through, passthrough};
 use super::{AddressOfOp, AllocaOp, CallIntrinsicOp, CallOp, ConstantOp, DbgDeclareOp, DbgLabelOp, DbgValueOp};
 use super::{DefaultPointer, DiSubprogramAttr, FuncOp, InvokeOp, LandingpadOp, LifetimeEndOp, LifetimeStartOp, Llvm};
+use super::{InlineAsmOp, TailCallKind, VaStartOp};
 use super::{LoopAnnotationAttr, MemcpyOp, NoAliasScopeDeclOp, ResumeOp, StackRestoreOp, StackSaveOp};
-use super::{TailCallKind, VaStartOp};
 
 pub(super) fn attach(context: &mut Context) {
     context.attach::<InlinedFunction>().attach::<InlinedCall>().attach::<Allocation>().attach::<Rules>();
@@ -36,24 +37,70 @@ const SHARED_PROPERTIES: [&str; 17] = [
 ];
 
 /// How the names of such entries of `passthrough` start.
-const SHARED_PASSTHROUGH: [&str; 13] = [
+const SHARED_PASSTHROUGH: &[&str] = &[
+    // What code means.
     "strictfp",
     "null_pointer_is_valid",
+    "null-pointer-is-valid",
+    "no-builtin",
+    "denormal-fp-math",
+    "unsafe-fp-math",
+    "approx-func-fp-math",
+    "less-precise-fpmad",
+    "no-infs-fp-math",
+    "no-nans-fp-math",
+    "no-signed-zeros-fp-math",
+    "nvptx-f32ftz",
+    "amdgpu-ieee",
+    "amdgpu-dx10-clamp",
+    "aarch64_",
+    // How it is checked and hardened.
     "sanitize_",
+    "nosanitize_",
+    "disable_sanitizer_instrumentation",
+    "noprofile",
+    "skipprofile",
+    "use-sample-profile",
+    "sign-return-address",
+    "branch-protection",
+    "branch-target-enforcement",
+    "ptrauth-",
+    "zero-call-used-regs",
     "ssp",
     "safestack",
     "shadowcallstack",
     "speculative_load_hardening",
-    "no-builtin",
-    "noimplicitfloat",
+    // How it may use the stack.
     "probe-stack",
+    "stack-probe-size",
+    "no-stack-arg-probe",
+    "split-stack",
+    "noredzone",
+    "alignstack",
+    "stackrealign",
+    "no-realign-stack",
+    // Which instructions it may use.
+    "noimplicitfloat",
+    "no-jump-tables",
+    "mips16",
+    "nomips16",
+    "micromips",
+    "nomicromips",
     "target-",
     "min-legal-vector-width",
     "use-soft-float",
 ];
 
 /// How the names of the intrinsics that look at their function's frame start, after `llvm.`.
-const FRAME_INTRINSICS: [&str; 10] = [
+const FRAME_INTRINSICS: &[&str] = &[
+    "localaddress",
+    "stackaddress",
+    "stackprotector",
+    "gcroot",
+    "seh.",
+    "swift.async.context.addr",
+    "experimental.convergence.entry",
+    "experimental.guard",
     "va_start",
     "localescape",
     "returnaddress",
@@ -66,26 +113,14 @@ const FRAME_INTRINSICS: [&str; 10] = [
     "eh.",
 ];
 
-/// Each entry of a function's `passthrough`, with its name.
-fn passthrough(ir: &Ir, function: Op) -> impl Iterator<Item = (&str, Attribute)> {
-    let entries = function.attribute_as::<ArrayAttr>(ir, "passthrough").map_or(&[][..], |array| array.items(ir));
-    entries.iter().filter_map(move |&entry| {
-        let name = entry.cast::<ArrayAttr>(ir).map_or(Some(entry), |pair| pair.items(ir).first().copied());
-        Some((name?.cast::<StringAttr>(ir)?.as_str(ir), entry))
-    })
-}
-
-fn passes_through(ir: &Ir, function: impl Into<Op>, names: &[&str]) -> bool {
-    passthrough(ir, function.into()).any(|(name, _)| names.contains(&name))
-}
-
 fn have_same_target(ir: &Ir, caller: Op, callee: Op) -> bool {
     let shared = |function| {
         passthrough(ir, function).filter(|(name, _)| SHARED_PASSTHROUGH.iter().any(|start| name.starts_with(start)))
     };
     let personality = callee.attribute(ir, "personality");
     SHARED_PROPERTIES.iter().all(|name| caller.attribute(ir, name) == callee.attribute(ir, name))
-        && shared(caller).eq(shared(callee))
+        && shared(caller).count() == shared(callee).count()
+        && shared(caller).all(|entry| shared(callee).any(|other| other == entry))
         && (personality.is_none() || personality == caller.attribute(ir, "personality"))
 }
 
@@ -117,7 +152,7 @@ impl InlinableFunction for InlinedFunction {
             && !self.0.arm_new_za(ir)
             && self.0.instrument_function_entry(ir).is_none()
             && self.0.instrument_function_exit(ir).is_none()
-            && !passes_through(ir, self.0, &["returns_twice", "presplitcoroutine", "noduplicate"])
+            && !passes_through(ir, self.0, &["returns_twice", "presplitcoroutine", "noduplicate", "hybrid_patchable"])
     }
 
     fn may_be_optimized(self, ir: &Ir) -> bool {
@@ -169,6 +204,8 @@ impl InlinableCall for InlinedCall {
             && call.var_callee_type(ir).is_none_or(|ty| ty == function.function_type(ir))
             && call.tail_call_kind(ir) != TailCallKind::MustTail
             && call.op_bundle_operands(ir).is_empty()
+            // What the call forbids would be lost with it.
+            && !call_has(ir, call, &["noinline", "noduplicate", "nomerge"])
             // The inlined calls need a place in the caller's subprogram.
             && (!has_subprogram(ir, caller) || call.location(ir).find_place(ir).is_some())
             && !passes_through(ir, caller, &["naked"])
@@ -226,17 +263,22 @@ fn is_frame_intrinsic(name: &str) -> bool {
     name.strip_prefix("llvm.").is_some_and(|name| FRAME_INTRINSICS.iter().any(|start| name.starts_with(start)))
 }
 
-/// Whether a call from `user` to the function of this name depends on the frame that it is made from.
+/// Whether a call from `user` to the function of this name must stay in its function: it depends on the frame that it is
+/// made from, or it may not be copied.
 fn needs_frame(ir: &Ir, user: Op, name: StringAttr) -> bool {
     let text = name.as_str(ir);
     is_frame_intrinsic(text)
         || matches!(text.trim_start_matches('_'), "setjmp" | "sigsetjmp" | "vfork" | "getcontext")
-        || user.lookup_symbol(ir, name).is_some_and(|symbol| passes_through(ir, symbol, &["returns_twice"]))
+        || user
+            .lookup_symbol(ir, name)
+            .is_some_and(|symbol| passes_through(ir, symbol, &["returns_twice", "noduplicate"]))
 }
 
 impl InliningRules for Rules {
     fn can_inline_op(self, ir: &Ir, op: Op) -> bool {
-        if let Some(call) = op.cast::<CallOp>(ir) {
+        if call_has(ir, op, &["noduplicate", "returns_twice"]) {
+            false
+        } else if let Some(call) = op.cast::<CallOp>(ir) {
             call.tail_call_kind(ir) != TailCallKind::MustTail
                 && !call.callee(ir).is_some_and(|name| needs_frame(ir, op, name))
         } else if let Some(call) = op.cast::<CallIntrinsicOp>(ir) {
@@ -269,9 +311,12 @@ impl InliningRules for Rules {
         // `tail` promises not to touch the frame, which now holds the caller's allocations too.
         let is_tail =
             |op: Op| op.cast::<CallOp>(rewriter).is_some_and(|op| op.tail_call_kind(rewriter) == TailCallKind::Tail);
-        if is_tail(op) && !is_tail(call) {
-            let none = <TailCallKind as stratir::define::PropertyKind>::encode(TailCallKind::None, rewriter);
-            rewriter.set_attribute(op, "TailCallKind", none);
+        let assembly = op.cast::<InlineAsmOp>(rewriter).filter(|op| op.tail_call_kind(rewriter) == TailCallKind::Tail);
+        match (op.cast::<CallOp>(rewriter).filter(|_| is_tail(op)), assembly) {
+            _ if is_tail(call) => {}
+            (Some(inner), _) => inner.set_tail_call_kind(rewriter, TailCallKind::None),
+            (_, Some(assembly)) => assembly.set_tail_call_kind(rewriter, TailCallKind::None),
+            _ => {}
         }
     }
 }

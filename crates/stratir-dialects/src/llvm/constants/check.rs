@@ -24,6 +24,12 @@ fn require(holds: bool, ty: Type, context: &Context, what: &str) -> Checked {
     if holds { Ok(()) } else { Err(format!("cannot make {} from {what}", ty.display(context))) }
 }
 
+fn require_count(items: &[Attribute], wanted: u64, ty: Type, context: &Context) -> Checked {
+    let given = items.len() as u64;
+    require(given == wanted, ty, context, "this number of elements")
+        .map_err(|problem| format!("{problem}: it needs {wanted}, but has {given}"))
+}
+
 /// For what MLIR can spell, this is as lenient as MLIR is.
 pub(super) fn check_constant(value: Attribute, ty: Type, context: &Context) -> Checked {
     if value.is::<IntegerAttr>(context) {
@@ -125,7 +131,11 @@ fn check_elements(value: Attribute, shaped: Type, ty: Type, context: &Context) -
         scalar = vector.element_type(context);
     }
     require(scalar != ty, ty, context, "a list of elements")?;
-    require(count == shaped.element_count(context), ty, context, "this number of elements")?;
+    if count != shaped.element_count(context) {
+        let wanted = count.map_or_else(|| "more than 2^64".into(), |count| count.to_string());
+        let (ty, shaped) = (ty.display(context), shaped.display(context));
+        return Err(format!("cannot make {ty} from this number of elements: it needs {wanted}, but has {shaped}"));
+    }
     let element = shaped.element_or_self(context).element_or_self(context);
     match element.float_format(context) {
         Some(format) => check_float(format, scalar, context),
@@ -137,7 +147,7 @@ fn check_elements(value: Attribute, shaped: Type, ty: Type, context: &Context) -
 
 fn check_struct(array: ArrayAttr, structure: StructType, context: &Context) -> Checked {
     let (items, fields) = (array.items(context), structure.fields(context));
-    require(items.len() == fields.len(), structure.into(), context, "this number of elements")?;
+    require_count(items, fields.len() as u64, structure.into(), context)?;
     let fits = |(&item, &field): (&Attribute, &Type)| {
         let is_plain = Either::<Either<SignlessInteger, Index>, AnyFloat>::accepts(field, context);
         is_plain
@@ -146,7 +156,8 @@ fn check_struct(array: ArrayAttr, structure: StructType, context: &Context) -> C
     };
     match items.iter().zip(fields).position(|pair| !fits(pair)) {
         Some(index) => Err(format!(
-            "needs element #{index} to be a number of its field's type; `#llvm.aggregate` can hold other things"
+            "needs element #{index} to be a number of its field's type, {}; `#llvm.aggregate` can hold other things",
+            fields[index].display(context)
         )),
         None => Ok(()),
     }
@@ -158,12 +169,12 @@ fn check_array_of_structs(array: ArrayAttr, ty: Type, context: &Context) -> Chec
     while let Some((array, ty)) = pending.pop() {
         let items = array.items(context);
         if let Some(structure) = ty.cast::<StructType>(context) {
-            require(items.len() == structure.fields(context).len(), ty, context, "this number of elements")?;
+            require_count(items, structure.fields(context).len() as u64, ty, context)?;
             continue;
         }
         let Some(outer) = ty.cast::<ArrayType>(context) else { return require(false, ty, context, "an array") };
         let element = outer.element_type(context);
-        require(items.len() as u64 == outer.length(context), ty, context, "this number of elements")?;
+        require_count(items, outer.length(context), ty, context)?;
         let is_nested = element.is::<ArrayType>(context) || element.is::<StructType>(context);
         require(is_nested, ty, context, "`[...]`: use `dense<...>` or `#llvm.aggregate`")?;
         for &item in items.iter().filter(|item| !item.is::<ZeroAttr>(context) && !item.is::<UndefAttr>(context)) {

@@ -1,5 +1,6 @@
 //! What a constant's value says of itself.
 
+use stratir::builtin::DenseResourceElementsAttr;
 use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerType, OpaqueAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
@@ -7,6 +8,9 @@ use stratir::prelude::*;
 use super::check::is_extension;
 use super::{AggregateAttr, BytesAttr, SplatAttr, SymbolAddrAttr};
 use crate::llvm::{ArrayType, is_compatible_type};
+
+/// The most lanes that a fold copies out of a resource.
+const MOST_RESOLVED_LANES: u64 = 1 << 12;
 
 /// The six kinds of value that a [`ConstantOp`](super::ConstantOp) holds, whichever way they are spelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +85,15 @@ fn nested_arrays(shaped: Type, context: &Context) -> Option<Type> {
         .iter()
         .rev()
         .try_fold(ty, |ty, &size| Some(ArrayType::try_new(context, ty, size.try_into().ok()?).ok()?.into()))
+}
+
+/// A vector of type `ty` that a resource holds, as the dense elements that folds read.
+pub(super) fn resolved_vector(value: Attribute, ty: Type, context: &Context) -> Option<Attribute> {
+    let resource = value.cast::<DenseResourceElementsAttr>(context)?;
+    if !ty.is::<VectorType>(context) || ty.element_count(context)? > MOST_RESOLVED_LANES {
+        return None;
+    }
+    DenseElementsAttr::resolve(context, resource).ok().map(Attribute::from)
 }
 
 /// The bits that a number of type `from` gives an integer of `width` bits.

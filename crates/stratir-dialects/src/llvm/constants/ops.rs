@@ -5,7 +5,7 @@ use stratir::prelude::*;
 
 use super::ConstantKind;
 use super::check::{check_constant, check_symbol_addresses};
-use super::kind::{own_type, retyped};
+use super::kind::{own_type, resolved_vector, retyped};
 use crate::llvm::{AddressOfOp, BlockAddressAttr, BlockAddressOp, DsoLocalEquivalentAttr, DsoLocalEquivalentOp};
 use crate::llvm::{LlvmType, PointerType, PoisonAttr, TargetExtensionType, TokenType, UndefAttr, ZeroAttr};
 
@@ -66,6 +66,7 @@ impl SymbolUser for ConstantOp {
 impl Fold for ConstantOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
         let (value, ty) = (self.value(ir), self.res(ir).ty(ir));
+        let value = resolved_vector(value, ty, ir).unwrap_or(value);
         Folded::to(if value.ty(ir) == Some(ty) { value } else { retyped(value, ty, ir).unwrap_or(value) })
     }
 }

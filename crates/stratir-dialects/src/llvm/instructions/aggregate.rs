@@ -1,6 +1,6 @@
 //! Reading and replacing the parts of struct and array values.
 
-use stratir::builtin::{ArrayAttr, DenseElementsAttr};
+use stratir::builtin::{ArrayAttr, DenseElementsAttr, DenseResourceElementsAttr, RankedTensorType};
 use stratir::prelude::*;
 
 use crate::llvm::{ArrayType, LlvmAggregate, LlvmPrimitive, LlvmType, PoisonAttr, StructType, UndefAttr, ZeroAttr};
@@ -84,8 +84,8 @@ fn constant_part(ir: &Ir, mut constant: Attribute, mut ty: Type, position: &[i64
         if constant.is::<ZeroAttr>(ir) || constant.is::<UndefAttr>(ir) || constant.is::<PoisonAttr>(ir) {
             break;
         }
-        if let Some(dense) = constant.cast::<DenseElementsAttr>(ir) {
-            return dense_part(ir, dense, ty, &position[depth..]);
+        if constant.is::<DenseElementsAttr>(ir) || constant.is::<DenseResourceElementsAttr>(ir) {
+            return dense_part(ir, constant, ty, &position[depth..]);
         }
         constant = *constant.cast::<ArrayAttr>(ir)?.items(ir).get(usize::try_from(index).ok()?)?;
         ty = part_type(ir, ty, &[index]).ok()?;
@@ -93,8 +93,8 @@ fn constant_part(ir: &Ir, mut constant: Attribute, mut ty: Type, position: &[i64
     Some(constant)
 }
 
-/// The elements of `dense` fill the nested arrays of `ty` in row-major order.
-fn dense_part(ir: &Ir, dense: DenseElementsAttr, mut ty: Type, position: &[i64]) -> Option<Attribute> {
+/// The elements of `dense`, which may be in a resource, fill the nested arrays of `ty` in row-major order.
+fn dense_part(ir: &Ir, dense: Attribute, mut ty: Type, position: &[i64]) -> Option<Attribute> {
     let (mut offset, mut count) = (0u64, 1u64);
     for &index in position {
         let array = ty.cast::<ArrayType>(ir)?;
@@ -102,7 +102,18 @@ fn dense_part(ir: &Ir, dense: DenseElementsAttr, mut ty: Type, position: &[i64])
         offset = offset * array.length(ir) + u64::try_from(index).ok()?;
         ty = array.element_type(ir);
     }
-    (ty == dense.element_type(ir) && count == dense.count(ir)).then(|| dense.element(ir, offset))?
+    let shaped = dense.ty(ir)?;
+    if shaped.shaped_element(ir) != Some(ty) || shaped.element_count(ir) != Some(count) {
+        return None;
+    }
+    let Some(resource) = dense.cast::<DenseResourceElementsAttr>(ir) else {
+        return dense.cast::<DenseElementsAttr>(ir)?.element(ir, offset);
+    };
+    // Only the one element is copied, since the resource may be huge.
+    let blob = resource.checked_blob(ir).ok()?;
+    let size = blob.bytes().len() / count as usize;
+    let bytes = blob.bytes()[offset as usize * size..][..size].to_vec();
+    DenseElementsAttr::from_bytes(ir, RankedTensorType::new(ir, [1], ty, None), bytes).ok()?.element(ir, 0)
 }
 
 impl Fold for ExtractValueOp {

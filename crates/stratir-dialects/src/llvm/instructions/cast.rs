@@ -102,8 +102,15 @@ impl Verify for BitcastOp {
             [from, to] if from != to => "cannot change a pointer's address space; that takes 'llvm.addrspacecast'",
             _ => return Ok(()),
         };
-        Err(self.error(ir, problem))
+        Err(wrong_cast(self.into(), ir, problem))
     }
+}
+
+/// An error that states a rule, and the types of the cast that breaks it.
+#[cold]
+fn wrong_cast(op: Op, ir: &Ir, rule: &str) -> Diagnostic {
+    let (from, to) = (op.operand(ir, 0).ty(ir).display(ir), op.result_at(ir, 0).ty(ir).display(ir));
+    op.error(ir, format_args!("{rule}; it casts {from} to {to}"))
 }
 
 /// Whether both types are scalars, or vectors of one length.
@@ -118,10 +125,10 @@ fn have_same_lanes(ir: &Ir, first: Value, second: Value) -> bool {
 fn check_extension(op: Op, ir: &Ir) -> Result<()> {
     let (input, result) = (op.operand(ir, 0), op.result_at(ir, 0));
     if !have_same_lanes(ir, input, result) {
-        return Err(op.error(ir, "needs two scalars, or two vectors of one length"));
+        return Err(wrong_cast(op, ir, "needs two scalars, or two vectors of one length"));
     }
     if width_of(ir, result) <= width_of(ir, input) {
-        return Err(op.error(ir, "must give a wider integer than it takes"));
+        return Err(wrong_cast(op, ir, "must give a wider integer than it takes"));
     }
     Ok(())
 }

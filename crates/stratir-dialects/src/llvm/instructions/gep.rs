@@ -148,8 +148,10 @@ fn print_indices(printer: &mut OpPrinter<'_>, values: Values<'_>, raw: DenseArra
 impl Verify for GepOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let raw = self.raw_constant_indices(ir).integers(ir);
-        if raw.clone().filter(|&index| index == DYNAMIC).count() != self.dynamic_indices(ir).len() {
-            return Err(self.error(ir, "needs one operand for each dynamic index in `rawConstantIndices`"));
+        let (wanted, given) = (raw.clone().filter(|&index| index == DYNAMIC).count(), self.dynamic_indices(ir).len());
+        if wanted != given {
+            let rule = "needs one operand for each dynamic index in `rawConstantIndices`";
+            return Err(self.error(ir, format_args!("{rule}: {wanted}, but has {given}")));
         }
         if self.no_wrap_flags(ir) == GepNoWrapFlags::INBOUNDS_FLAG {
             return Err(self.error(ir, "cannot have `inbounds_flag` alone; use `inbounds`"));

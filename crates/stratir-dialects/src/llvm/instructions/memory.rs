@@ -152,10 +152,11 @@ memory_access! {
 }
 
 pub(super) fn check_dereferenceable(op: Op, ir: &Ir) -> Result<()> {
-    match op.result_at(ir, 0).ty(ir).is::<PointerType>(ir) {
-        true => Ok(()),
-        false => Err(op.error(ir, "can be `dereferenceable` only if it gives a pointer")),
+    let ty = op.result_at(ir, 0).ty(ir);
+    if ty.is::<PointerType>(ir) {
+        return Ok(());
     }
+    Err(op.error(ir, format_args!("can be `dereferenceable` only if it gives a pointer, but gives {}", ty.display(ir))))
 }
 
 macro_rules! plain_access {

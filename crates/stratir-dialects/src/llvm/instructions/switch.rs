@@ -59,7 +59,9 @@ fn parse_case_value(parser: &mut OpParser<'_, '_>, ty: Type, width: u32) -> Resu
 
 fn parse_cases(parser: &mut OpParser<'_, '_>, ty: Type) -> Result<Cases> {
     let (context, mut values, mut edges) = (parser.context(), Vec::new(), Edges::default());
-    let width = ty.int_width(context).ok_or_else(|| parser.op_error("needs an integer to switch on"))?;
+    let width = ty.int_width(context).ok_or_else(|| {
+        parser.op_error(format_args!("needs an integer to switch on, but has {}", ty.display(context)))
+    })?;
     parser.each("[", "]", |parser| {
         values.push(parse_case_value(parser, ty, width)?);
         parser.expect(":")?;
@@ -95,14 +97,20 @@ fn print_cases(
 impl Verify for SwitchOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
         let (values, destinations) = (self.case_values(ir), self.successors(ir).len() - 1);
-        if values.map_or(0, |values| values.count(ir)) != destinations as u64 {
-            return Err(self.error(ir, "needs one case value for each successor but the default"));
+        let miscounted =
+            |rule, given: u64| Err(self.error(ir, format_args!("needs {rule}: {destinations}, but has {given}")));
+        let (cases, lists) = (values.map_or(0, |values| values.count(ir)), self.case_arguments(ir).len());
+        if cases != destinations as u64 {
+            return miscounted("one case value for each successor but the default", cases);
         }
-        if self.case_arguments(ir).len() != destinations {
-            return Err(self.error(ir, "needs one list of operands for each case"));
+        if lists != destinations {
+            return miscounted("one list of operands for each case", lists as u64);
         }
-        if values.is_some_and(|values| values.element_type(ir) != self.value(ir).ty(ir)) {
-            return Err(self.error(ir, "needs case values of the type that it switches on"));
+        let wanted = self.value(ir).ty(ir);
+        if let Some(given) = values.map(|values| values.element_type(ir)).filter(|&given| given != wanted) {
+            let (wanted, given) = (wanted.display(ir), given.display(ir));
+            let problem = format_args!("needs case values of the type that it switches on: {wanted}, but has {given}");
+            return Err(self.error(ir, problem));
         }
         self.branch_weights(ir).map_or(Ok(()), |weights| check_weights(self.into(), ir, &weights))
     }
@@ -188,10 +196,11 @@ fn print_edges(printer: &mut OpPrinter<'_>, destinations: Vec<Block>, arguments:
 
 impl Verify for IndirectBrOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        match self.arguments(ir).len() == self.successors(ir).len() {
-            true => Ok(()),
-            false => Err(self.error(ir, "needs one list of operands for each successor")),
+        let (wanted, given) = (self.successors(ir).len(), self.arguments(ir).len());
+        if given == wanted {
+            return Ok(());
         }
+        Err(self.error(ir, format_args!("needs one list of operands for each successor: {wanted}, but has {given}")))
     }
 }
 

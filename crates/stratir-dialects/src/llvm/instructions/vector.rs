@@ -68,7 +68,9 @@ pub struct ShuffleVectorOp {
 
 fn parse_shuffled_type(parser: &mut OpParser<'_, '_>, ty: Type, mask: Option<Vec<i32>>) -> Result<Type> {
     let (context, length) = (parser.context(), mask.unwrap_or_default().len() as i64);
-    let vector = ty.cast::<VectorType>(context).ok_or_else(|| parser.op_error("needs vectors"))?;
+    let vector = ty
+        .cast::<VectorType>(context)
+        .ok_or_else(|| parser.op_error(format_args!("needs vectors, but has {}", ty.display(context))))?;
     let shuffled = VectorType::try_new(context, [length], [vector.is_scalable(context)], vector.element_type(context));
     shuffled.map(Type::from).map_err(|problem| parser.op_error(problem))
 }

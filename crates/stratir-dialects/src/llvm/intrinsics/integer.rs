@@ -98,7 +98,13 @@ struct SameWidthOperands;
 impl OpTrait for SameWidthOperands {
     const VERIFY: Option<fn(Op, &Ir) -> Result<()>> = Some(|op, ir| {
         let mut elements = op.operands(ir).types().map(|ty| ty.element_or_self(ir));
-        if elements.next() == elements.next() { Ok(()) } else { Err(op.error(ir, "needs operands of one width")) }
+        match elements.next().zip(elements.next()) {
+            Some((first, second)) if first != second => {
+                let (first, second) = (first.display(ir), second.display(ir));
+                Err(op.error(ir, format_args!("needs operands of one width, but has {first} and {second}")))
+            }
+            _ => Ok(()),
+        }
     });
 }
 

@@ -77,7 +77,8 @@ fn verify_pointer_per_lane(op: Op, ir: &Ir, pointers: Value, data: Value) -> Res
     if lanes(pointers.ty(ir), ir) == lanes(data.ty(ir), ir) {
         return Ok(());
     }
-    Err(op.error(ir, format_args!("needs one pointer for each lane of {}", data.ty(ir).display(ir))))
+    let (data, pointers) = (data.ty(ir).display(ir), pointers.ty(ir).display(ir));
+    Err(op.error(ir, format_args!("needs one pointer for each lane of {data}, but has {pointers}")))
 }
 
 impl Verify for MaskedGatherOp {

@@ -123,7 +123,9 @@ impl Verify for CallOp {
         let site = self.site(ir);
         site.check(ir, self.var_callee_type(ir))?;
         if site.name.is_none() && !self.operand(ir, 0).ty(ir).is::<PointerType>(ir) {
-            return Err(self.error(ir, "names no callee, so its first operand must be a pointer"));
+            let given = self.operand(ir, 0).ty(ir).display(ir);
+            let problem = format_args!("names no callee, so its first operand must be a pointer, not {given}");
+            return Err(self.error(ir, problem));
         }
         verify_op_bundles(self.into(), ir, self.op_bundle_operands(ir).len(), self.op_bundle_tags(ir))
     }

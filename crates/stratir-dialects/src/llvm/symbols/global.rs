@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 use stratir::builtin::{
-    ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr, SparseElementsAttr, StringAttr, SymbolRefAttr,
+    ArrayAttr, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, SparseElementsAttr, StringAttr,
+    SymbolRefAttr,
 };
 use stratir::prelude::*;
 use stratir::text::RegionStyle;
@@ -77,6 +78,10 @@ fn is_zero(value: Attribute, context: &Context) -> bool {
                 None => dense.bytes(context).iter().all(|&byte| byte == 0),
             };
             if !all_zero {
+                return false;
+            }
+        } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(context) {
+            if !resource.checked_blob(context).is_ok_and(|blob| blob.bytes().iter().all(|&byte| byte == 0)) {
                 return false;
             }
         } else if !value.cast::<IntegerAttr>(context).is_some_and(|integer| integer.value(context).is_zero())

@@ -3,6 +3,7 @@
 use stratir::builtin::{ArrayAttr, StringAttr};
 use stratir::prelude::*;
 
+use crate::llvm::passthrough::call_has;
 use crate::llvm::{AsmDialect, LlvmType, PointerType, TailCallKind};
 
 /// Runs assembly code for the target.
@@ -50,7 +51,9 @@ impl MemoryEffects for InlineAsmOp {
         // Even without `has_side_effects`, the code may reach memory through a clobber or a pointer.
         let clobbers_memory = self.constraints(ir).bytes(ir).windows(8).any(|window| window == b"{memory}");
         let takes_pointer = self.args(ir).types().any(|ty| ty.element_or_self(ir).is::<PointerType>(ir));
-        if self.has_side_effects(ir) || clobbers_memory || takes_pointer {
+        // Code with no output can only be there for its effects, and convergent code depends on where it runs.
+        let is_pinned = self.res(ir).is_none() || call_has(ir, self, &["convergent"]);
+        if self.has_side_effects(ir) || clobbers_memory || takes_pointer || is_pinned {
             effects.add_barrier();
         }
     }

@@ -1,23 +1,29 @@
 //! What a symbol's linkage allows.
 
-use stratir::builtin::{StringAttr, SymbolRefAttr};
+use stratir::SymbolTable;
+use stratir::builtin::{IntegerAttr, NamedAttribute, SymbolRefAttr};
 use stratir::interfaces::Linkable;
 use stratir::model;
 use stratir::prelude::*;
 
-use super::{AliasOp, FuncOp, GlobalOp, IFuncOp};
-use crate::llvm::Linkage;
+use super::{AliasOp, FuncOp, GlobalOp, IFuncOp, ModuleFlagsOp};
+use crate::llvm::passthrough::passes_through;
+use crate::llvm::{CallingConvention, Linkage, ModuleFlagAttr, Visibility};
 
 #[derive(Default)]
 struct Facts {
     linkage: Linkage,
+    dso_local: bool,
+    visibility: Visibility,
     comdat: Option<SymbolRefAttr>,
     is_declaration: bool,
-    /// A program can reach what is in a section through the section's bounds, with no name.
-    in_section: bool,
-    written_at_load: bool,
-    /// Its assembly reads the arguments and returns, neither of which the body shows.
-    is_naked: bool,
+    /// A program can reach it with no reference: through the bounds of its section, or by launching it as a kernel.
+    is_reached_otherwise: bool,
+    /// The loader may write it, choose it or patch it.
+    set_at_load: bool,
+    /// Callers do not go by its body. The assembly of a `naked` function reads the arguments and returns, neither of
+    /// which the body shows, and a call of a `nobuiltin` one may be taken for the library's.
+    is_opaque: bool,
 }
 
 impl Facts {
@@ -25,6 +31,37 @@ impl Facts {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
             || self.linkage != Linkage::Appending && op.symbol_visibility(ir) == stratir::Visibility::Private
     }
+
+    /// Whether the program may end up with a definition that does something else.
+    fn is_interposable(&self, op: Op, ir: &Ir) -> bool {
+        let binds_locally = self.dso_local || self.visibility != Visibility::Default;
+        match self.linkage {
+            _ if self.set_at_load => true,
+            Linkage::Internal | Linkage::Private => false,
+            Linkage::External | Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally => {
+                !binds_locally && has_semantic_interposition(op, ir)
+            }
+            Linkage::Linkonce | Linkage::Weak | Linkage::ExternWeak | Linkage::Common | Linkage::Appending => true,
+        }
+    }
+}
+
+/// Whether the module around `symbol` says that another shared object may replace what it exports.
+fn has_semantic_interposition(symbol: Op, ir: &Ir) -> bool {
+    let Some(table) = SymbolTable::around(ir, symbol) else { return false };
+    let is_it = |flag: ModuleFlagAttr| {
+        flag.key(ir).bytes(ir) == b"SemanticInterposition"
+            && flag.value(ir).cast::<IntegerAttr>(ir).is_some_and(|number| !number.value(ir).is_zero())
+    };
+    let lists = table.unnamed_ops::<ModuleFlagsOp>(ir);
+    lists.iter().flat_map(|list| list.flags(ir).items(ir)).filter_map(|flag| flag.cast(ir)).any(is_it)
+}
+
+fn is_kernel(function: FuncOp, ir: &Ir) -> bool {
+    use CallingConvention::{AmdgpuKernel, PtxKernel, SpirKernel};
+    let is_mark = |mark: &NamedAttribute| matches!(mark.name().bytes(ir), b"nvvm.kernel" | b"rocdl.kernel");
+    matches!(function.calling_convention(ir), PtxKernel | SpirKernel | AmdgpuKernel)
+        || function.discardable_attributes(ir).iter().any(is_mark)
 }
 
 macro_rules! linkable {
@@ -39,27 +76,26 @@ macro_rules! linkable {
         impl Linkable for $model {
             fn visible_outside(self, ir: &Ir) -> bool {
                 let facts = Self::FACTS(self.0, ir);
-                facts.in_section || !facts.is_local(self.0.into(), ir)
+                facts.is_reached_otherwise || !facts.is_local(self.0.into(), ir)
             }
 
             fn exact(self, ir: &Ir) -> bool {
                 let facts = Self::FACTS(self.0, ir);
                 matches!(facts.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
-                    && !facts.written_at_load
-                    && !facts.is_naked
+                    && !facts.is_opaque
+                    && !facts.is_interposable(self.0.into(), ir)
             }
 
             fn interchangeable(self, ir: &Ir) -> bool {
-                let linkage = Self::FACTS(self.0, ir).linkage;
-                self.exact(ir)
-                    || matches!(linkage, Linkage::LinkonceOdr | Linkage::WeakOdr | Linkage::AvailableExternally)
+                !Self::FACTS(self.0, ir).is_interposable(self.0.into(), ir)
             }
 
             fn discardable(self, ir: &Ir) -> bool {
                 let facts = Self::FACTS(self.0, ir);
                 let has_other_copies =
                     matches!(facts.linkage, Linkage::Linkonce | Linkage::LinkonceOdr | Linkage::AvailableExternally);
-                !facts.in_section && (facts.is_declaration || has_other_copies || facts.is_local(self.0.into(), ir))
+                !facts.is_reached_otherwise
+                    && (facts.is_declaration || has_other_copies || facts.is_local(self.0.into(), ir))
             }
 
             fn link_group(self, ir: &Ir) -> Option<SymbolRefAttr> {
@@ -73,14 +109,11 @@ linkable!(LinkedFunction, FuncOp, |op, ir| Facts {
     linkage: op.linkage(ir),
     comdat: op.comdat(ir),
     is_declaration: op.is_known_declaration(ir),
-    in_section: op.section(ir).is_some(),
-    written_at_load: false,
-    is_naked: op.passthrough(ir).is_some_and(|entries| {
-        entries
-            .items(ir)
-            .iter()
-            .any(|entry| entry.cast::<StringAttr>(ir).is_some_and(|name| name.as_str(ir) == "naked"))
-    }),
+    is_reached_otherwise: op.section(ir).is_some() || is_kernel(op, ir),
+    dso_local: op.dso_local(ir),
+    visibility: op.visibility(ir),
+    set_at_load: passes_through(ir, op, &["loader-replaceable"]),
+    is_opaque: passes_through(ir, op, &["naked", "nobuiltin"]),
 });
 linkable!(LinkedGlobal, GlobalOp, |op, ir| Facts {
     linkage: op.linkage(ir),
@@ -89,12 +122,19 @@ linkable!(LinkedGlobal, GlobalOp, |op, ir| Facts {
         && op.value(ir).is_none()
         && op.can_read_regions(ir)
         && op.initializer(ir).is_empty(ir),
-    in_section: op.section(ir).is_some(),
-    written_at_load: op.externally_initialized(ir),
-    is_naked: false,
+    is_reached_otherwise: op.section(ir).is_some(),
+    dso_local: op.dso_local(ir),
+    visibility: op.visibility(ir),
+    set_at_load: op.externally_initialized(ir),
+    is_opaque: false,
 });
-linkable!(LinkedAlias, AliasOp, |op, ir| Facts { linkage: op.linkage(ir), ..Facts::default() });
-linkable!(LinkedIFunc, IFuncOp, |op, ir| Facts { linkage: op.linkage(ir), ..Facts::default() });
+linkable!(LinkedAlias, AliasOp, |op, ir| Facts {
+    linkage: op.linkage(ir),
+    dso_local: op.dso_local(ir),
+    visibility: op.visibility(ir),
+    ..Facts::default()
+});
+linkable!(LinkedIFunc, IFuncOp, |op, ir| Facts { linkage: op.linkage(ir), set_at_load: true, ..Facts::default() });
 
 pub(super) fn attach(context: &mut Context) {
     context.attach::<LinkedFunction>().attach::<LinkedGlobal>().attach::<LinkedAlias>().attach::<LinkedIFunc>();

@@ -61,7 +61,9 @@ function_list_rules!(GlobalDtorsOp, dtors);
 fn check_entries(op: Op, ir: &Ir, functions: ArrayAttr, priorities: ArrayAttr, data: ArrayAttr) -> Result<()> {
     let (count, data) = (functions.items(ir).len(), data.items(ir));
     if priorities.items(ir).len() != count || data.len() != count {
-        return Err(op.error(ir, "needs one priority and one item of data for each function"));
+        let rule = "needs one priority and one item of data for each function";
+        let (priorities, data) = (priorities.items(ir).len(), data.len());
+        return Err(op.error(ir, format_args!("{rule}: {count} of each, but has {priorities} and {data}")));
     }
     if !data.iter().all(|&item| item.is::<ZeroAttr>(ir) || FlatSymbolRef::accepts(item, ir)) {
         return Err(op.error(ir, "needs each item of data to be a symbol or `#llvm.zero`"));

@@ -1,0 +1,16 @@
+// RUN: stratir opt --llvm-request-c-wrappers %s | FileCheck %s
+// RUN: stratir opt --pass-pipeline='builtin.module(func.func(llvm-request-c-wrappers))' %s | FileCheck %s
+// RUN: stratir translate --mlir-to-llvmir --llvm-request-c-wrappers %s | FileCheck %s --check-prefix=LLVM
+
+// CHECK: func.func @first(%arg0: memref<?xf32>) attributes {llvm.emit_c_interface}
+// LLVM: define void @_mlir_ciface_first(ptr %0)
+func.func @first(%data: memref<?xf32>) {
+  return
+}
+
+// CHECK: func.func private @outside(i32) attributes {llvm.emit_c_interface}
+// LLVM: declare void @_mlir_ciface_outside(i32)
+func.func private @outside(i32)
+
+// CHECK: llvm.func @lowered(){{$}}
+llvm.func @lowered()

@@ -60,3 +60,23 @@ llvm.func @f() attributes {passthrough = [["noinline", "1"]]}
 
 // expected-error @+1 {{holds itself}}
 llvm.func @f(!llvm.struct<"endless", (struct<"endless">)>)
+
+// -----
+
+// expected-error @+1 {{its text would take more than}}
+llvm.mlir.global @odd_width(dense<1> : tensor<1000000000xi24>) : !llvm.array<1000000000 x i24>
+
+// -----
+
+// expected-error @+1 {{the resource `absent` has no data}}
+llvm.mlir.global @weights(dense_resource<absent> : tensor<2xi8>) : !llvm.array<2 x i8>
+
+// -----
+
+// expected-error @+1 {{LLVM has no attribute for `nvvm.unheard_of`}}
+llvm.func @f() attributes {nvvm.unheard_of}
+
+// -----
+
+// expected-error @+1 {{its `llvm.tls_model` must be one of}}
+llvm.mlir.global thread_local @g(0 : i8) {llvm.tls_model = "fast) global i8 1 ;"} : i8

@@ -1,8 +1,12 @@
 ; RUN: stratir translate --import-llvm --split-input-file --verify-diagnostics %s
 
-; expected-error @+1 {{this is a typed pointer, from LLVM 16 or older; convert}}
-declare i32 @puts(i8*) #0
-attributes #0 = { argmemonly readonly }
+; expected-error @+1 {{nothing can point to `void`}}
+declare i32 @puts(void*)
+
+; -----
+
+; expected-error @+1 {{`byval` needs its type}}
+declare void @f(i32* byval)
 
 ; -----
 
@@ -32,8 +36,29 @@ declare preserve_nonecc void @f()
 
 ; -----
 
-; expected-error @+1 {{cannot spell `dllimport`}}
-@g = external dllimport global i32
+; expected-error @+1 {{cannot hold this `!ring`, and the program may need it}}
+!ring = !{!0}
+!0 = !{!1}
+!1 = !{!0}
+
+; -----
+
+; expected-error @+1 {{cannot hold this `!llvm.preserve.access.index`}}
+@"llvm.s:0:0$0" = external global i64, !llvm.preserve.access.index !DIBasicType(name: "s")
+
+; -----
+
+; expected-error @+1 {{expected a name that starts with `@`}}
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr inttoptr (i64 8 to ptr), ptr null }]
+
+; -----
+
+declare void @jump()
+define void @f() {
+  ; expected-error @+1 {{cannot spell `returns_twice` on a call whose callee lacks it}}
+  call void @jump() returns_twice
+  ret void
+}
 
 ; -----
 
@@ -50,9 +75,9 @@ define void @f(ptr %p) {
 
 ; -----
 
-define void @f() {
-  ; expected-error @+1 {{cannot pass metadata to llvm.read_register.i64}}
-  call i64 @llvm.read_register.i64(metadata !{!"rsp"})
+define void @f(i8 %x) {
+  ; expected-error @+1 {{cannot pass this metadata to llvm.acme.watch}}
+  call void @llvm.acme.watch(metadata i8 %x)
   ret void
 }
 

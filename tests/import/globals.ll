@@ -57,8 +57,7 @@ $group = comdat largest
 
 ; CHECK: llvm.mlir.global_ctors ctors = [@start], priorities = [7 : i32], data = [@list]
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 7, ptr @start, ptr @list }]
-; The op can list only functions that have bodies.
-; CHECK: llvm.mlir.global appending @llvm.global_dtors()
+; CHECK: llvm.mlir.global_dtors dtors = [@stop.caller]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 7, ptr @stop, ptr null }]
 
 ; CHECK: llvm.mlir.alias internal @second {dso_local} : i8 {

@@ -22,6 +22,9 @@ const RUN_LIMIT: Duration = Duration::from_secs(60);
 /// The ways to compile a sample: the optimisation level, and whether there is debug information.
 const BUILDS: [(u8, bool); 4] = [(0, false), (2, true), (2, false), (0, true)];
 
+/// The files in `tests/import` that hold old forms and kept attributes, which only outside tools can judge.
+const FIXTURES: [&str; 6] = ["constructors", "kept", "kernels", "old-masked", "trap-function", "typed-pointers"];
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Check the Csmith programs with this many seeds, which take the flavours in turn
@@ -51,6 +54,7 @@ pub(crate) struct Options {
 enum Case {
     Program(Module),
     Sample { source: PathBuf, level: u8, has_debug_info: bool },
+    Fixture(&'static str),
     Csmith(u64),
     Stress(u64),
 }
@@ -72,6 +76,7 @@ pub(crate) fn check(options: &Options) -> Result<()> {
             has_debug_info,
         }));
     }
+    cases.extend(FIXTURES.map(Case::Fixture));
     cases.extend((options.seed..options.seed + options.csmith).map(Case::Csmith));
     cases.extend((options.seed..options.seed + options.stress).map(Case::Stress));
 
@@ -115,6 +120,7 @@ impl Case {
                 let file = source.file_name().unwrap_or_default().display();
                 format!("{file}.O{level}{}", if *has_debug_info { "g" } else { "" })
             }
+            Self::Fixture(name) => format!("fixture-{name}"),
             Self::Csmith(seed) => format!("csmith-{seed}"),
             Self::Stress(seed) => format!("stress-{seed}"),
         }
@@ -143,6 +149,9 @@ impl Checker<'_> {
                     &build_and_run(&self.round_trip(&original, &[OPTIMIZE], dir)?, &libraries, None)?,
                     &expected,
                 )?;
+            }
+            Case::Fixture(name) => {
+                self.round_trip(&workspace_dir().join(format!("tests/import/{name}.ll")), &[OPTIMIZE], dir)?;
             }
             Case::Stress(seed) => {
                 let (original, size) = (dir.join("original.ll"), 50 + seed % 10 * 100);

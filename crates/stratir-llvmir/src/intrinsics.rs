@@ -69,6 +69,38 @@ pub(crate) fn all() -> impl Iterator<Item = Intrinsic> {
     })
 }
 
+/// The intrinsics that take any number of arguments after this many. A call must spell out their type.
+const VARIADIC_INTRINSICS: [(&str, usize); 12] = [
+    ("llvm.experimental.stackmap", 2),
+    ("llvm.experimental.patchpoint", 4),
+    ("llvm.experimental.gc.statepoint", 5),
+    ("llvm.experimental.deoptimize", 0),
+    ("llvm.experimental.guard", 1),
+    ("llvm.localescape", 0),
+    ("llvm.icall.branch.funnel", 0),
+    ("llvm.fake.use", 0),
+    ("llvm.coro.suspend.retcon", 0),
+    ("llvm.coro.suspend.async", 3),
+    ("llvm.coro.end.async", 2),
+    ("llvm.coro.end.results", 0),
+];
+
+/// Whether `name` is `base`, with or without types after it.
+fn is_named(name: &str, base: &str) -> bool {
+    name.strip_prefix(base).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// How many arguments come before the `...`, if this is one of LLVM's variadic intrinsics.
+pub(crate) fn fixed_argument_count(name: &str) -> Option<usize> {
+    VARIADIC_INTRINSICS.iter().find(|(base, _)| is_named(name, base)).map(|&(_, count)| count)
+}
+
+/// Whether a calling convention may matter to this intrinsic. Those with ops are never real calls.
+pub(crate) fn takes_convention(name: &str) -> bool {
+    let name = name.trim_start_matches("llvm.");
+    !all().any(|intrinsic| is_named(name, intrinsic.name))
+}
+
 const fn plain(overloads: &'static [Overload], names: &'static str) -> Family {
     Family { names, overloads, extras: &[], aligned: None }
 }

@@ -3,6 +3,7 @@
 mod export;
 mod import;
 mod intrinsics;
+mod kept;
 
 pub use self::export::export;
 pub use self::import::{ImportOptions, import};

@@ -8,6 +8,7 @@ use stratir_dialects::llvm::{
 
 use super::instructions::Bytes;
 use super::writer::{Emit, Hole, Writer, push_quoted, when};
+use crate::kept;
 
 /// Each flag of `llvm.func`, and LLVM's attribute for it.
 const FUNCTION_FLAGS: [(&str, &str); 15] = [
@@ -54,7 +55,12 @@ impl Emit for Parameter {
         let ir = writer.ir;
         let Some(all) = self.0.and_then(|list| list.items(ir).get(self.1)?.cast::<DictionaryAttr>(ir)) else { return };
         for entry in all.entries(ir) {
-            if let Some(name) = entry.name().as_str(ir).strip_prefix("llvm.")
+            let name = entry.name().as_str(ir);
+            if name == kept::PARAMETER_ATTRIBUTES {
+                writer.kept_attributes(name, entry.value());
+            } else if name == "nvvm.grid_constant" {
+                emit!(writer, " ", entry.name());
+            } else if let Some(name) = name.strip_prefix("llvm.")
                 && writer.parameter_attribute(name, entry.value()).is_none()
             {
                 writer.refuse(format_args!("`llvm.{name}` cannot have the value {}", entry.value().display(ir)));
@@ -68,6 +74,9 @@ impl Emit for CallingConvention {
         match self {
             Self::C => {}
             Self::Fast | Self::Cold => emit!(writer, " ", self.keyword()),
+            Self::PtxKernel | Self::PtxDevice | Self::SpirKernel | Self::SpirFunction | Self::AmdgpuKernel => {
+                emit!(writer, " ", self.keyword().strip_suffix("cc"));
+            }
             _ => emit!(writer, " cc ", self.bits()),
         }
     }
@@ -102,7 +111,7 @@ impl Writer<'_> {
         let number = || value.cast::<IntegerAttr>(ir)?.value(ir).to_u64();
         match name {
             "noundef" | "nonnull" | "noalias" | "signext" | "zeroext" | "inreg" | "returned" | "nofree" | "nest"
-            | "readnone" | "readonly" | "writeonly" | "allocalign" | "allocptr" => emit!(self, " ", name),
+            | "readnone" | "readonly" | "writeonly" | "allocalign" | "allocptr" | "noext" => emit!(self, " ", name),
             "nocapture" => emit!(self, " captures(none)"),
             "align" | "alignstack" | "dereferenceable" | "dereferenceable_or_null" if number()? == 0 => {}
             "align" => emit!(self, " align ", Bytes(number()?)),
@@ -133,6 +142,7 @@ impl Writer<'_> {
 
     pub(super) fn function_attributes(&mut self, op: FuncOp) {
         let ir = self.ir;
+        self.kernel_defaults(op);
         for (property, attribute) in FUNCTION_FLAGS {
             emit!(self, op.attribute(ir, property).map(|_| (" ", attribute)));
         }
@@ -155,6 +165,35 @@ impl Writer<'_> {
             emit!(self, " \"", property.replace('_', "-"), "\"=", value.cast::<StringAttr>(ir), truth);
         }
         self.passthrough(op.passthrough(ir));
+        self.kernel_attributes(op);
+    }
+
+    /// Writes the attributes of a call of any kind that its op has no property for. The call gets `implied`
+    /// too, and `strictfp` if its function has that.
+    pub(super) fn call_attributes(&mut self, call: Op, implied: Option<&str>) {
+        let ir = self.ir;
+        let own = call.discardable_attributes(ir).first().and_then(|_| call.attribute(ir, kept::CALL_ATTRIBUTES));
+        let entries = own.and_then(|own| own.cast::<ArrayAttr>(ir)).map_or(&[][..], |list| list.items(ir));
+        let strict = when(self.body.is_strict && implied != Some("strictfp"), "strictfp");
+        for keyword in implied.into_iter().chain(strict) {
+            emit!(self, when(!entries.contains(&StringAttr::new(ir, keyword).into()), (" ", keyword)));
+        }
+        if let Some(own) = own {
+            let attributes = self.capture(|this| this.kept_attributes(kept::CALL_ATTRIBUTES, own));
+            // This one is spelled for a group, and differs outside.
+            if attributes.contains(" alignstack=") {
+                emit!(self, Hole::Group(attributes));
+            } else {
+                emit!(self, attributes);
+            }
+        }
+    }
+
+    fn kept_attributes(&mut self, name: &str, list: Attribute) {
+        match list.cast(self.ir) {
+            None => self.refuse(format_args!("its `{name}` must be an array")),
+            entries => self.passthrough(entries),
+        }
     }
 
     /// Writes a list whose entries are names, or pairs of a name and a value.

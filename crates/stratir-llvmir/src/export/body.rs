@@ -50,7 +50,8 @@ pub(super) struct Body {
     detours: HashMap<(Op, usize), Label>,
     pub(super) has_debug_info: bool,
     pub(super) is_variadic: bool,
-    /// Calls cannot hold `strictfp`, nor assembly `convergent`, so they take these from the function.
+    pub(super) is_in_record: bool,
+    /// MLIR has no `strictfp` on calls, nor `convergent` on assembly, so they take these from the function.
     pub(super) is_strict: bool,
     pub(super) is_convergent: bool,
     /// Whether the instruction that is being written is invalid without a location.
@@ -270,7 +271,9 @@ impl<'a> Writer<'a> {
         let ir = self.ir;
         if rule.kind == Kind::Record {
             if self.body.has_debug_info {
+                self.body.is_in_record = true;
                 (rule.write)(self, op);
+                self.body.is_in_record = false;
             }
             return;
         }
@@ -286,6 +289,7 @@ impl<'a> Writer<'a> {
             let node = if let &[only] = all { only } else { tags };
             emit!(self, when(!all.is_empty(), (", !mmra ", Hole::Node(node))));
         }
+        self.attachments(op, ", ");
         let hole = if std::mem::take(&mut self.body.needs_location) { Hole::CallLocation } else { Hole::Location };
         if self.body.has_debug_info {
             emit!(self, hole(op.location(ir)));

@@ -1,7 +1,7 @@
 //! Calls: of functions, of intrinsics and of inline assembly.
 
 use smallvec::SmallVec;
-use stratir::builtin::{ArrayAttr, DictionaryAttr, StringAttr, TypeAttr};
+use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr};
 use stratir::define::PropertyKind;
 use stratir::prelude::*;
 use stratir_dialects::llvm::{
@@ -14,23 +14,8 @@ use super::body::{Target, Typed};
 use super::instructions::{Aliasing, Bytes, Weights, aliasing, float_flags};
 use super::types::{member_count, member_type};
 use super::writer::{Emit, Hole, Writer, global, push_name, when};
-use crate::intrinsics::{Extra, Intrinsic, Overload};
-
-/// The intrinsics that take any number of arguments after this many. A call must spell out their type.
-const VARIADIC_INTRINSICS: [(&str, usize); 12] = [
-    ("llvm.experimental.stackmap", 2),
-    ("llvm.experimental.patchpoint", 4),
-    ("llvm.experimental.gc.statepoint", 5),
-    ("llvm.experimental.deoptimize", 0),
-    ("llvm.experimental.guard", 1),
-    ("llvm.localescape", 0),
-    ("llvm.icall.branch.funnel", 0),
-    ("llvm.fake.use", 0),
-    ("llvm.coro.suspend.retcon", 0),
-    ("llvm.coro.suspend.async", 3),
-    ("llvm.coro.end.async", 2),
-    ("llvm.coro.end.results", 0),
-];
+use crate::intrinsics::{Extra, Intrinsic, Overload, fixed_argument_count};
+use crate::kept;
 
 /// What `call` and `invoke` share.
 struct Site<'a> {
@@ -64,6 +49,8 @@ enum Argument {
     /// A string of metadata, in two parts.
     Text(&'static str, &'static str),
     Scope(Attribute),
+    /// Any other metadata.
+    Plain(Attribute),
 }
 
 impl Argument {
@@ -72,7 +59,7 @@ impl Argument {
         match self {
             Self::Value(value) => Some(value.ty(ir)),
             Self::Immediate(_, ty) | Self::Poison(ty) => Some(ty),
-            Self::Text(..) | Self::Scope(_) => None,
+            Self::Text(..) | Self::Scope(_) | Self::Plain(_) => None,
         }
     }
 
@@ -120,7 +107,8 @@ impl Writer<'_> {
         emit!(self, ")", when(op.convergent(ir), " convergent"), when(op.no_unwind(ir), " nounwind"));
         emit!(self, when(op.will_return(ir), " willreturn"), when(op.no_inline(ir), " noinline"));
         emit!(self, when(op.always_inline(ir), " alwaysinline"), when(op.inline_hint(ir), " inlinehint"));
-        emit!(self, op.memory_effects(ir), when(self.body.is_strict, " strictfp"));
+        emit!(self, op.memory_effects(ir));
+        self.call_attributes(op.into(), None);
         self.bundles(op.op_bundle_tags(ir), || op.op_bundle_operands(ir));
         emit!(self, aliasing!(op, ir));
     }
@@ -129,7 +117,8 @@ impl Writer<'_> {
         let ir = self.ir;
         emit!(self, "invoke", op.calling_convention(ir));
         self.site(site!(op, ir));
-        emit!(self, ")", when(self.body.is_strict, " strictfp"));
+        emit!(self, ")");
+        self.call_attributes(op.into(), None);
         self.bundles(op.op_bundle_tags(ir), || op.op_bundle_operands(ir));
         emit!(self, " to ", Target(op.into(), 0), " unwind ", Target(op.into(), 1), op.branch_weights(ir).map(Weights));
     }
@@ -178,24 +167,44 @@ impl Writer<'_> {
             let element = entry.and_then(|ty| ty.cast::<TypeAttr>(ir)).map(|ty| (" elementtype(", ty.value(ir), ")"));
             emit!(this, value.ty(ir), element, " ", value);
         });
-        emit!(self, ")", when(self.body.is_convergent, " convergent"));
+        emit!(self, ")");
+        self.call_attributes(op.into(), when(self.body.is_convergent, "convergent"));
     }
 
-    /// It gets no declaration: LLVM's parser then makes one, and adds the overloaded types to the name.
+    /// Its name may lack the overloaded types, which LLVM's parser then adds.
     pub(super) fn named_intrinsic(&mut self, op: CallIntrinsicOp) {
         let (ir, name, ty) = (self.ir, op.intrin(self.ir), result_type(op.into(), self.ir));
-        emit!(self, "call", float_flags(op.fastmath_flags(ir), ty, ir), Parameter(op.res_attrs(ir), 0), " ", ty);
-        let is_named = |base: &str| {
-            name.as_str(ir).strip_prefix(base).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        if let Some(&(_, fixed)) = VARIADIC_INTRINSICS.iter().find(|(base, _)| is_named(base)) {
-            emit!(self, " (");
-            op.args(ir).take(fixed).for_each(|value| emit!(self, value.ty(ir), ", "));
-            emit!(self, "...)");
+        let mut arguments: Vec<_> = op.args(ir).map(Argument::Value).collect();
+        for (position, metadata) in self.pairs::<IntegerAttr>(op.into(), kept::METADATA_ARGUMENTS) {
+            match position.value(ir).to_u64().filter(|&position| position <= arguments.len() as u64) {
+                Some(position) => arguments.insert(position as usize, Argument::Plain(metadata)),
+                None => self.refuse(format_args!("its `{}` must list positions in order", kept::METADATA_ARGUMENTS)),
+            }
         }
-        emit!(self, " ", global(name), "(");
-        self.arguments(op.args(ir), op.arg_attrs(ir));
+        let fixed = fixed_argument_count(name.as_str(ir));
+        let parameters = self.capture(|this| {
+            let named = &arguments[..fixed.unwrap_or(usize::MAX).min(arguments.len())];
+            this.list(named.iter().copied(), Self::argument_type);
+            emit!(this, fixed.map(|_| if named.is_empty() { "..." } else { ", ..." }));
+        });
+        if !self.has_symbol(name) {
+            let declaration =
+                self.capture(|this| emit!(this, "declare ", ty, " ", global(name), "(", &*parameters, ")\n"));
+            if self.declared.insert(declaration.clone()) {
+                self.declarations.push((String::from_utf8_lossy(name.bytes(ir)).into(), declaration));
+            }
+        }
+        emit!(self, "call", float_flags(op.fastmath_flags(ir), ty, ir), Parameter(op.res_attrs(ir), 0), " ", ty);
+        emit!(self, fixed.map(|_| (" (", &*parameters, ")")), " ", global(name), "(");
+        let mut operands = 0..;
+        self.list(arguments, |this, argument| {
+            this.argument_type(argument);
+            let operand = argument.ty(ir).and_then(|_| operands.next());
+            emit!(this, operand.map(|index| Parameter(op.arg_attrs(ir), index)), " ");
+            this.argument_value(argument);
+        });
         emit!(self, ")");
+        self.call_attributes(op.into(), None);
         self.bundles(op.op_bundle_tags(ir), || op.op_bundle_operands(ir));
     }
 
@@ -225,26 +234,30 @@ impl Writer<'_> {
             let alignment = alignment.filter(|&bytes| bytes != 0 && family.aligned == Some(index));
             this.argument_type(argument);
             emit!(this, Parameter(attributes, index), alignment.map(|bytes| (" align ", Bytes(bytes.into()))), " ");
-            match argument {
-                Argument::Value(value) => emit!(this, value),
-                Argument::Immediate(value, ty) => {
-                    let constant = this.constant_of(value, ty);
-                    this.constant(&constant);
-                }
-                Argument::Poison(_) => emit!(this, "poison"),
-                Argument::Text(prefix, text) => emit!(this, "!\"", prefix, text, "\""),
-                Argument::Scope(list) => emit!(this, Hole::Node(list)),
-            }
+            this.argument_value(argument);
         });
         emit!(self, ")");
+        self.call_attributes(op, when(intrinsic.name.starts_with("experimental.constrained."), "strictfp"));
         if let Some(assume) = assume {
             self.bundles(assume.op_bundle_tags(ir), || assume.op_bundle_operands(ir));
         } else if op.cast::<llvm::MaskedLoadOp>(ir).is_some_and(|load| load.nontemporal(ir)) {
             emit!(self, ", !nontemporal !{i32 1}");
-        } else if intrinsic.name.starts_with("experimental.constrained.") {
-            emit!(self, " strictfp");
         } else if intrinsic.name.starts_with("mem") {
             emit!(self, Aliasing(["tbaa", "alias_scopes", "noalias_scopes", "access_groups"].map(list)));
+        }
+    }
+
+    fn argument_value(&mut self, argument: Argument) {
+        match argument {
+            Argument::Value(value) => emit!(self, value),
+            Argument::Immediate(value, ty) => {
+                let constant = self.constant_of(value, ty);
+                self.constant(&constant);
+            }
+            Argument::Poison(_) => emit!(self, "poison"),
+            Argument::Text(prefix, text) => emit!(self, "!\"", prefix, text, "\""),
+            Argument::Scope(list) => emit!(self, Hole::Node(list)),
+            Argument::Plain(metadata) => self.metadata_operand(metadata),
         }
     }
 
@@ -275,7 +288,7 @@ impl Writer<'_> {
                 }
             }
         });
-        if !self.declarations.contains_key(&name) && !self.has_symbol(StringAttr::new(ir, &name)) {
+        if !self.declared.contains(&name) && !self.has_symbol(StringAttr::new(ir, &name)) {
             let declaration = self.capture(|this| {
                 emit!(this, "declare ", result, " ");
                 push_name(&mut this.text, "@", name.as_bytes());
@@ -283,7 +296,8 @@ impl Writer<'_> {
                 this.list(arguments.iter().copied(), Self::argument_type);
                 emit!(this, ")\n");
             });
-            self.declarations.insert(name.clone(), (self.declarations.len(), declaration));
+            self.declared.insert(name.clone());
+            self.declarations.push((name.clone(), declaration));
         }
         name
     }

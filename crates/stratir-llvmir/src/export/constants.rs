@@ -2,21 +2,23 @@
 //!
 //! An aggregate is never expanded in memory: it is a view of an attribute, or another constant with one member replaced.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 use stratir::builtin::{
-    ArrayAttr, Blob, ComplexType, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr,
-    SparseElementsAttr, StringAttr, SymbolRefAttr,
+    ArrayAttr, ComplexType, DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, SparseElementsAttr,
+    StringAttr, SymbolRefAttr,
 };
-use stratir::num::{Float, FloatFormat, Int};
+use stratir::num::{Float, Int};
 use stratir::prelude::*;
 use stratir::with_stack;
 use stratir_dialects::llvm::{self, ArrayType, PointerType, StructType, TokenType};
 
+use super::bulk::{LEAST_STREAMED, Store, brackets};
 use super::types::{lanes, member_count, member_type};
-use super::writer::{MAX_TEXT, Writer, global, push_quoted, when};
+use super::writer::{MAX_TEXT, Writer, as_double, global, push_float, push_quoted, when};
 
 /// An index in [`Writer::constants`].
 pub(super) type ConstantId = usize;
@@ -40,7 +42,7 @@ pub(super) enum Form<'a> {
     Splat(Attribute),
     /// The scalars of a source from `first` on.
     Elements {
-        source: Rc<Source<'a>>,
+        source: Rc<Source>,
         first: u64,
     },
     Insert {
@@ -53,31 +55,51 @@ pub(super) enum Form<'a> {
 }
 
 /// A flat list of numbers.
-pub(super) struct Source<'a> {
+pub(super) struct Source {
     scalar: Type,
-    data: Data<'a>,
+    data: Data,
 }
 
-enum Data<'a> {
-    /// They repeat if there are too few.
-    Bytes(&'a [u8]),
-    Blob(Blob),
-    Sparse(HashMap<u64, Int>),
+enum Data {
+    Listed(Store),
+    /// One element, which is two numbers if it is complex, over and over.
+    Repeated(Store),
+    Sparse(BTreeMap<u64, Int>),
 }
 
-impl Source<'_> {
-    fn bytes(&self) -> Option<&[u8]> {
+impl Source {
+    pub(super) fn scalar(&self) -> Type {
+        self.scalar
+    }
+
+    /// What holds the numbers, unless they are sparse.
+    pub(super) fn store(&self) -> Option<&Store> {
         match &self.data {
-            Data::Bytes(bytes) => Some(bytes),
-            Data::Blob(blob) => Some(blob.bytes()),
+            Data::Listed(store) | Data::Repeated(store) => Some(store),
             Data::Sparse(_) => None,
         }
     }
 
-    fn get(&self, index: u64, context: &Context) -> Int {
+    pub(super) fn repeats(&self) -> bool {
+        matches!(self.data, Data::Repeated(_))
+    }
+
+    /// Whether all its numbers are the same.
+    pub(super) fn is_splat(&self, context: &Context) -> bool {
+        let size = self.scalar.scalar_width(context).map(|width| width.div_ceil(8) as usize);
+        self.store().is_some_and(|store| Some(store.bytes(context).len()) == size)
+    }
+
+    /// The sparse numbers that have these indices, in order.
+    pub(super) fn listed(&self, indices: Range<u64>) -> impl Iterator<Item = (u64, &Int)> {
+        let listed = if let Data::Sparse(listed) = &self.data { Some(listed.range(indices)) } else { None };
+        listed.into_iter().flatten().map(|(&index, bits)| (index, bits))
+    }
+
+    pub(super) fn get(&self, index: u64, context: &Context) -> Int {
         let width = self.scalar.scalar_width(context).unwrap_or(8);
         let size = width.div_ceil(8) as usize;
-        match (&self.data, self.bytes()) {
+        match (&self.data, self.store().map(|store| store.bytes(context))) {
             (Data::Sparse(listed), _) => listed.get(&index).cloned().unwrap_or_else(|| Int::zero(width)),
             (_, Some(bytes)) if size > 0 && bytes.len() >= size => {
                 let at = (index % (bytes.len() / size) as u64) as usize * size;
@@ -89,7 +111,7 @@ impl Source<'_> {
 }
 
 /// A replacement that is still to be applied, with the part of its position that is left.
-type Edit<'p> = (&'p [u64], ConstantId);
+pub(super) type Edit<'p> = (&'p [u64], ConstantId);
 
 /// How many scalars a value holds. A struct stands for a complex number, so its fields are not looked into.
 fn scalar_count(mut ty: Type, context: &Context) -> u64 {
@@ -100,12 +122,12 @@ fn scalar_count(mut ty: Type, context: &Context) -> u64 {
     count.saturating_mul(member_count(ty, context).unwrap_or(1))
 }
 
-fn sparse_data<'a>(sparse: SparseElementsAttr, context: &Context) -> Option<Data<'a>> {
+fn sparse_data(sparse: SparseElementsAttr, context: &Context) -> Option<Data> {
     let (shape, values) = (sparse.ty(context).ranked_shape(context)?, sparse.values(context));
     let values = values.cast::<DenseElementsAttr>(context)?;
     values.element_type(context).scalar_width(context)?;
     let mut coordinates = sparse.indices(context).bits(context).cycle();
-    let mut listed = HashMap::new();
+    let mut listed = BTreeMap::new();
     for value in values.bits(context).cycle().take(values.count(context).min(MAX_TEXT as u64) as usize) {
         let index = shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
         listed.entry(index?).or_insert(value);
@@ -116,6 +138,10 @@ fn sparse_data<'a>(sparse: SparseElementsAttr, context: &Context) -> Option<Data
 impl<'a> Writer<'a> {
     /// The constant of type `ty` that an attribute spells.
     pub(super) fn constant_of(&mut self, value: Attribute, ty: Type) -> Constant<'a> {
+        let resource = value.cast::<DenseResourceElementsAttr>(self.ir);
+        if let Some(Err(problem)) = resource.map(|resource| resource.checked_blob(self.ir)) {
+            self.refuse(problem);
+        }
         let form = self.form_of(value, ty).unwrap_or_else(|| {
             let (kind, ty) = (value.kind_name(self.ir), ty.display(self.ir));
             self.refuse(format_args!("this `#{kind}` is no value of type {ty}"));
@@ -157,21 +183,20 @@ impl<'a> Writer<'a> {
         let elements = |scalar, data| Form::Elements { source: Rc::new(Source { scalar, data }), first: 0 };
         if let Some(string) = value.cast::<StringAttr>(ir) {
             let byte = stratir::builtin::IntegerType::signless(ir, 8).into();
-            return when(wanted == string.bytes(ir).len() as u64, elements(byte, Data::Bytes(string.bytes(ir))));
+            return when(wanted == string.bytes(ir).len() as u64, elements(byte, Data::Listed(Store::String(string))));
         }
         let (shaped, element) = value.ty(ir).and_then(|shaped| Some((shaped, shaped.shaped_element(ir)?)))?;
         let (scalar, parts) = element.cast::<ComplexType>(ir).map_or((element, 1), |pair| (pair.element_type(ir), 2));
-        let (count, size) = (shaped.element_count(ir)?.checked_mul(parts)?, scalar.scalar_width(ir)?.div_ceil(8));
+        let count = scalar.scalar_width(ir).and(shaped.element_count(ir))?.checked_mul(parts)?;
         let data = if let Some(dense) = value.cast::<DenseElementsAttr>(ir) {
             if dense.is_splat(ir) && dense.bytes(ir).iter().all(|&byte| byte == 0) {
                 return Some(Form::Zero);
             } else if dense.is_splat(ir) {
-                return Some(elements(scalar, Data::Bytes(dense.bytes(ir))));
+                return Some(elements(scalar, Data::Repeated(Store::Dense(dense))));
             }
-            Data::Bytes(dense.bytes(ir))
+            Data::Listed(Store::Dense(dense))
         } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
-            let blob = resource.resource(ir).blob()?;
-            when(count.checked_mul(size.into()) == Some(blob.bytes().len() as u64), Data::Blob(blob))?
+            Data::Listed(Store::Blob(resource.checked_blob(ir).ok()?))
         } else {
             sparse_data(value.cast(ir)?, ir)?
         };
@@ -179,7 +204,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A member of an aggregate that is neither an insertion nor an expression.
-    fn plain_member(&mut self, aggregate: &Constant<'a>, index: u64) -> Constant<'a> {
+    pub(super) fn plain_member(&mut self, aggregate: &Constant<'a>, index: u64) -> Constant<'a> {
         let (ir, ty) = (self.ir, member_type(aggregate.ty, index, self.ir));
         let form = match &aggregate.form {
             Form::Items(items) => return self.constant_of(items[index as usize], ty),
@@ -207,7 +232,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Takes the insertions off a constant, and lists them in the order in which they were made.
-    fn peel<'s>(&'s self, mut constant: &'s Constant<'a>) -> (Constant<'a>, Vec<(Position, ConstantId)>) {
+    pub(super) fn peel<'s>(&'s self, mut constant: &'s Constant<'a>) -> (Constant<'a>, Vec<(Position, ConstantId)>) {
         let mut edits = Vec::new();
         while let Form::Insert { base, position, member } = &constant.form {
             edits.push((position.clone(), *member));
@@ -247,7 +272,7 @@ impl<'a> Writer<'a> {
         self.edited(constant, &[]);
     }
 
-    fn edited(&mut self, constant: &Constant<'a>, edits: &[Edit<'_>]) {
+    pub(super) fn edited(&mut self, constant: &Constant<'a>, edits: &[Edit<'_>]) {
         let (ir, ty) = (self.ir, constant.ty);
         if let Some(last) = edits.iter().rposition(|edit| edit.0.is_empty()) {
             let replacement = self.constants[edits[last].1].clone();
@@ -282,7 +307,15 @@ impl<'a> Writer<'a> {
         let (ir, ty) = (self.ir, constant.ty);
         let is_splat = match &constant.form {
             Form::Elements { source, first } => {
-                let bytes = source.bytes().unwrap_or_default();
+                // The line of a debug record may be taken back, so it cannot go to the output in parts.
+                let count = scalar_count(ty, ir);
+                if count >= LEAST_STREAMED
+                    && !self.body.is_in_record
+                    && self.stream_numbers(source, *first, count, ty).is_some()
+                {
+                    return;
+                }
+                let bytes = source.store().map_or(&[][..], |store| store.bytes(ir));
                 if let Some(array) = ty.cast::<ArrayType>(ir)
                     && [array.element_type(ir), source.scalar].iter().all(|ty| ty.int_width(ir) == Some(8))
                     && let Some(bytes) = bytes.get(*first as usize..first.saturating_add(array.length(ir)) as usize)
@@ -290,7 +323,7 @@ impl<'a> Writer<'a> {
                     emit!(self, "c");
                     return push_quoted(&mut self.text, bytes);
                 }
-                source.scalar.scalar_width(ir).is_some_and(|width| width.div_ceil(8) as usize == bytes.len())
+                source.is_splat(ir)
             }
             form => matches!(form, Form::Splat(_)),
         };
@@ -310,14 +343,11 @@ impl<'a> Writer<'a> {
     fn members(&mut self, base: &Constant<'a>, mut edits: Vec<Edit<'_>>) {
         let (ir, ty) = (self.ir, base.ty);
         let count = member_count(ty, ir).filter(|_| !lanes(ty, ir).is_some_and(|(_, is_scalable)| is_scalable));
-        let (open, close) = match (count, ty.cast::<StructType>(ir)) {
-            (None, _) => return self.refuse(format_args!("a list is no value of type {}", ty.display(ir))),
-            (Some(0), _) => return emit!(self, "zeroinitializer"),
-            (Some(count), _) if count > MAX_TEXT as u64 / 6 => return self.refuse_size(),
-            (_, Some(structure)) if structure.is_packed(ir) => ("<{ ", " }>"),
-            (_, Some(_)) => ("{ ", " }"),
-            _ if ty.is::<ArrayType>(ir) => ("[", "]"),
-            _ => ("<", ">"),
+        let [open, close] = match count {
+            None => return self.refuse(format_args!("a list is no value of type {}", ty.display(ir))),
+            Some(0) => return emit!(self, "zeroinitializer"),
+            Some(count) if count > MAX_TEXT as u64 / 6 => return self.refuse_size(),
+            Some(_) => brackets(ty, ir),
         };
         edits.sort_by_key(|edit| edit.0[0]);
         let mut rest = &mut edits[..];
@@ -337,37 +367,28 @@ impl<'a> Writer<'a> {
     }
 
     fn float(&mut self, value: Float) {
-        let bits = value.bits();
-        let double = match value.format().keyword() {
-            "f16" => return emit!(self, format_args!("0xH{bits:04X}")),
-            "bf16" => return emit!(self, format_args!("0xR{bits:04X}")),
-            "f80" => return emit!(self, format_args!("0xK{bits:020X}")),
-            "f128" => return emit!(self, format_args!("0xL{:016X}{:016X}", bits as u64, bits >> 64)),
-            // A conversion would make a signalling NaN quiet.
-            "f32" if value.is_nan() => {
-                f64::from_bits((bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29) as u64)
-            }
-            _ if value.format() == FloatFormat::F64 => f64::from_bits(bits as u64),
-            _ => value.to_f64(),
-        };
         // In this range Rust writes a point and no exponent, which is how LLVM knows a float.
-        if double == 0.0 || (1e-3..1e15).contains(&double.abs()) {
-            emit!(self, format_args!("{double:?}"));
-        } else {
-            emit!(self, format_args!("0x{:016X}", double.to_bits()));
+        match as_double(value).filter(|double| *double == 0.0 || (1e-3..1e15).contains(&double.abs())) {
+            Some(double) => emit!(self, format_args!("{double:?}")),
+            None => push_float(&mut self.text, value),
         }
     }
 }
 
-/// The bits of a number of type `from`, as a scalar of type `to`. An integer of the same width can hold a float.
 fn number<'a>(bits: &Int, from: Type, to: Type, context: &Context) -> Option<Form<'a>> {
+    converted(bits, from, to, context).map(Form::Bits)
+}
+
+/// The bits of a number of type `from`, as a scalar of type `to`. An integer of the same width can hold a float.
+#[inline]
+pub(super) fn converted(bits: &Int, from: Type, to: Type, context: &Context) -> Option<Int> {
     if from == to {
-        return Some(Form::Bits(bits.clone()));
+        return Some(bits.clone());
     }
     let width = to.int_width(context)?;
     match from.float_format(context) {
-        Some(format) => when(format.width() == width, Form::Bits(bits.clone())),
-        None if from.is_unsigned(context) || bits.width() == 1 => Some(Form::Bits(bits.zext_or_trunc(width))),
-        None => Some(Form::Bits(bits.sext_or_trunc(width))),
+        Some(format) => when(format.width() == width, bits.clone()),
+        None if from.is_unsigned(context) || bits.width() == 1 => Some(bits.zext_or_trunc(width)),
+        None => Some(bits.sext_or_trunc(width)),
     }
 }

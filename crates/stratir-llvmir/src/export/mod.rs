@@ -12,22 +12,27 @@ macro_rules! emit {
 
 mod attributes;
 mod body;
+mod bulk;
 mod calls;
+mod compact;
 mod constants;
 mod debug_info;
 mod evaluate;
 mod instructions;
+mod kernels;
 mod locations;
 mod loops;
 mod metadata;
 mod module;
+mod plain_metadata;
 mod symbols;
 mod types;
 mod writer;
 
+use std::collections::VecDeque;
 use std::io::Write;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use stratir::builtin::ModuleOp;
 use stratir::prelude::*;
 
@@ -74,8 +79,10 @@ fn write_module(ir: &Ir, module: ModuleOp, output: &mut dyn Write) -> Result<()>
         metadata: Metadata::new(ir),
         seen_types: HashMap::new(),
         groups: HashMap::new(),
-        declared: HashSet::new(),
-        trailer: String::new(),
+        declared: HashMap::new(),
+        declarations: Vec::new(),
+        plain_nodes: HashMap::new(),
+        undefined_nodes: VecDeque::new(),
     };
     assembler.text = assembler.writer.header(module)?.text;
     let ops: Vec<Op> = module.body(ir).ops(ir).collect();
@@ -101,9 +108,14 @@ struct Assembler<'a> {
     /// Whether each type that was met has been searched to its end.
     seen_types: HashMap<Type, bool>,
     groups: HashMap<String, u32>,
-    declared: HashSet<String>,
-    /// The declarations of intrinsics.
-    trailer: String,
+    /// The index in `declarations` of each intrinsic.
+    declared: HashMap<String, usize>,
+    /// One is empty if the calls disagree on its type. LLVM's parser then declares an overload for each.
+    declarations: Vec<String>,
+    /// The number of each node of a [`Hole::Plain`].
+    plain_nodes: HashMap<Attribute, u32>,
+    /// Those that are still to be written, each with the op that first named it.
+    undefined_nodes: VecDeque<(Attribute, Op)>,
 }
 
 impl Assembler<'_> {
@@ -113,8 +125,8 @@ impl Assembler<'_> {
             fragment.types.iter().for_each(|&ty| self.writer.define_structs(ty, &mut self.seen_types));
             self.text += &self.writer.finish(op)?.text;
         }
-        for fragment in fragments {
-            self.fill(fragment);
+        for (&op, fragment) in ops.iter().zip(fragments) {
+            self.fill(op, fragment)?;
             if self.metadata.text.len() > 32 * BUFFER {
                 self.text += &std::mem::take(&mut self.metadata.text);
             }
@@ -125,7 +137,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn fill(&mut self, fragment: Fragment) {
+    fn fill(&mut self, op: Op, fragment: Fragment) -> Result<()> {
         let (text, metadata, mut copied) = (&mut self.text, &mut self.metadata, 0);
         for (at, hole) in fragment.holes {
             text.push_str(&fragment.text[copied..at]);
@@ -142,6 +154,16 @@ impl Assembler<'_> {
                     refer(" #", Some(*self.groups.entry(attributes).or_insert(next)));
                 }
                 Hole::Node(attribute) => refer("!", Some(metadata.node(attribute))),
+                Hole::Plain(node) => {
+                    let number = self.plain_nodes.entry(node).or_insert_with(|| {
+                        self.undefined_nodes.push_back((node, op));
+                        metadata.reserve()
+                    });
+                    refer("!", Some(*number));
+                }
+                Hole::Bulk(bulk) => bulk.write(self.ir, text, &mut |text| {
+                    if text.len() > BUFFER { flush(self.ir, self.module, self.output, text) } else { Ok(()) }
+                })?,
                 Hole::Global(expression) => refer(", !dbg !", Some(metadata.global_expression(expression))),
                 Hole::Subprogram { subprogram, has_body } => refer(" !dbg !", metadata.enter(subprogram, has_body)),
                 Hole::Loop(annotation) => refer(", !llvm.loop !", Some(metadata.loop_id(annotation))),
@@ -158,20 +180,29 @@ impl Assembler<'_> {
         text.push_str(&fragment.text[copied..]);
         metadata.leave();
         for (name, declaration) in fragment.declarations {
-            if self.declared.insert(name) {
-                self.trailer += &declaration;
+            let index = *self.declared.entry(name).or_insert(self.declarations.len());
+            match self.declarations.get_mut(index) {
+                Some(earlier) if *earlier != declaration => earlier.clear(),
+                Some(_) => {}
+                None => self.declarations.push(declaration),
             }
         }
+        Ok(())
     }
 
     fn finish(mut self) -> Result<()> {
         let lists = self.writer.function_lists(self.module)?;
         self.text += &lists.text;
+        while let Some((node, user)) = self.undefined_nodes.pop_front() {
+            self.writer.define_node(node);
+            let definition = self.writer.finish(user)?;
+            self.add(&[user], vec![definition])?;
+        }
         let mut groups: Vec<_> = self.groups.drain().collect();
         groups.sort_unstable_by_key(|group| group.1);
         let groups = groups.iter().map(|(attributes, number)| format!("attributes #{number} = {{{attributes} }}\n"));
         let named = self.metadata.finish() + &module::named_metadata(self.ir, self.module, &mut self.metadata);
-        for part in [&self.trailer, &groups.collect(), &named, &self.metadata.text] {
+        for part in [&self.declarations.concat(), &groups.collect(), &named, &self.metadata.text] {
             if !part.is_empty() {
                 self.text.extend(["\n", part]);
             }
@@ -180,8 +211,12 @@ impl Assembler<'_> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let written = self.output.write_all(self.text.as_bytes());
-        self.text.clear();
-        written.map_err(|error| refusal(self.ir, self.module, error))
+        flush(self.ir, self.module, self.output, &mut self.text)
     }
+}
+
+fn flush(ir: &Ir, module: ModuleOp, output: &mut dyn Write, text: &mut String) -> Result<()> {
+    let written = output.write_all(text.as_bytes());
+    text.clear();
+    written.map_err(|error| refusal(ir, module, error))
 }

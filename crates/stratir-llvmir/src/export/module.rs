@@ -92,7 +92,8 @@ fn strings(ir: &Ir, module: ModuleOp, name: &str) -> Vec<StringAttr> {
 impl Writer<'_> {
     pub(super) fn header(&mut self, module: ModuleOp) -> Result<Fragment> {
         let ir = self.ir;
-        emit!(self, module.sym_name(ir).map(|name| ("source_filename = ", name, "\n")));
+        let source = module.attribute_as::<StringAttr>(ir, crate::kept::SOURCE_FILENAME).or(module.sym_name(ir));
+        emit!(self, source.map(|name| ("source_filename = ", name, "\n")));
         match data_layout(ir, module) {
             Ok(layout) if layout.is_empty() => {}
             Ok(layout) => emit!(self, "target datalayout = ", StringAttr::new(ir, layout), "\n"),

@@ -1,15 +1,17 @@
 //! The ops that a module holds directly: functions, globals and aliases.
 
-use stratir::builtin::{StringAttr, SymbolRefAttr};
+use stratir::builtin::{ArrayAttr, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
 use stratir_dialects::llvm::{self, AliasOp, FuncOp, GlobalOp, IFuncOp, Linkage, UnnamedAddr, Visibility};
 
 use super::attributes::Parameter;
+use super::compact::Compact;
 use super::constants::{Constant, Form};
 use super::instructions::{Align, Bytes};
-use super::locations;
 use super::types::{address_space, ellipsis};
 use super::writer::{Emit, Fragment, Hole, Name, Writer, global, when};
+use super::{kernels, locations};
+use crate::kept::{self, Keywords};
 
 /// A symbol's linkage, whether it is local to its shared object, and its visibility.
 struct Binding(Linkage, bool, Visibility);
@@ -62,16 +64,49 @@ impl Writer<'_> {
         let is_written_elsewhere = op.is::<llvm::ComdatOp>(ir)
             || op.is::<llvm::GlobalCtorsOp>(ir)
             || op.is::<llvm::GlobalDtorsOp>(ir)
-            || op.is::<llvm::ModuleFlagsOp>(ir)
             || op.is::<llvm::LinkerOptionsOp>(ir);
         if let Some(op) = op.cast::<IFuncOp>(ir) {
             emit!(self, global(op.sym_name(ir)), " =", Binding(op.linkage(ir), op.dso_local(ir), op.visibility(ir)));
             emit!(self, op.unnamed_addr(ir), " ifunc ", op.i_func_type(ir), ", ptr");
-            emit!(self, address_space(self.shared.program_space), " ", global(op.resolver(ir)), "\n");
+            emit!(self, address_space(self.shared.program_space), " ", global(op.resolver(ir)));
+            self.kept_string(op, kept::PARTITION, ", partition ");
+            emit!(self, "\n");
+        } else if let Some(holder) = op.cast(ir) {
+            self.named_metadata(holder);
         } else if op.is::<stratir::builtin::ModuleOp>(ir) {
             self.refuse("LLVM's modules do not nest");
         } else if !is_written_elsewhere {
             self.refuse_op(op);
+        }
+    }
+
+    /// Writes `before` and the string in the attribute `name`, if `op` has that.
+    fn kept_string(&mut self, op: impl Into<Op>, name: &str, before: &str) {
+        match op.into().attribute(self.ir, name).map(|value| value.cast::<StringAttr>(self.ir)) {
+            Some(Some(text)) => emit!(self, before, text),
+            Some(None) => self.refuse(format_args!("its `{name}` must be a string")),
+            None => {}
+        }
+    }
+
+    /// Writes each of these keywords that `op` has, between `before` and `after`.
+    fn kept_keywords(&mut self, op: impl Into<Op>, keywords: &Keywords, [before, after]: [&str; 2]) {
+        let (ir, name) = (self.ir, keywords.attribute);
+        let Some(value) = op.into().attribute(ir, name) else { return };
+        for item in value.cast::<ArrayAttr>(ir).map_or(std::slice::from_ref(&value), |list| list.items(ir)) {
+            match item.cast::<StringAttr>(ir).map(|it| it.as_str(ir)).filter(|it| keywords.allowed.contains(it)) {
+                Some(keyword) => emit!(self, before, keyword, after),
+                None => self.refuse(format_args!("its `{name}` must be one of {:?}", keywords.allowed)),
+            }
+        }
+    }
+
+    /// Writes where a variable or an alias is stored.
+    fn storage(&mut self, op: Op, is_thread_local: bool) {
+        self.kept_keywords(op, &kept::DLL_STORAGE, [" ", ""]);
+        if is_thread_local {
+            emit!(self, " thread_local");
+            self.kept_keywords(op, &kept::TLS_MODEL, ["(", ")"]);
         }
     }
 
@@ -85,20 +120,31 @@ impl Writer<'_> {
             _ => Some(Constant { ty, form: if linkage == Linkage::Common { Form::Zero } else { Form::Undef } }),
         };
         emit!(self, global(op.sym_name(ir)), " =", when(value.is_none() && linkage == Linkage::External, " external"));
-        emit!(self, Binding(linkage, op.dso_local(ir), op.visibility(ir)), when(op.thread_local(ir), " thread_local"));
+        emit!(self, Binding(linkage, op.dso_local(ir), op.visibility(ir)));
+        self.storage(op.into(), op.thread_local(ir));
         emit!(self, op.unnamed_addr(ir), address_space(op.addr_space(ir)));
         emit!(self, when(op.externally_initialized(ir), " externally_initialized"));
-        emit!(self, if op.constant(ir) { " constant " } else { " global " }, ty);
-        if let Some(value) = &value {
-            emit!(self, " ");
-            self.constant(value);
+        emit!(self, if op.constant(ir) { " constant " } else { " global " });
+        let is_defined = value.is_some();
+        match value {
+            // The linker joins the arrays that have this linkage, so they must stay arrays.
+            Some(value) if linkage == Linkage::Appending => self.typed_compact(Compact::Plain(value, Vec::new())),
+            Some(value) => {
+                let compact = self.compact(value, Vec::new());
+                self.typed_compact(compact);
+            }
+            None => emit!(self, ty),
         }
         emit!(self, op.section(ir).map(|section| (", section ", section)));
-        emit!(self, op.comdat(ir).filter(|_| value.is_some()).map(|selector| (",", comdat(selector, ir))));
+        self.kept_string(op, kept::PARTITION, ", partition ");
+        self.kept_string(op, kept::CODE_MODEL, ", code_model ");
+        self.kept_keywords(op, &kept::SANITIZER_FLAGS, [", ", ""]);
+        emit!(self, op.comdat(ir).filter(|_| is_defined).map(|selector| (",", comdat(selector, ir))));
         emit!(self, Align(op.alignment(ir)));
         for expression in op.dbg_exprs(ir).map_or(&[][..], |list| list.items(ir)) {
             emit!(self, expression.cast(ir).map(Hole::Global));
         }
+        self.attachments(op, ", ");
         self.group(|this| this.passthrough(op.target_specific_attrs(ir)));
         emit!(self, "\n");
         Ok(())
@@ -108,14 +154,8 @@ impl Writer<'_> {
         let ir = self.ir;
         let target = op.initializer(ir).entry(ir).map(|block| self.initializer(block)).transpose()?.flatten();
         emit!(self, global(op.sym_name(ir)), " =", Binding(op.linkage(ir), op.dso_local(ir), op.visibility(ir)));
-        emit!(
-            self,
-            when(op.thread_local(ir), " thread_local"),
-            op.unnamed_addr(ir),
-            " alias ",
-            op.alias_type(ir),
-            ", "
-        );
+        self.storage(op.into(), op.thread_local(ir));
+        emit!(self, op.unnamed_addr(ir), " alias ", op.alias_type(ir), ", ");
         match target {
             Some(target @ Constant { form: Form::Symbol(_) | Form::Expression(_), .. }) => {
                 emit!(self, when(matches!(target.form, Form::Symbol(_)), (target.ty, " ")));
@@ -123,6 +163,7 @@ impl Writer<'_> {
             }
             _ => self.refuse("it must stand for the address of a symbol"),
         }
+        self.kept_string(op, kept::PARTITION, ", partition ");
         emit!(self, "\n");
         Ok(())
     }
@@ -134,7 +175,9 @@ impl Writer<'_> {
         if !has_body {
             self.function_metadata(op, has_body);
         }
-        emit!(self, Binding(op.linkage(ir), op.dso_local(ir), op.visibility(ir)), op.calling_convention(ir));
+        emit!(self, Binding(op.linkage(ir), op.dso_local(ir), op.visibility(ir)));
+        self.kept_keywords(op, &kept::DLL_STORAGE, [" ", ""]);
+        emit!(self, kernels::calling_convention(ir, op));
         emit!(self, Parameter(op.res_attrs(ir), 0), " ", signature.result(ir), " ", global(op.sym_name(ir)), "(");
         self.list(signature.parameters(ir).iter().enumerate(), |this, (index, &ty)| {
             emit!(this, ty, Parameter(op.arg_attrs(ir), index), when(has_body, (" %", index)));
@@ -142,6 +185,7 @@ impl Writer<'_> {
         emit!(self, ellipsis(signature, ir), ")", op.unnamed_addr(ir));
         self.group(|this| this.function_attributes(op));
         emit!(self, op.section(ir).map(|section| (" section ", section)));
+        self.kept_string(op, kept::PARTITION, " partition ");
         emit!(self, op.comdat(ir).filter(|_| has_body).map(|selector| comdat(selector, ir)));
         emit!(self, op.alignment(ir).filter(|&bytes| bytes != 0).map(|bytes| (" align ", Bytes(bytes))));
         emit!(self, op.garbage_collector(ir).map(|name| (" gc ", name)));
@@ -175,7 +219,7 @@ impl Writer<'_> {
         }
         let sizes = [
             ("work_group_size_hint", op.work_group_size_hint(ir)),
-            ("reqd_work_group_size", op.reqd_work_group_size(ir)),
+            ("reqd_work_group_size", kernels::required_size(ir, op)),
             ("intel_reqd_sub_group_size", op.intel_reqd_sub_group_size(ir).map(|size| vec![size.cast_signed()])),
         ];
         for (name, sizes) in sizes.into_iter().filter_map(|(name, sizes)| Some((name, sizes?))) {
@@ -183,5 +227,6 @@ impl Writer<'_> {
             self.list(sizes, |this, size| emit!(this, "i32 ", size));
             emit!(self, "}");
         }
+        self.attachments(op, " ");
     }
 }

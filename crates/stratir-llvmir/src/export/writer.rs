@@ -4,28 +4,34 @@ use std::fmt::{self, Write};
 
 use hashbrown::{HashMap, HashSet};
 use stratir::OpKind;
+use stratir::analysis::DataLayout;
 use stratir::builtin::{ModuleOp, StringAttr};
-use stratir::num::Int;
+use stratir::num::{Float, FloatFormat, Int};
 use stratir::prelude::*;
 use stratir_dialects::llvm::{
     DiExpressionAttr, DiGlobalVariableExpressionAttr, DiSubprogramAttr, FuncOp, LoopAnnotationAttr,
 };
 
 use super::body::Body;
+use super::bulk::Bulk;
 use super::constants::Constant;
 use super::instructions::{self, Rule};
 use super::types::Spelling;
 use super::{locations, module, refusal};
 
-/// The most text for one symbol. A short input can describe a constant or a type of any size.
+/// The most text for one symbol, apart from the numbers that the input itself lists. A short input can describe a
+/// constant or a type of any size.
 pub(super) const MAX_TEXT: usize = 1 << 30;
 
-/// What only the whole module can give a number.
+/// What only the whole module can give a number, or what is too long to hold as text.
 pub(super) enum Hole {
     /// The attributes of a function or global.
     Group(String),
     /// A node of alias analysis, or an array of them.
     Node(Attribute),
+    /// A tuple of metadata that is kept as it is.
+    Plain(Attribute),
+    Bulk(Box<Bulk>),
     Global(DiGlobalVariableExpressionAttr),
     /// It is also the scope of the locations that follow.
     Subprogram {
@@ -64,14 +70,19 @@ pub(super) struct Shared {
     pub(super) described: HashSet<StringAttr>,
     /// The address space of functions.
     pub(super) program_space: u32,
+    /// It is not known if the module names no target.
+    pub(super) is_big_endian: Option<bool>,
 }
 
 impl Shared {
     pub(super) fn new(ir: &Ir, module: ModuleOp) -> Self {
         let functions = module.body(ir).ops_of::<FuncOp>(ir);
         let described = functions.filter(|&op| locations::subprogram(ir, op).is_some() && !op.body(ir).is_empty(ir));
+        let is_stated = |name: &&str| module.attribute(ir, name).is_some();
+        let names_target = ["llvm.data_layout", "dlti.dl_spec", "llvm.target_triple"].iter().any(is_stated);
         Self {
             module,
+            is_big_endian: names_target.then(|| DataLayout::of(ir, module).is_big_endian()),
             rules: instructions::rules(ir),
             described: described.map(|op| op.sym_name(ir)).collect(),
             program_space: module::program_space(ir, module),
@@ -85,7 +96,13 @@ pub(super) struct Writer<'a> {
     pub(super) text: String,
     pub(super) holes: Vec<(usize, Hole)>,
     pub(super) used_types: Vec<Type>,
-    pub(super) declarations: HashMap<String, (usize, String)>,
+    /// The name and the declaration of each intrinsic that is called, and what tells which are already there.
+    pub(super) declarations: Vec<(String, String)>,
+    pub(super) declared: HashSet<String>,
+    /// How much text, and how many numbers, splats have stood for in this fragment.
+    pub(super) repeated_text: u64,
+    pub(super) repeated_numbers: u64,
+    pub(super) number_counts: HashMap<Type, u64>,
     /// Counts fragments.
     pub(super) epoch: u32,
     pub(super) spellings: HashMap<Type, Spelling>,
@@ -103,7 +120,11 @@ impl<'a> Writer<'a> {
             text: String::new(),
             holes: Vec::new(),
             used_types: Vec::new(),
-            declarations: HashMap::new(),
+            declarations: Vec::new(),
+            declared: HashSet::new(),
+            repeated_text: 0,
+            repeated_numbers: 0,
+            number_counts: HashMap::new(),
             epoch: 0,
             spellings: HashMap::new(),
             constants: Vec::new(),
@@ -136,15 +157,15 @@ impl<'a> Writer<'a> {
 
     /// Takes all that was written, and starts afresh.
     pub(super) fn finish(&mut self, op: impl Into<Op>) -> Result<Fragment> {
-        let mut declarations: Vec<_> = self.declarations.drain().collect();
-        declarations.sort_unstable_by_key(|(_, (order, _))| *order);
         let fragment = Fragment {
             text: self.text.clone(),
             holes: self.holes.drain(..).collect(),
             types: std::mem::take(&mut self.used_types),
-            declarations: declarations.into_iter().map(|(name, (_, declaration))| (name, declaration)).collect(),
+            declarations: std::mem::take(&mut self.declarations),
         };
         self.text.clear();
+        self.declared.clear();
+        (self.repeated_text, self.repeated_numbers) = (0, 0);
         self.constants.clear();
         self.body.clear();
         self.epoch += 1;
@@ -232,11 +253,7 @@ numbers!(u32, u64, usize, i32, i64);
 
 impl Emit for &Int {
     fn emit(self, writer: &mut Writer<'_>) {
-        match self.to_i64() {
-            Some(number) if self.width() == 1 => emit!(writer, if number == 0 { "false" } else { "true" }),
-            Some(number) => emit!(writer, number),
-            None => emit!(writer, format_args!("{}", self.display_signed())),
-        }
+        push_int(&mut writer.text, self);
     }
 }
 
@@ -279,15 +296,75 @@ pub(super) fn push_name(text: &mut String, sigil: &str, name: &[u8]) {
 }
 
 pub(super) fn push_quoted(text: &mut String, bytes: &[u8]) {
-    let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
     text.push('"');
-    for &byte in bytes {
-        match byte {
-            b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
-            _ => text.extend(['\\', digit(byte >> 4), digit(byte & 15)]),
-        }
+    push_escaped(text, bytes);
+    text.push('"');
+}
+
+const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+
+/// How each byte is written in a string: up to three characters, and then how many.
+static ESCAPES: [[u8; 4]; 256] = {
+    let (mut table, mut byte) = ([[0; 4]; 256], 0);
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            plain @ b' '..=b'~' if plain != b'"' && plain != b'\\' => [plain, 0, 0, 1],
+            _ => [b'\\', HEX_DIGITS[byte >> 4], HEX_DIGITS[byte & 15], 3],
+        };
+        byte += 1;
     }
-    text.push('"');
+    table
+};
+
+pub(super) fn push_escaped(text: &mut String, bytes: &[u8]) {
+    // Each entry is copied whole and then partly overwritten, since a branch on random bytes is often mispredicted.
+    let (mut escaped, mut length) = (vec![0; 3 * bytes.len() + 1], 0);
+    for &byte in bytes {
+        let entry = ESCAPES[usize::from(byte)];
+        escaped[length..length + 4].copy_from_slice(&entry);
+        length += usize::from(entry[3]);
+    }
+    text.push_str(str::from_utf8(&escaped[..length]).expect("the table is ASCII"));
+}
+
+pub(super) fn push_int(text: &mut String, bits: &Int) {
+    match bits.to_i64() {
+        Some(number) if bits.width() == 1 => text.push_str(if number == 0 { "false" } else { "true" }),
+        Some(number) => push_number(text, number),
+        None => _ = write!(text, "{}", bits.display_signed()),
+    }
+}
+
+/// A float of 32 or 64 bits as the double that LLVM spells it with.
+pub(super) fn as_double(value: Float) -> Option<f64> {
+    let bits = value.bits();
+    match value.format() {
+        FloatFormat::F64 => Some(f64::from_bits(bits as u64)),
+        // A conversion would make a signalling NaN quiet.
+        FloatFormat::F32 if f32::from_bits(bits as u32).is_nan() => {
+            Some(f64::from_bits((bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29) as u64))
+        }
+        FloatFormat::F32 => Some(f32::from_bits(bits as u32).into()),
+        _ => None,
+    }
+}
+
+/// Writes a float in hexadecimal.
+pub(super) fn push_float(text: &mut String, value: Float) {
+    let (prefix, bits, digits) = match value.format() {
+        FloatFormat::F16 => ("0xH", value.bits(), 4),
+        FloatFormat::Bf16 => ("0xR", value.bits(), 4),
+        FloatFormat::F80 => ("0xK", value.bits(), 20),
+        // The low half is written first.
+        FloatFormat::F128 => ("0xL", value.bits().rotate_left(64), 32),
+        _ => ("0x", as_double(value).unwrap_or_else(|| value.to_f64()).to_bits().into(), 16),
+    };
+    let mut spelled = [0; 32];
+    for (digit, byte) in spelled.as_chunks_mut::<2>().0.iter_mut().zip(bits.to_be_bytes()) {
+        *digit = [byte >> 4, byte & 15].map(|nibble| HEX_DIGITS[usize::from(nibble)]);
+    }
+    text.push_str(prefix);
+    text.push_str(str::from_utf8(&spelled[32 - digits..]).expect("the digits are ASCII"));
 }
 
 #[inline]

@@ -1,45 +1,14 @@
-//! The attributes of parameters, functions and calls, and calling conventions.
+//! The attributes of functions and calls, and calling conventions.
 
-use stratir::builtin::{ArrayAttr, DictionaryAttr, NamedAttribute, StringAttr, TypeAttr};
+use std::borrow::Cow;
+
+use stratir::builtin::{ArrayAttr, StringAttr, UnitAttr};
 use stratir::define::{Enumeration, PropertyKind};
-use stratir::{Attribute, Context, Type};
+use stratir::{Attribute, Context};
 use stratir_dialects::llvm::*;
 
 use super::reader::Reader;
 use super::scanner::{Parsed, Scanner, ascii, fault, shown};
-
-/// What becomes of an attribute of a parameter, by what follows its name.
-#[derive(Clone, Copy, PartialEq)]
-enum Parameter {
-    Flag,
-    /// A flag that the dialect allows only on a pointer.
-    PointerFlag,
-    Bytes,
-    Type,
-    Range,
-    Captures,
-    /// A hint that the dialect lacks.
-    Dropped,
-    /// A part of the calling convention that the dialect lacks.
-    Refused,
-}
-
-fn parameter_attribute(name: &[u8]) -> Option<Parameter> {
-    Some(match name {
-        b"noundef" | b"signext" | b"zeroext" | b"inreg" | b"returned" | b"allocalign" => Parameter::Flag,
-        b"nonnull" | b"noalias" | b"nocapture" | b"nofree" | b"readnone" | b"readonly" | b"writeonly" | b"nest"
-        | b"allocptr" => Parameter::PointerFlag,
-        b"align" | b"dereferenceable" | b"dereferenceable_or_null" | b"alignstack" => Parameter::Bytes,
-        b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype" => Parameter::Type,
-        b"range" => Parameter::Range,
-        b"captures" => Parameter::Captures,
-        b"initializes" | b"writable" | b"dead_on_unwind" | b"dead_on_return" | b"nofpclass" | b"noext" | b"immarg" => {
-            Parameter::Dropped
-        }
-        b"swiftself" | b"swifterror" | b"swiftasync" => Parameter::Refused,
-        _ => return None,
-    })
-}
 
 /// The keywords that go into `passthrough` as they are.
 const PASSED_THROUGH: &str = "builtin cold coro_elide_safe coro_only_destroy_when_complete \
@@ -51,24 +20,40 @@ const PASSED_THROUGH: &str = "builtin cold coro_elide_safe coro_only_destroy_whe
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack skipprofile \
     speculatable speculative_load_hardening ssp sspreq sspstrong strictfp";
 
-/// The attributes that change how a call is made. A call cannot hold them, so they must come from a known callee.
-const NEEDED_BY_CALLS: [&str; 6] = [
-    "returns_twice",
-    "nocf_check",
-    "aarch64_",
-    "cmse_nonsecure_call",
-    "no_caller_saved_registers",
-    "no_callee_saved_registers",
+/// The attributes that change how a call is made, and that the passes and back ends look for only on its callee.
+const NEEDED_BY_CALLS: [&str; 2] = ["returns_twice", "no_callee_saved_registers"];
+
+/// The kinds of memory, in the order of their bits in LLVM's number for `memory`. The one with no name is all others.
+const MEMORY_KINDS: [&str; 6] = ["argmem", "inaccessiblemem", "errnomem", "", "target_mem0", "target_mem1"];
+
+/// What `memory` replaced in LLVM 16, each with the bits of that number which it allows.
+const OLD_MEMORY: [(&str, u64); 6] = [
+    ("readnone", 0),
+    ("readonly", 0b01_01_01_01_01_01),
+    ("writeonly", 0b10_10_10_10_10_10),
+    ("argmemonly", 0b11),
+    ("inaccessiblememonly", 0b11_00),
+    ("inaccessiblemem_or_argmemonly", 0b11_11),
 ];
+
+/// An attribute for which `llvm.func` has a property.
+#[derive(Clone, Copy)]
+pub(super) struct Property {
+    pub(super) name: &'static str,
+    pub(super) value: Attribute,
+    /// The same as an entry of `passthrough`, for a call that lacks the property.
+    pub(super) entry: Attribute,
+}
 
 /// The attributes of a function, a call or a global, from groups and from those that are written in place.
 #[derive(Clone, Default)]
 pub(super) struct FunctionAttributes {
-    /// Properties of `llvm.func`, by name.
-    pub(super) properties: Vec<(&'static str, Attribute)>,
+    pub(super) properties: Vec<Property>,
     pub(super) passthrough: Vec<Attribute>,
     /// One of [`NEEDED_BY_CALLS`] that is among them.
     pub(super) needed_by_call: Option<StringAttr>,
+    /// What all of [`OLD_MEMORY`] that are among them allow.
+    old_memory: Option<u64>,
 }
 
 impl Scanner<'_> {
@@ -95,140 +80,31 @@ impl Scanner<'_> {
             before.error(format_args!("the llvm dialect lacks the calling convention `{}`", shown(name)))
         })
     }
-
-    /// Moves over the attributes of a parameter, and returns their text.
-    #[inline]
-    pub(super) fn skip_parameter_attributes(&mut self) -> Parsed<std::ops::Range<usize>> {
-        let start = self.offset();
-        loop {
-            if self.peek() == b'"' {
-                self.string()?;
-                self.eat(b'=').then(|| self.string()).transpose()?;
-            } else if self.peek().is_ascii_lowercase() && parameter_attribute(self.peek_word()).is_some() {
-                if self.word() == b"align" || self.peek() == b'(' {
-                    self.skip_piece()?;
-                }
-            } else {
-                return Ok(start..self.offset());
-            }
-        }
-    }
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the attributes that follow the type `ty`.
-    pub(super) fn next_parameter_attributes(&mut self, ty: Type) -> Parsed<Option<DictionaryAttr>> {
-        let extent = self.skip_parameter_attributes()?;
-        self.parameter_attributes(extent, ty)
-    }
-
-    pub(super) fn parameter_attributes(
-        &mut self,
-        extent: std::ops::Range<usize>,
-        ty: Type,
-    ) -> Parsed<Option<DictionaryAttr>> {
-        if extent.is_empty() {
-            return Ok(None);
-        }
-        let key = (&self.outline.text[extent.clone()], ty);
-        if let Some(&known) = self.parameter_attributes.get(&key) {
-            return Ok(known);
-        }
-        let (mut entries, mut is_whole) = (Vec::new(), true);
-        self.within(extent, |reader| {
-            while !reader.at_end() {
-                let entry = reader.parameter_attribute(ty)?;
-                is_whole &= entry.is_some();
-                entries.extend(entry);
-            }
-            Ok(())
-        })?;
-        let dictionary = (!entries.is_empty()).then(|| DictionaryAttr::new(self.context, entries));
-        // A loss must be seen at each place, or its first place would depend on which thread met it.
-        if is_whole {
-            self.parameter_attributes.insert(key, dictionary);
-        }
-        Ok(dictionary)
-    }
-
-    /// Reads one attribute, and gives nothing if it is dropped.
-    fn parameter_attribute(&mut self, ty: Type) -> Parsed<Option<NamedAttribute>> {
-        let (start, context) = (self.offset(), self.context);
-        if self.peek() == b'"' {
-            self.string()?;
-            self.eat(b'=').then(|| self.string()).transpose()?;
-            self.lose(start, "each string attribute of a parameter", b"");
-            return Ok(None);
-        }
-        let (written, is_pointer) = (self.word(), ty.is::<PointerType>(context));
-        let (mut name, kind) = (ascii(written), parameter_attribute(written));
-        let value = match kind.ok_or_else(|| fault(start, "expected an attribute"))? {
-            Parameter::Flag => Some(self.unit()),
-            Parameter::PointerFlag => is_pointer.then(|| self.unit()),
-            Parameter::Bytes => {
-                let bytes = if name == "align" { self.alignment()? } else { self.number_in_parentheses()? };
-                (is_pointer || name == "alignstack").then(|| u64::encode(bytes, context))
-            }
-            Parameter::Type => {
-                let held = self.expect(b'(').and_then(|()| self.ty())?;
-                self.expect(b')').map(|()| Some(TypeAttr::new(context, held).into()))?
-            }
-            Parameter::Range => {
-                let bounds = self.expect(b'(').and_then(|()| self.ty())?;
-                let width = bounds.int_width(context).ok_or_else(|| fault(start, "a range needs an integer type"))?;
-                let (lower, upper) = (self.integer(width)?, self.expect(b',').and_then(|()| self.integer(width))?);
-                self.expect(b')').map(|()| Some(ConstantRangeAttr::new(context, lower, upper).into()))?
-            }
-            Parameter::Captures => {
-                let mut inside = **self;
-                self.skip_piece()?;
-                name = "nocapture";
-                (is_pointer && inside.eat(b'(') && inside.eat_word("none") && inside.eat(b')')).then(|| self.unit())
-            }
-            Parameter::Dropped => (self.peek() == b'(').then(|| self.skip_piece()).transpose().map(|_| None)?,
-            Parameter::Refused => {
-                return Err(fault(
-                    start,
-                    format_args!("the llvm dialect cannot spell `{name}`, which is part of the ABI"),
-                ));
-            }
-        };
-        // `immarg` is only on intrinsics, where LLVM puts it back.
-        if value.is_none() && written != b"immarg" {
-            self.lose(start, "the parameter attribute", written);
-        }
-        Ok(value.map(|value| NamedAttribute::new(StringAttr::new(context, format!("llvm.{name}")), value)))
-    }
-
-    /// The `arg_attrs` or `res_attrs` of an op.
-    pub(super) fn attribute_list(&self, each: &[Option<DictionaryAttr>]) -> Option<ArrayAttr> {
-        let filled =
-            |entry: &Option<DictionaryAttr>| entry.unwrap_or_else(|| DictionaryAttr::new(self.context, [])).into();
-        each.iter().any(Option::is_some).then(|| ArrayAttr::new(self.context, each.iter().map(filled)))
-    }
-
     /// Reads as many attributes, and names of groups, as follow.
     pub(super) fn function_attributes(&mut self) -> Parsed<FunctionAttributes> {
         let mut all = FunctionAttributes::default();
         loop {
             if let [b'#', b'0'..=b'9', ..] = self.rest() {
-                let group = self.attribute_group()?;
-                all.properties.extend(&group.properties);
-                all.passthrough.extend(&group.passthrough);
-                all.needed_by_call = all.needed_by_call.or(group.needed_by_call);
+                self.attribute_group()?.into_iter().for_each(|group| all.add(group));
             } else if !self.function_attribute(&mut all)? {
-                return Ok(all);
+                break;
             }
         }
+        if let Some(bits) = all.old_memory.take() {
+            all.properties.push(memory_property(self.context, bits));
+        }
+        Ok(all)
     }
 
-    /// Reads `#number`, and that group's definition if this is its first use.
-    pub(super) fn attribute_group(&mut self) -> Parsed<&'a FunctionAttributes> {
-        let (start, number) = (self.offset(), self.expect(b'#').and_then(|()| self.number::<u32>())?);
-        let group = self.outline.attribute_groups.get(&number);
-        let group = group.ok_or_else(|| fault(start, format_args!("the attributes #{number} are not defined")))?;
+    /// Reads `#number`, and that group's definition if this is its first use. As in LLVM, it need not have one.
+    pub(super) fn attribute_group(&mut self) -> Parsed<Option<&'a FunctionAttributes>> {
+        let number = self.expect(b'#').and_then(|()| self.number::<u32>())?;
+        let Some(group) = self.outline.attribute_groups.get(&number) else { return Ok(None) };
         if let Some(known) = group.value.get() {
-            return Ok(known);
+            return Ok(Some(known));
         }
         let mut all = FunctionAttributes::default();
         self.whole(group.extent.clone(), |reader| {
@@ -236,7 +112,7 @@ impl<'a> Reader<'a> {
             while reader.function_attribute(&mut all)? {}
             if reader.eat(b'}') { Ok(()) } else { Err(reader.expected("an attribute of a function")) }
         })?;
-        Ok(group.value.get_or_init(|| all))
+        Ok(Some(group.value.get_or_init(|| all)))
     }
 
     /// Reads one attribute, if one is next.
@@ -246,53 +122,65 @@ impl<'a> Reader<'a> {
         }
         let (before, context) = (**self, self.context);
         let name = self.word();
-        let mut pass = |value: u64| all.passthrough.push(pair(context, name, value.to_string().as_bytes()));
+        // `passthrough` has an attribute's value as the number in which LLVM keeps it.
+        let numbered = |bits: u64| pair(context, name, bits.to_string().as_bytes());
+        let flag = |property| Property {
+            name: property,
+            value: UnitAttr::new(context).into(),
+            entry: StringAttr::new(context, name).into(),
+        };
+        let mut pass = |bits: u64| all.passthrough.push(numbered(bits));
         let property = match name {
-            b"nounwind" => ("no_unwind", self.unit()),
-            b"willreturn" => ("will_return", self.unit()),
-            b"noinline" => ("no_inline", self.unit()),
-            b"alwaysinline" => ("always_inline", self.unit()),
-            b"inlinehint" => ("inline_hint", self.unit()),
-            b"optnone" => ("optimize_none", self.unit()),
-            b"convergent" => ("convergent", self.unit()),
-            b"memory" => ("memory_effects", self.memory_effects()?.into()),
-            b"align" => ("alignment", u64::encode((self.eat(b'='), self.alignment()?).1, context)),
+            b"nounwind" => flag("no_unwind"),
+            b"willreturn" => flag("will_return"),
+            b"noinline" => flag("no_inline"),
+            b"alwaysinline" => flag("always_inline"),
+            b"inlinehint" => flag("inline_hint"),
+            b"optnone" => flag("optimize_none"),
+            b"convergent" => flag("convergent"),
+            b"memory" => memory_property(context, self.memory_effects()?),
+            b"align" => {
+                self.eat(b'=');
+                let bytes = self.alignment()?;
+                Property { name: "alignment", value: u64::encode(bytes, context), entry: numbered(bytes) }
+            }
             b"uwtable" => {
-                let kind = if self.eat(b'(') {
-                    (self.keyword("`sync` or `async`")?, self.expect(b')')?).0
-                } else {
-                    UwTableKind::Async
-                };
-                ("uwtable_kind", UwTableKind::encode(kind, context))
+                let mut kind = UwTableKind::Async;
+                if self.eat(b'(') {
+                    kind = self.keyword("`sync` or `async`")?;
+                    self.expect(b')')?;
+                }
+                Property {
+                    name: "uwtable_kind",
+                    value: UwTableKind::encode(kind, context),
+                    entry: numbered(kind.bits()),
+                }
             }
             b"vscale_range" => {
                 let (least, most) = self.one_or_two_numbers()?;
-                let [least, most] = [least, most.unwrap_or(least)].map(|bound| self.i32_attribute(bound));
-                ("vscale_range", VScaleRangeAttr::new(context, least, most).into())
+                let most = most.unwrap_or(least);
+                let value = VScaleRangeAttr::new(context, self.i32_attribute(least), self.i32_attribute(most)).into();
+                Property { name: "vscale_range", value, entry: numbered(u64::from(least) << 32 | u64::from(most)) }
             }
-            // `passthrough` has these as the numbers in which LLVM keeps them.
             b"allocsize" => {
                 let (size, count) = self.one_or_two_numbers()?;
                 pass(u64::from(size) << 32 | u64::from(count.unwrap_or(u32::MAX)));
                 return Ok(true);
             }
             b"allockind" => return self.allocation_kind().map(pass).map(|()| true),
-            b"alignstack" => return (self.eat(b'='), self.alignment()).1.map(pass).map(|()| true),
-            b"preallocated" => return Err(before.error("the llvm dialect cannot spell `preallocated` here")),
-            // What `memory` replaced in LLVM 16.
-            b"readnone"
-            | b"readonly"
-            | b"writeonly"
-            | b"argmemonly"
-            | b"inaccessiblememonly"
-            | b"inaccessiblemem_or_argmemonly" => {
-                self.lose(before.offset(), "the old function attribute", name);
-                return Ok(true);
+            b"alignstack" => {
+                self.eat(b'=');
+                return self.alignment().map(pass).map(|()| true);
             }
+            b"preallocated" => return Err(before.error("the llvm dialect cannot spell `preallocated` here")),
             // These start most of the lines that follow a call.
             b"" | b"store" | b"br" | b"call" | b"ret" | b"tail" => {
                 **self = before;
                 return Ok(false);
+            }
+            _ if let Some((_, bits)) = OLD_MEMORY.iter().find(|(old, _)| old.as_bytes() == name) => {
+                all.restrict_memory(*bits);
+                return Ok(true);
             }
             _ => {
                 let is_known = PASSED_THROUGH.split_ascii_whitespace().any(|known| known.as_bytes() == name);
@@ -309,9 +197,14 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
+    /// Reads `"key"` or `"key"="value"`.
+    pub(super) fn key_and_value(&mut self) -> Parsed<(StringAttr, Cow<'a, [u8]>)> {
+        let key = self.string_attribute()?;
+        Ok((key, self.eat(b'=').then(|| self.string()).transpose()?.unwrap_or_default()))
+    }
+
     fn string_attribute_pair(&mut self, all: &mut FunctionAttributes) -> Parsed<()> {
-        let (context, key) = (self.context, self.string_attribute()?);
-        let value = self.eat(b'=').then(|| self.string()).transpose()?.unwrap_or_default();
+        let (context, (key, value)) = (self.context, self.key_and_value()?);
         let string = || Some(StringAttr::new(context, &value).into());
         let boolean = || ascii(&value).parse().ok().map(|value| bool::encode(value, context));
         let (name, property) = match key.bytes(context) {
@@ -346,10 +239,10 @@ impl<'a> Reader<'a> {
             _ => ("", None),
         };
         all.note_need(context, key);
+        let entry = entry(context, key.bytes(context), &value);
         match property {
-            Some(property) => all.properties.push((name, property)),
-            None if value.is_empty() => all.passthrough.push(key.into()),
-            None => all.passthrough.push(pair(context, key.bytes(context), &value)),
+            Some(value) => all.properties.push(Property { name, value, entry }),
+            None => all.passthrough.push(entry),
         }
         Ok(())
     }
@@ -369,12 +262,12 @@ impl<'a> Reader<'a> {
         bits.ok_or_else(|| fault(start, "this is no kind of allocation"))
     }
 
-    fn memory_effects(&mut self) -> Parsed<MemoryEffectsAttr> {
-        const KINDS: [&str; 5] = ["argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1"];
-        let (mut other, mut effects, mut is_first) = (ModRefInfo::NoModRef, [None; 5], true);
+    /// Reads what follows `memory`, and gives LLVM's number for it.
+    fn memory_effects(&mut self) -> Parsed<u64> {
+        let (mut other, mut effects, mut is_first) = (ModRefInfo::NoModRef, [None; 6], true);
         self.expect(b'(')?;
         while self.next_item(std::mem::take(&mut is_first), b')')? {
-            let kind = KINDS.iter().position(|kind| self.eat_word(kind));
+            let kind = MEMORY_KINDS.iter().position(|kind| !kind.is_empty() && self.eat_word(kind));
             kind.map(|_| self.expect(b':')).transpose()?;
             let effect = self.keyword("`none`, `read`, `write` or `readwrite`")?;
             match kind {
@@ -382,19 +275,54 @@ impl<'a> Reader<'a> {
                 None => other = effect,
             }
         }
-        let [arguments, inaccessible, errno, target0, target1] = effects.map(|effect| effect.unwrap_or(other));
-        Ok(MemoryEffectsAttr::new(self.context, other, arguments, inaccessible, errno, target0, target1))
+        Ok(effects.iter().rev().fold(0, |bits, effect| bits << 2 | effect.unwrap_or(other).bits()))
     }
 }
 
+fn memory_property(context: &Context, bits: u64) -> Property {
+    let [arguments, inaccessible, errno, other, target0, target1] =
+        std::array::from_fn(|kind| ModRefInfo::from_bits(bits >> (2 * kind) & 3).unwrap_or(ModRefInfo::ModRef));
+    let value = MemoryEffectsAttr::new(context, other, arguments, inaccessible, errno, target0, target1).into();
+    Property { name: "memory_effects", value, entry: pair(context, b"memory", bits.to_string().as_bytes()) }
+}
+
 impl FunctionAttributes {
+    pub(super) fn add(&mut self, more: &Self) {
+        self.properties.extend(&more.properties);
+        self.passthrough.extend(&more.passthrough);
+        self.needed_by_call = self.needed_by_call.or(more.needed_by_call);
+        more.old_memory.into_iter().for_each(|bits| self.restrict_memory(bits));
+    }
+
+    /// All of them, as entries of `passthrough`.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Attribute> {
+        self.properties.iter().map(|property| property.entry).chain(self.passthrough.iter().copied())
+    }
+
+    fn restrict_memory(&mut self, bits: u64) {
+        self.old_memory = Some(self.old_memory.map_or(bits, |allowed| allowed & bits));
+    }
+
     fn note_need(&mut self, context: &Context, name: StringAttr) {
-        if NEEDED_BY_CALLS.iter().any(|needed| name.bytes(context).starts_with(needed.as_bytes())) {
+        if NEEDED_BY_CALLS.iter().any(|needed| name.bytes(context) == needed.as_bytes()) {
             self.needed_by_call = Some(name);
         }
     }
 }
 
-fn pair(context: &Context, key: &[u8], value: &[u8]) -> Attribute {
+/// An entry of `passthrough` that has a value.
+pub(super) fn pair(context: &Context, key: &[u8], value: &[u8]) -> Attribute {
     ArrayAttr::new(context, [key, value].map(|text| StringAttr::new(context, text).into())).into()
+}
+
+/// An entry of `passthrough`, whose value may be empty.
+pub(super) fn entry(context: &Context, key: &[u8], value: &[u8]) -> Attribute {
+    if value.is_empty() { StringAttr::new(context, key).into() } else { pair(context, key, value) }
+}
+
+/// The name and the value of an entry of `passthrough`.
+pub(super) fn entry_parts(context: &Context, entry: Attribute) -> Option<(&[u8], Option<StringAttr>)> {
+    let parts = entry.cast::<ArrayAttr>(context).map_or(std::slice::from_ref(&entry), |pair| pair.items(context));
+    let mut strings = parts.iter().filter_map(|part| part.cast::<StringAttr>(context));
+    Some((strings.next()?.bytes(context), strings.next()))
 }

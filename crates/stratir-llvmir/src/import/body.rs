@@ -67,6 +67,8 @@ pub(super) struct Body<'b, 'r, 'a> {
     pub(super) is_in_constant: bool,
     /// The debug ops whose operands may turn out not to dominate them, which LLVM allows.
     pub(super) debug_ops: Vec<Op>,
+    /// The lifetime markers in the form of LLVM 21 and before.
+    pub(super) old_lifetimes: Vec<Op>,
     locals: Vec<Local>,
     /// One more than the index in `locals`, for numbers below `dense_limit`.
     numbered: Vec<u32>,
@@ -93,6 +95,7 @@ impl<'b, 'r, 'a> Body<'b, 'r, 'a> {
             last_constant: None,
             is_in_constant: false,
             debug_ops: Vec::new(),
+            old_lifetimes: Vec::new(),
             locals: Vec::new(),
             numbered: Vec::new(),
             named: HashMap::new(),
@@ -350,6 +353,7 @@ impl<'b, 'r, 'a> Body<'b, 'r, 'a> {
         }
         let is_reachable = self.find_reachable();
         self.pass_arguments(&is_reachable)?;
+        self.upgrade_lifetimes();
         self.repair_debug_ops();
         if is_reachable.contains(&false) { self.erase_unreachable(&is_reachable) } else { Ok(()) }
     }

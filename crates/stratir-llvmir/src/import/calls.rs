@@ -1,30 +1,23 @@
-//! Calls of functions, of intrinsics and of inline assembly.
+//! Calls of functions and of inline assembly, and what those of intrinsics share with them.
 
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
-use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, NamedAttribute, StringAttr};
-use stratir::define::{Enumeration, PropertyKind};
-use stratir::{Attribute, Op, OpKind, OpState, Type, Value};
+use stratir::builtin::{ArrayAttr, DictionaryAttr, StringAttr};
+use stratir::{Op, OpState, Type, Value};
 use stratir_dialects::llvm::*;
 
 use super::attributes::FunctionAttributes;
 use super::body::Body;
 use super::constants::Constant;
-use super::metadata::Item;
+use super::metadata::{Item, dictionary, set_list};
 use super::outline::Symbol;
-use super::scanner::{Name, Parsed, ascii, fault, shown};
-use crate::intrinsics::{self, Extra, Intrinsic, OP_PREFIX};
+use super::scanner::{Name, Parsed, fault, shown};
+use crate::{intrinsics, kept};
 
 /// The properties of a function that `llvm.call` has too.
 const CALL_PROPERTIES: [&str; 7] =
     ["no_unwind", "will_return", "memory_effects", "convergent", "no_inline", "always_inline", "inline_hint"];
-
-/// Each intrinsic that has an op, and that op's name, by the function's name.
-static INTRINSICS: LazyLock<HashMap<&[u8], (Intrinsic, String)>> =
-    LazyLock::new(|| intrinsics::all().map(|it| (it.name.as_bytes(), (it, format!("{OP_PREFIX}{}", it.op)))).collect());
 
 enum Callee<'a> {
     Symbol(&'a Symbol),
@@ -44,37 +37,39 @@ struct Assembly {
 
 /// An argument. Constants are not yet built, since those of an intrinsic may become properties.
 #[derive(Clone)]
-enum Argument {
+pub(super) enum Argument {
     Typed(Type, Constant),
     Metadata(Item),
 }
 
 /// What `call` and `invoke` share.
-struct Site<'a> {
-    offset: usize,
-    flags: FastMathFlags,
+pub(super) struct Site<'a> {
+    pub(super) offset: usize,
+    pub(super) flags: FastMathFlags,
     convention: CallingConvention,
-    result: Option<Type>,
-    result_attributes: Option<DictionaryAttr>,
+    pub(super) result: Option<Type>,
+    pub(super) result_attributes: Option<DictionaryAttr>,
     /// Set if it is written in full.
     signature: Option<FunctionType>,
     pointer_type: Type,
     callee: Callee<'a>,
-    arguments: SmallVec<[Argument; 6]>,
-    argument_attributes: SmallVec<[Option<DictionaryAttr>; 6]>,
-    attributes: FunctionAttributes,
-    bundles: Vec<Vec<Value>>,
-    bundle_tags: Option<ArrayAttr>,
+    pub(super) arguments: SmallVec<[Argument; 6]>,
+    pub(super) argument_attributes: SmallVec<[Option<DictionaryAttr>; 6]>,
+    pub(super) attributes: FunctionAttributes,
+    pub(super) bundles: Vec<Vec<Value>>,
+    pub(super) bundle_tags: Option<ArrayAttr>,
 }
 
-/// The name without `llvm.` and without the types at its end.
-fn intrinsic_stem(name: &[u8]) -> &[u8] {
-    let starts_type = |rest: &[u8]| match rest {
-        [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | [b's', b'_', ..] | [b's', b'l', b'_', ..] => true,
-        _ => [&b"nxv"[..], b"bf16", b"ppcf128", b"x86amx"].iter().any(|prefix| rest.starts_with(prefix)),
-    };
-    let name = &name["llvm.".len()..];
-    &name[..memchr::memchr_iter(b'.', name).find(|&dot| starts_type(&name[dot + 1..])).unwrap_or(name.len())]
+impl Site<'_> {
+    pub(super) fn push_argument(&mut self, argument: Argument) {
+        self.arguments.push(argument);
+        self.argument_attributes.push(None);
+    }
+
+    pub(super) fn remove_argument(&mut self, position: usize) -> Argument {
+        self.argument_attributes.remove(position);
+        self.arguments.remove(position)
+    }
 }
 
 impl<'a> Body<'_, '_, 'a> {
@@ -87,7 +82,15 @@ impl<'a> Body<'_, '_, 'a> {
         }
         self.call_tail(&mut site)?;
         if let Callee::Intrinsic(name) = site.callee {
-            return self.intrinsic(site, name).map(Some);
+            // Only the call of a function can say these.
+            let has_unknown_type = site.signature.is_some_and(|ty| ty.is_variadic(context))
+                && intrinsics::fixed_argument_count(name.as_str(context)).is_none();
+            let has_own_convention =
+                site.convention != CallingConvention::C && intrinsics::takes_convention(name.as_str(context));
+            if !has_unknown_type && !has_own_convention && tail != TailCallKind::MustTail {
+                return self.intrinsic(site, name).map(Some);
+            }
+            site.callee = self.declared_intrinsic(site.offset, name)?;
         }
         if let Callee::Assembly(assembly) = &site.callee {
             return self.assembly(&site, assembly, tail).map(Some);
@@ -106,28 +109,22 @@ impl<'a> Body<'_, '_, 'a> {
                 .op_bundle_tags(site.bundle_tags)
                 .result_type(site.result),
         );
-        for (name, value) in site.attributes.properties.extract_if(.., |(name, _)| CALL_PROPERTIES.contains(name)) {
-            state = state.attribute(context, name, value);
+        for property in site.attributes.properties.extract_if(.., |property| CALL_PROPERTIES.contains(&property.name)) {
+            state = state.attribute(context, property.name, property.value);
         }
-        self.lose_call_attributes(&site);
-        Ok(Some(self.rewriter.create(state)))
+        Ok(Some(self.rewriter.create(self.with_attributes(state, &site.attributes))))
     }
 
     pub(super) fn invoke(&mut self) -> Parsed<OpState> {
         let (mut site, context) = (self.call_head()?, self.context);
         self.call_tail(&mut site)?;
-        // Only a function can be invoked, so an intrinsic's declaration must stay.
         if let Callee::Intrinsic(name) = site.callee {
-            let symbol = self.outline.symbols.get(&Name::Text(name.bytes(context).into()));
-            let symbol = symbol.ok_or_else(|| fault(site.offset, "an intrinsic must be declared to be invoked"))?;
-            symbol.is_used.store(true, Ordering::Relaxed);
-            site.callee = Callee::Symbol(symbol);
+            site.callee = self.declared_intrinsic(site.offset, name)?;
         }
         let (name, operands) = self.callee_operands(&site)?;
         let normal = self.expect_word("to").and_then(|()| self.successor())?;
         let unwind = self.expect_word("unwind").and_then(|()| self.successor())?;
-        self.lose_call_attributes(&site);
-        Ok(self.state(
+        let state = self.state(
             InvokeOp::build(operands, normal, unwind)
                 .callee(name)
                 .var_callee_type(site.signature.filter(|ty| ty.is_variadic(context)).map(Type::from))
@@ -137,13 +134,23 @@ impl<'a> Body<'_, '_, 'a> {
                 .op_bundle_operands(site.bundles)
                 .op_bundle_tags(site.bundle_tags)
                 .result_type(site.result),
-        ))
+        );
+        Ok(self.with_attributes(state, &site.attributes))
     }
 
-    fn lose_call_attributes(&mut self, site: &Site<'a>) {
-        if !site.attributes.properties.is_empty() || !site.attributes.passthrough.is_empty() {
-            self.lose(site.offset, "each attribute of a call that only a function can have, such as `cold`,", b"");
+    /// An intrinsic as an ordinary function, whose declaration then stays.
+    fn declared_intrinsic(&self, offset: usize, name: StringAttr) -> Parsed<Callee<'a>> {
+        let symbol = self.outline.symbols.get(&Name::Text(name.bytes(self.context).into()));
+        let symbol = symbol.ok_or_else(|| fault(offset, "an intrinsic must be declared to be called in this way"))?;
+        symbol.is_used.store(true, Ordering::Relaxed);
+        Ok(Callee::Symbol(symbol))
+    }
+
+    fn with_attributes(&self, state: OpState, attributes: &FunctionAttributes) -> OpState {
+        if attributes.entries().next().is_none() {
+            return state;
         }
+        state.attribute(self.context, kept::CALL_ATTRIBUTES, ArrayAttr::new(self.context, attributes.entries()))
     }
 
     /// Reads up to the arguments.
@@ -163,6 +170,7 @@ impl<'a> Body<'_, '_, 'a> {
             },
             [b'@', ..] => Callee::Symbol(self.symbol()?),
             _ if self.eat_word("asm") => Callee::Assembly(self.assembly_head()?),
+            _ if let Some(symbol) = self.eat_bitcast_symbol(pointer_type) => Callee::Symbol(symbol),
             _ => Callee::Pointer(self.value(pointer_type)?),
         };
         Ok(Site {
@@ -189,8 +197,7 @@ impl<'a> Body<'_, '_, 'a> {
         // A `musttail` call writes `...` to pass its own variadic arguments on.
         while self.next_item(site.arguments.is_empty(), b')')? && !self.eat_ellipsis()? {
             if self.eat_word("metadata") {
-                site.arguments.push(Argument::Metadata(Item(self.offset())));
-                site.argument_attributes.push(None);
+                site.push_argument(Argument::Metadata(Item(self.offset())));
                 self.skip_item()?;
                 continue;
             }
@@ -218,21 +225,17 @@ impl<'a> Body<'_, '_, 'a> {
         Ok(())
     }
 
-    fn operands<'s>(&mut self, site: &Site<'a>, arguments: impl Iterator<Item = &'s Argument>) -> Parsed<Vec<Value>> {
+    pub(super) fn operands<'s>(&mut self, arguments: impl Iterator<Item = &'s Argument>) -> Parsed<Vec<Value>> {
         let operand = |argument: &Argument| match argument {
             Argument::Typed(ty, constant) => Ok(self.materialize(*ty, constant.clone())),
-            Argument::Metadata(item) => {
-                let name =
-                    if let Callee::Intrinsic(name) = site.callee { name.bytes(self.context) } else { b"this call" };
-                Err(fault(item.0, format_args!("the llvm dialect cannot pass metadata to {}", shown(name))))
-            }
+            Argument::Metadata(item) => Err(fault(item.0, "the llvm dialect cannot pass metadata in this call")),
         };
         arguments.map(operand).collect()
     }
 
     /// The callee's name, if the call is direct, and the operands.
     fn callee_operands(&mut self, site: &Site<'a>) -> Parsed<(Option<StringAttr>, Vec<Value>)> {
-        let (context, mut operands) = (self.context, self.operands(site, site.arguments.iter())?);
+        let (context, mut operands) = (self.context, self.operands(site.arguments.iter())?);
         let types = || operands.iter().map(|operand| operand.ty(self.rewriter));
         let takes_these =
             |ty: FunctionType| !ty.is_variadic(context) && types().eq(ty.parameters(context).iter().copied());
@@ -245,6 +248,13 @@ impl<'a> Body<'_, '_, 'a> {
         };
         let pointer = match site.callee {
             Callee::Symbol(symbol) if symbol.signature.get().is_some_and(|&ty| suits(ty)) => {
+                let declared = symbol.attributes.get().and_then(|all| all.needed_by_call);
+                if let Some(name) = site.attributes.needed_by_call.filter(|&name| declared != Some(name)) {
+                    let name = shown(name.bytes(context));
+                    let problem =
+                        format_args!("the llvm dialect cannot spell `{name}` on a call whose callee lacks it");
+                    return Err(fault(site.offset, problem));
+                }
                 return Ok((Some(symbol.name), operands));
             }
             // The dialect calls an alias, or a function as another type, through its address.
@@ -276,13 +286,12 @@ impl<'a> Body<'_, '_, 'a> {
         if site.bundle_tags.is_some() {
             return Err(fault(site.offset, "the llvm dialect has no operand bundles on inline assembly"));
         }
-        let (context, operands) = (self.context, self.operands(site, site.arguments.iter())?);
+        let (context, operands) = (self.context, self.operands(site.arguments.iter())?);
         let element_type = |attributes: &Option<DictionaryAttr>| {
             let ty = attributes.as_ref()?.get(context, "llvm.elementtype")?;
-            Some(DictionaryAttr::new(context, [NamedAttribute::new(StringAttr::new(context, "elementtype"), ty)]))
+            Some(dictionary(context, [("elementtype", ty)]))
         };
         let element_types: Vec<_> = site.argument_attributes.iter().map(element_type).collect();
-        self.lose_call_attributes(site);
         let op = InlineAsmOp::build(operands, assembly.code, assembly.constraints)
             .has_side_effects(assembly.has_side_effects)
             .is_align_stack(assembly.aligns_stack)
@@ -290,104 +299,8 @@ impl<'a> Body<'_, '_, 'a> {
             .asm_dialect(assembly.dialect)
             .operand_attrs(self.attribute_list(&element_types))
             .res_type(site.result);
-        Ok(self.rewriter.create(op).into())
-    }
-
-    fn intrinsic(&mut self, mut site: Site<'a>, name: StringAttr) -> Parsed<Op> {
-        let stem = intrinsic_stem(name.bytes(self.context));
-        if stem.starts_with(b"lifetime.") && site.arguments.len() == 2 {
-            // Before LLVM 22 these took a size.
-            site.arguments.remove(0);
-            site.argument_attributes.remove(0);
-        }
-        let has_attributes = site.argument_attributes.iter().any(Option::is_some);
-        let op_cannot_hold_it = match stem {
-            b"assume" => {
-                let [condition] = self.operands(&site, site.arguments.iter())?[..] else {
-                    return Err(fault(site.offset, "`llvm.assume` takes one argument"));
-                };
-                let op = AssumeOp::build(condition).op_bundle_operands(site.bundles).op_bundle_tags(site.bundle_tags);
-                return Ok(self.rewriter.create(op).into());
-            }
-            b"coro.end" => site.result.is_none(),
-            // Without their `align`, these would assume more than the text does.
-            _ if has_attributes
-                && ["vp.", "experimental.vp.", "matrix."].iter().any(|it| stem.starts_with(it.as_bytes())) =>
-            {
-                true
-            }
-            _ => site.bundle_tags.is_some(),
-        };
-        if let Some((intrinsic, op_name)) = INTRINSICS.get(stem).filter(|_| !op_cannot_hold_it) {
-            return self.intrinsic_op(&site, intrinsic, OpKind::named(self.context, op_name));
-        }
-        let op = CallIntrinsicOp::build(name, self.operands(&site, site.arguments.iter())?)
-            .fastmath_flags(site.flags)
-            .arg_attrs(self.attribute_list(&site.argument_attributes))
-            .res_attrs(self.attribute_list(&[site.result_attributes]))
-            .op_bundle_operands(site.bundles)
-            .op_bundle_tags(site.bundle_tags)
-            .result_type(site.result);
-        Ok(self.rewriter.create(op).into())
-    }
-
-    fn intrinsic_op(&mut self, site: &Site<'a>, intrinsic: &Intrinsic, kind: OpKind) -> Parsed<Op> {
-        let (context, family) = (self.context, intrinsic.family);
-        let is_operand = |index: &usize| family.extras.iter().all(|(position, _)| position != index);
-        let positions = || (0..site.arguments.len()).filter(is_operand);
-        let operands = self.operands(site, positions().map(|index| &site.arguments[index]))?;
-        let mut state = OpState::new(context, kind).operands(operands).result_types(site.result);
-        for &(position, extra) in family.extras {
-            let property = site.arguments.get(position).map(|argument| self.intrinsic_property(extra, argument));
-            let wrong = || {
-                fault(
-                    site.offset,
-                    format_args!("argument {} of this intrinsic is not a constant that it takes", position + 1),
-                )
-            };
-            let (name, value) = property.transpose()?.flatten().ok_or_else(wrong)?;
-            state = state.attribute(context, name, value);
-        }
-        if let Some(position) = family.aligned {
-            let alignment =
-                site.argument_attributes.get(position).and_then(|all| all.as_ref()?.get(context, "llvm.align"));
-            let alignment = alignment.and_then(|bytes| bytes.cast::<IntegerAttr>(context)?.value(context).to_u64());
-            state =
-                state.attribute(context, "alignment", self.i32_attribute(alignment.unwrap_or(1).min(1 << 30) as u32));
-        } else if intrinsic.op.starts_with("mem") || intrinsic.op.starts_with("masked.") {
-            let attributes: Vec<_> = positions().map(|index| site.argument_attributes[index]).collect();
-            if let Some(attributes) = self.attribute_list(&attributes) {
-                state = state.attribute(context, "arg_attrs", attributes);
-            }
-        } else if site.result_attributes.is_some() || site.argument_attributes.iter().any(Option::is_some) {
-            self.lose(site.offset, "each parameter attribute that an intrinsic's op has no place for", b"");
-        }
-        let op = self.rewriter.create(state);
-        if !site.flags.is_empty() && op.attribute(self.rewriter, "fastmathFlags").is_some() {
-            self.rewriter.set_attribute(op, "fastmathFlags", FastMathFlags::encode(site.flags, context));
-        }
-        Ok(op)
-    }
-
-    fn intrinsic_property(&mut self, extra: Extra, argument: &Argument) -> Parsed<Option<(&'static str, Attribute)>> {
-        let context = self.context;
-        let mode = |item: Item, prefix: &str| ascii(self.item_string(item)?.bytes(context)).strip_prefix(prefix);
-        Ok(match (extra, argument) {
-            (Extra::Immediate(name), Argument::Typed(ty, number @ Constant::Number(_))) => {
-                number.to_attribute(context, *ty).map(|value| (name, value))
-            }
-            (Extra::Rounding, &Argument::Metadata(item)) => mode(item, "round.")
-                .and_then(RoundingMode::from_keyword)
-                .map(|mode| ("roundingmode", RoundingMode::encode(mode, context))),
-            (Extra::Exceptions, &Argument::Metadata(item)) => mode(item, "fpexcept.")
-                .and_then(FpExceptionBehavior::from_keyword)
-                .map(|mode| ("fpExceptionBehavior", FpExceptionBehavior::encode(mode, context))),
-            (Extra::Scope, &Argument::Metadata(item)) => {
-                let scopes = self.scanner_at(item.0);
-                let scopes = self.node_at(scopes).and_then(|list| self.alias_scopes(list))?;
-                scopes.and_then(|scopes| Some(("scope", *scopes.cast::<ArrayAttr>(context)?.items(context).first()?)))
-            }
-            _ => None,
-        })
+        let op = self.rewriter.create(op);
+        set_list(self.rewriter, op, kept::CALL_ATTRIBUTES, site.attributes.entries().collect());
+        Ok(op.into())
     }
 }

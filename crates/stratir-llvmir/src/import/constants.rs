@@ -138,7 +138,7 @@ impl Scanner<'_> {
         Ok(if is_negative { magnitude.wrapping_neg() } else { magnitude })
     }
 
-    fn float(&mut self, format: FloatFormat) -> Parsed<Int> {
+    pub(super) fn float(&mut self, format: FloatFormat) -> Parsed<Int> {
         let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-');
         let word = &self.rest()[..self.rest().iter().take_while(is_part).count()];
         let hex =
@@ -226,6 +226,7 @@ impl<'a> Body<'_, '_, 'a> {
                 let function = self.symbol()?.name;
                 Constant::Built(self.hoist(DsoLocalEquivalentOp::build(function, ty)))
             }
+            b"bitcast" if let Some(same) = self.deeper(|body| body.identity_cast(ty))? => same,
             b"no_cfi" | b"ptrauth" | b"asm" => {
                 return Err(before.error(format_args!("the llvm dialect has no `{}` constant", ascii(word))));
             }
@@ -238,6 +239,19 @@ impl<'a> Body<'_, '_, 'a> {
                 Constant::Built(value)
             }
         })
+    }
+
+    /// Reads what follows `bitcast`, if it casts from `ty` to itself, as all casts between typed pointers now do.
+    fn identity_cast(&mut self, ty: Type) -> Parsed<Option<Constant>> {
+        let before = ***self;
+        if !(self.eat(b'(') && self.ty()? == ty) {
+            ***self = before;
+            return Ok(None);
+        }
+        let constant = self.constant(ty)?;
+        self.expect_word("to")?;
+        self.expect_type(ty)?;
+        self.expect(b')').map(|()| Some(constant))
     }
 
     /// Runs one level of a constant, in which no local value may appear.

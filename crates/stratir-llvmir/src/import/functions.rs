@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use stratir::builtin::{ArrayAttr, FusedLoc, SymbolRefAttr, TypeAttr};
 use stratir::define::PropertyKind;
-use stratir::{Attribute, Build, Location, Op, OpState, Region, Rewriter, Type};
+use stratir::{Attribute, Build, Location, Op, Region, Rewriter, Type};
 use stratir_dialects::llvm::{DiSubprogramAttr, FuncOp, FunctionType, UnnamedAddr, VecTypeHintAttr};
 
-use super::metadata::Node;
+use super::attributes::FunctionAttributes;
+use super::metadata::{Node, set_list};
+use super::outline::Symbol;
 use super::reader::Reader;
 use super::scanner::{Lines, Name, Parsed, fault};
+use crate::kept;
 
 pub(super) struct Parameter<'a> {
     pub(super) name: Option<Name<'a>>,
@@ -61,7 +64,7 @@ impl<'a> Reader<'a> {
 
         let unnamed_addr = Some(self.unnamed_addr()).filter(|&kind| kind != UnnamedAddr::None);
         let start = self.offset();
-        if self.address_space()?.is_some_and(|space| space != self.outline.program_space.get().map_or(0, |&own| own)) {
+        if self.address_space()?.is_some_and(|space| space != self.outline.program_space()) {
             return Err(fault(
                 start,
                 "the llvm dialect has functions only in the data layout's address space for code",
@@ -76,20 +79,27 @@ impl<'a> Reader<'a> {
             .arg_attrs(self.attribute_list(&attributes))
             .res_attrs(self.attribute_list(&[result_attributes]))
             .into_state(rewriter);
-        for (name, value) in self.function_trailer(symbol.name)? {
+        for (name, value) in self.function_trailer(symbol)? {
             state = state.attribute(context, name, value);
         }
         self.function_attachments(&mut attachments)?;
         let (place, mut subprogram) = (rewriter.location(), None);
+        let mut metadata = Vec::new();
         for (offset, kind, node) in attachments {
             match kind {
                 b"dbg" if has_body => subprogram = self.debug_entry(node).and_then(|entry| entry.cast(context)),
-                _ => state = self.attach_to_function(state, offset, kind, node)?,
+                b"dbg" => self.lose(offset, "a declaration's metadata", kind),
+                _ => match self.metadata_property(kind, node)? {
+                    Some((name, value)) => state = state.attribute(context, name, value),
+                    None => metadata.extend(self.keep_attachment(offset, kind, node)?),
+                },
             }
         }
         let subprogram = subprogram.filter(|_| self.uses_debug_locations);
         let location = subprogram.map_or(place, |subprogram| self.subprogram_location(subprogram));
         let op = rewriter.set_location(location).create(state);
+        linking.keep_rest(rewriter, op);
+        set_list(rewriter, op, kept::METADATA, metadata);
         if !has_body {
             return Ok((op, None));
         }
@@ -104,30 +114,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads from the attributes to the personality, and gives them as properties.
-    fn function_trailer(&mut self, name: stratir::builtin::StringAttr) -> Parsed<Vec<(&'static str, Attribute)>> {
-        let (context, mut properties, mut passthrough) = (self.context, Vec::new(), Vec::new());
+    fn function_trailer(&mut self, symbol: &Symbol) -> Parsed<Vec<(&'static str, Attribute)>> {
+        let (context, mut properties, mut all) = (self.context, Vec::new(), FunctionAttributes::default());
         loop {
-            let attributes = self.function_attributes()?;
-            properties.extend(attributes.properties);
-            passthrough.extend(attributes.passthrough);
+            all.add(&self.function_attributes()?);
             let before = **self;
             properties.push(match self.word() {
                 b"section" => ("section", self.string_attribute()?.into()),
-                b"comdat" => ("comdat", self.comdat_use(name)?.into()),
+                b"comdat" => ("comdat", self.comdat_use(symbol.name)?.into()),
                 b"gc" => ("garbageCollector", self.string_attribute()?.into()),
-                b"personality" => {
-                    self.ty()?;
-                    ("personality", SymbolRefAttr::new(context, self.symbol()?.name, []).into())
-                }
-                word @ (b"prefix" | b"prologue" | b"partition") => return Err(before.unspellable(word)),
+                b"personality" => ("personality", SymbolRefAttr::new(context, self.typed_symbol()?.0.name, []).into()),
+                b"partition" => (kept::PARTITION, self.string_attribute()?.into()),
+                word @ (b"prefix" | b"prologue") => return Err(before.unspellable(word)),
                 _ => {
                     **self = before;
                     break;
                 }
             });
         }
-        if !passthrough.is_empty() {
-            properties.push(("passthrough", ArrayAttr::new(context, passthrough).into()));
+        properties.extend(all.properties.iter().map(|property| (property.name, property.value)));
+        if !all.passthrough.is_empty() {
+            properties.push(("passthrough", ArrayAttr::new(context, all.passthrough.iter().copied()).into()));
+        }
+        if all.needed_by_call.is_some() || symbol.name.bytes(context).starts_with(b"llvm.") {
+            symbol.attributes.get_or_init(|| all);
         }
         Ok(properties)
     }
@@ -139,7 +149,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn attach_to_function(&mut self, state: OpState, offset: usize, kind: &'a [u8], node: Node) -> Parsed<OpState> {
+    /// The property that stands for some metadata of a function.
+    fn metadata_property(&mut self, kind: &[u8], node: Node) -> Parsed<Option<(&'static str, Attribute)>> {
         let (context, items) = (self.context, self.tuple(node)?);
         let numbers = || items.iter().map(|&item| Some(self.item_number(item)? as i32)).collect::<Option<Vec<_>>>();
         let sizes = || numbers().map(|sizes| <Vec<i32>>::encode(sizes, context));
@@ -159,15 +170,9 @@ impl<'a> Reader<'a> {
                     Some(VecTypeHintAttr::new(context, hint, self.item_number(is_signed) == Some(1)).into()),
                 )
             }
-            // Checks at indirect calls read these from before the function's code.
-            (b"kcfi_type", _) => return Err(self.scanner_at(offset).unspellable(b"!kcfi_type")),
-            _ => ("", None),
+            _ => return Ok(None),
         };
-        let Some(value) = value else {
-            self.lose(offset, if kind == b"dbg" { "a declaration's metadata" } else { "a function's metadata" }, kind);
-            return Ok(state);
-        };
-        Ok(state.attribute(context, name, value))
+        Ok(value.map(|value| (name, value)))
     }
 
     fn subprogram_location(&self, subprogram: DiSubprogramAttr) -> Location {

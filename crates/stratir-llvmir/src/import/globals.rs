@@ -3,14 +3,17 @@
 use stratir::builtin::{ArrayAttr, StringAttr, SymbolRefAttr};
 use stratir::define::Enumeration;
 use stratir::rewrite::InsertPoint;
-use stratir::{Attribute, Block, Region, Rewriter, Type};
+use stratir::{Attribute, Block, Op, Region, Rewriter, Type};
 use stratir_dialects::llvm::*;
 
 use super::body::Body;
 use super::constants::Constant;
+use super::function_lists::lists_constructors;
+use super::metadata::set_list;
 use super::outline::Symbol;
 use super::reader::Reader;
 use super::scanner::{Fault, Name, Parsed, Scanner, ascii, fault};
+use crate::kept::{self, Keywords};
 
 /// The `llvm.comdat` that holds all selectors.
 const COMDAT_TABLE: &str = "__llvm_global_comdat";
@@ -19,6 +22,29 @@ pub(super) struct Linking {
     pub(super) linkage: Option<Linkage>,
     pub(super) is_local: bool,
     pub(super) visibility: Visibility,
+    dll_storage: Option<&'static str>,
+}
+
+impl Linking {
+    /// Gives `op` what it has no property for.
+    pub(super) fn keep_rest(&self, rewriter: &mut Rewriter<'_>, op: Op) {
+        keep_keyword(rewriter, op, &kept::DLL_STORAGE, self.dll_storage);
+    }
+}
+
+fn keep_keyword(rewriter: &mut Rewriter<'_>, op: Op, keywords: &Keywords, keyword: Option<&str>) {
+    if let Some(keyword) = keyword {
+        let keyword = StringAttr::new(rewriter, keyword);
+        rewriter.set_attribute(op, keywords.attribute, keyword);
+    }
+}
+
+/// The lists that the options of a variable add to.
+#[derive(Default)]
+struct Lists {
+    debug_variables: Vec<Attribute>,
+    metadata: Vec<Attribute>,
+    sanitizer_flags: Vec<Attribute>,
 }
 
 /// What stands before `global`, `alias` and the like.
@@ -26,7 +52,16 @@ struct Header<'a> {
     symbol: &'a Symbol,
     linking: Linking,
     is_thread_local: bool,
+    tls_model: Option<&'static str>,
     unnamed_addr: Option<UnnamedAddr>,
+}
+
+impl Header<'_> {
+    fn keep_rest(&self, rewriter: &mut Rewriter<'_>, op: impl Into<Op>) {
+        let op = op.into();
+        self.linking.keep_rest(rewriter, op);
+        keep_keyword(rewriter, op, &kept::TLS_MODEL, self.tls_model);
+    }
 }
 
 impl Scanner<'_> {
@@ -35,16 +70,18 @@ impl Scanner<'_> {
         E::from_keyword(ascii(word)).inspect(|_| self.advance(word.len()))
     }
 
+    fn eat_one_of(&mut self, keywords: &Keywords) -> Option<&'static str> {
+        keywords.allowed.iter().copied().find(|keyword| self.eat_word(keyword))
+    }
+
     pub(super) fn linking(&mut self) -> Parsed<Linking> {
         let linkage = self.eat_keyword();
         let is_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         let visibility = if self.eat_word("default") { None } else { self.eat_keyword() }.unwrap_or_default();
-        if self.at_word("dllimport") || self.at_word("dllexport") {
-            return Err(self.unspellable(self.peek_word()));
-        }
+        let dll_storage = self.eat_one_of(&kept::DLL_STORAGE);
         let is_implied = matches!(linkage, Some(Linkage::Private | Linkage::Internal))
             || visibility != Visibility::Default && linkage != Some(Linkage::ExternWeak);
-        Ok(Linking { linkage, is_local: is_local || is_implied, visibility })
+        Ok(Linking { linkage, is_local: is_local || is_implied, visibility, dll_storage })
     }
 
     pub(super) fn unnamed_addr(&mut self) -> UnnamedAddr {
@@ -96,13 +133,14 @@ impl<'a> Reader<'a> {
         let symbol = self.symbol()?;
         self.expect(b'=')?;
         let (linking, is_thread_local) = (self.linking()?, self.eat_word("thread_local"));
-        if is_thread_local && self.peek() == b'(' {
-            let start = self.offset();
-            self.lose(start, "the model of a thread-local variable, for which the general one will do,", b"");
-            self.skip_piece()?;
+        let mut tls_model = None;
+        if is_thread_local && self.eat(b'(') {
+            let model = self.eat_one_of(&kept::TLS_MODEL);
+            tls_model = Some(model.ok_or_else(|| self.expected("`localdynamic`, `initialexec` or `localexec`"))?);
+            self.expect(b')')?;
         }
         let unnamed_addr = Some(self.unnamed_addr()).filter(|&kind| kind != UnnamedAddr::None);
-        let header = Header { symbol, linking, is_thread_local, unnamed_addr };
+        let header = Header { symbol, linking, is_thread_local, tls_model, unnamed_addr };
         if self.eat_word("alias") {
             self.alias(rewriter, header)
         } else if self.eat_word("ifunc") {
@@ -120,11 +158,13 @@ impl<'a> Reader<'a> {
             return Err(self.expected("`global`, `constant`, `alias` or `ifunc`"));
         }
         let ty = self.value_type()?;
-        let before = **self;
-        if linkage == Some(Linkage::Appending) && self.function_list(rewriter, name).is_some() {
-            return Ok(());
+        let is_defined = !matches!(linkage, Some(Linkage::External | Linkage::ExternWeak));
+        if let Some(runs_at_start) = lists_constructors(name.bytes(context)).filter(|_| is_defined) {
+            if linkage != Some(Linkage::Appending) {
+                return Err(self.error("a list of constructors or destructors must have `appending` linkage"));
+            }
+            return self.function_list(rewriter, runs_at_start);
         }
-        **self = before;
         let global = GlobalOp::build(name, ty, linkage.unwrap_or_default())
             .constant(is_constant)
             .dso_local(header.linking.is_local)
@@ -134,17 +174,18 @@ impl<'a> Reader<'a> {
             .externally_initialized(is_written_outside)
             .addr_space(space.unwrap_or(0));
         let global = rewriter.create(global);
-        if !matches!(linkage, Some(Linkage::External | Linkage::ExternWeak)) {
+        header.keep_rest(rewriter, global);
+        if is_defined {
             let value = self.initializer(rewriter, global.initializer(rewriter), ty)?;
             global.set_value(rewriter, value);
         }
-        let mut variables = Vec::new();
+        let mut lists = Lists::default();
         while self.eat(b',') {
-            self.variable_option(rewriter, global, &mut variables)?;
+            self.variable_option(rewriter, global, &mut lists)?;
         }
-        if !variables.is_empty() {
-            global.set_dbg_exprs(rewriter, Some(ArrayAttr::new(context, variables)));
-        }
+        set_list(rewriter, global, "dbg_exprs", lists.debug_variables);
+        set_list(rewriter, global, kept::METADATA, lists.metadata);
+        set_list(rewriter, global, kept::SANITIZER_FLAGS.attribute, lists.sanitizer_flags);
         let (start, attributes) = (self.offset(), self.function_attributes()?);
         if !attributes.properties.is_empty() {
             return Err(fault(start, "these attributes are for a function"));
@@ -155,35 +196,28 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn variable_option(
-        &mut self,
-        rewriter: &mut Rewriter<'_>,
-        global: GlobalOp,
-        variables: &mut Vec<Attribute>,
-    ) -> Parsed<()> {
+    fn variable_option(&mut self, rewriter: &mut Rewriter<'_>, global: GlobalOp, lists: &mut Lists) -> Parsed<()> {
         let before = **self;
         if self.peek() == b'!' {
             match (self.metadata_name()?, self.node()?) {
                 (b"dbg", node) => {
                     let is_variable = |entry: &Attribute| entry.is::<DiGlobalVariableExpressionAttr>(self.context);
-                    variables.extend(self.debug_entry(node).filter(is_variable));
+                    lists.debug_variables.extend(self.debug_entry(node).filter(is_variable));
                 }
-                (b"absolute_symbol", _) => return Err(before.unspellable(b"!absolute_symbol")),
-                (kind, _) => self.lose(before.offset(), "a global's metadata", kind),
+                (kind, node) => lists.metadata.extend(self.keep_attachment(before.offset(), kind, node)?),
             }
+            return Ok(());
+        }
+        if let Some(flag) = self.eat_one_of(&kept::SANITIZER_FLAGS) {
+            lists.sanitizer_flags.push(StringAttr::new(self.context, flag).into());
             return Ok(());
         }
         match self.word() {
             b"align" => global.set_alignment(rewriter, Some(self.alignment()?)),
             b"section" => global.set_section(rewriter, Some(self.string_attribute()?)),
             b"comdat" => global.set_comdat(rewriter, Some(self.comdat_use(global.sym_name(rewriter))?)),
-            word @ (b"no_sanitize_address"
-            | b"no_sanitize_hwaddress"
-            | b"sanitize_address_dyninit"
-            | b"sanitize_memtag") => {
-                self.lose(before.offset(), "the flag", word);
-            }
-            word @ (b"partition" | b"code_model") => return Err(before.unspellable(word)),
+            b"partition" => rewriter.set_attribute(global, kept::PARTITION, self.string_attribute()?),
+            b"code_model" => rewriter.set_attribute(global, kept::CODE_MODEL, self.string_attribute()?),
             _ => return Err(before.expected("`align`, `section`, `comdat` or metadata")),
         }
         Ok(())
@@ -201,39 +235,12 @@ impl<'a> Reader<'a> {
         Ok(attribute)
     }
 
-    /// Reads the rest of `@llvm.global_ctors` or `@llvm.global_dtors`, if that is `name` and their ops can hold it.
-    fn function_list(&mut self, rewriter: &mut Rewriter<'_>, name: StringAttr) -> Option<()> {
-        let (context, mut functions, mut priorities, mut data) = (self.context, Vec::new(), Vec::new(), Vec::new());
-        let runs_at_start = match name.bytes(context) {
-            b"llvm.global_ctors" => true,
-            b"llvm.global_dtors" => false,
-            _ => return None,
-        };
-        let reference = |symbol: &Symbol| Attribute::from(SymbolRefAttr::new(context, symbol.name, []));
-        let next_field = |reader: &mut Self| reader.expect(b',').and_then(|()| reader.ty()).ok();
-        self.expect(b'[').ok()?;
-        while self.next_item(functions.is_empty(), b']').ok()? {
-            self.ty().and_then(|_| self.expect(b'{')).and_then(|()| self.expect_word("i32")).ok()?;
-            let priority = self.signed_number().ok()?;
-            priorities.push(self.i32_attribute(priority as u32).into());
-            next_field(self)?;
-            functions.push(reference(self.symbol().ok().filter(|function| function.has_body)?));
-            next_field(self)?;
-            data.push(if self.eat_word("null") {
-                ZeroAttr::new(context).into()
-            } else {
-                reference(self.symbol().ok()?)
-            });
-            self.expect(b'}').ok()?;
+    /// Reads the one option that an alias or an ifunc can have.
+    fn partition(&mut self, rewriter: &mut Rewriter<'_>, op: impl Into<Op>) -> Parsed<()> {
+        if self.eat_comma_if(|ahead| ahead.eat_word("partition")) {
+            rewriter.set_attribute(op.into(), kept::PARTITION, self.string_attribute()?);
         }
-        self.at_end().then_some(())?;
-        let [functions, priorities, data] = [functions, priorities, data].map(|items| ArrayAttr::new(context, items));
-        if runs_at_start {
-            rewriter.create(GlobalCtorsOp::build(functions, priorities, data));
-        } else {
-            rewriter.create(GlobalDtorsOp::build(functions, priorities, data));
-        }
-        Some(())
+        Ok(())
     }
 
     fn alias(&mut self, rewriter: &mut Rewriter<'_>, header: Header<'a>) -> Parsed<()> {
@@ -244,12 +251,17 @@ impl<'a> Reader<'a> {
             .visibility(header.linking.visibility)
             .thread_local(header.is_thread_local)
             .unnamed_addr(header.unnamed_addr);
-        let region = rewriter.create(alias).initializer(rewriter);
+        let alias = rewriter.create(alias);
+        header.keep_rest(rewriter, alias);
+        let region = alias.initializer(rewriter);
         let mut body = Body::new(self, rewriter, region);
         body.is_in_constant = true;
         // An expression is written without its type.
         let (start, word) = (body.offset(), body.peek_word());
-        let (ty, constant) = if word == b"ptr" {
+        let pointer = body.common.pointer;
+        let (ty, constant) = if let Some(symbol) = body.eat_bitcast_symbol(pointer) {
+            (pointer, Constant::Symbol(symbol.name))
+        } else if !matches!(word, b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr") {
             let ty = body.ty()?;
             (ty, body.constant(ty)?)
         } else {
@@ -259,12 +271,16 @@ impl<'a> Reader<'a> {
             (address.ty(body.rewriter), Constant::Built(address))
         };
         body.return_constant(ty, constant);
-        Ok(())
+        self.partition(rewriter, alias)
     }
 
     fn ifunc(&mut self, rewriter: &mut Rewriter<'_>, header: Header<'a>) -> Parsed<()> {
         let ty = self.ty()?;
-        let (resolver_type, resolver) = (self.expect(b',').and_then(|()| self.ty())?, self.symbol()?.name);
+        self.expect(b',')?;
+        // A cast is written without its type.
+        let (resolver, resolver_type) =
+            if self.at_word("bitcast") { self.cast_symbol(self.common.pointer)? } else { self.typed_symbol()? };
+        let resolver = resolver.name;
         if let Some(signature) = ty.cast(self.context) {
             header.symbol.signature.get_or_init(|| signature);
         }
@@ -276,8 +292,8 @@ impl<'a> Reader<'a> {
                 .visibility(header.linking.visibility)
                 .unnamed_addr(header.unnamed_addr.unwrap_or_default())
                 .address_space(space);
-        rewriter.create(ifunc);
-        Ok(())
+        let ifunc = rewriter.create(ifunc);
+        self.partition(rewriter, ifunc)
     }
 }
 

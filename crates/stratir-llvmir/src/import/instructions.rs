@@ -304,6 +304,11 @@ impl<'a> Body<'_, '_, 'a> {
         let (mut result, base) = self.next_value()?;
         let (mut values, mut raw, mut inside) = (SmallVec::<[Value; 4]>::new(), SmallVec::<[i64; 8]>::new(), None);
         while self.eat_comma() {
+            // Before LLVM 19, this flag stood before an index.
+            if self.at_word("inrange") {
+                let (start, flag) = (self.offset(), self.word());
+                self.lose(start, "the flag", flag);
+            }
             let ty = self.value_type()?;
             if ty.is::<VectorType>(context) {
                 result = ty.with_element(context, result.element_or_self(context)).unwrap_or(result);

@@ -8,16 +8,22 @@ mod body;
 mod calls;
 mod constants;
 mod control_flow;
+mod function_lists;
 mod functions;
 mod globals;
 mod instructions;
+mod intrinsic_calls;
 mod metadata;
 mod module;
+mod old_intrinsics;
 mod outline;
+mod parameters;
 mod reader;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod traps;
+mod typed_pointers;
 mod types;
 
 use std::collections::BTreeSet;
@@ -63,8 +69,8 @@ impl Default for ImportOptions {
 
 /// Reads LLVM IR text into a new, verified module of the `llvm` dialect.
 ///
-/// Each kind of hint that the dialect cannot hold is dropped, with one warning to the context's handler. What cannot be
-/// dropped safely is an error, after which the IR is as it was.
+/// Each kind of hint that the dialect cannot hold is dropped, with one warning to the context's handler. All else is
+/// kept, or is an error, after which the IR is as it was.
 ///
 /// ```
 /// use stratir::{Context, Ir};
@@ -131,6 +137,10 @@ impl Importer<'_> {
             let mut reader = new_reader();
             let definitions = self.read_headers(&mut rewriter, module, &mut reader)?;
             let readers = read_bodies(&mut rewriter, &definitions, reader, new_reader)?;
+            function_lists::wrap_undefined_entries(&mut rewriter, module, outline.program_space());
+            if readers.iter().any(|reader| reader.has_trap_functions) {
+                traps::call_trap_functions(&mut rewriter, module, outline.program_space());
+            }
             erase_intrinsic_declarations(&mut rewriter, module, &outline);
             Ok(self.warnings(readers))
         });
@@ -176,24 +186,32 @@ impl Importer<'_> {
                 _ => {}
             }
         }
+        reader.pointees.clear();
         if !assembly.is_empty() {
             rewriter.set_attribute(module, "llvm.module_asm", ArrayAttr::new(self.context, assembly));
         }
         reader.convert_debug_entries()?;
         let (mut lines, mut comdats, mut definitions) = (self.lines, None, Vec::new());
-        for entity in entities {
+        // Named metadata comes last, since it may change the functions that it names.
+        let (named, symbols): (Vec<_>, Vec<_>) = entities.iter().partition(|it| it.kind == EntityKind::NamedMetadata);
+        for entity in symbols {
             let (extent, end) = (entity.extent.clone(), InsertPoint::End(module.body(rewriter)));
             rewriter.set_insertion_point(end).set_location(self.place(&mut lines, extent.start));
             match entity.kind {
                 EntityKind::Comdat => reader.whole(extent, |reader| reader.comdat(rewriter, &mut comdats))?,
                 EntityKind::Global => reader.whole(extent, |reader| reader.global(rewriter))?,
-                EntityKind::NamedMetadata => reader.whole(extent, |reader| reader.named_metadata(rewriter, module))?,
                 EntityKind::Function => {
                     let (op, definition) = reader.whole(extent, |reader| reader.function_header(rewriter, lines))?;
                     definitions.extend(definition.map(|definition| (op, definition)));
                 }
                 _ => {}
             }
+        }
+        let mut lines = self.lines;
+        for entity in named {
+            let end = InsertPoint::End(module.body(rewriter));
+            rewriter.set_insertion_point(end).set_location(self.place(&mut lines, entity.extent.start));
+            reader.whole(entity.extent.clone(), |reader| reader.named_metadata(rewriter, module))?;
         }
         Ok(definitions)
     }
@@ -238,7 +256,7 @@ fn read_bodies<'a>(
     Ok(idle.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
-/// Calls of intrinsics name no symbol, so their declarations are needed only if they are invoked.
+/// Calls of intrinsics name no symbol, so their declarations are needed only if another op names them.
 fn erase_intrinsic_declarations(rewriter: &mut Rewriter<'_>, module: ModuleOp, outline: &Outline<'_>) {
     let ir = &**rewriter;
     let is_needless = |function: &FuncOp| {

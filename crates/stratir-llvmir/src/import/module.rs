@@ -1,14 +1,15 @@
 //! What is said of the whole module: its target, its assembly and its named metadata.
 
 use stratir::analysis::LayoutRules;
-use stratir::builtin::{ArrayAttr, IntegerAttr, ModuleOp, StringAttr};
+use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, ModuleOp, NamedAttribute, StringAttr};
 use stratir::define::Enumeration;
 use stratir::{Attribute, Context, Rewriter};
 use stratir_dialects::llvm::{LinkerOptionsOp, ModFlagBehavior, ModuleFlagAttr, ModuleFlagsOp, read_layout_string};
 
-use super::metadata::Node;
+use super::metadata::{Item, Node, upgrade_annotation};
 use super::reader::Reader;
-use super::scanner::{Parsed, fault};
+use super::scanner::{Parsed, fault, unescape};
+use crate::kept;
 
 /// What holds for a type that the layout does not mention.
 const DEFAULT_LAYOUT: &str = "p:64:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f64:64-f128:128";
@@ -44,6 +45,8 @@ impl<'a> Reader<'a> {
             }
         } else if keyword == b"target" {
             rewriter.set_attribute(module, "llvm.target_triple", value);
+        } else {
+            rewriter.set_attribute(module, kept::SOURCE_FILENAME, value);
         }
         Ok(())
     }
@@ -56,9 +59,17 @@ impl<'a> Reader<'a> {
         }
         match name {
             b"llvm.module.flags" => {
-                let flags = nodes.iter().filter_map(|&node| self.module_flag(node).transpose());
-                let flags = ArrayAttr::new(context, flags.collect::<Parsed<Vec<_>>>()?);
-                rewriter.create(ModuleFlagsOp::build(flags));
+                let (mut flags, mut others) = (Vec::new(), Vec::new());
+                for node in nodes {
+                    match self.module_flag(node)? {
+                        Some(flag) => flags.push(flag),
+                        None => others.push(node),
+                    }
+                }
+                rewriter.create(ModuleFlagsOp::build(ArrayAttr::new(context, flags)));
+                if !others.is_empty() {
+                    self.keep_named(rewriter, module, start, name, &others)?;
+                }
             }
             b"llvm.linker.options" => {
                 for node in nodes {
@@ -71,11 +82,41 @@ impl<'a> Reader<'a> {
             }
             b"llvm.ident" | b"llvm.commandline" => {
                 let key = if name == b"llvm.ident" { "llvm.ident" } else { "llvm.commandline" };
-                self.strings(&nodes)?.into_iter().take(1).for_each(|text| rewriter.set_attribute(module, key, text));
+                match self.strings(&nodes)?[..] {
+                    [] => {}
+                    [only] => rewriter.set_attribute(module, key, only),
+                    ref all => rewriter.set_attribute(module, key, ArrayAttr::new(context, all.iter().copied())),
+                }
             }
             // Each subprogram and global variable names its own unit.
             b"llvm.dbg.cu" => {}
-            _ => self.lose(start, "the named metadata", name),
+            _ => self.keep_named(rewriter, module, start, name, &nodes)?,
+        }
+        Ok(())
+    }
+
+    /// Keeps named metadata that the dialect has no other place for. Its line starts at `start`.
+    fn keep_named(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        module: ModuleOp,
+        start: usize,
+        name: &'a [u8],
+        nodes: &[Node],
+    ) -> Parsed<()> {
+        let (context, mut all) = (self.context, Vec::new());
+        for node in nodes {
+            let mut node = self.keep(start, name, Item(node.0))?;
+            if name == b"nvvm.annotations" {
+                node = node.and_then(|annotation| upgrade_annotation(rewriter, module, annotation));
+            }
+            all.extend(node);
+        }
+        // A list that was empty from the start may say something just by being there.
+        if !all.is_empty() || nodes.is_empty() {
+            let list = NamedAttribute::new(StringAttr::new(context, unescape(name)), ArrayAttr::new(context, all));
+            let holder = rewriter.create(ModuleFlagsOp::build(ArrayAttr::new(context, [])));
+            rewriter.set_attribute(holder, kept::NAMED_METADATA, DictionaryAttr::new(context, [list]));
         }
         Ok(())
     }
@@ -90,19 +131,19 @@ impl<'a> Reader<'a> {
         Ok(strings)
     }
 
-    fn module_flag(&mut self, node: Node) -> Parsed<Option<Attribute>> {
+    /// Gives nothing for a flag that the attribute cannot hold as it is.
+    fn module_flag(&self, node: Node) -> Parsed<Option<Attribute>> {
         let (context, items) = (self.context, self.tuple(node)?);
         let malformed = || fault(node.0, "a module flag has a behavior, a name and a value");
         let [behavior, key, value] = items[..] else { return Err(malformed()) };
         let behavior = self.item_number(behavior).and_then(ModFlagBehavior::from_bits).ok_or_else(malformed)?;
         let key: StringAttr = self.item_string(key).ok_or_else(malformed)?;
-        let number =
-            || self.item_integer(value).map(|bits| IntegerAttr::new(context, self.integer_type(bits.width()), bits));
-        let value = self.item_string(value).map(Attribute::from).or_else(|| number().map(Attribute::from));
+        // The attribute's number is exported as an `i32`, and linking fails between flags of different types.
+        let is_read_by_passes = key.bytes(context) == b"SemanticInterposition";
+        let number = self.item_integer(value).filter(|bits| bits.width() == 32 || is_read_by_passes);
+        let number = number.map(|bits| IntegerAttr::new(context, self.integer_type(bits.width()), bits).into());
+        let value = self.item_string(value).map(Attribute::from).or(number);
         let flag = value.and_then(|value| ModuleFlagAttr::try_new(context, behavior, key, value).ok());
-        if flag.is_none() {
-            self.lose(node.0, "the module flag", key.bytes(context));
-        }
         Ok(flag.map(Attribute::from))
     }
 }

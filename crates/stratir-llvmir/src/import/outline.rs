@@ -45,6 +45,8 @@ pub(super) struct Symbol {
     pub(super) has_body: bool,
     /// Set for what can be called by name, once its header is read.
     pub(super) signature: OnceLock<FunctionType>,
+    /// Set for an intrinsic, and for a function that must be called in a special way, once its header is read.
+    pub(super) attributes: OnceLock<FunctionAttributes>,
     /// Set when an op names it.
     pub(super) is_used: AtomicBool,
 }
@@ -65,6 +67,7 @@ pub(super) struct Outline<'a> {
     /// The entries of debug information that code refers to.
     pub(super) debug_entries: OnceLock<HashMap<Node, Option<Attribute>>>,
     pub(super) identities: Mutex<HashMap<Node, DistinctAttr>>,
+    pub(super) distinct_tuples: Mutex<HashMap<Node, DistinctAttr>>,
     pub(super) program_space: OnceLock<u32>,
 }
 
@@ -81,6 +84,7 @@ impl<'a> Outline<'a> {
             block_tags: find_block_addresses(text),
             debug_entries: OnceLock::new(),
             identities: Mutex::default(),
+            distinct_tuples: Mutex::default(),
             program_space: OnceLock::new(),
         };
         let mut scanner = Scanner::new(text, 0);
@@ -190,7 +194,8 @@ impl<'a> Outline<'a> {
     fn add_symbol(&mut self, context: &Context, scanner: &mut Scanner<'a>, has_body: bool) -> Parsed<()> {
         let (start, key) = (scanner.offset(), scanner.name(b'@')?);
         let name = StringAttr::new(context, if let Name::Text(text) = &key { &**text } else { b"" });
-        let symbol = Symbol { name, has_body, signature: OnceLock::new(), is_used: AtomicBool::new(false) };
+        let (signature, attributes) = (OnceLock::new(), OnceLock::new());
+        let symbol = Symbol { name, has_body, signature, attributes, is_used: AtomicBool::new(false) };
         let added = self.symbols.try_insert(key, symbol).map(drop);
         added.map_err(|clash| fault(start, format_args!("@{} is defined twice", clash.entry.key())))
     }
@@ -204,6 +209,11 @@ impl<'a> Outline<'a> {
             }
             self.symbols.entry(Name::Number(number)).and_modify(|symbol| symbol.name = StringAttr::new(context, name));
         }
+    }
+
+    /// The address space of functions.
+    pub(super) fn program_space(&self) -> u32 {
+        self.program_space.get().copied().unwrap_or(0)
     }
 
     /// The node that is written `!number`.

@@ -7,7 +7,7 @@ use stratir::builtin::{DictionaryAttr, StringAttr, UnitAttr};
 use stratir::limits::MAX_NESTING;
 use stratir::{Attribute, Context, Location, Type, with_stack};
 
-use super::metadata::{Node, Role};
+use super::metadata::{Node, Plain, Role};
 use super::outline::{Outline, Symbol};
 use super::scanner::{Lines, Parsed, Scanner, fault};
 use super::types::CommonTypes;
@@ -29,10 +29,17 @@ pub(super) struct Reader<'a> {
     /// The attributes of a parameter, by their spelling and its type.
     pub(super) parameter_attributes: HashMap<(&'a [u8], Type), Option<DictionaryAttr>>,
     pub(super) metadata: HashMap<(Node, Role), Option<Attribute>>,
+    pub(super) plain_nodes: HashMap<Node, Plain>,
     pub(super) locations: HashMap<Node, Location>,
     /// The named types that are being read, by their offsets.
     pub(super) open_types: HashSet<usize>,
+    /// The offsets of the types that are pointed to, in the definitions that have been started.
+    pub(super) pointees: HashSet<usize>,
+    /// Whether one of those is being read.
+    pub(super) is_in_pointee: bool,
     pub(super) struct_names: HashSet<Vec<u8>>,
+    /// Whether a trap names a function to call in its place.
+    pub(super) has_trap_functions: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -55,7 +62,11 @@ impl<'a> Reader<'a> {
             metadata: HashMap::new(),
             locations: HashMap::new(),
             open_types: HashSet::new(),
+            plain_nodes: HashMap::new(),
+            pointees: HashSet::new(),
+            is_in_pointee: false,
             struct_names: HashSet::new(),
+            has_trap_functions: false,
         }
     }
 

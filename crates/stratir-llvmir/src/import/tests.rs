@@ -12,7 +12,19 @@ use stratir_dialects::llvm::Llvm;
 
 use super::{ImportOptions, import};
 
-const SAMPLES: [&str; 6] = ["calls", "control-flow", "debug-info", "globals", "instructions", "metadata"];
+const SAMPLES: [&str; 11] = [
+    "calls",
+    "constructors",
+    "control-flow",
+    "debug-info",
+    "globals",
+    "instructions",
+    "kept",
+    "kernels",
+    "metadata",
+    "trap-function",
+    "typed-pointers",
+];
 
 /// A file of `tests/import`, without its lines of comment.
 fn sample(name: &str) -> String {

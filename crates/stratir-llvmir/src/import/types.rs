@@ -10,9 +10,7 @@ use stratir_dialects::llvm::{TargetExtensionType, TokenType, VoidType, X86AmxTyp
 
 use super::reader::Reader;
 use super::scanner::{Name, Parsed, decimal, fault};
-
-const TYPED_POINTERS: &str = "this is a typed pointer, from LLVM 16 or older; \
-                              convert the file with `llvm-as old.ll -o - | llvm-dis -o new.ll` from LLVM 17 or newer";
+use super::typed_pointers::find_pointees;
 
 /// The types that are too frequent to look up.
 pub(super) struct CommonTypes {
@@ -42,17 +40,27 @@ impl CommonTypes {
 
 impl<'a> Reader<'a> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
-        let start = self.offset();
-        let ty = match self.peek() {
+        let (start, was_in_pointee) = (self.offset(), self.is_in_pointee);
+        self.is_in_pointee |= !self.pointees.is_empty() && self.pointees.contains(&start);
+        let ty = self.type_with_suffixes(start);
+        self.is_in_pointee = was_in_pointee;
+        ty
+    }
+
+    #[inline]
+    fn type_with_suffixes(&mut self, start: usize) -> Parsed<Type> {
+        let mut ty = match self.peek() {
             b'%' => self.named_type()?,
             b'[' | b'{' | b'<' => self.nested(Self::composite_type)?,
             _ => self.keyword_type()?,
         };
-        let ty = if self.peek() == b'(' { self.nested(|reader| reader.function_type(ty))? } else { ty };
-        match self.peek() {
-            b'*' => Err(fault(start, TYPED_POINTERS)),
-            b'a' if self.at_word("addrspace") => Err(fault(start, TYPED_POINTERS)),
-            _ => Ok(ty),
+        loop {
+            ty = match self.peek() {
+                b'(' => self.nested(|reader| reader.function_type(ty))?,
+                b'*' => self.typed_pointer(start, ty)?,
+                b'a' if self.at_word("addrspace") => self.typed_pointer(start, ty)?,
+                _ => return Ok(ty),
+            };
         }
     }
 
@@ -188,8 +196,12 @@ impl<'a> Reader<'a> {
         if let Some(&ty) = definition.value.get() {
             return Ok(ty);
         }
+        if self.is_in_pointee {
+            // Any type will do, since a pointer forgets what it points to.
+            return Ok(self.common.i8);
+        }
         if !self.open_types.insert(definition.extent.start) {
-            return Err(fault(start, format_args!("the type %{name} contains itself, other than through a `ptr`")));
+            return Err(fault(start, format_args!("the type %{name} contains itself, other than through a pointer")));
         }
         let ty = self.whole(definition.extent.clone(), |reader| reader.type_definition(&name))?;
         Ok(*definition.value.get_or_init(|| ty))
@@ -197,11 +209,15 @@ impl<'a> Reader<'a> {
 
     fn type_definition(&mut self, name: &Name<'a>) -> Parsed<Type> {
         self.expect_word("type")?;
+        let pointees = find_pointees(**self)?;
+        self.pointees.extend(pointees);
+        if self.pointees.contains(&self.offset()) {
+            return self.ty();
+        }
         let (start, context, is_opaque) = (self.offset(), self.context, self.eat_word("opaque"));
         let body = if is_opaque { None } else { self.struct_body()? };
         match &body {
             None if !is_opaque => return self.ty(),
-            _ if self.peek() == b'*' => return Err(fault(start, TYPED_POINTERS)),
             Some((fields, _)) => {
                 StructType::try_literal(context, fields.iter().copied(), false).map_err(|why| fault(start, why))?;
             }

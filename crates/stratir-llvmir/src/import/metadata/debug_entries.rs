@@ -321,7 +321,7 @@ impl<'a> Graph<'_, 'a> {
                 file: graph.typed(record, "file")?,
                 line: graph.number(record, "line")?,
                 scope_line: graph.number(record, "scopeLine")?,
-                flags: graph.flags(record, "spFlags", "DISPFlag"),
+                flags: graph.subprogram_flags(record),
                 ty: graph.typed(record, "type")?,
                 annotations: graph.annotations(record)?,
                 ..Subprogram::default()
@@ -334,6 +334,13 @@ impl<'a> Graph<'_, 'a> {
         let ((definition, retained), recursion) = self.binding(record.node, true, with_retained)?;
         let (id, flags) = (Some(self.reader.identity(record.node)), definition.flags | DiSubprogramFlags::DEFINITION);
         Ok(Subprogram { recursion, id, flags, retained, ..definition }.build(self.reader.context))
+    }
+
+    fn subprogram_flags(&self, record: &Record<'a>) -> DiSubprogramFlags {
+        // Before LLVM 8 each had a field of its own.
+        let old = [("isLocal", DiSubprogramFlags::LOCAL_TO_UNIT), ("isOptimized", DiSubprogramFlags::OPTIMIZED)];
+        let set = old.into_iter().filter(|(field, _)| self.word(record, field) == "true");
+        set.fold(self.flags(record, "spFlags", "DISPFlag"), |all, (_, flag)| all | flag)
     }
 
     fn annotations(&self, record: &Record<'a>) -> Parsed<Vec<DiNodeAttr>> {

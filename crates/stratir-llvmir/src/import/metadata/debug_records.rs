@@ -141,7 +141,12 @@ impl<'a> Body<'_, '_, 'a> {
             let label = self.node().map(|label| self.debug_entry(label).and_then(|label| label.cast(context)))?;
             return Ok(label.map(|label| self.rewriter.create(DbgLabelOp::build(label)).into()));
         }
-        let (value, variable, expression) = (self.debug_operand()?, self.next_node()?, self.next_node()?);
+        let mut value = self.debug_operand()?;
+        // Before LLVM 6 an offset came next. Only 0 has a meaning now.
+        if self.eat_comma_if(|ahead| ahead.eat_word("i64")) && self.signed_number()? != 0 {
+            value = None;
+        }
+        let (variable, expression) = (self.next_node()?, self.next_node()?);
         let variable = self.debug_entry(variable).and_then(|variable| variable.cast(context));
         let variable = variable.ok_or_else(|| fault(start, "this needs a `!DILocalVariable`"))?;
         let expression =
@@ -153,7 +158,7 @@ impl<'a> Body<'_, '_, 'a> {
             self.expect(b',').and_then(|()| self.skip_item()).and_then(|()| self.next_node())?;
         }
         let op = match (kind, value) {
-            (b"declare", Some(address)) if address.ty(self.rewriter).is::<PointerType>(context) => {
+            (b"declare" | b"addr", Some(address)) if address.ty(self.rewriter).is::<PointerType>(context) => {
                 self.rewriter.create(DbgDeclareOp::build(address, variable).location_expr(expression)).into()
             }
             (b"value" | b"assign", Some(value)) => {
@@ -168,7 +173,7 @@ impl<'a> Body<'_, '_, 'a> {
                     DbgValueOp::build(poison, variable).location_expr(DiExpressionAttr::new(context, steps.copied()));
                 self.rewriter.create(killed).into()
             }
-            (b"declare" | b"declare_value", _) => {
+            (b"declare" | b"declare_value" | b"addr", _) => {
                 self.lose(start, "each debug declaration that has no address", b"");
                 return Ok(None);
             }

@@ -5,10 +5,24 @@ use stratir::define::PropertyKind;
 use stratir::{Attribute, Ir, Location, Op};
 use stratir_dialects::llvm::*;
 
-use super::{Item, Node, Role};
+use super::{Item, Node, Role, set_list};
 use crate::import::body::Body;
 use crate::import::reader::Reader;
 use crate::import::scanner::Parsed;
+use crate::kept;
+
+/// The kinds that change the code that is made for an instruction. LLVM lets any pass drop the others, and most are
+/// promises that a pass could make false.
+const KEPT_KINDS: [&[u8]; 8] = [
+    b"alloc_token",
+    b"callalign",
+    b"callee_type",
+    b"coro.outside.frame",
+    b"llvm.preserve.access.index",
+    b"nosanitize",
+    b"pcsections",
+    b"spirv.Decorations",
+];
 
 fn has_alias_properties(op: Op, ir: &Ir) -> bool {
     op.is::<LoadOp>(ir)
@@ -23,7 +37,7 @@ impl<'a> Body<'_, '_, 'a> {
     /// Reads the metadata that ends an instruction, gives `op` what it can hold, and returns the debug location.
     #[inline]
     pub(in crate::import) fn attachments(&mut self, op: Option<Op>) -> Parsed<Option<Location>> {
-        let mut location = None;
+        let (mut location, mut others) = (None, Vec::new());
         while self.eat(b',') {
             let (start, kind, node) = (self.offset(), self.metadata_name()?, self.node()?);
             if kind == b"dbg" {
@@ -32,9 +46,14 @@ impl<'a> Body<'_, '_, 'a> {
                 && let Some((name, value)) = self.hint(op, kind, node)?
             {
                 self.rewriter.set_attribute(op, name, value);
+            } else if op.is_some() && KEPT_KINDS.contains(&kind) {
+                others.extend(self.keep_attachment(start, kind, node)?);
             } else {
                 self.lose(start, "an instruction's metadata", kind);
             }
+        }
+        if let Some(op) = op {
+            set_list(self.rewriter, op, kept::METADATA, others);
         }
         Ok(location)
     }

@@ -5,12 +5,16 @@ mod debug_graph;
 mod debug_records;
 mod hints;
 mod loops;
+mod nvvm;
+mod plain;
 
 use smallvec::SmallVec;
 use stratir::builtin::{DistinctAttr, IntegerAttr, IntegerType, StringAttr};
 use stratir::num::Int;
 use stratir::{Attribute, Type};
 
+pub(super) use self::nvvm::upgrade_annotation;
+pub(super) use self::plain::{Plain, dictionary, set_list};
 use super::reader::Reader;
 use super::scanner::{Parsed, Scanner, decimal, fault};
 

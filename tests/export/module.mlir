@@ -7,7 +7,7 @@
 #tag = #llvm.tbaa_tag<base_type = #int, access_type = #int, offset = 0>
 #scope = #llvm.alias_scope<id = distinct[0]<>, domain = #llvm.alias_scope_domain<id = "domain">>
 
-// CHECK: target datalayout = "e-i64:64:64"
+// CHECK: target datalayout = "p270:32:32-p271:32:32-p272:64:64-i128:128-f80:128-S128-e-i64:64:64"
 // CHECK: target triple = "x86_64-unknown-linux-gnu"
 // CHECK: $group = comdat any
 module attributes {

@@ -20,7 +20,7 @@ fn random_bytes(length: usize) -> Vec<u8> {
 fn exported(module_attributes: &str, tensor: &str, ty: &str, bytes: &[u8]) -> String {
     let mut ir = new_ir();
     let global = format!("llvm.mlir.global @g(dense_resource<data> : {tensor}) : {ty}");
-    let module = ir.parse(format!("module attributes {{{module_attributes}}} {{ {global} }}")).unwrap();
+    let module = ir.parse(&format!("module attributes {{{module_attributes}}} {{ {global} }}")).unwrap();
     let value = module.body(&ir).ops_of::<GlobalOp>(&ir).next().unwrap().value(&ir).unwrap();
     value.cast::<DenseResourceElementsAttr>(&ir).unwrap().resource(&ir).replace(Some(Blob::new(bytes.to_vec(), 8)));
     let mut text = Vec::new();
@@ -77,6 +77,16 @@ fn a_huge_list_becomes_strings_in_the_order_of_the_target() {
         }
         assert!(strings(&text) == [&wanted[..1 << 18], &wanted[1 << 19..]]);
     }
+}
+
+#[test]
+fn with_no_target_a_huge_list_of_floats_becomes_integers() {
+    let mut bytes = random_bytes(1 << 20);
+    bytes[..1 << 18].fill(0);
+    let text = exported("", "tensor<262144xf32>", "!llvm.array<262144 x f32>", &bytes);
+    let (_, listed) = text.split_once("<{ [262144 x i8] zeroinitializer, [196608 x i32] [i32 ").unwrap();
+    let numbers = listed[..listed.find(']').unwrap()].split(", i32 ").map(|number| number.parse::<i32>().unwrap());
+    assert!(numbers.flat_map(i32::to_le_bytes).eq(bytes[1 << 18..].iter().copied()));
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use stratir::DialectId;
 use stratir::analysis::DataLayout;
-use stratir::builtin::{DictionaryAttr, FusedLoc, IntegerAttr, IntegerType, StringAttr, TypeAttr};
+use stratir::builtin::{DenseArrayAttr, DictionaryAttr, FusedLoc, IntegerAttr, IntegerType, StringAttr, TypeAttr};
 use stratir::prelude::*;
 
 use super::passthrough::{call_has, passes_through, passthrough};
 use super::{AddressOfOp, AllocaOp, CallIntrinsicOp, CallOp, ConstantOp, DbgDeclareOp, DbgLabelOp, DbgValueOp};
 use super::{DefaultPointer, DiSubprogramAttr, FuncOp, InvokeOp, LandingpadOp, LifetimeEndOp, LifetimeStartOp, Llvm};
-use super::{InlineAsmOp, TailCallKind, VaStartOp};
+use super::{GepOp, InlineAsmOp, PtrToIntOp, TailCallKind, VaStartOp, ZeroOp};
 use super::{LoopAnnotationAttr, MemcpyOp, NoAliasScopeDeclOp, ResumeOp, StackRestoreOp, StackSaveOp};
 
 pub(super) fn attach(context: &mut Context) {
@@ -193,6 +193,15 @@ fn constant(rewriter: &mut Rewriter<'_>, value: u64) -> Value {
     rewriter.create(ConstantOp::build(IntegerAttr::from_i64(rewriter, ty, value.cast_signed()), ty)).res(rewriter)
 }
 
+/// The size of a type that depends on the target: the address of the second in an array that starts at null.
+fn size_on_target(rewriter: &mut Rewriter<'_>, ty: Type, pointer: Type) -> Value {
+    let null = rewriter.create(ZeroOp::build(pointer)).res(rewriter);
+    let second = DenseArrayAttr::from_integers(rewriter, 32, [1]);
+    let end = rewriter.create(GepOp::build(null, [], second, ty, pointer)).result(rewriter);
+    let size = IntegerType::signless(rewriter, 64);
+    rewriter.create(PtrToIntOp::build(end, size)).result(rewriter)
+}
+
 impl InlinableCall for InlinedCall {
     fn call_preference(self, ir: &Ir) -> InlinePreference {
         preference(self.0.no_inline(ir), self.0.always_inline(ir), self.0.inline_hint(ir))
@@ -218,14 +227,19 @@ impl InlinableCall for InlinedCall {
             let (ir, attributes): (&Ir, _) = (rewriter, callee.argument_attributes(rewriter, index));
             let Some(ty) = copied_type(ir, attributes) else { continue };
             let (layout, source) = (DataLayout::of(ir, caller), self.0.operand(ir, index));
-            let size = layout.allocation_size(ir, ty).expect("the call was accepted");
+            let size = layout.settled_allocation_size(ir, ty);
             let promised = attributes.and_then(|all| all.get(ir, "llvm.align")?.cast::<IntegerAttr>(ir));
             let alignment = promised.and_then(|bytes| bytes.value(ir).to_u64()).max(layout.preferred_alignment(ir, ty));
             let entry = caller.body(ir).entry(ir).expect("the caller has a body");
             rewriter.before(self.0).set_insertion_point(InsertPoint::Start(entry));
             let one = constant(rewriter, 1);
             let copy = rewriter.create(AllocaOp::build(one, ty, source.ty(rewriter)).alignment(alignment));
-            let (copy, size) = (copy.result(rewriter), constant(rewriter.before(self.0), size));
+            let copy = copy.result(rewriter);
+            rewriter.before(self.0);
+            let size = match size {
+                Some(size) => constant(rewriter, size),
+                None => size_on_target(rewriter, ty, source.ty(rewriter)),
+            };
             rewriter.create(MemcpyOp::build(copy, source, size, false));
             rewriter.set_operand(self.0, index, copy);
         }

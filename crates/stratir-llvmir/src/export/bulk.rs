@@ -9,7 +9,7 @@ use stratir_dialects::llvm::{ArrayType, StructType};
 
 use super::constants::{Source, converted};
 use super::types::{lanes, member_count, member_type};
-use super::writer::{Hole, MAX_TEXT, Writer, push_escaped, push_float, push_int};
+use super::writer::{Hole, Writer, push_escaped, push_float, push_int};
 
 /// A constant with fewer numbers than this is written with the rest of its symbol.
 pub(super) const LEAST_STREAMED: u64 = 1 << 12;
@@ -104,10 +104,7 @@ impl Writer<'_> {
             types.iter().all(|&ty| lanes(ty, ir).is_none()).then_some(())?;
             let mut text = self.capture(|this| emit!(this, ", ", scalar, " "));
             push_scalar(&mut text, &sample, scalar, ir);
-            self.repeated_text = self.repeated_text.saturating_add(count.saturating_mul(text.len() as u64));
-            if self.repeated_text > MAX_TEXT as u64 {
-                self.refuse_size();
-            }
+            self.expect_text(count.saturating_mul(text.len() as u64));
         }
         let level = |pair: &[Type]| Level {
             count: member_count(pair[0], ir).unwrap_or(0),

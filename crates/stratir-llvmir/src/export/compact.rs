@@ -2,7 +2,10 @@
 //!
 //! LLVM lists an array member by member, which takes six times its size as text and far more to read. But nothing
 //! depends on the type of a global, only on its bytes and its alignment. So a huge array becomes a packed struct of runs:
-//! zeros, strings, and vectors that repeat one number.
+//! zeros, strings, integers, and vectors that repeat one number.
+
+use std::ops::Range;
+use std::rc::Rc;
 
 use stratir::analysis::DataLayout;
 use stratir::builtin::{IntegerType, VectorType};
@@ -25,6 +28,9 @@ const LANES: u64 = 1 << 16;
 const BLOCK: usize = 1 << 16;
 /// An array is written as runs if at most one in this many of its members is set.
 const SPARSENESS: u64 = 8;
+
+/// About how much text a member that is written on its own takes, with its type.
+const MEMBER_TEXT: u64 = 128;
 
 /// Members to replace, in order.
 type Edits = Vec<(Position, ConstantId)>;
@@ -137,12 +143,14 @@ impl<'a> Writer<'a> {
     }
 
     fn compact_member(&mut self, base: &Constant<'a>, index: u64, edits: Edits) -> Compact<'a> {
+        // Members that are shared can be exponentially many, and none of their text is written yet.
+        self.expect_text(MEMBER_TEXT);
         let member = self.plain_member(base, index);
         self.compact(member, edits)
     }
 
     /// An array, of any depth, of the numbers in `source` from `first` on.
-    fn compact_numbers(&mut self, source: &Source, first: u64, whole: &Constant<'a>) -> Option<Compact<'a>> {
+    fn compact_numbers(&mut self, source: &Rc<Source>, first: u64, whole: &Constant<'a>) -> Option<Compact<'a>> {
         let (ir, ty, count) = (self.ir, whole.ty, self.number_count(whole.ty));
         let types = nesting(ty, ir).filter(|_| ty.is::<ArrayType>(ir))?;
         let scalar = *types.last()?;
@@ -171,9 +179,10 @@ impl<'a> Writer<'a> {
                 if store.bytes(ir)[range.clone()].iter().all(|&byte| byte == 0) {
                     return Some(plain(ty, Form::Zero));
                 }
-                let runs = self.strings(store, range, size)?;
-                // A plain string is as short as it can be.
-                when(runs.len() > 1 || size > 1 || types.len() > 2, runs)?
+                let runs = self.runs(source, store, range, size);
+                // Runs are no shorter than the integers that they list, unless they leave out zeros or become strings.
+                let becomes_string = matches!(runs[0], Compact::Bytes { .. }) && (size > 1 || types.len() > 2);
+                when(runs.len() > 1 || becomes_string || scalar.int_width(ir).is_none(), runs)?
             }
             _ => return None,
         };
@@ -193,21 +202,29 @@ impl<'a> Writer<'a> {
         runs.into_iter().filter(|run| run.length(ir) > 0).map(|run| plain(run, form.clone())).collect()
     }
 
-    /// The bytes of numbers of `size` bytes each, unless the module leaves the order of those open.
-    fn strings(&self, store: &Store, range: std::ops::Range<usize>, size: usize) -> Option<Vec<Compact<'a>>> {
+    /// The numbers of `size` bytes each in this range of the store. They are strings if the module says in which order
+    /// their bytes lie, and otherwise integers, which are shorter than floats.
+    fn runs(&self, source: &Rc<Source>, store: &Store, range: Range<usize>, size: usize) -> Vec<Compact<'a>> {
         let ir = self.ir;
-        let unit = if size == 1 || !self.shared.is_big_endian? { 1 } else { size };
+        let is_big_endian = if size == 1 { Some(false) } else { self.shared.is_big_endian };
         let blocks = store.bytes(ir)[range.clone()].chunks(BLOCK);
         let blocks: Vec<_> = blocks.map(|block| (block.iter().all(|&byte| byte == 0), block.len())).collect();
         let (mut runs, mut start) = (Vec::new(), range.start);
         for run in blocks.chunk_by(|before, after| before.0 == after.0) {
             let (is_zero, length) = (run[0].0, run.iter().map(|&(_, length)| length).sum::<usize>());
-            let ty = ArrayType::new(ir, IntegerType::signless(ir, 8), length as u64).into();
-            let bytes = Bulk::Bytes { store: store.clone(), range: start..start + length, unit };
-            runs.push(if is_zero { plain(ty, Form::Zero) } else { Compact::Bytes { ty, bytes } });
+            let array =
+                |size: usize| ArrayType::new(ir, IntegerType::signless(ir, 8 * size as u32), (length / size) as u64);
+            runs.push(match is_big_endian {
+                _ if is_zero => plain(array(1), Form::Zero),
+                Some(is_big_endian) => {
+                    let (range, unit) = (start..start + length, if is_big_endian { size } else { 1 });
+                    Compact::Bytes { ty: array(1).into(), bytes: Bulk::Bytes { store: store.clone(), range, unit } }
+                }
+                None => plain(array(size), Form::Elements { source: source.clone(), first: (start / size) as u64 }),
+            });
             start += length;
         }
-        Some(runs)
+        runs
     }
 
     pub(super) fn compact_type(&mut self, compact: &Compact<'a>) {

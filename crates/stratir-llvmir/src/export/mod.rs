@@ -20,6 +20,7 @@ mod debug_info;
 mod evaluate;
 mod instructions;
 mod kernels;
+mod layout;
 mod locations;
 mod loops;
 mod metadata;

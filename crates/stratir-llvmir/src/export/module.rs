@@ -2,82 +2,14 @@
 
 use hashbrown::HashMap;
 use stratir::SymbolTable;
-use stratir::builtin::{
-    ArrayAttr, DenseArrayAttr, DenseElementsAttr, IndexType, IntegerAttr, IntegerType, ModuleOp, StringAttr,
-    SymbolRefAttr,
-};
+use stratir::builtin::{ArrayAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
-use stratir_dialects::dlti::{DataLayoutSpecAttr, FunctionPointerAlignmentAttr, Key};
-use stratir_dialects::llvm::{self, ModuleFlagAttr, ModuleFlagProfileSummaryAttr, PointerType};
+use stratir_dialects::llvm::{self, ModuleFlagAttr, ModuleFlagProfileSummaryAttr};
 
+use super::layout::data_layout;
 use super::metadata::{Metadata, string};
 use super::types::address_space;
 use super::writer::{Fragment, Name, Writer, global, push_name, when};
-
-/// The string that LLVM's `target datalayout` takes, or the entry that it has no place for.
-fn data_layout(ir: &Ir, module: ModuleOp) -> std::result::Result<String, String> {
-    if let Some(text) = module.attribute_as::<StringAttr>(ir, "llvm.data_layout") {
-        return Ok(text.as_str(ir).into());
-    }
-    let spec = module.attribute_as::<DataLayoutSpecAttr>(ir, "dlti.dl_spec");
-    let mut entries = spec.map_or(Vec::new(), |spec| spec.entries(ir).to_vec());
-    entries.sort_by_key(|entry| matches!(entry.key(ir), Key::Type(_)));
-    let parts = entries.iter().map(|entry| layout_part(ir, entry.key(ir), entry.value(ir)).ok_or(entry));
-    let mut parts = parts.collect::<std::result::Result<Vec<_>, _>>().map_err(|entry| entry.display(ir).to_string())?;
-    parts.retain(|part| !part.is_empty());
-    Ok(parts.join("-"))
-}
-
-/// It is empty for an entry that says nothing to LLVM.
-fn layout_part(ir: &Ir, key: Key, value: Attribute) -> Option<String> {
-    let text = || Some(value.cast::<StringAttr>(ir)?.as_str(ir));
-    let unless_zero = |letter: char| {
-        let number = value.cast::<IntegerAttr>(ir)?.value(ir).to_u64()?;
-        Some(if number == 0 { String::new() } else { format!("{letter}{number}") })
-    };
-    let numbers = || {
-        let dense = value.cast::<DenseElementsAttr>(ir)?;
-        let numbers = dense.bits(ir).cycle().take(dense.count(ir).min(4) as usize);
-        Some(numbers.map(|number| format!(":{}", number.display_unsigned())).collect::<String>())
-    };
-    match key {
-        Key::Type(ty) if ty.is::<IndexType>(ir) => Some(String::new()),
-        Key::Type(ty) => match ty.cast::<PointerType>(ir) {
-            Some(pointer) => Some(format!("p{}{}", pointer.address_space(ir), numbers()?)),
-            None => Some(format!(
-                "{}{}{}",
-                if ty.is::<IntegerType>(ir) { 'i' } else { 'f' },
-                ty.scalar_width(ir)?,
-                numbers()?
-            )),
-        },
-        Key::Name(name) => match name.as_str(ir) {
-            "dlti.endianness" => Some(if text()? == "big" { "E" } else { "e" }.into()),
-            "dlti.mangling_mode" => Some(format!("m:{}", text()?)),
-            "dlti.program_memory_space" => unless_zero('P'),
-            "dlti.global_memory_space" => unless_zero('G'),
-            "dlti.alloca_memory_space" => unless_zero('A'),
-            "dlti.stack_alignment" => unless_zero('S'),
-            "dlti.default_memory_space" => Some(String::new()),
-            "dlti.legal_int_widths" => {
-                let widths: Vec<_> =
-                    value.cast::<DenseArrayAttr>(ir)?.integers(ir).map(|width| width.to_string()).collect();
-                Some(if widths.is_empty() { String::new() } else { format!("n{}", widths.join(":")) })
-            }
-            "dlti.function_pointer_alignment" => {
-                let rule = value.cast::<FunctionPointerAlignmentAttr>(ir)?;
-                let (kind, bits) = (if rule.is_function_dependent(ir) { 'n' } else { 'i' }, rule.alignment(ir));
-                Some(if bits == 0 { String::new() } else { format!("F{kind}{bits}") })
-            }
-            _ => None,
-        },
-    }
-}
-
-pub(super) fn program_space(ir: &Ir, module: ModuleOp) -> u32 {
-    let layout = data_layout(ir, module).unwrap_or_default();
-    layout.rsplit('-').find_map(|part| part.strip_prefix('P')?.parse().ok()).unwrap_or(0)
-}
 
 /// The strings of an attribute that is one string, or a list of them.
 fn strings(ir: &Ir, module: ModuleOp, name: &str) -> Vec<StringAttr> {

@@ -17,7 +17,7 @@ use super::bulk::Bulk;
 use super::constants::Constant;
 use super::instructions::{self, Rule};
 use super::types::Spelling;
-use super::{locations, module, refusal};
+use super::{layout, locations, refusal};
 
 /// The most text for one symbol, apart from the numbers that the input itself lists. A short input can describe a
 /// constant or a type of any size.
@@ -78,14 +78,13 @@ impl Shared {
     pub(super) fn new(ir: &Ir, module: ModuleOp) -> Self {
         let functions = module.body(ir).ops_of::<FuncOp>(ir);
         let described = functions.filter(|&op| locations::subprogram(ir, op).is_some() && !op.body(ir).is_empty(ir));
-        let is_stated = |name: &&str| module.attribute(ir, name).is_some();
-        let names_target = ["llvm.data_layout", "dlti.dl_spec", "llvm.target_triple"].iter().any(is_stated);
+        let data_layout = DataLayout::of(ir, module);
         Self {
             module,
-            is_big_endian: names_target.then(|| DataLayout::of(ir, module).is_big_endian()),
+            is_big_endian: data_layout.is_byte_order_settled().then(|| data_layout.is_big_endian()),
             rules: instructions::rules(ir),
             described: described.map(|op| op.sym_name(ir)).collect(),
-            program_space: module::program_space(ir, module),
+            program_space: layout::program_space(ir, module),
         }
     }
 }
@@ -99,8 +98,9 @@ pub(super) struct Writer<'a> {
     /// The name and the declaration of each intrinsic that is called, and what tells which are already there.
     pub(super) declarations: Vec<(String, String)>,
     pub(super) declared: HashSet<String>,
-    /// How much text, and how many numbers, splats have stood for in this fragment.
-    pub(super) repeated_text: u64,
+    /// How much text this fragment will have that it does not hold.
+    expected_text: u64,
+    /// How many numbers splats have stood for in this fragment.
     pub(super) repeated_numbers: u64,
     pub(super) number_counts: HashMap<Type, u64>,
     /// Counts fragments.
@@ -122,7 +122,7 @@ impl<'a> Writer<'a> {
             used_types: Vec::new(),
             declarations: Vec::new(),
             declared: HashSet::new(),
-            repeated_text: 0,
+            expected_text: 0,
             repeated_numbers: 0,
             number_counts: HashMap::new(),
             epoch: 0,
@@ -146,6 +146,14 @@ impl<'a> Writer<'a> {
         self.problem.is_some()
     }
 
+    /// Counts text that is written later, so that too much of it is refused now.
+    pub(super) fn expect_text(&mut self, length: u64) {
+        self.expected_text = self.expected_text.saturating_add(length);
+        if self.expected_text > MAX_TEXT as u64 {
+            self.refuse_size();
+        }
+    }
+
     pub(super) fn refuse_size(&mut self) {
         self.refuse(format_args!("its text would take more than {MAX_TEXT} bytes"));
     }
@@ -165,7 +173,7 @@ impl<'a> Writer<'a> {
         };
         self.text.clear();
         self.declared.clear();
-        (self.repeated_text, self.repeated_numbers) = (0, 0);
+        (self.expected_text, self.repeated_numbers) = (0, 0);
         self.constants.clear();
         self.body.clear();
         self.epoch += 1;

@@ -187,6 +187,7 @@ impl Importer<'_> {
             }
         }
         reader.pointees.clear();
+        reader.outline.program_space.get_or_init(|| module::program_space(rewriter, module));
         if !assembly.is_empty() {
             rewriter.set_attribute(module, "llvm.module_asm", ArrayAttr::new(self.context, assembly));
         }

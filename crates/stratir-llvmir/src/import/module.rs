@@ -3,8 +3,10 @@
 use stratir::analysis::LayoutRules;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, ModuleOp, NamedAttribute, StringAttr};
 use stratir::define::Enumeration;
-use stratir::{Attribute, Context, Rewriter};
-use stratir_dialects::llvm::{LinkerOptionsOp, ModFlagBehavior, ModuleFlagAttr, ModuleFlagsOp, read_layout_string};
+use stratir::{Attribute, Context, Ir, Rewriter};
+use stratir_dialects::llvm::{
+    LinkerOptionsOp, ModFlagBehavior, ModuleFlagAttr, ModuleFlagsOp, layout_of_triple, read_layout_string,
+};
 
 use super::metadata::{Item, Node, upgrade_annotation};
 use super::reader::Reader;
@@ -13,6 +15,13 @@ use crate::kept;
 
 /// What holds for a type that the layout does not mention.
 const DEFAULT_LAYOUT: &str = "p:64:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f64:64-f128:128";
+
+/// The address space of functions, from the module's layout or else from its triple.
+pub(super) fn program_space(ir: &Ir, module: ModuleOp) -> u32 {
+    let text = |name| Some(module.attribute_as::<StringAttr>(ir, name)?.as_str(ir)).filter(|text| !text.is_empty());
+    let layout = text("llvm.data_layout").map(String::from).or_else(|| layout_of_triple(text("llvm.target_triple")?));
+    crate::program_space(&layout.unwrap_or_default())
+}
 
 impl<'a> Reader<'a> {
     /// Reads a line that starts with `target`, `source_filename` or `module`.
@@ -33,12 +42,12 @@ impl<'a> Reader<'a> {
         }
         self.expect(b'=')?;
         let (start, value) = (self.offset(), self.string_attribute()?);
-        if is_layout {
+        if is_layout && value.bytes(context).is_empty() {
+            // llvmlite writes this for a module that has no layout, and LLVM's tools then take the triple's.
+        } else if is_layout {
             let layout = String::from_utf8_lossy(value.bytes(context));
             read_layout_string(context, &layout, &mut LayoutRules::default())
                 .map_err(|problem| fault(start, format_args!("this data layout is not valid: {problem}")))?;
-            let program_space = layout.split('-').find_map(|part| part.strip_prefix('P')?.parse().ok());
-            self.outline.program_space.get_or_init(|| program_space.unwrap_or(0));
             rewriter.set_attribute(module, "llvm.data_layout", value);
             if let Some(specification) = layout_specification(context, &layout) {
                 rewriter.set_attribute(module, "dlti.dl_spec", specification);

@@ -269,7 +269,7 @@ impl StackAllocation for Allocation {
 #[model(dialect = Llvm, implements(InliningRules))]
 struct Rules(DialectId);
 
-fn is_debug_marker(ir: &Ir, op: Op) -> bool {
+pub(super) fn is_debug_marker(ir: &Ir, op: Op) -> bool {
     op.is::<DbgValueOp>(ir) || op.is::<DbgDeclareOp>(ir) || op.is::<DbgLabelOp>(ir)
 }
 

@@ -6,6 +6,7 @@ use stratir::prelude::*;
 use stratir::text::{RegionStyle, Signature};
 
 use super::header::{check_comdat, parse_comdat, parse_keyword, print_comdat, print_unless_default, refuse_entries};
+use crate::llvm::passthrough::passes_through;
 use crate::llvm::{CallingConvention, FramePointerKind, FunctionType, Linkage, LlvmType, MemoryEffectsAttr};
 use crate::llvm::{TargetFeaturesAttr, UnnamedAddr, UwTableKind, VScaleRangeAttr, VecTypeHintAttr, Visibility};
 use crate::llvm::{VoidType, is_compatible_type};
@@ -162,6 +163,24 @@ impl Function for FuncOp {
         let attributes = self.interface::<AnyFunction>(ir).and_then(|function| function.argument_attributes(ir, index));
         let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
         attributes.is_some_and(|attributes| names.iter().any(|name| attributes.get(ir, name).is_some()))
+    }
+
+    fn narrowed_type(self, ir: &Ir, arguments: &[Type], results: &[Type]) -> Option<Type> {
+        let is_returned = |attributes: &Attribute| {
+            attributes
+                .cast::<DictionaryAttr>(ir)
+                .is_some_and(|attributes| attributes.get(ir, "llvm.returned").is_some())
+        };
+        // Each of these ties the signature down. Other conventions are those of kernels, or of callers that are not here.
+        let is_fixed = self.signature(ir).is_variadic(ir)
+            || !matches!(self.calling_convention(ir), CallingConvention::C | CallingConvention::Fast)
+            || self.optimize_none(ir)
+            // Metadata such as `!callback` may count its parameters.
+            || self.attribute(ir, "llvm.metadata").is_some()
+            || self.arg_attrs(ir).is_some_and(|all| all.items(ir).iter().any(is_returned))
+            || passes_through(ir, self, &["allocsize", "allockind", "presplitcoroutine", "returns_twice"]);
+        let result = results.first().copied().unwrap_or_else(|| VoidType::new(ir).into());
+        (!is_fixed).then(|| FunctionType::new(ir, result, arguments.iter().copied(), false).into())
     }
 }
 

@@ -4,11 +4,8 @@ use stratir::builtin::UnitAttr;
 use stratir::pass::{Pass, PassContext};
 use stratir::prelude::*;
 
-/// This dialect can be built without `func`, so that op is known by its name.
-const FUNCTION: &str = "func.func";
-
-/// `llvm-request-c-wrappers`: gives a `func.func`, or each one directly in a module, `llvm.emit_c_interface`. The
-/// lowering to `llvm` then adds an `_mlir_ciface_` function, which takes its memrefs by pointer.
+/// `llvm-request-c-wrappers`: gives a `func.func` the attribute `llvm.emit_c_interface`. The lowering to
+/// `llvm` then adds an `_mlir_ciface_` function, which takes its memrefs by pointer.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 #[doc(alias = "LLVMRequestCWrappers")]
@@ -26,17 +23,13 @@ impl Pass for RequestCWrappers {
         "llvm-request-c-wrappers"
     }
 
+    fn anchor(&self) -> Option<&'static str> {
+        Some("func.func")
+    }
+
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let (ir, root): (&Ir, _) = (context, context.op());
-        let functions: Vec<Op> = if root.name(ir) == FUNCTION {
-            vec![root]
-        } else {
-            root.regions(ir).flat_map(|region| region.ops(ir)).filter(|op| op.name(ir) == FUNCTION).collect()
-        };
-        let unit = UnitAttr::new(ir);
-        for function in functions {
-            context.set_attribute(function, "llvm.emit_c_interface", unit);
-        }
+        let (function, unit) = (context.op(), UnitAttr::new(context));
+        context.set_attribute(function, "llvm.emit_c_interface", unit);
         Ok(())
     }
 }

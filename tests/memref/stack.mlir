@@ -48,3 +48,16 @@ func.func @loops_of_one_trip(%n: index) {
   }
   return
 }
+
+// An `llvm.alloca` outlasts the trip that made it.
+// WHILE-LABEL: func.func @until_the_return
+// WHILE-NOT:     memref.alloca_scope
+func.func @until_the_return(%n: i32, %first: !llvm.ptr) -> i32 {
+  %0 = scf.for %i = %n to %n step %n iter_args(%last = %first) -> !llvm.ptr : i32 {
+    %1 = llvm.alloca %n x i32 : (i32) -> !llvm.ptr
+    llvm.store %i, %1 : i32, !llvm.ptr
+    scf.yield %1 : !llvm.ptr
+  }
+  %2 = llvm.load %0 : !llvm.ptr -> i32
+  return %2 : i32
+}

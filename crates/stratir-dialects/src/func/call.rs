@@ -122,7 +122,9 @@ fn call_directly(op: CallIndirectOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let call = CallOp::build(constant.value(rewriter), op.arguments(rewriter), op.outputs(rewriter).types())
         .arg_attrs(op.arg_attrs(rewriter))
         .res_attrs(op.res_attrs(rewriter));
-    rewriter.replace_with(op, call);
+    let attributes = op.discardable_attributes(rewriter).to_vec();
+    let call = rewriter.replace_with(op, call);
+    rewriter.set_discardable_attributes(call, attributes);
     Ok(())
 }
 

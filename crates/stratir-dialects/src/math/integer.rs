@@ -1,5 +1,6 @@
 //! Functions of integers.
 
+use stratir::analysis::DataLayout;
 use stratir::num::Int;
 use stratir::prelude::*;
 
@@ -28,7 +29,13 @@ macro_rules! unary_ops {
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
                 let compute: fn(&Int) -> Int = $compute;
-                Folded::to(unary(ir, self.input(ir), self.result(ir).ty(ir), |value| Some(compute(value)))?)
+                let ty = self.result(ir).ty(ir);
+                let on_target = |value: &Int| {
+                    let is_index = Index::accepts(ty.element_or_self(ir), ir);
+                    let width = if is_index { DataLayout::index_width_at(ir, self) } else { value.width() };
+                    Some(compute(&value.sext_or_trunc(width)).sext_or_trunc(value.width()))
+                };
+                Folded::to(unary(ir, self.input(ir), ty, on_target)?)
             }
         }
     )*};

@@ -10,7 +10,6 @@ use super::merging::{inline_many_blocks, merge_following_ifs, merge_nested_if};
 use super::regions::{block_of, check_block, check_types, parse_results, print_result_list, print_results};
 use super::simplify::{drop_empty_else, inline_chosen_region, inline_single_block, propagate_condition};
 use super::simplify::{select_outer_values, undo_negation};
-use super::trips::as_typed;
 
 /// Runs one of two regions.
 #[op(
@@ -160,9 +159,9 @@ impl RegionBranch for IndexSwitchOp {
         if source != Flow::Parent {
             return vec![Flow::Parent];
         }
-        let flag = self.flag(ir);
-        let known = ir.int(flag).and_then(|known| as_typed(ir, self.into(), flag.ty(ir), known).to_i64());
-        let Some(flag) = known else { return (0..self.region_count(ir)).map(Flow::Region).collect() };
+        let Some(flag) = ir.int(self.flag(ir)).and_then(|flag| flag.to_i64()) else {
+            return (0..self.region_count(ir)).map(Flow::Region).collect();
+        };
         vec![Flow::Region(self.cases(ir).into_iter().position(|case| case == flag).map_or(0, |index| index + 1))]
     }
 }

@@ -1,5 +1,6 @@
 //! The parallel loop whose trips fill parts of shared tensors.
 
+use stratir::analysis::DataLayout;
 use stratir::builtin::{IndexType, OpaqueAttr, RankedTensorType};
 use stratir::num::Int;
 use stratir::prelude::*;
@@ -8,7 +9,7 @@ use stratir::text::{RegionArgument, RegionStyle};
 use super::grids::simplify_forall_dimensions;
 use super::regions::{Bindings, block_of, check_block, check_types, parse_results, print_result_list};
 use super::simplify::remove_short_forall;
-use super::trips::{Trips, as_typed};
+use super::trips::Trips;
 use crate::arith::ConstantOp;
 
 /// In a list of constants, it stands for the next operand.
@@ -74,8 +75,8 @@ impl ForallOp {
 
     /// The trips in each dimension.
     pub(super) fn dimensions(self, ir: &FoldContext<'_>) -> Vec<Trips> {
-        let (lists, index) = (self.constants(ir), IndexType::new(ir).into());
-        let constant = |entry: i64| as_typed(ir, self.into(), index, Int::from_i64(64, entry));
+        let (lists, width) = (self.constants(ir), DataLayout::index_width_at(ir, self));
+        let constant = |entry: i64| Int::from_i64(width, entry);
         (0..lists[0].len()).map(|dim| Trips::of(lists.each_ref().map(|list| list[dim].map(constant)), false)).collect()
     }
 

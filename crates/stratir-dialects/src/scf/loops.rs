@@ -70,8 +70,7 @@ impl ForOp {
     }
 
     pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
-        let range = [self.lower_bound(ir), self.upper_bound(ir), self.step(ir)];
-        Trips::of_values(ir, self.into(), range, self.is_unsigned(ir))
+        Trips::of_values(ir, [self.lower_bound(ir), self.upper_bound(ir), self.step(ir)], self.is_unsigned(ir))
     }
 }
 

@@ -44,7 +44,7 @@ impl ParallelOp {
     /// The trips in each dimension.
     pub(super) fn dimensions(self, ir: &FoldContext<'_>) -> Vec<Trips> {
         let ranges = self.lower_bounds(ir).zip(self.upper_bounds(ir)).zip(self.steps(ir));
-        ranges.map(|((lower, upper), step)| Trips::of_values(ir, self.into(), [lower, upper, step], false)).collect()
+        ranges.map(|((lower, upper), step)| Trips::of_values(ir, [lower, upper, step], false)).collect()
     }
 
     pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {

@@ -100,7 +100,7 @@ pub(crate) fn stack_allocations(block: Block, ir: &Ir) -> Vec<Op> {
     let mut found = Vec::new();
     for top in block.ops(ir) {
         top.visit(ir, |op| {
-            found.extend(op.interface::<AnyStackAllocation>(ir).map(|_| op));
+            found.extend(op.interface::<AnyStackAllocation>(ir).filter(|op| op.frees_by_region()).map(|_| op));
             if op.has_trait::<AutomaticAllocationScope>(ir) { Walk::Skip } else { Walk::Advance }
         });
     }

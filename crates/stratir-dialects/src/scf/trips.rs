@@ -1,22 +1,9 @@
 //! How often a counted loop runs.
 
-use stratir::analysis::DataLayout;
 use stratir::num::Int;
 use stratir::prelude::*;
 
 use crate::arith::{AddIOp, OverflowFlags};
-
-/// No target's `index` is narrower, so a constant of this many bits means the same on each.
-const NARROWEST_INDEX: u32 = 16;
-
-/// What a constant of type `ty` means at `op`. One of type `index` is cut to the width of that, and extended again.
-pub(crate) fn as_typed(ir: &Ir, op: Op, ty: Type, constant: Int) -> Int {
-    if constant.significant_bits() <= NARROWEST_INDEX || !Index::accepts(ty, ir) {
-        return constant;
-    }
-    let width = DataLayout::of(ir, op).index_width(ir, ty).unwrap_or(constant.width());
-    constant.sext_or_trunc(width).sext_or_trunc(constant.width())
-}
 
 /// What is known of the number of trips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +15,12 @@ pub(super) enum Trips {
 }
 
 impl Trips {
-    /// Those of the loop `op`, whose bounds and step are values.
-    pub(super) fn of_values(ir: &FoldContext<'_>, op: Op, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> Self {
+    /// Those of a loop whose bounds and step are values.
+    pub(super) fn of_values(ir: &FoldContext<'_>, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> Self {
         if lower == upper {
             return Self::Zero;
         }
-        let constant = |value: Value| Some(as_typed(ir, op, value.ty(ir), ir.int(value)?));
+        let constant = |value: Value| ir.int(value);
         // With a sum that does not overflow as the upper bound, only the distance matters.
         let no_overflow = if is_unsigned { OverflowFlags::NUW } else { OverflowFlags::NSW };
         let sum = upper.defined_by::<AddIOp>(ir);

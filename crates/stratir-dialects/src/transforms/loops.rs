@@ -28,6 +28,9 @@ plain_pass! {
     ForallToParallel = "scf-forall-to-parallel", |context| rewrite_each_of(context, forall_to_parallel)
 }
 
+/// Out of how many regions an allocation is moved, which keeps deep nests linear.
+const FARTHEST_HOISTED: usize = 64;
+
 /// Whether adding the step to a counter that is below the upper bound is known not to overflow.
 fn step_cannot_overflow(op: ForOp, ir: &FoldContext<'_>) -> bool {
     let Some(step) = ir.int(op.step(ir)) else { return false };
@@ -36,9 +39,22 @@ fn step_cannot_overflow(op: ForOp, ir: &FoldContext<'_>) -> bool {
     }
     let Some(upper) = ir.int(op.upper_bound(ir)) else { return false };
     let ty = op.step(ir).ty(ir);
-    let width = if Index::accepts(ty, ir) { DataLayout::of(ir, op).index_width(ir, ty) } else { None };
-    let [upper, step] = [upper, step].map(|number| number.sext_or_trunc(width.unwrap_or(number.width())));
+    let width = if Index::accepts(ty, ir) { DataLayout::index_width_at(ir, op) } else { step.width() };
+    let [upper, step] = [upper, step].map(|number| number.sext_or_trunc(width));
     if op.is_unsigned(ir) { upper.checked_uadd(&step).is_some() } else { upper.checked_sadd(&step).is_some() }
+}
+
+/// The entry block of the allocation scope around `op`, if only `scf` ops and not too many of them are in between.
+fn start_of_scope(op: Op, ir: &Ir) -> Option<Block> {
+    let regions = std::iter::successors(op.parent_region(ir), |region| region.parent_op(ir).parent_region(ir));
+    for region in regions.take(FARTHEST_HOISTED) {
+        let owner = region.parent_op(ir);
+        if owner.has_trait::<AutomaticAllocationScope>(ir) {
+            return region.entry(ir);
+        }
+        (owner.dialect(ir) == op.dialect(ir)).then_some(())?;
+    }
+    None
 }
 
 /// Makes the stack allocations of a loop's body end with each trip, once the loop itself no longer sees to that.
@@ -48,16 +64,19 @@ fn confine_allocations(op: ForOp, rewriter: &mut Rewriter<'_>) -> Result<()> {
     if allocations.is_empty() {
         return Ok(());
     }
-    // One buffer of a fixed size serves all the trips.
-    let is_fixed = |each: &Op| each.is::<AllocaOp>(ir) && each.operands(ir).is_empty() && each.block(ir) == Some(body);
-    let regions = std::iter::successors(op.parent_region(ir), |region| region.parent_op(ir).parent_region(ir));
-    let mut open = regions.take_while(|region| region.has_ssa_dominance(ir));
-    let is_boundary =
-        |owner: Op| owner.has_trait::<AutomaticAllocationScope>(ir) || owner.has_trait::<IsolatedFromAbove>(ir);
-    let home = open.find(|region| is_boundary(region.parent_op(ir))).and_then(|region| region.entry(ir));
-    let home = home.filter(|home| home.parent_op(ir).has_trait::<AutomaticAllocationScope>(ir));
-    if let Some(home) = home.filter(|_| allocations.iter().all(is_fixed)) {
-        allocations.into_iter().rev().for_each(|each| rewriter.move_op(each, InsertPoint::Start(home)));
+    let (mut fixed, mut pending): (_, Vec<_>) = (Vec::new(), body.ops(ir).collect());
+    while let Some(inner) = pending.pop() {
+        if inner.is::<scf::IfOp>(ir) || inner.is::<scf::IndexSwitchOp>(ir) {
+            pending.extend(inner.regions(ir).flat_map(|region| region.ops(ir)));
+        } else if inner.is::<AllocaOp>(ir) && inner.operands(ir).is_empty() {
+            fixed.push(inner);
+        }
+    }
+    // If each has a fixed size and runs at most once in a trip, one buffer for each serves all the trips.
+    if fixed.len() == allocations.len()
+        && let Some(home) = start_of_scope(op.into(), ir)
+    {
+        fixed.into_iter().for_each(|each| rewriter.move_op(each, InsertPoint::Start(home)));
         return Ok(());
     }
     require_dialects(ir, op, &["memref"])?;

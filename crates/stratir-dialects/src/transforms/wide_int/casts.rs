@@ -1,7 +1,7 @@
 //! Conversions between wide integers and other numbers.
 
 use stratir::analysis::DataLayout;
-use stratir::builtin::{IndexType, VectorType};
+use stratir::builtin::VectorType;
 use stratir::convert::Conversion;
 use stratir::num::{Float, FloatFormat, Int};
 use stratir::prelude::*;
@@ -72,8 +72,8 @@ fn cast_index<T: OpHandle>(
     operands: &[Value],
     is_signed: bool,
 ) -> Result<Parts, NoMatch> {
-    let width = DataLayout::of(rewriter, op).index_width(rewriter, IndexType::new(rewriter));
-    let (ty, has_high) = (result_type(op, rewriter), width.is_none_or(|width| width > halving.half));
+    let width = DataLayout::index_width_at(rewriter, op);
+    let (ty, has_high) = (result_type(op, rewriter), width > halving.half);
     if let &[index] = operands {
         let half = halving.half_of(ty, rewriter);
         let low = rewriter.emit::<T>(&[index], half);

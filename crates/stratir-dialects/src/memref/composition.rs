@@ -1,6 +1,4 @@
 //! The patterns that make one view of a view of a view.
-//!
-//! Each step takes time in the rank alone. Visited from the top, a chain takes one step for each link.
 
 use stratir::affine::AffineMap;
 use stratir::builtin::{AffineMapAttr, DYNAMIC, MemRefType};
@@ -12,17 +10,26 @@ use super::strides::{product, sum};
 use super::{CollapseShapeOp, ExpandShapeOp, ExtractStridedMetadataOp, Mixed, ReinterpretCastOp, StridedMemRef};
 use super::{SubViewOp, TransposeOp, ranked, replace_and_cast, replace_by_cast, uncast};
 
-/// How far to look for a cycle of views.
-const LONGEST_CYCLE: usize = 8;
+/// The most views that a pattern may have to skip, one at a time.
+const LONGEST_CHAIN: usize = 32;
 
-/// The `T` that gives `op` its first operand. In a graph region or an unreachable block views can form a cycle, which stays.
+/// Refuses if `op` is at the end of a long chain of views or casts, each the first operand of the next. To skip those from
+/// there would take quadratic time, so such a chain is shortened from its start. In a graph region or an unreachable
+/// block it may also be a cycle, which stays.
+pub(crate) fn refuse_long_chain(op: Op, ir: &Ir) -> Rewrite {
+    let is_link = |link: &Op| {
+        let is_cast = link.operands(ir).len() == 1 && link.dialect(ir) == op.dialect(ir);
+        is_cast || link.kind(ir) == op.kind(ir) || link.interface::<AnyView>(ir).is_some()
+    };
+    let before = |link: &Op| link.operands(ir).next()?.defining_op(ir).filter(is_link);
+    NoMatch::unless(std::iter::successors(Some(op), before).nth(LONGEST_CHAIN).is_none(), "it ends a long chain")
+}
+
+/// The `T` that gives `op` its first operand.
 pub(crate) fn inner_view<T: OpHandle>(op: impl Into<Op>, ir: &Ir) -> Result<T, NoMatch> {
     let op = op.into();
     let inner = op.operand(ir, 0).defined_by::<T>(ir).ok_or("the source is no such view")?;
-    let before = |view: &Op| view.operands(ir).next()?.defining_op(ir);
-    let chain: Vec<_> = std::iter::successors(Some(op), before).take(LONGEST_CYCLE).collect();
-    let is_cycle = chain.split_last().is_some_and(|(last, others)| others.contains(last));
-    NoMatch::unless(!is_cycle, "it depends on a cycle")?;
+    refuse_long_chain(op, ir)?;
     Ok(inner)
 }
 

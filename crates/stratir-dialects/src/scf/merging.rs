@@ -1,6 +1,7 @@
 //! The canonicalization patterns that join regions, with each other or with the one around them.
 
 use hashbrown::HashMap;
+use stratir::DialectId;
 use stratir::prelude::*;
 
 use super::regions::exit_of;
@@ -127,43 +128,56 @@ pub(super) fn merge_nested_if(op: IfOp, rewriter: &mut Rewriter<'_>) -> Rewrite 
     Ok(())
 }
 
-/// Whether each block of its region ends in a yield, a branch, or an op that never goes on.
+/// Whether its region has many blocks, and the region around it can take them.
 fn can_give_blocks(op: ExecuteRegionOp, ir: &Ir) -> bool {
-    !op.no_inline(ir) && op.can_carry(ir) && op.region(ir).single_block(ir).is_none()
+    let is_open = |parent: Op| {
+        parent.is::<ExecuteRegionOp>(ir)
+            || parent.interface::<AnyFunction>(ir).is_some() && !parent.has_trait::<SingleBlock>(ir)
+    };
+    !op.no_inline(ir) && op.region(ir).single_block(ir).is_none() && op.parent_op(ir).is_some_and(is_open)
 }
 
-/// Puts the blocks of the region among those around it. The later such ops of the block go first, so that splitting the
-/// block moves no op twice.
+/// Puts the blocks of the region among those around it. So that no op or block moves twice, it takes all such ops of the
+/// block from the last to the first, and then those that were inside them.
 pub(super) fn inline_many_blocks(op: ExecuteRegionOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir: &Ir = rewriter;
-    NoMatch::unless(can_give_blocks(op, ir), "its blocks must stay inside")?;
-    let (head, parent) = op.block(ir).zip(op.parent_op(ir)).ok_or("it is detached")?;
-    let is_open = parent.is::<ExecuteRegionOp>(ir) || parent.interface::<AnyFunction>(ir).is_some();
-    NoMatch::unless(is_open && !parent.has_trait::<SingleBlock>(ir), "the region around it can have only one block")?;
-    let cf = ir.dialect("cf").filter(|cf| cf.build_jump(ir, head, &[]).is_some()).ok_or("`cf` is not registered")?;
+    let outer = op.parent_op(ir).and_then(|parent| parent.cast::<ExecuteRegionOp>(ir));
+    // Another dialect's return would mean something else outside.
+    let is_due = |each: ExecuteRegionOp, ir: &Ir| can_give_blocks(each, ir) && each.can_carry(ir);
+    NoMatch::unless(is_due(op, ir), "its blocks must stay inside")?;
+    NoMatch::unless(!outer.is_some_and(|outer| can_give_blocks(outer, ir)), "the one around it goes first")?;
+    let cf = ir.dialect("cf").ok_or("`cf` is not registered")?;
+    let mut pending: Vec<_> = op.block(ir).into_iter().flat_map(|block| block.ops_of(ir)).collect();
+    while let Some(each) = pending.pop() {
+        if is_due(each, rewriter) {
+            let blocks = give_blocks(each, cf, rewriter);
+            pending.extend(blocks.into_iter().flat_map(|block| block.ops_of::<ExecuteRegionOp>(rewriter)));
+        }
+    }
+    Ok(())
+}
+
+/// Replaces `op` by its blocks, which it returns.
+fn give_blocks(op: ExecuteRegionOp, cf: DialectId, rewriter: &mut Rewriter<'_>) -> Vec<Block> {
     let jump = |rewriter: &mut Rewriter<'_>, target, values: &[Value]| {
         let state = cf.build_jump(rewriter, target, values).expect("`cf.br` passes values of any type");
         rewriter.create(state);
     };
-    let (outer, later) = (head.region(ir), std::iter::successors(Some(Op::from(op)), |each| each.next(ir)));
-    let all: Vec<_> = later.filter_map(|each| each.cast(ir)).filter(|&each| can_give_blocks(each, ir)).collect();
-    for each in all.into_iter().rev() {
-        let tail = rewriter.split_block(InsertPoint::After(each.into()));
-        for result in each.results(rewriter).to_vec() {
-            let argument = rewriter.add_argument(tail, result.ty(rewriter), each.location(rewriter));
-            rewriter.replace_all_uses(result, argument);
-        }
-        let blocks: Vec<_> = each.region(rewriter).blocks(rewriter).collect();
-        for &block in &blocks {
-            rewriter.move_block(block, outer, Some(tail));
-            if let Some(exit) = exit_of(block, rewriter).cast::<YieldOp>(rewriter) {
-                let values = exit.values(rewriter).to_vec();
-                jump(rewriter.before(exit), tail, &values);
-                rewriter.erase(exit);
-            }
-        }
-        jump(rewriter.before(each), blocks[0], &[]);
-        rewriter.erase(each);
+    let tail = rewriter.split_block(InsertPoint::After(op.into()));
+    for result in op.results(rewriter).to_vec() {
+        let argument = rewriter.add_argument(tail, result.ty(rewriter), op.location(rewriter));
+        rewriter.replace_all_uses(result, argument);
     }
-    Ok(())
+    let blocks: Vec<_> = op.region(rewriter).blocks(rewriter).collect();
+    for &block in &blocks {
+        rewriter.move_block(block, tail.region(rewriter), Some(tail));
+        if let Some(exit) = exit_of(block, rewriter).cast::<YieldOp>(rewriter) {
+            let values = exit.values(rewriter).to_vec();
+            jump(rewriter.before(exit), tail, &values);
+            rewriter.erase(exit);
+        }
+    }
+    jump(rewriter.before(op), blocks[0], &[]);
+    rewriter.erase(op);
+    blocks
 }

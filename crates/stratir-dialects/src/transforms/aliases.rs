@@ -103,6 +103,7 @@ fn skip_view(op: Op, first: usize, vector: Option<Value>, rewriter: &mut Rewrite
     let ir: &Ir = rewriter;
     let view = op.operand(ir, first).defining_op(ir).ok_or("the memref is an argument")?;
     let (alias, source) = (Alias::of(view, ir).ok_or("the memref is no such view")?, view.operand(ir, 0));
+    memref::refuse_long_chain(view, ir)?;
     let rank = ranked(op.operand(ir, first), ir).shape(ir).len();
     NoMatch::unless(op.operands(ir).len() == first + 1 + rank, "it lacks an index for each dimension")?;
     if let Some(vector) = vector.map(|vector| VectorType::from_unchecked(vector.ty(ir))) {

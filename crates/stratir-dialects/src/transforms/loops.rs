@@ -81,13 +81,14 @@ fn confine_allocations(op: ForOp, rewriter: &mut Rewriter<'_>) -> Result<()> {
     }
     require_dialects(ir, op, &["memref"])?;
     let exit = body.last_op(ir).expect("a valid body has a terminator");
-    let (ops, yielded): (Vec<_>, _) = (body.ops(ir).filter(|&each| each != exit).collect(), exit.operands(ir).to_vec());
-    let builder = AllocaScopeOp::build(exit.operands(ir).types());
-    let scope = rewriter.before(exit).create(builder);
-    rewriter.create_block(scope.body(rewriter), []);
-    let end = rewriter.create(AllocaScopeReturnOp::build(yielded));
-    ops.into_iter().for_each(|each| rewriter.move_op(each, InsertPoint::Before(end.into())));
-    rewriter.set_operands(exit, scope.results(rewriter).to_vec());
+    let (types, builder): (Vec<_>, _) =
+        (body.arguments(ir).types().collect(), AllocaScopeOp::build(exit.operands(ir).types()));
+    let arguments = rewriter.create_block(op.region(rewriter), types).arguments(rewriter).to_vec();
+    let scope = rewriter.create(builder);
+    rewriter.create(scf::YieldOp::build(scope.results(rewriter)));
+    let inside = rewriter.create_block(scope.body(rewriter), []);
+    rewriter.inline_block(body, InsertPoint::End(inside), &arguments);
+    rewriter.replace_with(exit, AllocaScopeReturnOp::build(exit.operands(rewriter)));
     Ok(())
 }
 

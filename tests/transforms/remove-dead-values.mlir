@@ -126,3 +126,12 @@ func.func @blocks(%x: i32, %c: i1) -> i32 {
 ^end(%unused: i32):
   return %kept : i32
 }
+
+// A loop that may never end loses its values, but stays.
+// CHECK-LABEL: func.func @endless
+// CHECK-NEXT:    scf.while : () -> () {
+// CHECK-NEXT:      scf.condition(%arg1)
+func.func @endless(%x: i32, %c: i1) {
+  %r = scf.while (%a = %x) : (i32) -> i32 { scf.condition(%c) %a : i32 } do { ^bb0(%b: i32): scf.yield %b : i32 }
+  return
+}

@@ -86,8 +86,7 @@ pub(crate) fn write_text(session: &Session<'_>, ir: &Ir, top: Op, output: &mut d
 pub(crate) struct Session<'a> {
     tool: &'a Tool,
     pub(crate) line: &'a CommandLine,
-    /// Is given each module before the passes are.
-    pub(crate) prepare: fn(&mut Ir, ModuleOp),
+
     passes: Passes<'a>,
     printing: PrintOptions,
     allow_unregistered: bool,
@@ -125,7 +124,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             tool,
             line,
-            prepare: |_, _| {},
+
             passes: Passes::new(tool, line)?,
             printing: printing::options(line)?,
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
@@ -274,7 +273,7 @@ impl<'a> Session<'a> {
     ) -> Result<Op, Vec<Diagnostic>> {
         let mut start = Instant::now();
         let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
-        (self.prepare)(ir, module);
+
         let top = if self.adds_module { Ok(module.into()) } else { module.into_top_op(&mut Rewriter::new(ir)) };
         let top = top.map_err(|error| vec![error])?;
         if !kind.comes_verified()

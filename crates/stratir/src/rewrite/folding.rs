@@ -82,7 +82,7 @@ impl Rewriter<'_> {
             }
             Some(Outcome::Results(results)) => results,
         };
-        check_fold(self, op, &results);
+        op.check_fold(self, &results);
         let types: SmallVec<[Type; 2]> = op.results(self).types().collect();
         let Some(dialect) = op.dialect(self).filter(|_| op.block(self).is_some()) else { return Applied::Nothing };
         let usable = results.iter().zip(&types).all(|(result, &ty)| match *result {
@@ -115,20 +115,27 @@ impl Rewriter<'_> {
     }
 }
 
-/// Panics if the fold of `op` is faulty: it gave the wrong number of results, or one of the wrong type.
-#[inline]
-#[track_caller]
-pub(crate) fn check_fold(ir: &Ir, op: Op, results: &[FoldResult]) {
-    let (given, wanted) = (results.len(), op.results(ir).len());
-    assert!(given == wanted, "the fold of '{}' gave the wrong number of results: {given}, not {wanted}", op.name(ir));
-    for (index, (&result, wanted)) in results.iter().zip(op.results(ir).types()).enumerate() {
-        let given = match result {
-            FoldResult::Value(value) => Some(value.ty(ir)),
-            FoldResult::Constant(value) => value.ty(ir),
-        };
-        if let Some(given) = given.filter(|&given| given != wanted && !may_differ(ir, op, result, given, wanted)) {
-            let (name, given, wanted) = (op.name(ir), given.display(ir), wanted.display(ir));
-            panic!("the fold of '{name}' gave the wrong type for result #{index}: {given}, not {wanted}");
+impl Op {
+    /// Panics if what the op's fold found is faulty: it gave the wrong number of results, or one of the wrong type.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check_fold(self, ir: &Ir, results: &[FoldResult]) {
+        let (given, wanted) = (results.len(), self.results(ir).len());
+        assert!(
+            given == wanted,
+            "the fold of '{}' gave the wrong number of results: {given}, not {wanted}",
+            self.name(ir)
+        );
+        for (index, (&result, wanted)) in results.iter().zip(self.results(ir).types()).enumerate() {
+            let given = match result {
+                FoldResult::Value(value) => Some(value.ty(ir)),
+                FoldResult::Constant(value) => value.ty(ir),
+            };
+            if let Some(given) = given.filter(|&given| given != wanted && !may_differ(ir, self, result, given, wanted))
+            {
+                let (name, given, wanted) = (self.name(ir), given.display(ir), wanted.display(ir));
+                panic!("the fold of '{name}' gave the wrong type for result #{index}: {given}, not {wanted}");
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::interfaces::{AnyLoop, AnyRegionBranch, AnySpeculation, Flow};
+use crate::interfaces::{AnyLoop, AnyRegionBranch, Flow};
 use crate::ir::Descendants;
 use crate::ir::unit::NONE;
 use crate::pass::{Pass, PassContext};
@@ -54,12 +54,8 @@ impl Pass for ControlFlowSink {
 
 /// Whether nothing can tell if and when the op runs, apart from the ops inside it.
 fn is_movable(ir: &Ir, op: Op) -> bool {
-    let is_sure_to_end = || {
-        let by_trait = op.has(ir, flag::RECURSIVELY_SPECULATABLE) && op.interface::<AnyLoop>(ir).is_none();
-        op.interface::<AnySpeculation>(ir).map_or(by_trait, |op| op.can_speculate(ir))
-            && ir.op_record(op).1.body == NONE
-            && op.regions(ir).all(|region| region.blocks(ir).nth(1).is_none())
-    };
+    let is_sure_to_end =
+        || op.has(ir, flag::RECURSIVE_EFFECTS) && ir.op_record(op).1.body == NONE && !op.may_never_end(ir);
     !op.has(ir, flag::CONVERGENT | flag::SYMBOL | flag::PINS_BLOCK)
         && op.own_effects(ir).is_some_and(|effects| effects.is_empty())
         && (op.region_count(ir) == 0 || is_sure_to_end())

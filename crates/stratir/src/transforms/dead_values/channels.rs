@@ -51,8 +51,8 @@ pub(super) struct Channels {
     pub(super) all: Vec<Channel>,
     /// The index of each receiver's channel, and of its first value in that.
     pub(super) received: HashMap<Receiver, (usize, usize)>,
-    /// The operands that each sender passes on, with the index of their channel.
-    pub(super) sent: HashMap<Op, SmallVec<[(Range<usize>, usize); 2]>>,
+    /// The operands that each sender passes on.
+    pub(super) sent: HashMap<Op, SmallVec<[Range<usize>; 2]>>,
 }
 
 impl Channels {
@@ -96,7 +96,7 @@ impl Channels {
         }
         let index = self.all.len();
         for sender in &channel.senders {
-            self.sent.entry(sender.op).or_default().push((sender.operands.clone(), index));
+            self.sent.entry(sender.op).or_default().push(sender.operands.clone());
         }
         self.received.extend(channel.receivers.iter().map(|&(receiver, first)| (receiver, (index, first))));
         self.all.push(channel);

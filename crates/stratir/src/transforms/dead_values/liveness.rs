@@ -103,7 +103,7 @@ impl Solver<'_> {
         }
         op.parent_op(ir).into_iter().for_each(|parent| self.need_op(parent));
         let mut is_own: SmallVec<[bool; 32]> = smallvec![true; op.operands(ir).len()];
-        for (passed, _) in self.channels.sent.get(&op).into_iter().flatten() {
+        for passed in self.channels.sent.get(&op).into_iter().flatten() {
             is_own[passed.clone()].fill(false);
         }
         for (operand, _) in op.operands(ir).zip(is_own).filter(|&(_, is_own)| is_own) {

@@ -34,10 +34,10 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
-  gpu.func @wide(%out: memref<index>) kernel {
-    // expected-error @below {{overflows `index`}}
-    %big = arith.constant 5000000000 : index
-    memref.store %big, %out[] : memref<index>
+  gpu.func @wide(%out: memref<i32>, %n: i32) kernel {
+    // expected-error @below {{its clusters span 256 lanes, and no subgroup has over 128}}
+    %sum = gpu.subgroup_reduce add %n cluster(size = 64, stride = 4) : (i32) -> i32
+    memref.store %sum, %out[] : memref<i32>
     gpu.return
   }
 }

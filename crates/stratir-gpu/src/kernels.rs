@@ -1,11 +1,13 @@
 //! Finding kernels, and what a module says about their launches.
 
-use hashbrown::{HashMap, HashSet};
+use std::rc::Rc;
+
+use hashbrown::HashMap;
 use stratir::builtin::IntegerAttr;
 use stratir::prelude::*;
 use stratir_dialects::gpu::{GpuFuncOp, LaunchFuncOp};
 
-use crate::translate::{self, Surveyed};
+use crate::translate::{self, Indices, Surveyed};
 
 /// The kernels in `root`, which may be one itself, in the order of the text.
 pub fn kernels(ir: &Ir, root: impl Into<Op>) -> Vec<GpuFuncOp> {
@@ -14,11 +16,15 @@ pub fn kernels(ir: &Ir, root: impl Into<Op>) -> Vec<GpuFuncOp> {
 
 /// Surveys kernels, after making sure that none of their barriers can hang.
 pub(crate) fn prepare(ir: &Ir, kernels: &[GpuFuncOp]) -> Result<Vec<Surveyed>> {
-    let mut checked = HashSet::new();
-    for module in kernels.iter().filter_map(|kernel| kernel.parent_op(ir)).filter(|&module| checked.insert(module)) {
-        stratir::transforms::check_barriers(ir, module)?;
+    let mut modules = HashMap::new();
+    let module_of = |kernel: GpuFuncOp| kernel.parent_op(ir).unwrap_or(kernel.into());
+    for module in kernels.iter().copied().map(module_of) {
+        if !modules.contains_key(&module) {
+            stratir::transforms::check_barriers(ir, module)?;
+            modules.insert(module, Rc::new(Indices::of(ir, module)?));
+        }
     }
-    kernels.iter().map(|&kernel| translate::survey(ir, kernel.into())).collect()
+    kernels.iter().map(|&kernel| translate::survey(ir, kernel, &modules[&module_of(kernel)])).collect()
 }
 
 /// Verifies all that is around `root` too, since a kernel's callees and launches are read.
@@ -48,15 +54,19 @@ pub(crate) fn launched_block_sizes(ir: &Ir, root: Op) -> HashMap<Op, Vec<[i64; 3
     found
 }
 
-/// A block size whose threads can be counted in an `index`.
+/// A block size whose threads can be counted in a signed word.
 pub(crate) fn check_block_size(size: [i64; 3]) -> Result<[u32; 3], String> {
     if size.iter().any(|&threads| threads < 1) {
         return Err(format!("a block of {} has no threads", dimensions(size)));
     }
     match size.into_iter().try_fold(1, i64::checked_mul).map(i32::try_from) {
         Some(Ok(_)) => Ok(size.map(|threads| threads as u32)),
-        _ => Err(translate::overflow(format_args!("a block of {} threads", dimensions(size)))),
+        _ => Err(overflow(format_args!("a block of {} threads", dimensions(size)))),
     }
+}
+
+pub(crate) fn overflow(number: impl std::fmt::Display) -> String {
+    format!("{number} overflows the 32 bits that the device has for it")
 }
 
 pub(crate) fn dimensions([x, y, z]: [impl std::fmt::Display; 3]) -> String {

@@ -1,6 +1,6 @@
 //! How a type is laid out in memory, and the scalars that a value of it consists of.
 //!
-//! The layout is the host's, so that buffers are copied as bytes. Only in shared memory does an `index` take 4.
+//! The layout is the host's, so that buffers are copied as bytes.
 
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use crate::number::Kind;
 /// The most scalars in one value. Memory has no such limit.
 const MAX_LANES: u64 = 1 << 16;
 
-/// The most bytes in one type, so that every position fits a 32-bit `index`.
+/// The most bytes in one type, so that every position fits the 32 bits of an address.
 pub(crate) const MAX_SIZE: u64 = i32::MAX as u64;
 
 #[derive(Clone, Copy)]
@@ -58,33 +58,38 @@ pub(crate) struct Part {
 /// A scalar in a type, at an offset in bytes.
 pub(crate) type Leaf = (u64, Kind);
 
-/// A type, and whether it lies in shared memory.
-pub(crate) type Placed = (Type, bool);
-
 pub(crate) struct Layouts<'c> {
     context: &'c Context,
-    known: HashMap<Placed, Layout>,
-    fields: HashMap<Placed, Vec<Part>>,
-    leaves: HashMap<Placed, Rc<[Leaf]>>,
+    known: HashMap<Type, Layout>,
+    fields: HashMap<Type, Vec<Part>>,
+    leaves: HashMap<Type, Rc<[Leaf]>>,
 }
 
 pub(crate) fn is_reference(context: &Context, ty: Type) -> bool {
     ty.is::<memory::PointerType>(context) || ty.is::<MemRefType>(context)
 }
 
+/// The scalars of a pointer: its selector and its position. A memref starts with them, and goes on with indices.
+const POINTER_LANES: u64 = 2;
+
 /// What a pointer or a memref leads to.
-pub(crate) fn pointee(context: &Context, ty: Type) -> Placed {
+pub(crate) fn pointee(context: &Context, ty: Type) -> Type {
+    let pointee = ty.cast::<memory::PointerType>(context).map(|pointer| pointer.pointee(context));
+    pointee.or_else(|| ty.shaped_element(context)).unwrap_or(ty)
+}
+
+/// Whether a pointer or a memref leads to shared memory.
+pub(crate) fn is_shared(context: &Context, ty: Type) -> bool {
     if let Some(pointer) = ty.cast::<memory::PointerType>(context) {
-        return (pointer.pointee(context), pointer.address_space(context) == memory::AddressSpace::Shared);
+        return pointer.address_space(context) == memory::AddressSpace::Shared;
     }
     let space = ty.cast::<MemRefType>(context).and_then(|memref| memref.memory_space(context));
     // Most targets number workgroup memory 3.
     let number = space.and_then(|space| space.cast::<stratir::builtin::IntegerAttr>(context)?.value(context).to_u64());
     let own = space.and_then(|space| Some(space.cast::<memory::AddressSpaceAttr>(context)?.value(context)));
-    let is_shared = gpu::AddressSpace::of(ty, context) == Some(gpu::AddressSpace::Workgroup)
+    gpu::AddressSpace::of(ty, context) == Some(gpu::AddressSpace::Workgroup)
         || number == Some(3)
-        || own == Some(memory::AddressSpace::Shared);
-    (ty.shaped_element(context).unwrap_or(ty), is_shared)
+        || own == Some(memory::AddressSpace::Shared)
 }
 
 impl<'c> Layouts<'c> {
@@ -92,31 +97,27 @@ impl<'c> Layouts<'c> {
         Self { context, known: HashMap::new(), fields: HashMap::new(), leaves: HashMap::new() }
     }
 
-    fn kind(&self, (ty, is_shared): Placed) -> Result<Kind, String> {
-        Kind::of(self.context, ty).map(|kind| if kind == Kind::Index && is_shared { Kind::Int(32) } else { kind })
-    }
-
     /// An array of `?` elements has the layout of one with none.
-    pub(crate) fn of(&mut self, placed: Placed) -> Result<Layout, String> {
-        if let Some(&layout) = self.known.get(&placed) {
+    pub(crate) fn of(&mut self, ty: Type) -> Result<Layout, String> {
+        if let Some(&layout) = self.known.get(&ty) {
             return Ok(layout);
         }
-        let layout = with_stack(|| self.compute(placed))?;
+        let layout = with_stack(|| self.compute(ty))?;
         if layout.size > MAX_SIZE {
-            return Err("a type of over 2 GiB is too large for the device's 32-bit `index`".into());
+            return Err("a type of over 2 GiB is too large for the device's 32-bit addresses".into());
         }
-        self.known.insert(placed, layout);
+        self.known.insert(ty, layout);
         Ok(layout)
     }
 
-    fn compute(&mut self, placed @ (ty, is_shared): Placed) -> Result<Layout, String> {
+    fn compute(&mut self, ty: Type) -> Result<Layout, String> {
         let context = self.context;
         if let Some(array) = ty.cast::<memory::ArrayType>(context) {
-            Ok(self.of((array.element_type(context), is_shared))?.repeated(array.length(context).unwrap_or(0)))
+            Ok(self.of(array.element_type(context))?.repeated(array.length(context).unwrap_or(0)))
         } else if let Some(record) = ty.cast::<memory::StructType>(context) {
             let (mut whole, mut parts) = (Layout::EMPTY, Vec::new());
             for &ty in record.fields(context) {
-                let field = self.of((ty, is_shared))?;
+                let field = self.of(ty)?;
                 let offset = whole.size.next_multiple_of(field.alignment);
                 parts.push(Part { ty, offset, first_lane: whole.lanes });
                 whole = Layout {
@@ -128,64 +129,69 @@ impl<'c> Layouts<'c> {
                     is_packed: whole.is_packed || field.is_packed,
                 };
             }
-            self.fields.insert(placed, parts);
+            self.fields.insert(ty, parts);
             Ok(Layout { size: whole.size.next_multiple_of(whole.alignment), ..whole })
         } else if let Some(vector) = ty.cast::<VectorType>(context).filter(|vector| !vector.is_scalable(context)) {
-            let (kind, count) = (self.kind((vector.element_type(context), is_shared))?, ty.element_count(context));
+            let (kind, count) = (Kind::of(context, vector.element_type(context))?, ty.element_count(context));
             let count = count.filter(|&count| count <= MAX_LANES).ok_or("the vector has too many elements")?;
             let layout = Layout::scalar(kind.size()).repeated(count);
             let is_packed = matches!(kind, Kind::Int(width) if u64::from(width) != 8 * kind.size());
             let size = layout.size.next_power_of_two();
             Ok(Layout { size, alignment: size, is_packed, ..layout })
         } else if is_reference(context, ty) {
-            let lanes = ty.ranked_shape(context).map_or(2, |shape| 3 + 2 * shape.len() as u64);
-            Ok(Layout { holds_addresses: true, ..Layout::scalar(4).repeated(lanes) })
+            let pointer = Layout { holds_addresses: true, ..Layout::scalar(4).repeated(POINTER_LANES) };
+            let Some(indices) = ty.ranked_shape(context).map(|shape| 1 + 2 * shape.len() as u64) else {
+                return Ok(pointer);
+            };
+            Ok(Layout { size: pointer.size + indices * Kind::Index.size(), lanes: POINTER_LANES + indices, ..pointer })
         } else {
-            Ok(Layout::scalar(self.kind(placed)?.size()))
+            Ok(Layout::scalar(Kind::of(context, ty)?.size()))
         }
     }
 
     /// A field of a struct, or an element of an array.
-    pub(crate) fn part(&mut self, placed @ (ty, is_shared): Placed, index: u64) -> Result<Part, String> {
-        self.of(placed)?;
+    pub(crate) fn part(&mut self, ty: Type, index: u64) -> Result<Part, String> {
+        self.of(ty)?;
         if let Some(array) = ty.cast::<memory::ArrayType>(self.context) {
             let ty = array.element_type(self.context);
-            let before = self.of((ty, is_shared))?.repeated(index);
+            let before = self.of(ty)?.repeated(index);
             return Ok(Part { ty, offset: before.size, first_lane: before.lanes });
         }
-        let part = self.fields.get(&placed).and_then(|fields| fields.get(index as usize));
+        let part = self.fields.get(&ty).and_then(|fields| fields.get(index as usize));
         part.copied().ok_or_else(|| format!("{} has no parts in a shader", ty.display(self.context)))
     }
 
-    pub(crate) fn leaves(&mut self, placed: Placed) -> Result<Rc<[Leaf]>, String> {
-        if let Some(leaves) = self.leaves.get(&placed) {
+    pub(crate) fn leaves(&mut self, ty: Type) -> Result<Rc<[Leaf]>, String> {
+        if let Some(leaves) = self.leaves.get(&ty) {
             return Ok(Rc::clone(leaves));
         }
-        if self.of(placed)?.lanes > MAX_LANES {
+        if self.of(ty)?.lanes > MAX_LANES {
             return Err(format!("one value can hold at most {MAX_LANES} numbers"));
         }
         let mut leaves = Vec::new();
-        self.gather(placed, 0, &mut leaves)?;
-        Ok(Rc::clone(self.leaves.entry(placed).or_insert(leaves.into())))
+        self.gather(ty, 0, &mut leaves)?;
+        Ok(Rc::clone(self.leaves.entry(ty).or_insert(leaves.into())))
     }
 
-    fn gather(&mut self, placed @ (ty, is_shared): Placed, offset: u64, leaves: &mut Vec<Leaf>) -> Result<(), String> {
-        let (context, lanes) = (self.context, self.of(placed)?.lanes);
+    fn gather(&mut self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) -> Result<(), String> {
+        let (context, lanes) = (self.context, self.of(ty)?.lanes);
         if lanes == 0 {
             return Ok(());
         }
         if let Some(count) = part_count(context, ty) {
             return (0..count).try_for_each(|index| {
-                let part = self.part(placed, index)?;
-                with_stack(|| self.gather((part.ty, is_shared), offset + part.offset, leaves))
+                let part = self.part(ty, index)?;
+                with_stack(|| self.gather(part.ty, offset + part.offset, leaves))
             });
         }
-        let kind = if is_reference(context, ty) {
-            Kind::Int(32)
-        } else {
-            self.kind((ty.element_or_self(context), is_shared))?
-        };
-        leaves.extend((0..lanes).map(|lane| (offset + lane * kind.size(), kind)));
+        let element =
+            if is_reference(context, ty) { None } else { Some(Kind::of(context, ty.element_or_self(context))?) };
+        let mut end = offset;
+        for lane in 0..lanes {
+            let kind = element.unwrap_or(if lane < POINTER_LANES { Kind::Int(32) } else { Kind::Index });
+            leaves.push((end, kind));
+            end += kind.size();
+        }
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Shaders and launches for the kernels of the `gpu` dialect.
 //!
 //! [`Shader`] writes kernels as SPIR-V, WGSL or MSL, and [`SharedLayout`] says how much shared memory one needs. With
-//! the feature `launch`, a `Device` runs them through wgpu. On the device, `index` has [`INDEX_WIDTH`] bits.
+//! the feature `launch`, a `Device` runs them through wgpu.
 //!
 //! ```
 //! use stratir::prelude::*;
@@ -41,7 +41,8 @@ pub use self::launch::{Argument, Buffer, Device, Error, HostLaunches, Kernel};
 pub use self::shader::Shader;
 pub use self::shared::{SharedLayout, SharedVariable};
 
-/// The bits of an `index` on the device. It is signed. In a buffer it still takes 8 bytes, as on the host.
+/// The bits in which a shader is given an `index` argument, or a memref's offset, size or stride. They are read as
+/// signed. Inside a kernel and in its buffers, an `index` is as on the host.
 pub const INDEX_WIDTH: u32 = 32;
 
 /// naga recurses through nested statements, and does not grow the stack.

@@ -9,8 +9,9 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use stratir::Severity;
 use stratir::prelude::*;
 
+use crate::code::Program;
 use crate::kernels::{self, check_block_size, dimensions, identifier};
-use crate::translate::{Interface, Resource};
+use crate::translate::{Interface, Purpose, Resource};
 use crate::with_room;
 
 /// What a kernel gets if nothing says how large its blocks are.
@@ -57,7 +58,7 @@ impl Shader {
         if kernels.is_empty() {
             return Err(root.error(ir, "holds no kernel to make a shader of"));
         }
-        let (mut module, mut interfaces, mut names) = (naga::Module::default(), Vec::new(), HashSet::new());
+        let (mut program, mut interfaces, mut names) = (Program::default(), Vec::new(), HashSet::new());
         for (&kernel, surveyed) in kernels.iter().zip(kernels::prepare(ir, &kernels)?) {
             let (op, known) = (Op::from(kernel), kernel.block_size(ir).map(|size| vec![size.map(i64::from)]));
             let sizes = known.or_else(|| launched.remove(&op)).unwrap_or_else(|| {
@@ -77,12 +78,12 @@ impl Shader {
                 }
                 let size = check_block_size(size)
                     .map_err(|problem| op.error(ir, format_args!("cannot be a shader: {problem}")))?;
-                let interface = surveyed.translate(ir, &mut module, name, false)?;
-                interface.set_block_size(&mut module.entry_points[interfaces.len()], size);
+                let interface = surveyed.translate(ir, &mut program, name, Purpose::Shader)?;
+                interface.set_block_size(&mut program.module.entry_points[interfaces.len()], size);
                 interfaces.push(interface);
             }
         }
-        let stages = naga::valid::ShaderStages::COMPUTE;
+        let (module, stages) = (program.module, naga::valid::ShaderStages::COMPUTE);
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
         let info = validator
             .subgroup_stages(stages)

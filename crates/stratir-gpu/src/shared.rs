@@ -2,6 +2,8 @@
 
 use stratir::prelude::*;
 
+use crate::translate::{self, Indices};
+
 /// Beyond this many variables, none shares its space, so that time stays linear.
 const MAX_SHARERS: usize = 1024;
 
@@ -103,9 +105,10 @@ impl SharedLayout {
     ///
     /// If the op is not a kernel that can become a shader.
     pub fn of(ir: &Ir, kernel: impl Into<Op>) -> Result<Self> {
-        let kernel = kernel.into();
-        crate::kernels::verify(ir, kernel)?;
-        crate::with_room(|| Ok(crate::translate::survey(ir, kernel)?.shared_layout()))
+        let op = kernel.into();
+        crate::kernels::verify(ir, op)?;
+        let kernel = translate::as_kernel(ir, op).ok_or_else(|| op.error(ir, "is not a kernel"))?;
+        crate::with_room(|| Ok(translate::survey(ir, kernel, &Indices::of(ir, op)?.into())?.shared_layout()))
     }
 
     /// Gives each variable the lowest offset that is free. One that is never used keeps its space to itself.

@@ -91,3 +91,47 @@ fn an_invalid_kernel_is_refused() {
     let error = Shader::new(&ir, module).unwrap_err();
     assert!(error.message().contains("terminator"), "{error}");
 }
+
+#[test]
+fn an_index_costs_one_word_where_that_is_enough() {
+    let text = "gpu.module @m { gpu.func @k(%data: memref<?xf32>, %pitch: index) kernel {
+      %c0 = arith.constant 0 : index
+      %n = memref.dim %data, %c0 : memref<?xf32>
+      %block = gpu.block_id x
+      %size = gpu.block_dim x
+      %thread = gpu.thread_id x
+      %blocks = gpu.grid_dim x
+      %before = arith.muli %block, %size : index
+      %first = arith.addi %before, %thread : index
+      %all = arith.muli %blocks, %size : index
+      scf.for %i = %first to %n step %all {
+        %far = arith.muli %i, %pitch : index
+        %x = memref.load %data[%far] : memref<?xf32>
+        memref.store %x, %data[%i] : memref<?xf32>
+      }
+      gpu.return
+    } }";
+    let wgsl = translate(text, "").unwrap().to_wgsl().unwrap();
+    let counts = [" * ", " + ", " < ", " >> ", "u64", "argument1_byte"].map(|part| wgsl.matches(part).count());
+    assert_eq!(counts, [3, 2, 1, 0, 0, 2], "{wgsl}");
+}
+
+#[test]
+fn kernels_share_the_variables_that_are_alike() {
+    let function = |n| {
+        format!(
+            "gpu.func @k{n}(%out: memref<i32>, %n: i32) workgroup(%a: !tile, %b: !tile) kernel {{
+               memref.store %n, %a[] : !tile
+               memref.store %n, %b[] : !tile
+               memref.store %n, %out[] : memref<i32>
+               gpu.return
+             }}"
+        )
+    };
+    let functions: String = (0..50).map(function).collect();
+    let text = format!("!tile = memref<i32, #gpu.address_space<workgroup>> gpu.module @m {{ {functions} }}");
+    let shader = translate(&text, "").unwrap();
+    check(&shader);
+    let wgsl = shader.to_wgsl().unwrap();
+    assert_eq!(["var<storage", "var<uniform", "var<workgroup"].map(|kind| wgsl.matches(kind).count()), [1, 1, 2]);
+}

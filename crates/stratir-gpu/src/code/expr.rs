@@ -5,11 +5,19 @@ use std::ops;
 use half::f16;
 use naga::{BinaryOperator as Binary, Expression, Literal, MathFunction, Scalar, ScalarKind, TypeInner, VectorSize};
 
-use super::{Code, ExprHandle};
+use super::{Code, ExprHandle, PAIR};
 
 #[derive(Clone, Copy)]
 enum Source {
     Bits(u64),
+    Handle(ExprHandle),
+    /// The low and the high word of a [`PAIR`], and whether the high one is known to repeat the sign of the low one.
+    Pair([Word; 2], bool),
+}
+
+#[derive(Clone, Copy)]
+enum Word {
+    Bits(u32),
     Handle(ExprHandle),
 }
 
@@ -105,7 +113,35 @@ impl<'c> Expr<'c> {
     pub(crate) fn known(self) -> Option<u64> {
         match self.source {
             Source::Bits(bits) => Some(bits),
-            Source::Handle(_) => None,
+            Source::Handle(_) | Source::Pair(..) => None,
+        }
+    }
+
+    /// The [`PAIR`] of a low and a high word. It `fits_signed` if the high one repeats the sign of the low one.
+    pub(crate) fn pair(words @ [low, high]: [Self; 2], fits_signed: bool) -> Self {
+        if let (Some(low_bits), Some(high_bits)) = (low.known(), high.known()) {
+            return low.code.constant(PAIR, low_bits | (high_bits << 32));
+        }
+        let words =
+            words.map(|word| word.known().map_or_else(|| Word::Handle(word.handle()), |bits| Word::Bits(bits as u32)));
+        Self { code: low.code, scalar: PAIR, source: Source::Pair(words, fits_signed) }
+    }
+
+    /// The low and the high word of a 64-bit number.
+    pub(crate) fn words(self) -> [Self; 2] {
+        let Source::Pair(words, _) = self.source else { return self.split(Scalar::U32) };
+        words.map(|word| match word {
+            Word::Bits(bits) => self.code.word(bits.into()),
+            Word::Handle(handle) => self.code.wrap(Scalar::U32, handle),
+        })
+    }
+
+    /// Whether a pair is known to be its low word, read as signed.
+    pub(crate) fn fits_signed(self) -> bool {
+        match self.source {
+            Source::Bits(bits) => i32::try_from(bits.cast_signed()).is_ok(),
+            Source::Pair(_, fits_signed) => fits_signed,
+            Source::Handle(_) => false,
         }
     }
 
@@ -115,9 +151,10 @@ impl<'c> Expr<'c> {
     }
 
     pub(crate) fn handle(self) -> ExprHandle {
+        assert!(self.scalar != PAIR, "a pair is evaluated word by word");
         let (code, bits) = match self.source {
             Source::Handle(handle) => return handle,
-            Source::Bits(bits) => (self.code, bits),
+            _ => (self.code, self.known().unwrap_or_default()),
         };
         code.require_scalar(self.scalar);
         match literal(self.scalar, bits) {
@@ -134,19 +171,25 @@ impl<'c> Expr<'c> {
         if self.known().is_some() { self.code.opaque(self.scalar, self.handle()) } else { self }
     }
 
+    fn is_unsigned(self) -> bool {
+        matches!(self.scalar.kind, ScalarKind::Uint | ScalarKind::Bool) || self.scalar == PAIR
+    }
+
     fn fold(self, op: Binary, other: Self) -> Option<Self> {
-        matches!(self.scalar.kind, ScalarKind::Uint | ScalarKind::Bool).then_some(())?;
+        self.is_unsigned().then_some(())?;
         let ones = self.like(u64::MAX).known();
         let (left, right) = match (op, self.known(), other.known()) {
             (_, Some(left), Some(right)) => (left, right),
             (Binary::Add | Binary::InclusiveOr, Some(0), _) | (Binary::Multiply, Some(1), _) => return Some(other),
-            (Binary::Multiply | Binary::And, Some(0), _) | (Binary::Multiply | Binary::And, _, Some(0)) => {
+            (Binary::Multiply | Binary::And | Binary::ShiftLeft | Binary::ShiftRight, Some(0), _)
+            | (Binary::Multiply | Binary::And, _, Some(0)) => {
                 return Some(self.like(0));
             }
             (Binary::Add | Binary::Subtract | Binary::InclusiveOr | Binary::ExclusiveOr, _, Some(0))
             | (Binary::ShiftLeft | Binary::ShiftRight, _, Some(0))
             | (Binary::Multiply | Binary::Divide, _, Some(1)) => return Some(self),
             (Binary::And, _, right) if right == ones => return Some(self),
+            (Binary::And, left, _) if left == ones => return Some(other),
             _ => return None,
         };
         Some(self.like(match op {
@@ -168,7 +211,7 @@ impl<'c> Expr<'c> {
         }))
     }
 
-    fn binary(self, op: Binary, other: impl Operand<'c>) -> Self {
+    pub(super) fn binary(self, op: Binary, other: impl Operand<'c>) -> Self {
         let mut other = other.beside(self);
         // These have no defined result, and naga refuses them.
         match (op, other.known()) {
@@ -179,6 +222,9 @@ impl<'c> Expr<'c> {
         }
         if let Some(folded) = self.fold(op, other) {
             return folded;
+        }
+        if self.scalar == PAIR {
+            return self.pair_binary(op, other);
         }
         let is_test = matches!(op, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessEqual);
         let left = if other.known().is_some() { self.at_run_time() } else { self };
@@ -211,6 +257,11 @@ impl<'c> Expr<'c> {
         match self.known() {
             Some(0) => reject,
             Some(_) => accept,
+            None if accept.known().is_some() && accept.known() == reject.known() => accept,
+            None if accept.scalar == PAIR => {
+                let words = [0, 1].map(|index| self.select(accept.words()[index], reject.words()[index]));
+                Self::pair(words, accept.fits_signed() && reject.fits_signed())
+            }
             None => {
                 let (condition, scalar) = (self.handle(), accept.scalar);
                 self.code
@@ -227,11 +278,16 @@ impl<'c> Expr<'c> {
 
     /// The same number in another type.
     pub(crate) fn convert(self, target: Scalar) -> Self {
-        let is_plain = matches!(self.scalar.kind, ScalarKind::Uint | ScalarKind::Bool);
         match self.known() {
             _ if self.scalar == target => self,
-            Some(bits) if is_plain && target.kind == ScalarKind::Uint => self.code.constant(target, bits),
+            Some(bits) if self.is_unsigned() && (target.kind == ScalarKind::Uint || target == PAIR) => {
+                self.code.constant(target, bits)
+            }
             _ if self.scalar == Scalar::BOOL => self.select(self.code.constant(target, 1), 0),
+            _ if self.scalar == PAIR && target == Scalar::U32 => self.low(),
+            _ if self.scalar == PAIR => self.low().join(self.words()[1], Scalar::U64).convert(target),
+            _ if target == PAIR && self.scalar == Scalar::U32 => Self::pair([self, self.like(0)], false),
+            _ if target == PAIR => Self::pair(self.words(), false),
             _ => self.code.value(target, Expression::As { expr: self.at_run_time().handle(), target }),
         }
     }
@@ -252,7 +308,7 @@ impl<'c> Expr<'c> {
         let target = if self.scalar.width == 8 { Scalar::U64 } else { Scalar::U32 };
         match (self.scalar, self.known()) {
             (_, Some(bits)) => self.code.constant(target, bits),
-            (Scalar::BOOL, _) => self.convert(target),
+            (Scalar::BOOL | PAIR, _) => self.convert(target),
             (Scalar::F16, _) => self.join(self.like(0), target),
             _ => self.bitcast(target),
         }
@@ -266,29 +322,32 @@ impl<'c> Expr<'c> {
         }
     }
 
-    fn pair_type(self, scalar: Scalar) -> naga::Handle<naga::Type> {
+    fn two_of(self, scalar: Scalar) -> naga::Handle<naga::Type> {
         self.code.ty(TypeInner::Vector { size: VectorSize::Bi, scalar })
     }
 
     /// The low and the high half of the bits.
-    pub(crate) fn split(self, half: Scalar) -> [Self; 2] {
+    fn split(self, half: Scalar) -> [Self; 2] {
         if let Some(bits) = self.known() {
             return [bits, bits >> (8 * half.width)].map(|bits| self.code.constant(half, bits));
         }
         if self.scalar == Scalar::U64 {
             return [self, self >> 32].map(|part| part.convert(half));
         }
-        let base = self.code.emit(Expression::Bitcast { expr: self.handle(), ty: self.pair_type(half) });
+        let base = self.code.emit(Expression::Bitcast { expr: self.handle(), ty: self.two_of(half) });
         [0, 1].map(|index| self.code.value(half, Expression::AccessIndex { base, index }))
     }
 
     /// The inverse of [`split`](Self::split).
     pub(crate) fn join(self, high: Self, whole: Scalar) -> Self {
+        if whole == PAIR {
+            return Self::pair([self, high], false);
+        }
         if whole == Scalar::U64 {
             return self.convert(whole) | (high.convert(whole) << 32);
         }
         let components = vec![self.at_run_time().handle(), high.handle()];
-        let expr = self.code.emit(Expression::Compose { ty: self.pair_type(self.scalar), components });
+        let expr = self.code.emit(Expression::Compose { ty: self.two_of(self.scalar), components });
         self.code.value(whole, Expression::Bitcast { expr, ty: self.code.scalar_type(whole) })
     }
 }

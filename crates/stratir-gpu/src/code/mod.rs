@@ -1,13 +1,18 @@
 //! A builder of one naga function, with scalar expressions that are written as Rust's own.
 
 mod expr;
+mod globals;
+mod pair;
+mod prune;
 
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
-use naga::{Block, Expression, GlobalVariable, Handle, Scalar, Span, Statement, TypeInner};
+use naga::{Block, Expression, Handle, Scalar, Span, Statement, TypeInner};
 
 pub(crate) use self::expr::Expr;
+pub(crate) use self::globals::{Global, Program};
+pub(crate) use self::pair::PAIR;
 
 pub(crate) type ExprHandle = Handle<Expression>;
 
@@ -23,17 +28,34 @@ pub(crate) enum Feature {
 
 #[derive(Default)]
 pub(crate) struct Code {
-    pub(crate) module: RefCell<naga::Module>,
+    pub(crate) program: RefCell<Program>,
     pub(crate) function: RefCell<naga::Function>,
     pub(crate) features: RefCell<Vec<Feature>>,
     literals: RefCell<HashMap<(Scalar, u64), ExprHandle>>,
+    /// How many variables of each description this function has.
+    globals_taken: RefCell<HashMap<Global, usize>>,
+    /// What runs before all else.
+    prologue: RefCell<Block>,
     depth: Cell<usize>,
+    has_loops: Cell<bool>,
 }
 
 impl Code {
-    /// Starts a function that is to join `module`.
-    pub(crate) fn new(module: naga::Module) -> Self {
-        Self { module: module.into(), ..Self::default() }
+    /// Starts a function that is to join `program`.
+    pub(crate) fn new(program: Program) -> Self {
+        Self { program: program.into(), ..Self::default() }
+    }
+
+    /// Gives up the function, without what has no effect.
+    pub(crate) fn finish(&self) -> naga::Function {
+        let mut function = self.function.take();
+        function.body.splice(0..0, self.prologue.take());
+        prune::prune(&mut function);
+        function
+    }
+
+    pub(crate) fn has_loops(&self) -> bool {
+        self.has_loops.get()
     }
 
     pub(crate) fn require(&self, feature: Feature) {
@@ -65,7 +87,7 @@ impl Code {
         if let Some(scalar) = inner.scalar() {
             self.require_scalar(scalar);
         }
-        self.module.borrow_mut().types.insert(naga::Type { name: None, inner }, Span::UNDEFINED)
+        self.program.borrow_mut().module.types.insert(naga::Type { name: None, inner }, Span::UNDEFINED)
     }
 
     pub(crate) fn scalar_type(&self, scalar: Scalar) -> Handle<naga::Type> {
@@ -73,6 +95,7 @@ impl Code {
     }
 
     pub(crate) fn push(&self, statement: Statement) {
+        self.has_loops.set(self.has_loops() || matches!(statement, Statement::Loop { .. }));
         self.function.borrow_mut().body.push(statement, Span::UNDEFINED);
     }
 
@@ -109,21 +132,6 @@ impl Code {
         self.emit(Expression::AccessIndex { base, index })
     }
 
-    pub(crate) fn global(
-        &self,
-        name: &str,
-        space: naga::AddressSpace,
-        ty: Handle<naga::Type>,
-    ) -> Handle<GlobalVariable> {
-        let (name, memory_decorations) = (Some(name.into()), naga::MemoryDecorations::empty());
-        let variable = GlobalVariable { name, space, binding: None, ty, init: None, memory_decorations };
-        self.module.borrow_mut().global_variables.append(variable, Span::UNDEFINED)
-    }
-
-    pub(crate) fn bind(&self, variable: Handle<GlobalVariable>, group: u32, binding: u32) {
-        self.module.borrow_mut().global_variables[variable].binding = Some(naga::ResourceBinding { group, binding });
-    }
-
     pub(crate) fn local(&self, name: &str, ty: Handle<naga::Type>) -> ExprHandle {
         let variable = naga::LocalVariable { name: Some(name.into()), ty, init: None };
         let variable = self.function.borrow_mut().local_variables.append(variable, Span::UNDEFINED);
@@ -131,7 +139,13 @@ impl Code {
     }
 
     pub(crate) fn variable(&self, scalar: Scalar) -> Variable<'_> {
-        Variable { code: self, scalar, pointer: self.local("merged", self.scalar_type(scalar)) }
+        let declare = |scalar| self.local("merged", self.scalar_type(scalar));
+        let place = if scalar == PAIR {
+            Place::Pair([Scalar::U32; 2].map(declare))
+        } else {
+            Place::One(scalar, declare(scalar))
+        };
+        Variable { code: self, place }
     }
 
     /// A variable that is given `value` here.
@@ -148,6 +162,13 @@ impl Code {
         let result = fill();
         self.depth.set(self.depth() - 1);
         (std::mem::replace(&mut self.function.borrow_mut().body, outer), result)
+    }
+
+    /// Runs `fill`'s statements at the start of the function, so that their values can be used anywhere.
+    pub(crate) fn at_start<T>(&self, fill: impl FnOnce() -> T) -> T {
+        let (statements, result) = self.block(fill);
+        self.prologue.borrow_mut().extend_block(statements);
+        result
     }
 
     pub(crate) fn branch(&self, condition: Expr<'_>, accept: Block, reject: Block) {
@@ -189,16 +210,29 @@ impl Code {
 #[derive(Clone, Copy)]
 pub(crate) struct Variable<'c> {
     code: &'c Code,
-    scalar: Scalar,
-    pointer: ExprHandle,
+    place: Place,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    One(Scalar, ExprHandle),
+    Pair([ExprHandle; 2]),
 }
 
 impl<'c> Variable<'c> {
     pub(crate) fn get(self) -> Expr<'c> {
-        self.code.load(self.scalar, self.pointer)
+        match self.place {
+            Place::One(scalar, pointer) => self.code.load(scalar, pointer),
+            Place::Pair(pointers) => Expr::pair(pointers.map(|pointer| self.code.load(Scalar::U32, pointer)), false),
+        }
     }
 
     pub(crate) fn set(self, value: Expr<'c>) {
-        self.code.store(self.pointer, value);
+        match self.place {
+            Place::One(_, pointer) => self.code.store(pointer, value),
+            Place::Pair(pointers) => {
+                pointers.into_iter().zip(value.words()).for_each(|(pointer, word)| self.code.store(pointer, word));
+            }
+        }
     }
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use stratir::builtin::DYNAMIC;
 
 use super::Buffer;
+use crate::kernels::overflow;
 use crate::number::Kind;
-use crate::translate::{Parameter, Word, overflow};
+use crate::translate::{Parameter, Word};
 
 /// One argument of a launch.
 ///
@@ -40,7 +41,7 @@ impl View {
         Self { offset: 0, sizes, strides }
     }
 
-    /// The positions from the lowest element to the highest. Each must fit an `index`.
+    /// The positions from the lowest element to the highest. Each must fit a signed word.
     pub(super) fn span(&self) -> Result<Range<i64>, String> {
         let fit = |what: &str, number: i64| match i32::try_from(number) {
             Ok(_) => Ok(number),
@@ -70,7 +71,7 @@ impl<'a> Argument<'a> {
         Self(Passed::Buffer { buffer, view: Some(view), start: 0 })
     }
 
-    /// An `index`. The launch is refused unless it fits 32 bits.
+    /// An `index`.
     pub fn index(value: i64) -> Self {
         Self(Passed::Value(value.to_le_bytes().into(), Some(Kind::Index)))
     }
@@ -87,10 +88,7 @@ impl<'a> Argument<'a> {
                 if bytes.len() as u64 != *size || kind.is_some_and(|kind| leaves[..] != [(0, kind)]) {
                     return Err("it is not of the type that the kernel takes".into());
                 }
-                let indices = leaves.iter().filter(|leaf| leaf.1 == Kind::Index);
-                let numbers = indices.filter_map(|leaf| bytes[leaf.0 as usize..].first_chunk().copied());
-                let too_wide = numbers.map(i64::from_le_bytes).find(|&number| i32::try_from(number).is_err());
-                too_wide.map_or_else(|| Ok(self.clone()), |number| Err(overflow(number)))
+                Ok(self.clone())
             }
             (
                 &Passed::Buffer { buffer, ref view, start },
@@ -118,6 +116,14 @@ impl<'a> Argument<'a> {
             (Passed::Value(..), _) => Err("the kernel takes a buffer there".into()),
             (Passed::Buffer { .. }, _) => Err("the kernel takes no buffer there".into()),
         }
+    }
+
+    /// Whether an argument that is [`fitted`](Self::fitted) holds an `index` that needs two words.
+    pub(super) fn has_wide_index(&self, parameter: &Parameter) -> bool {
+        let (Passed::Value(bytes, _), Parameter::Value { leaves, .. }) = (&self.0, parameter) else { return false };
+        let indices = leaves.iter().filter(|leaf| leaf.1 == Kind::Index);
+        let numbers = indices.filter_map(|leaf| bytes[leaf.0 as usize..].first_chunk().copied());
+        numbers.map(i64::from_le_bytes).any(|number| i32::try_from(number).is_err())
     }
 
     /// One word for the shader, of an argument that is [`fitted`](Self::fitted).

@@ -1,15 +1,19 @@
 //! A device, and buffers in its memory.
 
-use std::sync::{Arc, mpsc};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 
 use pollster::block_on;
 use stratir::prelude::*;
 use wgpu::{BufferUsages, DeviceType, ErrorFilter, Features};
 
 use super::kernel::{Kernel, Translated};
-use super::{Error, fail, sentinel};
+use super::ledger::{Ledger, Writer};
+use super::{Error, fail};
 use crate::code::Feature;
 use crate::shader::explain;
+use crate::translate::Interface;
+use crate::translate::status::Fault;
 
 /// Each feature, as wgpu and as a message call it.
 const FEATURES: [(Feature, Features, &str); 5] = [
@@ -22,6 +26,8 @@ const FEATURES: [(Feature, Features, &str); 5] = [
 
 /// The largest cell. A buffer is a whole number of them, and never empty.
 const PADDING: u64 = 8;
+
+const STATUS_SIZE: usize = 4 * (1 + Fault::ALL.len());
 
 const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
@@ -50,9 +56,15 @@ pub struct Device(pub(super) Arc<Opened>);
 pub(super) struct Opened {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
+    /// What kernels must keep to. The device may have one more binding, for the status.
     pub(super) limits: wgpu::Limits,
-    /// What kernels report to, on an adapter that may cut their loops short.
-    pub(super) sentinel: Option<wgpu::Buffer>,
+    /// What kernels report their faults to.
+    pub(super) status: wgpu::Buffer,
+    ledger: Mutex<Ledger>,
+    /// That adapter cuts long loops short, and rounds the product in an `fma`.
+    pub(super) is_llvmpipe: bool,
+    /// Why the device was lost. wgpu reports that in no other way.
+    loss: Arc<OnceLock<String>>,
     name: String,
 }
 
@@ -61,6 +73,7 @@ pub(super) struct Opened {
 pub struct Buffer {
     pub(super) device: Device,
     pub(super) raw: wgpu::Buffer,
+    pub(super) writer: Writer,
     size: u64,
 }
 
@@ -108,11 +121,20 @@ impl Device {
                 FEATURES.iter().fold(Features::empty(), |all, row| all | row.1) & adapter.features();
             descriptor.required_limits = adapter.limits();
         }
+        let (limits, most) = (descriptor.required_limits.clone(), adapter.limits());
+        let asked = &mut descriptor.required_limits;
+        asked.max_storage_buffers_per_shader_stage = limits
+            .max_storage_buffers_per_shader_stage
+            .saturating_add(1)
+            .min(most.max_storage_buffers_per_shader_stage);
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .or_else(|error| fail(format_args!("the adapter {name} cannot be opened: {}", explain(&error))))?;
         let name = if is_baseline { format!("{name} at WebGPU's baseline") } else { name };
-        let sentinel = sentinel::is_needed(&adapter.get_info()).then(|| allocate(&device, PADDING, STORAGE));
-        Ok(Self(Arc::new(Opened { limits: device.limits(), device, queue, sentinel, name })))
+        let loss = Arc::new(OnceLock::new());
+        let noted = Arc::clone(&loss);
+        device.set_device_lost_callback(move |_, reason| _ = noted.set(reason));
+        let (status, is_llvmpipe) = (allocate(&device, STATUS_SIZE as u64, STORAGE), name.starts_with("llvmpipe"));
+        Ok(Self(Arc::new(Opened { device, queue, limits, status, ledger: Mutex::default(), is_llvmpipe, loss, name })))
     }
 
     /// The adapter's name.
@@ -160,26 +182,56 @@ impl Device {
         let limit = self.0.limits.max_storage_buffer_binding_size.min(self.0.limits.max_buffer_size);
         self.check_limit("bytes in one buffer", size, limit.min(1 << 32) / PADDING * PADDING)?;
         let raw = self.guarded(|| allocate(&self.0.device, size.max(1).next_multiple_of(PADDING), STORAGE))?;
-        Ok(Buffer { device: self.clone(), raw, size })
+        Ok(Buffer { device: self.clone(), raw, writer: Writer::default(), size })
     }
 
     /// Waits until every launch so far has ended.
     ///
     /// # Errors
     ///
-    /// If the device is lost, or if it is known not to have run a launch in full.
+    /// If the device is lost, if it cut a loop short, or if its subgroups were too small for a kernel.
     pub fn wait(&self) -> Result<(), Error> {
-        let Some(sentinel) = &self.0.sentinel else { return self.poll() };
-        if self.download(sentinel, PADDING)? == [0; PADDING as usize] {
-            return Ok(());
+        let mut ledger = self.ledger();
+        if !ledger.needs_status() {
+            drop(ledger);
+            return self.poll();
         }
-        self.guarded(|| self.0.queue.write_buffer(sentinel, 0, &[0; PADDING as usize]))?;
-        fail(format_args!("the adapter {} {}", self.name(), sentinel::PROBLEM))
+        let status = self.download(&self.0.status, STATUS_SIZE as u64)?;
+        let fault = Fault::ALL.into_iter().find(|&fault| status[4 * fault as usize] != 0);
+        if fault.is_some() {
+            self.guarded(|| self.0.queue.write_buffer(&self.0.status, 0, &[0; STATUS_SIZE]))?;
+        }
+        ledger.settle(fault.map(|fault| Error(format!("the adapter {} {}", self.name(), fault.describe()))))
+    }
+
+    pub(super) fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.0.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn may_cut_loops_of(&self, kernel: &Interface) -> bool {
+        self.0.is_llvmpipe && kernel.has_loops
+    }
+
+    /// Whether a kernel is bound to the status.
+    pub(super) fn watches(&self, kernel: &Interface) -> bool {
+        kernel.status.is_some() || self.may_cut_loops_of(kernel)
+    }
+
+    fn check_loss(&self) -> Result<(), Error> {
+        self.0.loss.get().map_or(Ok(()), |reason| fail(format_args!("the adapter {} was lost: {reason}", self.name())))
     }
 
     fn poll(&self) -> Result<(), Error> {
-        let status = self.guarded(|| self.0.device.poll(wgpu::PollType::wait_indefinitely()))?;
-        status.map(drop).map_err(|error| self.refusal(&error))
+        self.check_loss()?;
+        // wgpu panics if the device fails while it is waited for.
+        let wait = AssertUnwindSafe(|| self.0.device.poll(wgpu::PollType::wait_indefinitely()));
+        match self.guarded(|| catch_unwind(wait))? {
+            Ok(status) => status.map(drop).map_err(|error| self.refusal(&error)),
+            Err(_) => {
+                self.0.loss.get_or_init(|| "it failed while it was waited for".into());
+                self.check_loss()
+            }
+        }
     }
 
     /// The first `size` bytes of a buffer, after every launch so far.
@@ -208,6 +260,7 @@ impl Device {
         let scopes = filters.map(|filter| self.0.device.push_error_scope(filter));
         let result = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
+        self.check_loss()?;
         errors.first().map_or(Ok(result), |error| Err(self.refusal(error)))
     }
 
@@ -245,6 +298,7 @@ impl Buffer {
         if bytes.len() as u64 != self.size {
             return fail(format_args!("a buffer of {} bytes cannot be given {}", self.size, bytes.len()));
         }
+        self.writer.forget();
         // wgpu copies whole words.
         let ((words, rest), queue) = (bytes.split_at(bytes.len() / 4 * 4), &self.device.0.queue);
         self.device.guarded(|| {
@@ -259,9 +313,10 @@ impl Buffer {
     ///
     /// # Errors
     ///
-    /// As for [`Device::wait`].
+    /// As for [`Device::wait`]. The last launch that wrote the buffer counts, even if its fault was reported before.
     pub fn read(&self) -> Result<Vec<u8>, Error> {
         self.device.wait()?;
+        self.device.ledger().check(&self.writer)?;
         self.device.download(&self.raw, self.size)
     }
 }

@@ -168,12 +168,14 @@ impl HostLaunches {
         let (kernel, (ranges, owners)) = (self.load(device, kernel)?, cover(&extents));
         let members =
             |range: usize| extents.iter().zip(&owners).filter(move |pair| *pair.1 == range).map(|pair| pair.0);
-        let mut buffers = Vec::new();
+        let (mut buffers, mut originals) = (Vec::new(), Vec::new());
         for (index, range) in ranges.iter().enumerate() {
             let buffer = device.zeroed_buffer(range.len() as u64)?;
             // SAFETY: the caller vouches for the memrefs.
-            unsafe { upload(&buffer, range, members(index).collect()) }?;
+            let original = unsafe { snapshot(range, members(index)) };
+            buffer.write(&original)?;
             buffers.push(buffer);
+            originals.extend(members(index).any(|extent| extent.is_written).then_some((index, original)));
         }
         let mut memrefs = extents.iter().zip(&owners).map(|(extent, &owner)| {
             let start = if extent.bytes.is_empty() { 0 } else { extent.base as i64 - ranges[owner].start as i64 };
@@ -181,15 +183,16 @@ impl HostLaunches {
         });
         let arguments = values.into_iter().filter_map(|value| value.map(Argument::bytes).or_else(|| memrefs.next()));
         kernel.start(sizes, &arguments.collect::<Vec<_>>())?;
-        for (index, range) in ranges.iter().enumerate().filter(|&(index, _)| members(index).any(|each| each.is_written))
-        {
+        device.wait()?;
+        for (index, original) in originals {
             let contents = buffers[index].read()?;
             for extent in members(index).filter(|extent| extent.is_written) {
+                let own = extent.within(&ranges[index]);
                 // SAFETY: as above.
-                unsafe { extent.update(&contents[extent.bytes.start - range.start..][..extent.bytes.len()]) };
+                unsafe { extent.update(&original[own.clone()], &contents[own]) };
             }
         }
-        device.wait()
+        Ok(())
     }
 }
 
@@ -199,6 +202,8 @@ struct Extent {
     base: usize,
     view: View,
     bytes: Range<usize>,
+    /// The fewest bytes that a kernel can store.
+    grain: usize,
     is_written: bool,
 }
 
@@ -226,33 +231,41 @@ impl Extent {
         }
         let first = Some(span.start * size).filter(|first| !(0..=MAX_UNUSED_PREFIX).contains(first)).unwrap_or(0);
         let bytes = (base + first) as usize..(base + span.end * size) as usize;
-        Ok(Self { base: base as usize, view, bytes, is_written: false })
+        let grain = if element_size == unit { unit as usize } else { 1 };
+        Ok(Self { base: base as usize, view, bytes, grain, is_written: false })
     }
 
-    /// # Safety
-    /// Its memory must be valid, and not be written while the slice is in use.
-    unsafe fn contents(&self) -> &[u8] {
-        // SAFETY: the caller vouches for it.
-        if self.bytes.is_empty() { &[] } else { unsafe { std::slice::from_raw_parts(self.start(), self.bytes.len()) } }
+    /// Its place in a buffer that stands for `range`.
+    fn within(&self, range: &Range<usize>) -> Range<usize> {
+        self.bytes.start - range.start..self.bytes.end - range.start
     }
 
     fn start(&self) -> *mut u8 {
         std::ptr::with_exposed_provenance_mut(self.bytes.start)
     }
 
-    /// Writes only where something changed, since a kernel that may write can still be given constant memory.
+    /// Writes only what the kernel changed. Other threads may be using the rest, such as the gaps of a strided view,
+    /// and a kernel that may write can still be given constant memory.
     ///
     /// # Safety
-    /// As for [`contents`](Self::contents).
-    unsafe fn update(&self, new: &[u8]) {
-        const CHUNK: usize = 1 << 12;
-        for (at, chunk) in (0..).step_by(CHUNK).zip(new.chunks(CHUNK)) {
-            // SAFETY: the caller vouches for the memory, and `new` is as long.
-            unsafe {
-                if self.contents()[at..][..chunk.len()] != *chunk {
-                    self.start().add(at).copy_from_nonoverlapping(chunk.as_ptr(), chunk.len());
-                }
-            }
+    /// Its memory must be valid, and `old` and `new` must be as long.
+    unsafe fn update(&self, old: &[u8], new: &[u8]) {
+        match self.grain {
+            // SAFETY: the caller vouches for it.
+            8 => unsafe { write_changes::<8>(self.start(), old, new) },
+            4 => unsafe { write_changes::<4>(self.start(), old, new) },
+            _ => unsafe { write_changes::<1>(self.start(), old, new) },
+        }
+    }
+}
+
+/// # Safety
+/// `start` must be valid for as many bytes as `new` has.
+unsafe fn write_changes<const GRAIN: usize>(start: *mut u8, old: &[u8], new: &[u8]) {
+    for (index, (old, new)) in old.as_chunks::<GRAIN>().0.iter().zip(new.as_chunks().0).enumerate() {
+        if old != new {
+            // SAFETY: the caller vouches for it.
+            unsafe { start.cast::<[u8; GRAIN]>().add(index).write(*new) };
         }
     }
 }
@@ -274,20 +287,18 @@ fn cover(extents: &[Extent]) -> (Vec<Range<usize>>, Vec<usize>) {
     (ranges, owners)
 }
 
+/// A copy of the extents that lie in `range`, with zeros between them.
+///
 /// # Safety
 /// The memory of the extents must be valid.
-unsafe fn upload(buffer: &Buffer, range: &Range<usize>, extents: Vec<&Extent>) -> Result<(), Error> {
-    // SAFETY: the caller vouches for it.
-    unsafe {
-        if let [only] = extents[..] {
-            return buffer.write(only.contents());
-        }
-        let mut bytes = vec![0; range.len()];
-        for extent in extents {
-            bytes[extent.bytes.start - range.start..][..extent.bytes.len()].copy_from_slice(extent.contents());
-        }
-        buffer.write(&bytes)
+unsafe fn snapshot<'a>(range: &Range<usize>, extents: impl Iterator<Item = &'a Extent>) -> Vec<u8> {
+    let mut bytes = vec![0; range.len()];
+    for extent in extents.filter(|extent| !extent.bytes.is_empty()) {
+        let own = &mut bytes[extent.within(range)];
+        // SAFETY: the caller vouches for it.
+        unsafe { own.as_mut_ptr().copy_from_nonoverlapping(extent.start(), own.len()) };
     }
+    bytes
 }
 
 fn check_launch(ir: &Ir, launch: LaunchFuncOp) -> Result<()> {

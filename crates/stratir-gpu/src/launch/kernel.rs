@@ -13,8 +13,9 @@ use wgpu::{BufferBindingType, BufferUsages};
 use super::argument::{Argument, Passed};
 use super::device::allocate;
 use super::{Buffer, Device, Error, fail, sentinel};
-use crate::kernels::{self, check_block_size, dimensions};
-use crate::translate::{Interface, Resource, overflow};
+use crate::code::Program;
+use crate::kernels::{self, check_block_size, dimensions, overflow};
+use crate::translate::{Interface, Purpose, Resource, status};
 use crate::with_room;
 
 /// A kernel as a shader, for any device and block size.
@@ -22,22 +23,24 @@ pub(super) struct Translated {
     name: String,
     location: Location,
     shared_size: u64,
-    /// For buffers that are apart, and for buffers that may overlap.
+    /// For the usual launch, and for the [general](Purpose::GeneralLaunch) one.
     variants: [(naga::Module, Interface); 2],
 }
 
 impl Translated {
     pub(super) fn all(ir: &Ir, kernels: &[GpuFuncOp]) -> Result<Vec<Arc<Self>>> {
         let translate = |(&kernel, surveyed): (&GpuFuncOp, crate::translate::Surveyed)| {
-            let variant = |may_overlap| {
-                let mut module = naga::Module::default();
-                surveyed.translate(ir, &mut module, "kernel".into(), may_overlap).map(|interface| (module, interface))
+            let variant = |purpose| {
+                let mut program = Program::default();
+                surveyed
+                    .translate(ir, &mut program, "kernel".into(), purpose)
+                    .map(|interface| (program.module, interface))
             };
             Ok(Arc::new(Self {
                 name: String::from_utf8_lossy(kernel.sym_name(ir).bytes(ir)).into_owned(),
                 location: Op::from(kernel).location(ir),
                 shared_size: surveyed.shared_layout().total(),
-                variants: [variant(false)?, variant(true)?],
+                variants: [variant(Purpose::Launch)?, variant(Purpose::GeneralLaunch)?],
             }))
         };
         with_room(|| kernels.iter().zip(kernels::prepare(ir, kernels)?).map(translate).collect())
@@ -89,7 +92,7 @@ impl Translated {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Form {
     block: [u32; 3],
-    /// If buffers overlap: for each binding, the first one that has the same buffer.
+    /// If the launch is general: for each binding, the first one that has the same buffer.
     stand_ins: Option<Vec<usize>>,
 }
 
@@ -124,6 +127,14 @@ impl Kernel {
             interface.bindings.len() as u64,
             device.0.limits.max_storage_buffers_per_shader_stage,
         )?;
+        if device.watches(interface) {
+            let (what, limit) = ("buffers, with the one for its faults", device.0.device.limits());
+            device.check_limit(
+                what,
+                interface.bindings.len() as u64 + 1,
+                limit.max_storage_buffers_per_shader_stage,
+            )?;
+        }
         for binding in &interface.bindings {
             let Resource::Global { op, size, ref pattern } = binding.resource else { continue };
             if !all_globals.contains_key(&op) {
@@ -150,7 +161,8 @@ impl Kernel {
     ///
     /// # Errors
     ///
-    /// If an argument does not fit, if a size or an `index` overflows 32 bits, or if a limit of the device is exceeded.
+    /// If an argument does not fit, if the number of threads or a memref's positions overflow 32 bits, if a limit of
+    /// the device is exceeded, or if the device is lost.
     pub fn launch(&self, grid: [u32; 3], block: [u32; 3], arguments: &[Argument<'_>]) -> Result<(), Error> {
         let sizes = self.translated.check_sizes(grid.map(i64::from), block.map(i64::from));
         sizes.and_then(|sizes| self.start(sizes, arguments)).map_err(|error| self.translated.cannot_launch(&error))
@@ -184,28 +196,38 @@ impl Kernel {
         }
         let bound: Vec<_> = (bindings.iter())
             .map(|binding| match binding.resource {
-                Resource::Argument(number) => &buffers[number as usize].raw,
-                Resource::Global { op, .. } => &self.globals[&op].raw,
+                Resource::Argument(number) => buffers[number as usize],
+                Resource::Global { op, .. } => &*self.globals[&op],
             })
             .collect();
-        let stand_ins: Vec<_> = bound.iter().filter_map(|own| bound.iter().position(|first| first == own)).collect();
+        let stand_ins: Vec<_> =
+            bound.iter().filter_map(|own| bound.iter().position(|first| first.raw == own.raw)).collect();
         let overlaps = starts.iter().any(|&start| start != 0) || !stand_ins.iter().copied().eq(0..bound.len());
-        let form = Form { block, stand_ins: overlaps.then_some(stand_ins) };
-        let (pipeline, (module, interface)) = (self.pipeline(&form)?, &self.translated.variants[usize::from(overlaps)]);
+        let mut given = arguments.iter().zip(&self.translated.interface().parameters);
+        let is_general = overlaps || given.any(|(argument, parameter)| argument.has_wide_index(parameter));
+        let form = Form { block, stand_ins: is_general.then_some(stand_ins) };
+        let (pipeline, (module, interface)) =
+            (self.pipeline(&form)?, &self.translated.variants[usize::from(is_general)]);
         let words =
             interface.words.iter().map(|&(index, word)| arguments[index].word(&interface.parameters[index], word));
         let mut words: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
         words.resize(words.len().max(1).next_multiple_of(16), 0);
         let (device, queue) = (&self.device.0.device, &self.device.0.queue);
+        let is_watched = self.device.watches(interface);
+        let written =
+            bound.iter().zip(bindings).filter(|(_, binding)| binding.is_written).map(|(buffer, _)| &buffer.writer);
+        // The ledger stays locked, so that no other thread reads the status between the entry and the launch.
+        let mut ledger = self.device.ledger();
+        ledger.enter_launch(is_watched, written);
         self.device.guarded(|| {
             let uniform = allocate(device, words.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
             queue.write_buffer(&uniform, 0, &words);
             let mut entries =
                 [Vec::new(), vec![wgpu::BindGroupEntry { binding: 0, resource: uniform.as_entire_binding() }]];
-            let watched = self.sentinel().map(wgpu::Buffer::as_entire_binding);
-            entries[1].extend(watched.map(|resource| wgpu::BindGroupEntry { binding: sentinel::BINDING, resource }));
+            let watched = is_watched.then(|| self.device.0.status.as_entire_binding());
+            entries[1].extend(watched.map(|resource| wgpu::BindGroupEntry { binding: status::BINDING, resource }));
             for (index, place) in form.places(module, interface) {
-                let resource = bound[index].as_entire_binding();
+                let resource = bound[index].raw.as_entire_binding();
                 entries[place.group as usize].push(wgpu::BindGroupEntry { binding: place.binding, resource });
             }
             let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
@@ -219,12 +241,6 @@ impl Kernel {
             drop(pass);
             queue.submit([encoder.finish()]);
         })
-    }
-
-    /// The device's sentinel, if the kernel leaves a binding for it.
-    fn sentinel(&self) -> Option<&wgpu::Buffer> {
-        let limit = self.device.0.limits.max_storage_buffers_per_shader_stage;
-        self.device.0.sentinel.as_ref().filter(|_| self.translated.interface().bindings.len() < limit as usize)
     }
 
     fn check_limits(&self, grid: [u32; 3], block: [u32; 3]) -> Result<(), Error> {
@@ -276,9 +292,13 @@ impl Kernel {
             count: None,
         };
         let mut entries = [Vec::new(), vec![entry(0, BufferBindingType::Uniform)]];
-        if self.sentinel().is_some() {
-            module = sentinel::append(module);
-            entries[1].push(entry(sentinel::BINDING, BufferBindingType::Storage { read_only: false }));
+        let splits_fma = Expression::Literal(naga::Literal::Bool(self.device.0.is_llvmpipe));
+        module.entry_points[0].function.expressions[interface.splits_fma] = splits_fma;
+        if self.device.may_cut_loops_of(interface) {
+            module = sentinel::append(module, interface);
+        }
+        if self.device.watches(interface) {
+            entries[1].push(entry(status::BINDING, BufferBindingType::Storage { read_only: false }));
         }
         for (index, place) in form.places(&module, interface) {
             let space = module.global_variables[interface.bindings[index].variable].space;

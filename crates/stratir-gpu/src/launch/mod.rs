@@ -4,6 +4,7 @@ mod argument;
 mod device;
 mod host;
 mod kernel;
+mod ledger;
 mod sentinel;
 
 use std::fmt;

@@ -1,6 +1,5 @@
-//! Floats. NaNs are found by their bits, since a shader compiler may assume that `x == x`.
-
-use std::f64::consts;
+//! Floats. Special values are found by their bits, since a shader compiler may assume that `x == x`, and a device may
+//! read a subnormal as zero.
 
 use naga::{MathFunction as Math, Scalar};
 use stratir_dialects::arith::CmpFPredicate;
@@ -11,7 +10,22 @@ fn sign_bit(x: Expr<'_>) -> u64 {
     1 << (x.bit_count() - 1)
 }
 
-fn magnitude_bits(x: Expr<'_>) -> Expr<'_> {
+/// Below this, the second term of no function's series changes an `f32`.
+const TINY: f64 = 1.0 / (1 << 26) as f64;
+
+pub(super) fn fraction_bits(x: Expr<'_>) -> u64 {
+    match x.scalar() {
+        Scalar::F16 => 10,
+        Scalar::F32 => 23,
+        _ => 52,
+    }
+}
+
+pub(super) fn exponent_bias(x: Expr<'_>) -> u64 {
+    (sign_bit(x) >> (fraction_bits(x) + 1)) - 1
+}
+
+pub(super) fn magnitude_bits(x: Expr<'_>) -> Expr<'_> {
     x.bits() & (sign_bit(x) - 1)
 }
 
@@ -37,6 +51,103 @@ pub(crate) fn is_finite(x: Expr<'_>) -> Expr<'_> {
 
 pub(crate) fn is_normal(x: Expr<'_>) -> Expr<'_> {
     is_finite(x) & (x.bits() & infinity_bits(x)).ne(0)
+}
+
+pub(super) fn is_zero(x: Expr<'_>) -> Expr<'_> {
+    magnitude_bits(x).eq(0)
+}
+
+/// It is also true of zero.
+pub(super) fn is_subnormal(x: Expr<'_>) -> Expr<'_> {
+    (x.bits() & infinity_bits(x)).eq(0)
+}
+
+/// Whether it is finite and not zero.
+pub(super) fn is_ordinary(x: Expr<'_>) -> Expr<'_> {
+    is_finite(x) & !is_zero(x)
+}
+
+pub(super) fn has_sign(x: Expr<'_>) -> Expr<'_> {
+    x.bits().gt(sign_bit(x) - 1)
+}
+
+/// A NaN may count too.
+pub(super) fn is_below_zero(x: Expr<'_>) -> Expr<'_> {
+    x.bits().gt(sign_bit(x))
+}
+
+/// Whether its magnitude is below `size`. That of a NaN is not.
+pub(super) fn is_smaller(x: Expr<'_>, size: f64) -> Expr<'_> {
+    magnitude_bits(x).lt(x.like(size).bits())
+}
+
+pub(super) fn has_size(x: Expr<'_>, size: f64) -> Expr<'_> {
+    magnitude_bits(x).eq(x.like(size).bits())
+}
+
+/// For a function of `f32` that starts as `x` does. This keeps subnormals, and the sign of zero.
+pub(super) fn unless_tiny<'c>(x: Expr<'c>, result: Expr<'c>) -> Expr<'c> {
+    is_smaller(x, TINY).select(x, result)
+}
+
+pub(super) fn clamp(x: Expr<'_>, min: f64, max: f64) -> Expr<'_> {
+    x.math(Math::Max, &[x.like(min)]).math(Math::Min, &[x.like(max)])
+}
+
+/// The exponent field of some bits of a positive float, as a float of the type of `like`.
+fn exponent_field<'c>(bits: Expr<'c>, like: Expr<'c>) -> Expr<'c> {
+    (bits >> fraction_bits(like)).convert(Scalar::U32).convert(like.scalar())
+}
+
+/// The magnitude of an [ordinary](is_ordinary) `f32` or `f64`, as a fraction from 1 up to 2 and a whole power of two.
+pub(super) fn decompose(x: Expr<'_>) -> (Expr<'_>, Expr<'_>) {
+    let (places, bias, is_subnormal) = (fraction_bits(x), exponent_bias(x), is_subnormal(x));
+    // The bits of a subnormal count its smallest units, and that count is a normal float.
+    let bits = is_subnormal.select(magnitude_bits(x).convert(x.scalar()).bits(), magnitude_bits(x));
+    let fraction = ((bits & ((1 << places) - 1)) | (bias << places)).into_float(x.scalar());
+    (fraction, exponent_field(bits, x) - is_subnormal.select(x.like((2 * bias + places - 1) as f64), bias as f64))
+}
+
+/// A positive normal `x` times 2 to a whole power. The result may be subnormal, 0 or infinite.
+pub(super) fn scale<'c>(x: Expr<'c>, exponent: Expr<'c>) -> Expr<'c> {
+    let (places, highest, bits) = (fraction_bits(x), 2.0 * exponent_bias(x) as f64, x.bits());
+    let (field, fraction) = (exponent_field(bits, x) + exponent, bits & ((1 << places) - 1));
+    let integer = |number: Expr<'c>| number.convert(Scalar::U32).convert(bits.scalar());
+    let normal = (integer(clamp(field, 1.0, highest)) << places) | fraction;
+    let (significand, lost) = (fraction | (1 << places), integer(clamp(x.like(1.0) - field, 1.0, places as f64 + 2.0)));
+    // A tie goes to the even neighbour.
+    let subnormal = (significand + (bits.like(1) << (lost - 1)) - 1 + ((significand >> lost) & 1)) >> lost;
+    field.lt(1.0).select(subnormal, field.le(highest).select(normal, infinity_bits(x))).into_float(x.scalar())
+}
+
+/// The first bits of the significand. They are cut off as an integer, so no shader compiler regroups sums across this.
+pub(super) fn first_bits(x: Expr<'_>, count: u64) -> Expr<'_> {
+    (x.bits() & (u64::MAX << (fraction_bits(x) + 1 - count))).into_float(x.scalar())
+}
+
+/// `a * b + c` from ops that each round, by adding back what the product and the sum lose. Each step that must be
+/// rounded as it is written passes through `hide`.
+pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], hide: impl Fn(Expr<'c>) -> Expr<'c>) -> Expr<'c> {
+    // A product that overflows by a little can still give a finite sum.
+    let is_huge = is_infinite(a * b) & is_finite(b);
+    let [factor, term] = [a, c].map(|x| is_huge.select(hide(x * 0.25), x));
+    let [[a_high, a_low], [b_high, b_low]] = [factor, b].map(|x| {
+        let high = first_bits(x, fraction_bits(x).div_ceil(2));
+        [high, hide(x - high)]
+    });
+    let product = hide(factor * b);
+    let parts = [a_high * b_high, a_high * b_low, a_low * b_high, a_low * b_low];
+    let lost_in_product = parts.into_iter().fold(negate(product), |sum, part| hide(sum + hide(part)));
+    let sum = hide(product + term);
+    let added = hide(sum - product);
+    let lost_in_sum = hide(hide(product - hide(sum - added)) + hide(term - added));
+    let lost = hide(lost_in_sum + lost_in_product);
+    let corrected = (is_ordinary(lost) & is_finite(sum)).select(sum + lost, sum);
+    (is_infinite(c) & is_finite(a) & is_finite(b)).select(c, is_huge.select(hide(corrected) * 4.0, corrected))
+}
+
+pub(crate) fn magnitude(x: Expr<'_>) -> Expr<'_> {
+    magnitude_bits(x).into_float(x.scalar())
 }
 
 pub(crate) fn negate(x: Expr<'_>) -> Expr<'_> {
@@ -101,18 +212,21 @@ pub(crate) fn remainder<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
     is_defined.select(copy_sign(rest.get(), x), f64::NAN)
 }
 
+/// [`Floor`](Math::Floor) or [`Ceil`](Math::Ceil), also of a subnormal, and with the sign of a zero.
+pub(crate) fn round_toward(direction: Math, x: Expr<'_>) -> Expr<'_> {
+    let visible = (is_subnormal(x) & !is_zero(x)).select(copy_sign(x.like(0.5), x), x);
+    copy_sign(call(direction, visible), x)
+}
+
 /// Without AVX-512, llvmpipe's own `trunc` leaves the fraction of an `f64` beyond 2^24.
 pub(crate) fn truncate(x: Expr<'_>) -> Expr<'_> {
-    if x.scalar() != Scalar::F64 {
-        return call(Math::Trunc, x);
-    }
-    copy_sign(call(Math::Floor, call(Math::Abs, x)), x)
+    copy_sign(call(Math::Floor, magnitude(x)), x)
 }
 
 /// Without AVX-512, llvmpipe's own `round` also takes the halves of an `f64` towards zero.
 pub(crate) fn round_to_even(x: Expr<'_>) -> Expr<'_> {
     if x.scalar() != Scalar::F64 {
-        return call(Math::Round, x);
+        return copy_sign(call(Math::Round, x), x);
     }
     let size = call(Math::Abs, x);
     let whole = call(Math::Floor, size);
@@ -137,72 +251,11 @@ fn polynomial<'c>(x: Expr<'c>, coefficients: &[f64]) -> Expr<'c> {
     terms.reduce(|sum, coefficient| sum * x + coefficient).unwrap_or(x)
 }
 
-/// The first terms of a power series, each coefficient as a function of its position.
+pub(super) fn factorial(number: f64) -> f64 {
+    (1..=number as u32).map(f64::from).product()
+}
+
+/// The first terms of a power series, each coefficient as a function of its position and of the factorial of that.
 pub(super) fn series(x: Expr<'_>, count: u32, coefficient: fn(f64, f64) -> f64) -> Expr<'_> {
-    let factorial = |n: u32| (1..=n).map(f64::from).product::<f64>();
-    polynomial(x, &(0..count).map(|n| coefficient(n.into(), factorial(n))).collect::<Vec<_>>())
-}
-
-pub(crate) fn power<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
-    // A shader's `pow` is defined only for a positive base.
-    let size = call(Math::Abs, x);
-    let is_whole = call(Math::Trunc, y).eq(y);
-    let is_odd = is_whole & !call(Math::Trunc, y * 0.5).eq(y * 0.5);
-    let limit = size.lt(1.0).eq(y.lt(0.0)).select(x.like(f64::INFINITY), 0.0);
-    let plain = (size.eq(0.0) | is_infinite(x) | is_infinite(y)).select(limit, size.math(Math::Pow, &[y]));
-    let plain = size.eq(1.0).select(size, plain);
-    let is_undefined = (x.lt(0.0) & is_finite(x) & !is_whole) | is_nan(x) | is_nan(y);
-    let signed = is_undefined.select(x.like(f64::NAN), is_odd.select(copy_sign(plain, x), plain));
-    (y.eq(0.0) | x.eq(1.0)).select(x.like(1.0), signed)
-}
-
-pub(crate) fn cube_root(x: Expr<'_>) -> Expr<'_> {
-    let size = call(Math::Abs, x);
-    let guess = call(Math::Exp2, call(Math::Log2, size) / 3.0);
-    let refined = guess + (size / (guess * guess) - guess) / 3.0;
-    (is_finite(x) & size.gt(0.0)).select(copy_sign(refined, x), x)
-}
-
-pub(crate) fn exp_minus_one(x: Expr<'_>) -> Expr<'_> {
-    let near_zero = x * series(x, 8, |n, factorial| 1.0 / (factorial * (n + 1.0)));
-    call(Math::Abs, x).lt(0.5).select(near_zero, call(Math::Exp, x) - 1.0)
-}
-
-pub(crate) fn log_of_one_plus(x: Expr<'_>) -> Expr<'_> {
-    let ratio = x / (x + 2.0);
-    let near_zero = ratio * series(ratio * ratio, 7, |n, _| 2.0 / (2.0 * n + 1.0));
-    call(Math::Abs, x).lt(0.5).select(near_zero, call(Math::Log, x + 1.0))
-}
-
-/// A quotient of exponentials overflows far from zero, and cancels near it.
-pub(crate) fn tanh(x: Expr<'_>) -> Expr<'_> {
-    let drop = exp_minus_one(call(Math::Abs, x) * -2.0);
-    copy_sign(drop / (drop + 2.0), x)
-}
-
-pub(crate) fn sinh(x: Expr<'_>) -> Expr<'_> {
-    let near_zero = x * polynomial(x * x, &[1.0, 1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0]);
-    call(Math::Abs, x).lt(0.5).select(near_zero, call(Math::Sinh, x))
-}
-
-fn erf_near_zero(x: Expr<'_>) -> Expr<'_> {
-    x * series(x * x * -1.0, 14, |n, factorial| consts::FRAC_2_SQRT_PI / (factorial * (2.0 * n + 1.0)))
-}
-
-/// `erfc` of the magnitude, by Laplace's continued fraction. It is good from [`ERF_SPLIT`] up.
-fn erfc_of_tail(x: Expr<'_>) -> Expr<'_> {
-    let size = call(Math::Abs, x);
-    let fraction = (1..=32).rev().fold(size, |rest, n| size + x.like(f64::from(n) / 2.0) / rest);
-    call(Math::Exp, x * x * -1.0) * (consts::FRAC_2_SQRT_PI / 2.0) / fraction
-}
-
-const ERF_SPLIT: f64 = 1.25;
-
-pub(crate) fn erf(x: Expr<'_>) -> Expr<'_> {
-    call(Math::Abs, x).lt(ERF_SPLIT).select(erf_near_zero(x), copy_sign(x.like(1.0) - erfc_of_tail(x), x))
-}
-
-pub(crate) fn erfc(x: Expr<'_>) -> Expr<'_> {
-    let tail = erfc_of_tail(x);
-    call(Math::Abs, x).lt(ERF_SPLIT).select(x.like(1.0) - erf_near_zero(x), x.lt(0.0).select(x.like(2.0) - tail, tail))
+    polynomial(x, &(0..count).map(f64::from).map(|n| coefficient(n, factorial(n))).collect::<Vec<_>>())
 }

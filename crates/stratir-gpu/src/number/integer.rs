@@ -2,9 +2,9 @@
 
 use naga::{MathFunction, Scalar, ScalarKind};
 
-use crate::code::Expr;
+use crate::code::{Expr, PAIR};
 
-/// An integer in a `u32` or a `u64`, with zeros above its width.
+/// An integer in a `u32`, a `u64` or a pair, with zeros above its width.
 #[derive(Clone, Copy)]
 pub(crate) struct Int<'c> {
     pub(crate) bits: Expr<'c>,
@@ -18,13 +18,14 @@ fn container(width: u32) -> Scalar {
 impl<'c> Int<'c> {
     /// Takes a value as it is held.
     pub(crate) fn new(value: Expr<'c>, width: u32) -> Self {
-        Self { bits: value.convert(container(width)), width }
+        Self { bits: if value.scalar() == PAIR { value } else { value.convert(container(width)) }, width }
     }
 
     /// Takes the low bits of any integer.
     pub(crate) fn wrapping(bits: Expr<'c>, width: u32) -> Self {
-        let bits = bits.bitcast(Scalar { kind: ScalarKind::Uint, ..bits.scalar() }).convert(container(width));
-        Self { bits: bits & (u64::MAX >> (64 - width)), width }
+        let is_signed = bits.scalar().kind == ScalarKind::Sint;
+        let bits = if is_signed { bits.bitcast(Scalar { kind: ScalarKind::Uint, ..bits.scalar() }) } else { bits };
+        Self { bits: bits.convert(container(width)) & (u64::MAX >> (64 - width)), width }
     }
 
     /// The value as it is held: a `bool` for one bit.
@@ -34,7 +35,11 @@ impl<'c> Int<'c> {
 
     /// The low bits of `bits`, at this width.
     pub(crate) fn with(self, bits: Expr<'c>) -> Self {
-        Self::wrapping(bits, self.width)
+        if self.is_pair() { Self { bits: bits.convert(PAIR), ..self } } else { Self::wrapping(bits, self.width) }
+    }
+
+    fn is_pair(self) -> bool {
+        self.bits.scalar() == PAIR
     }
 
     fn spare_bits(self) -> u64 {
@@ -47,7 +52,7 @@ impl<'c> Int<'c> {
         if self.spare_bits() == 0 { self.bits } else { (self.bits ^ sign) - sign }
     }
 
-    /// As an `i32` or an `i64`.
+    /// As an `i32` or an `i64`. It must be no pair.
     pub(crate) fn signed(self) -> Expr<'c> {
         self.extended().bitcast(Scalar { kind: ScalarKind::Sint, ..self.bits.scalar() })
     }
@@ -60,12 +65,26 @@ impl<'c> Int<'c> {
         if is_signed { Self::wrapping(wide.extended(), width) } else { Self { width, ..wide } }
     }
 
+    /// As an `index`, by way of one word if it fits that.
+    pub(crate) fn into_pair(self, is_signed: bool) -> Expr<'c> {
+        match self.width {
+            _ if self.is_pair() => self.bits,
+            ..=32 if is_signed => self.resize(32, true).bits.sign_extended(),
+            ..=32 => self.bits.convert(PAIR),
+            _ => self.resize(64, is_signed).bits.convert(PAIR),
+        }
+    }
+
     pub(crate) fn is_less(self, other: Self, is_signed: bool) -> Expr<'c> {
-        if is_signed { self.signed().lt(other.signed()) } else { self.bits.lt(other.bits) }
+        match is_signed {
+            true if self.is_pair() => self.bits.pair_is_less(other.bits),
+            true => self.signed().lt(other.signed()),
+            false => self.bits.lt(other.bits),
+        }
     }
 
     fn is_negative(self) -> Expr<'c> {
-        self.bits.gt((1_u64 << (self.width - 1)) - 1)
+        if self.is_pair() { self.bits.pair_is_negative() } else { self.bits.gt((1_u64 << (self.width - 1)) - 1) }
     }
 
     /// This if `condition` holds, and otherwise `other`.
@@ -81,8 +100,39 @@ impl<'c> Int<'c> {
         self.with(self.bits * other.bits)
     }
 
+    fn negated_if(self, condition: Expr<'c>) -> Self {
+        self.with(self.bits.like(0) - self.bits).when(condition, self)
+    }
+
     pub(crate) fn magnitude(self) -> Self {
-        self.with(self.bits.like(0) - self.bits).when(self.is_negative(), self)
+        if self.is_pair() && self.bits.fits_signed() && !self.bits.fits_unsigned() {
+            return self.with(Self::new(self.bits.low(), 32).magnitude().bits);
+        }
+        self.negated_if(self.is_negative())
+    }
+
+    /// The signed quotient, rounded toward zero.
+    pub(crate) fn signed_div(self, other: Self) -> Self {
+        if !self.is_pair() {
+            return self.with(self.signed() / other.signed());
+        }
+        self.with(self.magnitude().bits / other.magnitude().bits).negated_if(self.is_negative().ne(other.is_negative()))
+    }
+
+    pub(crate) fn signed_rem(self, other: Self) -> Self {
+        if !self.is_pair() {
+            return self.with(self.bits - self.signed_div(other).bits * other.bits);
+        }
+        self.with(self.magnitude().bits % other.magnitude().bits).negated_if(self.is_negative())
+    }
+
+    /// A shift to the right that copies the sign.
+    pub(crate) fn signed_shift(self, amount: Self) -> Self {
+        if !self.is_pair() {
+            return self.with(self.signed() >> amount.bits);
+        }
+        let flip = self.is_negative().select(self.bits.like(u64::MAX), 0);
+        self.with(((self.bits ^ flip) >> amount.bits) ^ flip)
     }
 
     pub(crate) fn ceil_div_unsigned(self, other: Self) -> Self {
@@ -91,7 +141,7 @@ impl<'c> Int<'c> {
 
     /// A signed quotient that is rounded up or down.
     pub(crate) fn rounded_div(self, other: Self, is_up: bool) -> Self {
-        let quotient = self.with(self.signed() / other.signed());
+        let quotient = self.signed_div(other);
         let is_inexact = quotient.times(other).bits.ne(self.bits);
         let is_negative = self.is_negative().ne(other.is_negative());
         if is_up {
@@ -103,12 +153,7 @@ impl<'c> Int<'c> {
 
     /// The high half of the full product.
     pub(crate) fn high_product(self, other: Self, is_signed: bool) -> Self {
-        let half = self.bits.bit_count() / 2;
-        let mask = (1_u64 << half) - 1;
-        let [[a0, a1], [b0, b1]] = [self.bits, other.bits].map(|bits| [bits & mask, bits >> half]);
-        let first = a1 * b0 + ((a0 * b0) >> half);
-        let second = a0 * b1 + (first & mask);
-        let mut high = a1 * b1 + (first >> half) + (second >> half);
+        let mut high = self.bits.high_product(other.bits);
         if self.spare_bits() > 0 {
             high = (high << self.spare_bits()) | ((self.bits * other.bits) >> u64::from(self.width));
         }
@@ -123,7 +168,7 @@ impl<'c> Int<'c> {
         if self.width <= 32 {
             return self.bits.math(function, &[]);
         }
-        let [low, high] = self.bits.split(Scalar::U32).map(|word| word.math(function, &[]));
+        let [low, high] = self.bits.words().map(|word| word.math(function, &[]));
         merge(low, high)
     }
 

@@ -1,8 +1,9 @@
 //! MLIR's numbers and their operations, in terms of the few that shaders have.
 
-pub(crate) mod double;
+pub(crate) mod exponential;
 pub(crate) mod float;
 mod integer;
+pub(crate) mod trigonometry;
 
 use naga::Scalar;
 use stratir::builtin::IndexType;
@@ -10,7 +11,7 @@ use stratir::num::FloatFormat;
 use stratir::prelude::*;
 
 pub(crate) use self::integer::Int;
-use crate::code::Expr;
+use crate::code::{Expr, PAIR};
 
 /// A type of number that a kernel can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,8 @@ impl Kind {
         match self {
             Self::Int(1) => Scalar::BOOL,
             Self::Int(33..) => Scalar::U64,
-            Self::Int(_) | Self::Index => Scalar::U32,
+            Self::Int(_) => Scalar::U32,
+            Self::Index => PAIR,
             Self::Float(scalar) => scalar,
         }
     }
@@ -46,14 +48,14 @@ impl Kind {
     pub(crate) fn width(self) -> u32 {
         match self {
             Self::Int(width) => width,
-            Self::Index => 32,
+            Self::Index => 64,
             Self::Float(scalar) => 8 * u32::from(scalar.width),
         }
     }
 
     /// Its bytes in the host's memory, and so in a buffer.
     pub(crate) fn size(self) -> u64 {
-        if self == Self::Index { 8 } else { self.width().div_ceil(8).next_power_of_two().into() }
+        self.width().div_ceil(8).next_power_of_two().into()
     }
 
     /// The number whose bits are the low ones of an unsigned integer.
@@ -61,7 +63,8 @@ impl Kind {
         match self {
             Self::Float(Scalar::F64) => bits.into_float(Scalar::F64),
             Self::Float(scalar) => bits.convert(Scalar::U32).into_float(scalar),
-            _ => Int::wrapping(bits, self.width()).value(),
+            Self::Index => bits.convert(PAIR),
+            Self::Int(width) => Int::wrapping(bits, width).value(),
         }
     }
 }

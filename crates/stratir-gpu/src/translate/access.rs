@@ -2,16 +2,17 @@
 
 use std::num::NonZeroU32;
 
-use naga::{AddressSpace, ArraySize, AtomicFunction, Expression, Scalar, Span, Statement, SwitchCase, SwitchValue};
-use naga::{Literal, TypeInner};
+use naga::{
+    AddressSpace, ArraySize, AtomicFunction, Expression, Scalar, Statement, SwitchCase, SwitchValue, TypeInner,
+};
 use stratir::prelude::*;
 
 use super::plan::{Home, Plan};
 use super::survey::{Access, Key, Node, Storage};
 use super::{Lowered, Translator, Val};
-use crate::code::{Code, Expr, ExprHandle, Feature};
-use crate::layout::{Placed, is_reference};
-use crate::number::{Combine, Int, Kind};
+use crate::code::{Code, Expr, ExprHandle, Feature, Global, PAIR};
+use crate::layout::is_reference;
+use crate::number::{Combine, Kind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Address<'t> {
@@ -109,7 +110,7 @@ impl<'t> Slot<'t> {
                 }
             }
             None if self.kind.size() > self.cell_size() => {
-                let [low, high] = value.bits().split(Scalar::U32);
+                let [low, high] = value.bits().words();
                 code.store(pointer, low);
                 code.store(self.pointer(1), high);
             }
@@ -122,7 +123,7 @@ impl<'t> Slot<'t> {
         let comparison = matches!(fun, AtomicFunction::Exchange { compare: Some(_) });
         let outcome = naga::PredeclaredType::AtomicCompareExchangeWeakResult(cell);
         let ty = match comparison {
-            true => self.code.module.borrow_mut().generate_predeclared_type(outcome),
+            true => self.code.program.borrow_mut().module.generate_predeclared_type(outcome),
             false => self.code.scalar_type(cell),
         };
         let result = self.code.append(Expression::AtomicResult { ty, comparison });
@@ -177,19 +178,15 @@ impl<'t> Translator<'t> {
         let variable = match &home.storage {
             Storage::Local { .. } => return code.local("local", array(ArraySize::Constant(length))),
             Storage::Bound(resource) => self.bind(resource, array(ArraySize::Dynamic), home),
-            Storage::Shared(_) => code.global("shared", AddressSpace::WorkGroup, array(ArraySize::Constant(length))),
+            Storage::Shared(_) => {
+                code.global(Global::new("shared", AddressSpace::WorkGroup, array(ArraySize::Constant(length))))
+            }
             Storage::Constant(bytes) => {
-                let ty = array(ArraySize::Constant(length));
-                let variable = code.global("table", AddressSpace::Private, ty);
-                let module = &mut *code.module.borrow_mut();
-                let mut append = |expression| module.global_expressions.append(expression, Span::UNDEFINED);
                 let word = |index: usize| {
                     u32::from_le_bytes(std::array::from_fn(|byte| bytes.get(4 * index + byte).copied().unwrap_or(0)))
                 };
-                let words = (0..length.get() as usize).map(|index| Expression::Literal(Literal::U32(word(index))));
-                let components = words.map(&mut append).collect();
-                module.global_variables[variable].init = Some(append(Expression::Compose { ty, components }));
-                variable
+                let table = Global::new("table", AddressSpace::Private, array(ArraySize::Constant(length)));
+                code.global(table.holding((0..length.get() as usize).map(word).collect()))
             }
         };
         code.append(Expression::GlobalVariable(variable))
@@ -243,14 +240,19 @@ impl<'t> Translator<'t> {
     }
 
     pub(super) fn load_number(&mut self, address: Address<'t>, kind: Kind) -> Expr<'t> {
-        let slots = self.slots(address, if kind == Kind::Index { Kind::Int(32) } else { kind }, Access::Load);
+        if kind == Kind::Index {
+            let [low, high] = [0, 4].map(|offset| self.load_number(address.after(offset), Kind::Int(32)));
+            return low.join(high, PAIR);
+        }
+        let slots = self.slots(address, kind, Access::Load);
         self.read(&slots, kind.scalar(), Slot::load)
     }
 
     pub(super) fn store_number(&mut self, address: Address<'t>, kind: Kind, value: Expr<'t>) {
         if kind == Kind::Index {
-            self.store_number(address, Kind::Int(32), value);
-            return self.store_number(address.after(4), Kind::Int(32), value.like(0) - (value >> 31));
+            let [low, high] = value.words();
+            self.store_number(address, Kind::Int(32), low);
+            return self.store_number(address.after(4), Kind::Int(32), high);
         }
         let slots = self.slots(address, kind, Access::Store);
         self.in_slot(&slots, None, |slot| {
@@ -259,21 +261,21 @@ impl<'t> Translator<'t> {
         });
     }
 
-    fn leaves_in_memory(&mut self, placed: Placed) -> Lowered<std::rc::Rc<[crate::layout::Leaf]>> {
-        if self.layouts.of(placed)?.is_packed {
+    fn leaves_in_memory(&mut self, ty: Type) -> Lowered<std::rc::Rc<[crate::layout::Leaf]>> {
+        if self.layouts.of(ty)?.is_packed {
             return Err("memory cannot hold a vector whose elements are not whole bytes".into());
         }
-        Ok(self.layouts.leaves(placed)?)
+        Ok(self.layouts.leaves(ty)?)
     }
 
-    pub(super) fn load(&mut self, address: Address<'t>, placed: Placed) -> Lowered<Val<'t>> {
-        let leaves = self.leaves_in_memory(placed)?;
+    pub(super) fn load(&mut self, address: Address<'t>, ty: Type) -> Lowered<Val<'t>> {
+        let leaves = self.leaves_in_memory(ty)?;
         let lanes = leaves.iter().map(|&(offset, kind)| self.load_number(address.after(offset), kind)).collect();
-        Ok(self.release(lanes, placed.0))
+        Ok(self.release(lanes, ty))
     }
 
-    pub(super) fn store(&mut self, address: Address<'t>, placed: Placed, value: Val<'t>) -> Lowered {
-        for (&(offset, kind), lane) in self.leaves_in_memory(placed)?.iter().zip(self.hold(value, placed.0)) {
+    pub(super) fn store(&mut self, address: Address<'t>, ty: Type, value: Val<'t>) -> Lowered {
+        for (&(offset, kind), lane) in self.leaves_in_memory(ty)?.iter().zip(self.hold(value, ty)) {
             self.store_number(address.after(offset), kind, lane);
         }
         Ok(())
@@ -330,10 +332,5 @@ impl<'t> Translator<'t> {
             })),
             None => self.update(address, kind, |_, old| Ok(combine.apply(kind, old, value))),
         }
-    }
-
-    /// A position in memory, from an integer of any width.
-    pub(super) fn to_index(number: Expr<'t>, kind: Kind) -> Expr<'t> {
-        Int::new(number, kind.width()).resize(32, true).value()
     }
 }

@@ -1,6 +1,6 @@
 //! Constants, and the ops of `arith`, `index` and `math` that work on each element by itself.
 
-use std::f64::consts::{LN_2, LOG10_2};
+use std::f64::consts::LN_2;
 
 use naga::{MathFunction as Math, Scalar};
 use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr};
@@ -8,10 +8,10 @@ use stratir::prelude::*;
 use stratir_dialects::arith::{self, CmpIPredicate, RoundingMode};
 use stratir_dialects::{index, ub};
 
-use super::{Lowered, Rule, Rules, Translator, Val, one, overflow};
+use super::{Lowered, Rule, Rules, Translator, Val, one};
 use crate::code::Expr;
 use crate::layout::part_count;
-use crate::number::{Combine, Int, Kind, double, float};
+use crate::number::{Combine, Int, Kind, exponential, float, trigonometry};
 
 /// One element of each operand.
 pub(super) struct Lane<'t> {
@@ -35,18 +35,16 @@ pub(super) enum LaneRule<'t> {
     Ints(fn(Int<'t>, Int<'t>) -> Int<'t>),
     /// Of one float or more, at any width.
     Exact(fn(&[Expr<'t>]) -> Expr<'t>),
-    /// Computed in `f32`, since shaders have these functions for nothing wider.
-    Approximate(fn(&[Expr<'t>]) -> Expr<'t>),
-    Native(Math),
-    NativeApproximate(Math),
-    /// The first is for `f64`, and the second is as [`Approximate`](Self::Approximate).
-    ByWidth(fn(Expr<'t>) -> Expr<'t>, fn(Expr<'t>) -> Expr<'t>),
+    /// Of one `f32` or `f64`. An `f16` is computed as an `f32`.
+    Widened(fn(Expr<'t>) -> Expr<'t>),
+    /// As [`Widened`](Self::Widened), but not for `f64`.
+    Single(fn(Expr<'t>) -> Expr<'t>),
     General(fn(&Lane<'t>) -> Lowered<Vec<Expr<'t>>>),
 }
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("arith.constant index.constant index.bool.constant memory.constant ub.poison", Translator::constant_op);
-    rules.add("index.sizeof", |this, _| one(this.code.word(32)));
+    rules.add("index.sizeof", |this, _| one(this.index(if this.indices.is_narrow { 32 } else { 64 })));
     let all = integer_rules().into_iter().chain(float_rules()).chain(cast_rules());
     all.for_each(|(names, rule)| rules.insert(names, Rule::EachLane(rule)));
 }
@@ -54,7 +52,7 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
 fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
     use LaneRule::{Combine as Both, General, Int as One, Ints};
     vec![
-        ("arith.addi index.add arith.addf", Both(Combine::Add)),
+        ("arith.addi index.add", Both(Combine::Add)),
         ("arith.muli index.mul arith.mulf", Both(Combine::Mul)),
         ("arith.andi index.and", Both(Combine::And)),
         ("arith.ori index.or", Both(Combine::Or)),
@@ -66,14 +64,14 @@ fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
         ("arith.subi index.sub", Ints(|a, b| a.with(a.bits - b.bits))),
         ("arith.divui index.divu", Ints(|a, b| a.with(a.bits / b.bits))),
         ("arith.remui index.remu", Ints(|a, b| a.with(a.bits % b.bits))),
-        ("arith.divsi index.divs", Ints(|a, b| a.with(a.signed() / b.signed()))),
-        ("arith.remsi index.rems", Ints(|a, b| a.with(a.bits - a.with(a.signed() / b.signed()).bits * b.bits))),
+        ("arith.divsi index.divs", Ints(Int::signed_div)),
+        ("arith.remsi index.rems", Ints(Int::signed_rem)),
         ("arith.ceildivui index.ceildivu", Ints(Int::ceil_div_unsigned)),
         ("arith.ceildivsi index.ceildivs", Ints(|a, b| a.rounded_div(b, true))),
         ("arith.floordivsi index.floordivs", Ints(|a, b| a.rounded_div(b, false))),
-        ("arith.shli index.shl", General(|lane| shift(lane, |a, amount| a.bits << amount))),
-        ("arith.shrui index.shru", General(|lane| shift(lane, |a, amount| a.bits >> amount))),
-        ("arith.shrsi index.shrs", General(|lane| shift(lane, |a, amount| a.signed() >> amount))),
+        ("arith.shli index.shl", Ints(|a, b| a.with(a.bits << b.bits))),
+        ("arith.shrui index.shru", Ints(|a, b| a.with(a.bits >> b.bits))),
+        ("arith.shrsi index.shrs", Ints(Int::signed_shift)),
         ("math.ipowi", Ints(Int::power)),
         ("math.absi", One(Int::magnitude)),
         ("math.ctlz", One(Int::leading_zeros)),
@@ -93,10 +91,8 @@ fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
 }
 
 fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
-    use LaneRule::{Approximate, ByWidth, Combine as Both, Exact, General, Native, NativeApproximate};
+    use LaneRule::{Combine as Both, Exact, General, Single, Widened};
     vec![
-        ("arith.subf", Exact(|x| x[0] - x[1])),
-        ("arith.divf", Exact(|x| x[0] / x[1])),
         ("arith.remf", Exact(|x| float::remainder(x[0], x[1]))),
         ("arith.negf", Exact(|x| float::negate(x[0]))),
         ("arith.minimumf", Both(Combine::Minimum)),
@@ -112,40 +108,41 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
         ("math.isinf", Exact(|x| float::is_infinite(x[0]))),
         ("math.isfinite", Exact(|x| float::is_finite(x[0]))),
         ("math.isnormal", Exact(|x| float::is_normal(x[0]))),
-        ("math.absf", Native(Math::Abs)),
-        ("math.ceil", Native(Math::Ceil)),
-        ("math.floor", Native(Math::Floor)),
-        ("math.sqrt", Native(Math::Sqrt)),
-        ("math.rsqrt", Native(Math::InverseSqrt)),
-        ("math.fma vector.fma", Native(Math::Fma)),
-        ("math.exp", ByWidth(double::exp, |x| x.math(Math::Exp, &[]))),
-        ("math.exp2", ByWidth(double::exp2, |x| x.math(Math::Exp2, &[]))),
-        ("math.log", ByWidth(|x| double::log(x, LN_2), |x| x.math(Math::Log, &[]))),
-        ("math.log2", ByWidth(|x| double::log(x, 1.0), |x| x.math(Math::Log2, &[]))),
-        ("math.sin", NativeApproximate(Math::Sin)),
-        ("math.cos", NativeApproximate(Math::Cos)),
-        ("math.tan", NativeApproximate(Math::Tan)),
-        ("math.asin", NativeApproximate(Math::Asin)),
-        ("math.acos", NativeApproximate(Math::Acos)),
-        ("math.atan", NativeApproximate(Math::Atan)),
-        ("math.atan2", NativeApproximate(Math::Atan2)),
-        ("math.cosh", NativeApproximate(Math::Cosh)),
-        ("math.asinh", NativeApproximate(Math::Asinh)),
-        ("math.acosh", NativeApproximate(Math::Acosh)),
-        ("math.atanh", NativeApproximate(Math::Atanh)),
-        ("math.sinh", Approximate(|x| float::sinh(x[0]))),
-        ("math.tanh", Approximate(|x| float::tanh(x[0]))),
-        ("math.powf", Approximate(|x| float::power(x[0], x[1]))),
-        ("math.cbrt", Approximate(|x| float::cube_root(x[0]))),
-        ("math.log10", ByWidth(|x| double::log(x, LOG10_2), |x| x.math(Math::Log2, &[]) * LOG10_2)),
-        ("math.log1p", Approximate(|x| float::log_of_one_plus(x[0]))),
-        ("math.expm1", Approximate(|x| float::exp_minus_one(x[0]))),
-        ("math.erf", Approximate(|x| float::erf(x[0]))),
-        ("math.erfc", Approximate(|x| float::erfc(x[0]))),
+        ("math.absf", Exact(|x| float::magnitude(x[0]))),
+        ("math.ceil", Exact(|x| float::round_toward(Math::Ceil, x[0]))),
+        ("math.floor", Exact(|x| float::round_toward(Math::Floor, x[0]))),
+        ("math.sqrt", Widened(exponential::square_root)),
+        ("math.rsqrt", Widened(exponential::inverse_square_root)),
+        ("math.exp", Widened(exponential::exp)),
+        ("math.exp2", Widened(exponential::exp2)),
+        ("math.log", Widened(|x| exponential::log(x, LN_2))),
+        ("math.log2", Widened(|x| exponential::log(x, 1.0))),
+        ("math.log10", Widened(exponential::log10)),
+        ("math.sin", Single(trigonometry::sin)),
+        ("math.cos", Single(trigonometry::cos)),
+        ("math.tan", Single(trigonometry::tan)),
+        ("math.asin", Single(trigonometry::asin)),
+        ("math.acos", Single(trigonometry::acos)),
+        ("math.atan", Single(trigonometry::atan)),
+        ("math.sinh", Single(exponential::sinh)),
+        ("math.cosh", Single(exponential::cosh)),
+        ("math.tanh", Single(exponential::tanh)),
+        ("math.asinh", Single(exponential::asinh)),
+        ("math.acosh", Single(exponential::acosh)),
+        ("math.atanh", Single(exponential::atanh)),
+        ("math.erf", Single(exponential::erf)),
+        ("math.erfc", Single(exponential::erfc)),
+        ("math.cbrt", Single(exponential::cube_root)),
+        ("math.log1p", Single(exponential::log_of_one_plus)),
+        ("math.expm1", Single(exponential::exp_minus_one)),
+        ("math.atan2", General(|lane| Ok(vec![in_f32(lane, |x| trigonometry::atan2(x[0], x[1]))?]))),
+        ("math.powf", General(|lane| Ok(vec![in_f32(lane, |x| exponential::power(x[0], x[1]))?]))),
         ("math.fpowi", General(|lane| Ok(vec![lane.int(1).power_of_float(lane.values[0])]))),
         (
             "math.sincos",
-            General(|lane| [Math::Sin, Math::Cos].into_iter().map(|f| in_f32(lane, |x| x[0].math(f, &[]))).collect()),
+            General(|lane| {
+                Ok(vec![in_f32(lane, |x| trigonometry::sin(x[0]))?, in_f32(lane, |x| trigonometry::cos(x[0]))?])
+            }),
         ),
         (
             "arith.cmpf",
@@ -159,11 +156,9 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
 
 fn cast_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
     use LaneRule::General;
-    let resize = |lane: &Lane<'t>| Ok(vec![lane.int(0).resize(lane.result.width(), false).value()]);
-    let resize_signed = |lane: &Lane<'t>| Ok(vec![lane.int(0).resize(lane.result.width(), true).value()]);
     vec![
-        ("arith.extui arith.trunci arith.index_castui index.castu", General(resize)),
-        ("arith.extsi arith.index_cast index.casts", General(resize_signed)),
+        ("arith.extui arith.trunci arith.index_castui index.castu", General(|lane| Ok(resize(lane, false)))),
+        ("arith.extsi arith.index_cast index.casts", General(|lane| Ok(resize(lane, true)))),
         ("arith.uitofp", General(|lane| Ok(vec![float::from_integer(lane.int(0).bits, lane.result.scalar())]))),
         ("arith.sitofp", General(|lane| Ok(vec![float::from_integer(lane.int(0).signed(), lane.result.scalar())]))),
         ("arith.fptoui", General(|lane| Ok(to_integer(lane, [Scalar::U32, Scalar::U64])))),
@@ -179,13 +174,11 @@ fn cast_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
     ]
 }
 
-fn shift<'t>(lane: &Lane<'t>, compute: fn(Int<'t>, Expr<'t>) -> Expr<'t>) -> Lowered<Vec<Expr<'t>>> {
-    match lane.values[1].known() {
-        Some(amount @ 32..64) if lane.result == Kind::Index => {
-            Err(overflow(format_args!("a shift by {amount}")).into())
-        }
-        _ => Ok(vec![lane.int(0).with(compute(lane.int(0), lane.int(1).bits)).value()]),
-    }
+fn resize<'t>(lane: &Lane<'t>, is_signed: bool) -> Vec<Expr<'t>> {
+    vec![match lane.result {
+        Kind::Index => lane.int(0).into_pair(is_signed),
+        kind => lane.int(0).resize(kind.width(), is_signed).value(),
+    }]
 }
 
 fn full_product<'t>(lane: &Lane<'t>, is_signed: bool) -> Vec<Expr<'t>> {
@@ -228,37 +221,35 @@ fn in_f32<'t>(lane: &Lane<'t>, compute: impl FnOnce(&[Expr<'t>]) -> Expr<'t>) ->
     Ok(compute(&operands).convert(lane.result.scalar()))
 }
 
-/// Whether an op gives the same low 32 bits for an `index` of 2^31 or more as it does on the host.
-fn takes_unsigned(ir: &Ir, op: Op) -> bool {
-    use CmpIPredicate::*;
-    let names = ["andi", "ori", "xori", "muli", "divui", "remui", "minui", "maxui", "shrui", "index_castui"];
-    let short_names = ["and", "or", "xor", "mul", "divu", "remu", "minu", "maxu", "shru", "castu"];
-    matches!(integer_predicate(ir, op), Some(Eq | Ne | Ult | Ule | Ugt | Uge))
-        || op.name(ir).split_once('.').is_some_and(|(_, name)| names.contains(&name) || short_names.contains(&name))
-}
-
 impl<'t> Translator<'t> {
+    /// The kind in which `value` is computed. A narrow `index` is only its low word.
+    fn computed_kind(&self, value: Value) -> Lowered<Kind> {
+        let kind = self.kind(value)?;
+        Ok(if kind == Kind::Index && self.indices.is_narrow { Kind::Int(32) } else { kind })
+    }
+
     pub(super) fn each_lane(&mut self, op: Op, rule: LaneRule<'t>) -> Lowered<Vec<Val<'t>>> {
         let (ir, operands) = (self.ir, self.operands(op));
         if crate::layout::is_reference(ir, self.result_type(op)) {
             return Err("it cannot convert a whole memref".into());
         }
-        let kinds = op.operands(ir).map(|value| self.kind(value)).collect::<Lowered<_>>()?;
-        let mut lane = Lane { ir, op, values: Vec::new(), kinds, result: self.kind(op.result_at(ir, 0))? };
+        let kinds = op.operands(ir).map(|value| self.computed_kind(value)).collect::<Lowered<_>>()?;
+        let mut lane = Lane { ir, op, values: Vec::new(), kinds, result: self.computed_kind(op.result_at(ir, 0))? };
         let mut results = vec![Val::from(Vec::new()); op.results(ir).len()];
         for index in 0..operands[0].lanes.len() {
-            lane.values = operands.iter().map(|operand| operand.lanes[index]).collect();
+            lane.values = operands
+                .iter()
+                .zip(&lane.kinds)
+                .map(|(operand, kind)| operand.lanes[index].convert(kind.scalar()))
+                .collect();
             let x = &lane.values[..];
             let values = match rule {
                 LaneRule::Combine(combine) => vec![combine.apply(lane.result, x[0], x[1])],
                 LaneRule::Int(compute) => vec![compute(lane.int(0)).value()],
                 LaneRule::Ints(compute) => vec![compute(lane.int(0), lane.int(1)).value()],
                 LaneRule::Exact(compute) => vec![compute(x)],
-                LaneRule::Approximate(compute) => vec![in_f32(&lane, compute)?],
-                LaneRule::Native(function) => vec![x[0].math(function, &x[1..])],
-                LaneRule::NativeApproximate(function) => vec![in_f32(&lane, |x| x[0].math(function, &x[1..]))?],
-                LaneRule::ByWidth(compute, _) if x[0].scalar() == Scalar::F64 => vec![compute(x[0])],
-                LaneRule::ByWidth(_, compute) => vec![in_f32(&lane, |x| compute(x[0]))?],
+                LaneRule::Widened(compute) if x[0].scalar() == Scalar::F64 => vec![compute(x[0])],
+                LaneRule::Widened(compute) | LaneRule::Single(compute) => vec![in_f32(&lane, |x| compute(x[0]))?],
                 LaneRule::General(compute) => compute(&lane)?,
             };
             results.iter_mut().zip(values).for_each(|(result, value)| result.lanes.push(value));
@@ -269,44 +260,43 @@ impl<'t> Translator<'t> {
     fn constant_op(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, result) = (self.ir, op.result_at(self.ir, 0));
         let value = result.constant(ir).ok_or("its value is not known")?;
-        let is_large = Kind::of(ir, result.ty(ir).element_or_self(ir)) == Ok(Kind::Index)
-            && constant_bits(ir, value).is_some_and(|all| all.into_iter().any(|bits| bits >> 31 == 1));
-        let is_unsigned = is_large && result.users(ir).all(|user| takes_unsigned(ir, user));
-        let lanes = self.constant(value, result.ty(ir), is_unsigned)?;
+        let lanes = self.constant(value, result.ty(ir))?;
         one(self.release(lanes, result.ty(ir)))
     }
 
-    /// An `index` may take all 32 bits if it `is_unsigned`. Poison is all zeros.
-    pub(super) fn constant(&mut self, value: Attribute, ty: Type, is_unsigned: bool) -> Lowered<Vec<Expr<'t>>> {
-        let (ir, code, leaves) = (self.ir, self.code, self.layouts.leaves((ty, false))?);
+    /// Poison is all zeros.
+    pub(super) fn constant(&mut self, value: Attribute, ty: Type) -> Lowered<Vec<Expr<'t>>> {
+        let (ir, code, leaves) = (self.ir, self.code, self.layouts.leaves(ty)?);
         if value.is::<ub::PoisonAttr>(ir) || leaves.is_empty() {
             return Ok(leaves.iter().map(|(_, kind)| code.constant(kind.scalar(), 0)).collect());
         }
         if let Some(list) = value.cast::<ArrayAttr>(ir).filter(|_| part_count(ir, ty).is_some()) {
             let mut lanes = Vec::new();
             for (index, &item) in (0..).zip(list.items(ir)) {
-                let part = self.layouts.part((ty, false), index)?;
-                lanes.extend(stratir::with_stack(|| self.constant(item, part.ty, false))?);
+                let part = self.layouts.part(ty, index)?;
+                lanes.extend(stratir::with_stack(|| self.constant(item, part.ty))?);
             }
             return Ok(lanes);
         }
-        let bits = constant_bits(ir, value).ok_or("shaders have no such constant")?;
-        let lanes = leaves.iter().zip(bits.into_iter().cycle()).map(|(&(_, kind), bits)| match kind {
-            Kind::Index if !(is_unsigned && u32::try_from(bits).is_ok()) => self.index(bits as i64),
-            _ => Ok(code.constant(kind.scalar(), bits)),
+        let bits = constant_bits(ir, value)?.into_iter().cycle();
+        let lanes = leaves.iter().zip(bits).map(|(&(_, kind), bits)| match kind {
+            Kind::Float(scalar) => self.hide(code.constant(scalar, bits)),
+            _ => code.constant(kind.scalar(), bits),
         });
-        lanes.collect()
+        Ok(lanes.collect())
     }
 }
 
 /// The bits of a number or of each element, of up to 64 each. A splat has them once.
-pub(super) fn constant_bits(context: &Context, value: Attribute) -> Option<Vec<u64>> {
-    if let Some(dense) = value.cast::<DenseElementsAttr>(context) {
+pub(super) fn constant_bits(context: &Context, value: Attribute) -> Lowered<Vec<u64>> {
+    let bits = if let Some(float) = value.cast::<FloatAttr>(context) {
+        Some(vec![float.value(context).bits() as u64])
+    } else if let Some(integer) = value.cast::<IntegerAttr>(context) {
+        integer.value(context).to_u64().map(|bits| vec![bits])
+    } else {
+        let dense = DenseElementsAttr::resolve(context, value)?;
         let count = if dense.is_splat(context) { 1 } else { usize::MAX };
-        return dense.bits(context).take(count).map(|bits| bits.to_u64()).collect();
-    }
-    match value.cast::<FloatAttr>(context) {
-        Some(float) => Some(vec![float.value(context).bits() as u64]),
-        None => Some(vec![value.cast::<IntegerAttr>(context)?.value(context).to_u64()?]),
-    }
+        dense.bits(context).take(count).map(|bits| bits.to_u64()).collect()
+    };
+    Ok(bits.ok_or("shaders have no such constant")?)
 }

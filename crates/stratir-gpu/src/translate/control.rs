@@ -1,18 +1,17 @@
 //! Structured control flow, and calls.
 
 use naga::{Statement, SwitchCase, SwitchValue};
-use stratir::builtin::IndexType;
 use stratir::prelude::*;
 use stratir_dialects::{func, gpu, memref, scf};
 
 use super::survey::Node;
 use super::{Lowered, Rules, Translator, Val, one};
-use crate::code::Variable;
+use crate::code::{Expr, PAIR, Variable};
 use crate::layout::is_reference;
 use crate::number::Int;
 
 /// WGSL allows 127 levels of braces, and one op may need a few of its own.
-const MAX_DEPTH: usize = 120;
+pub(super) const MAX_DEPTH: usize = 120;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("scf.if", Translator::choice);
@@ -38,6 +37,46 @@ pub(super) fn check_terminator(ir: &Ir, op: Op) -> Lowered {
     }
 }
 
+/// How a loop counts.
+struct Counting<'t> {
+    /// The lower bound, the upper bound and the step, in the type of the counter.
+    bounds: [Int<'t>; 3],
+    is_signed: bool,
+    may_wrap: bool,
+    /// Makes the counter what the body takes.
+    to_value: fn(Int<'t>) -> Expr<'t>,
+}
+
+impl<'t> Counting<'t> {
+    fn new(bounds @ [_, upper, step]: [Expr<'t>; 3], width: u32, is_signed: bool) -> Self {
+        let is_low = |number: Expr<'t>| number.known().is_some_and(|bits| bits < (1 << (width - 1)) / 2);
+        let may_wrap = step.known() != Some(1) && !(is_low(upper) && is_low(step));
+        Self { bounds: bounds.map(|bound| Int::new(bound, width)), is_signed, may_wrap, to_value: Int::value }
+    }
+
+    /// The counter is one word if both bounds fit that.
+    fn of_indices(bounds @ [lower, upper, step]: [Expr<'t>; 3], is_signed: bool, is_narrow: bool) -> Self {
+        // A step is positive, and one that does not fit a word ends the loop at once.
+        let is_word = is_narrow || is_signed && step.fits_signed();
+        let short_step = if is_word { step.low() } else { step.words()[1].eq(0).select(step.low(), u64::MAX) };
+        let words = [lower.low(), upper.low(), short_step];
+        if lower.fits_unsigned() && upper.fits_unsigned() {
+            let counting = Self::new(words, 32, false);
+            return match upper.fits_signed() {
+                true if step.fits_signed() && step.fits_unsigned() => {
+                    Self { may_wrap: false, to_value: |counter| counter.bits.small(), ..counting }
+                }
+                true => Self { to_value: |counter| counter.bits.small(), ..counting },
+                false => Self { to_value: |counter| counter.bits.convert(PAIR), ..counting },
+            };
+        }
+        if is_narrow || is_signed && lower.fits_signed() && upper.fits_signed() {
+            return Self { to_value: |counter| counter.bits.sign_extended(), ..Self::new(words, 32, is_signed) };
+        }
+        Self::new(bounds, 64, is_signed)
+    }
+}
+
 /// Variables for values that come from more than one place.
 struct Merge<'t>(Vec<(Vec<Variable<'t>>, Option<Node>)>);
 
@@ -54,7 +93,7 @@ impl<'t> Merge<'t> {
 impl<'t> Translator<'t> {
     fn merge(&mut self, values: Values<'_>) -> Lowered<Merge<'t>> {
         let slots = values.types().map(|ty| {
-            let leaves = self.layouts.leaves((ty, false))?;
+            let leaves = self.layouts.leaves(ty)?;
             let lanes = leaves.iter().map(|(_, kind)| self.code.variable(kind.scalar())).collect();
             Ok((lanes, is_reference(self.ir, ty).then(|| self.survey.add(None))))
         });
@@ -97,18 +136,30 @@ impl<'t> Translator<'t> {
         Ok(merge.read())
     }
 
+    /// A word to switch on, and its value for each case.
+    fn switch_labels(&self, op: scf::IndexSwitchOp) -> (Expr<'t>, Vec<u32>) {
+        let (flag, numbers) = (self.scalar(op.operand(self.ir, 0)), op.cases(self.ir));
+        if flag.fits_signed() && numbers.iter().all(|&number| i32::try_from(number).is_ok()) {
+            return (flag.low(), numbers.iter().map(|&number| number as u32).collect());
+        }
+        let labels: Vec<u32> = (1..).take(numbers.len()).collect();
+        let selector = labels.iter().zip(numbers).rfold(self.code.word(0), |other, (&label, number)| {
+            let number = if self.indices.is_narrow { (number as i32).into() } else { number };
+            flag.eq(self.index(number)).select(self.code.word(label.into()), other)
+        });
+        (selector, labels)
+    }
+
     fn switch(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, code, merge) = (self.ir, self.code, self.merge(op.results(self.ir))?);
-        let (mut cases, numbers) = (Vec::new(), scf::IndexSwitchOp::from_unchecked(op).cases(ir));
+        let (mut cases, (selector, labels)) = (Vec::new(), self.switch_labels(scf::IndexSwitchOp::from_unchecked(op)));
         for (index, region) in op.regions(ir).enumerate() {
-            let number = index.checked_sub(1).map(|index| self.index(numbers[index])).transpose()?;
-            let value =
-                number.and_then(|number| number.known()).map_or(SwitchValue::Default, |n| SwitchValue::U32(n as u32));
+            let value = index.checked_sub(1).map_or(SwitchValue::Default, |index| SwitchValue::U32(labels[index]));
             // In text, the switch and the case each have their braces.
             cases.push(SwitchCase { value, body: code.block(|| self.arm(region, &merge)).1?, fall_through: false });
         }
         cases.rotate_left(1);
-        code.push(Statement::Switch { selector: self.scalar(op.operand(ir, 0)).handle(), cases });
+        code.push(Statement::Switch { selector: selector.handle(), cases });
         Ok(merge.read())
     }
 
@@ -116,26 +167,26 @@ impl<'t> Translator<'t> {
         let (ir, code, operands) = (self.ir, self.code, self.operands(op));
         let (width, is_signed) =
             (self.kind(op.operand(ir, 0))?.width(), !scf::ForOp::from_unchecked(op).is_unsigned(ir));
-        let [lower, upper, step] = [0, 1, 2].map(|index| Int::new(operands[index].lanes[0], width));
+        let bounds = [0, 1, 2].map(|index| operands[index].lanes[0]);
+        let Counting { bounds: [lower, upper, step], is_signed, may_wrap, to_value } = match bounds[0].scalar() {
+            PAIR => Counting::of_indices(bounds, is_signed, self.indices.is_narrow),
+            _ => Counting::new(bounds, width, is_signed),
+        };
         let (counter, merge) = (code.variable_with(lower.bits), self.merge(op.results(ir))?);
         self.assign(&merge, &operands[3..]);
         let (body, current) = code.block(|| {
             let current = lower.with(counter.get());
             code.break_unless(current.is_less(upper, is_signed));
-            let arguments = [current.value().into()].into_iter().chain(merge.read()).collect();
+            let arguments = [to_value(current).into()].into_iter().chain(merge.read()).collect();
             let next = self.nested(true, |this| this.region(op.region_at(ir, 0), arguments))?;
             self.assign(&merge, &next);
             Lowered::Ok(current)
         });
         let current = current?;
-        // A step past the end does not overflow the host's `index`, so it must not wrap here.
-        let is_safe = |bound: Int<'t>| bound.bits.known().is_some_and(|bound| bound < 1 << 30);
-        let may_wrap = op.operand(ir, 0).ty(ir).is::<IndexType>(ir)
-            && step.bits.known() != Some(1)
-            && !(is_safe(upper) && is_safe(step));
         let (continuing, ()) = code.block(|| {
-            let next = current.plus(step).bits;
-            counter.set(if may_wrap { step.bits.lt(upper.bits - current.bits).select(next, upper.bits) } else { next });
+            // A step that would pass the end stops there, so the counter never wraps.
+            let (next, left) = (current.plus(step).bits, current.with(upper.bits - current.bits));
+            counter.set(if may_wrap { step.is_less(left, false).select(next, upper.bits) } else { next });
         });
         code.push(Statement::Loop { body, continuing, break_if: None });
         Ok(merge.read())
@@ -176,7 +227,7 @@ impl<'t> Translator<'t> {
     }
 
     fn select(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        self.layouts.of((self.result_type(op), false))?;
+        self.layouts.of(self.result_type(op))?;
         let [conditions, accept, reject] = [0, 1, 2].map(|index| self.operand(op, index));
         let node = accept.node.zip(reject.node).map(|(first, second)| {
             let merged = self.survey.add(None);

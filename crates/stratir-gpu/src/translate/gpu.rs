@@ -4,23 +4,27 @@ use naga::{Barrier, BuiltIn, Expression, GatherMode, Scalar, Statement, Subgroup
 use stratir::prelude::*;
 use stratir_dialects::gpu::{self, ShuffleMode};
 
+use super::status::Fault;
 use super::{Lowered, Rules, Translator, Val, one};
 use crate::code::{Expr, ExprHandle, Feature};
 use crate::number::{Combine, Int, Kind, float};
 
+/// No device has a larger subgroup.
+const MAX_SUBGROUP_SIZE: u64 = 128;
+
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("gpu.thread_id", |this, op| one(this.thread_id(dimension(this.ir, op)?)));
-    rules.add("gpu.block_id", |this, op| one(this.coordinate(BuiltIn::WorkGroupId, dimension(this.ir, op)?)));
-    rules.add("gpu.grid_dim", |this, op| one(this.coordinate(BuiltIn::NumWorkGroups, dimension(this.ir, op)?)));
-    rules.add("gpu.block_dim", |this, op| one(this.block_size(dimension(this.ir, op)?)));
+    rules.add("gpu.thread_id", |this, op| one(this.thread_id(dimension(this.ir, op)?).small()));
+    rules.add("gpu.block_id", |this, op| one(this.coordinate(BuiltIn::WorkGroupId, dimension(this.ir, op)?).small()));
+    rules.add("gpu.grid_dim", |this, op| one(this.coordinate(BuiltIn::NumWorkGroups, dimension(this.ir, op)?).small()));
+    rules.add("gpu.block_dim", |this, op| one(this.block_size(dimension(this.ir, op)?).small()));
     rules.add("gpu.global_id", |this, op| {
         let dim = dimension(this.ir, op)?;
-        one(this.coordinate(BuiltIn::WorkGroupId, dim) * this.block_size(dim) + this.thread_id(dim))
+        one((this.coordinate(BuiltIn::WorkGroupId, dim) * this.block_size(dim) + this.thread_id(dim)).small())
     });
-    rules.add("gpu.lane_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupInvocationId)));
-    rules.add("gpu.subgroup_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupId)));
-    rules.add("gpu.subgroup_size", |this, _| one(this.of_subgroup(BuiltIn::SubgroupSize)));
-    rules.add("gpu.num_subgroups", |this, _| one(this.of_subgroup(BuiltIn::NumSubgroups)));
+    rules.add("gpu.lane_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupInvocationId).small()));
+    rules.add("gpu.subgroup_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupId).small()));
+    rules.add("gpu.subgroup_size", |this, _| one(this.of_subgroup(BuiltIn::SubgroupSize).small()));
+    rules.add("gpu.num_subgroups", |this, _| one(this.of_subgroup(BuiltIn::NumSubgroups).small()));
     rules.add("gpu.barrier", |this, _| {
         let number = this.survey.barrier();
         let orders_buffers = this.plan.is_some_and(|plan| plan.orders_buffers[number]);
@@ -48,7 +52,7 @@ impl<'t> Translator<'t> {
         })
     }
 
-    fn coordinate(&mut self, builtin: BuiltIn, dim: usize) -> Expr<'t> {
+    pub(super) fn coordinate(&mut self, builtin: BuiltIn, dim: usize) -> Expr<'t> {
         let base = self.builtin(builtin, TypeInner::Vector { size: naga::VectorSize::Tri, scalar: Scalar::U32 });
         self.code.value(Scalar::U32, Expression::AccessIndex { base, index: dim as u32 })
     }
@@ -94,7 +98,7 @@ impl<'t> Translator<'t> {
         if kind.width() <= 32 {
             return kind.decode(read(value.bits()));
         }
-        let [low, high] = value.bits().split(Scalar::U32).map(read);
+        let [low, high] = value.bits().words().map(read);
         kind.decode(low.join(high, Scalar::U64))
     }
 
@@ -108,7 +112,14 @@ impl<'t> Translator<'t> {
             ShuffleMode::Idx => offset,
             _ => return Err("shaders have no such shuffle".into()),
         };
-        let is_valid = other.lt(self.scalar(shuffle.width(ir))) & other.lt(self.of_subgroup(BuiltIn::SubgroupSize));
+        let is_within_width = other.lt(self.scalar(shuffle.width(ir)));
+        let exists = other.lt(self.of_subgroup(BuiltIn::SubgroupSize));
+        let is_valid = is_within_width & exists;
+        if op.result_at(ir, 1).is_unused(ir) {
+            // The kernel counts on a thread that its block has, but that this device puts into another subgroup.
+            let is_block_split = self.of_subgroup(BuiltIn::NumSubgroups).gt(1);
+            self.fail_if(is_within_width & !exists & is_block_split, Fault::ShuffleBeyondSubgroup);
+        }
         let (kind, source) = (self.kind(shuffle.value(ir))?, is_valid.select(other, own));
         let lanes = self.operand(op, 0).lanes.into_iter().map(|value| self.read_lane(value, kind, source));
         Ok(vec![lanes.collect::<Vec<_>>().into(), is_valid.into()])
@@ -123,13 +134,19 @@ impl<'t> Translator<'t> {
             return one(lanes.into_iter().map(|value| self.reduce_all(combine, kind, value)).collect::<Vec<_>>());
         };
         let (own, size) = (self.of_subgroup(BuiltIn::SubgroupInvocationId), self.of_subgroup(BuiltIn::SubgroupSize));
-        // No subgroup has more than 128 lanes.
         let distances = (0..cluster_size.ilog2()).map(|level| u64::from(reduce.cluster_stride(ir)) << level);
-        for distance in distances.take_while(|&distance| distance < 128) {
-            let exists = size.gt(distance);
-            let other = exists.select(own ^ distance, own);
+        if let Some(needed) = distances.clone().next_back().map(|farthest| 2 * farthest) {
+            if needed > MAX_SUBGROUP_SIZE {
+                return Err(
+                    format!("its clusters span {needed} lanes, and no subgroup has over {MAX_SUBGROUP_SIZE}").into()
+                );
+            }
+            self.fail_if(size.lt(needed), Fault::ClusterBeyondSubgroup);
+        }
+        for distance in distances {
+            let other = (own ^ distance) & (size - 1);
             for value in &mut lanes {
-                *value = exists.select(combine.apply(kind, *value, self.read_lane(*value, kind, other)), *value);
+                *value = combine.apply(kind, *value, self.read_lane(*value, kind, other));
             }
         }
         one(lanes)

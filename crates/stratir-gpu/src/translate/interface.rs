@@ -14,8 +14,8 @@ use stratir_dialects::memref::Strides;
 use super::memref::View;
 use super::plan::Home;
 use super::survey::{Key, Storage};
-use super::{Lowered, Translator, Val};
-use crate::code::{Code, Expr, ExprHandle, Feature};
+use super::{Lowered, Purpose, Translator, Val};
+use crate::code::{Code, Expr, ExprHandle, Feature, Global, PAIR};
 use crate::layout::{self, Leaf};
 use crate::number::Kind;
 
@@ -79,7 +79,12 @@ pub(crate) struct Interface {
     pub(crate) known_grid_size: Option<[i32; 3]>,
     /// The literals that are to hold the block's size.
     pub(super) block_size: [ExprHandle; 3],
+    /// The literal that is to say whether the device rounds the product in its own `fma`.
+    pub(crate) splits_fma: ExprHandle,
     pub(crate) is_flat: bool,
+    pub(crate) has_loops: bool,
+    /// The variable through which it reports faults, if it has one.
+    pub(crate) status: Option<Handle<naga::GlobalVariable>>,
 }
 
 impl Interface {
@@ -93,7 +98,10 @@ impl Interface {
             known_block_size: kernel.block_size(ir),
             known_grid_size: kernel.grid_size(ir),
             block_size: [(); 3].map(|()| code.append(Expression::Literal(naga::Literal::U32(1)))),
+            splits_fma: code.append(Expression::Literal(naga::Literal::Bool(false))),
             is_flat: false,
+            has_loops: false,
+            status: None,
         }
     }
 
@@ -129,8 +137,8 @@ impl<'t> Translator<'t> {
         // Atomic cells must be writable, even if they are only read.
         let may_store = home.is_written || home.is_atomic;
         let access = if may_store { StorageAccess::LOAD | StorageAccess::STORE } else { StorageAccess::LOAD };
-        let variable = self.code.global(&name, AddressSpace::Storage { access }, ty);
-        self.code.bind(variable, group, binding);
+        let variable =
+            self.code.global(Global::new(name, AddressSpace::Storage { access }, ty).bound_at(group, binding));
         self.interface.bindings.push(Binding { resource: resource.clone(), variable, is_written: home.is_written });
         variable
     }
@@ -138,11 +146,9 @@ impl<'t> Translator<'t> {
     /// Reads a new word about the argument whose parameter is added next.
     fn word(&mut self, word: Word) -> Expr<'t> {
         let code = self.code;
-        let variable = self
-            .words
-            .unwrap_or_else(|| self.code.global("words", AddressSpace::Uniform, code.scalar_type(Scalar::U32)));
-        self.words = Some(variable);
-        let pointer = code.member(code.append(Expression::GlobalVariable(variable)), self.interface.words.len() as u32);
+        let words =
+            *self.words.get_or_insert_with(|| code.append(Expression::ZeroValue(code.scalar_type(Scalar::U32))));
+        let pointer = code.member(words, self.interface.words.len() as u32);
         self.interface.words.push((self.interface.parameters.len(), word));
         code.load(Scalar::U32, pointer)
     }
@@ -168,31 +174,42 @@ impl<'t> Translator<'t> {
     }
 
     fn value_argument(&mut self, ty: Type) -> Lowered<Val<'t>> {
-        let (layout, leaves) = (self.layouts.of((ty, false))?, self.layouts.leaves((ty, false))?);
+        let (layout, leaves) = (self.layouts.of(ty)?, self.layouts.leaves(ty)?);
         if layout.holds_addresses || layout.is_packed {
             return Err(format!("a launch cannot pass {}", ty.display(self.ir)).into());
         }
         let lanes = leaves.iter().map(|&(offset, kind)| {
             let low = self.word(Word::Bytes { offset, count: kind.size().min(4) });
-            if kind.size() < 8 || kind == Kind::Index {
+            if kind.size() < 8 {
                 return kind.decode(low);
             }
-            kind.decode(low.join(self.word(Word::Bytes { offset: offset + 4, count: 4 }), Scalar::U64))
+            if kind == Kind::Index && !self.is_general() {
+                return low.sign_extended();
+            }
+            let high = self.word(Word::Bytes { offset: offset + 4, count: 4 });
+            kind.decode(low.join(high, if kind == Kind::Index { PAIR } else { Scalar::U64 }))
         });
         let lanes: Vec<_> = lanes.collect();
         self.interface.parameters.push(Parameter::Value { size: layout.size, leaves: leaves.to_vec() });
         Ok(lanes.into())
     }
 
-    fn number(&mut self, known: i64, word: Word) -> Lowered<Expr<'t>> {
-        if known == DYNAMIC { Ok(self.word(word)) } else { self.index(known) }
+    fn is_general(&self) -> bool {
+        self.plan.is_some_and(|plan| plan.purpose == Purpose::GeneralLaunch)
+    }
+
+    fn number(&mut self, known: i64, word: Word) -> Expr<'t> {
+        match (known, word) {
+            (DYNAMIC, Word::Size(_)) => self.word(word).small(),
+            (DYNAMIC, _) => self.word(word).sign_extended(),
+            _ => self.index(known),
+        }
     }
 
     fn buffer_argument(&mut self, ty: Type) -> Lowered<Val<'t>> {
         let (ir, number) = (self.ir, self.buffer_starts.len() as u32);
-        let placed @ (_, is_shared) = layout::pointee(ir, ty);
-        let element = self.layouts.of(placed)?;
-        if is_shared || element.holds_addresses {
+        let element = self.layouts.of(layout::pointee(ir, ty))?;
+        if layout::is_shared(ir, ty) || element.holds_addresses {
             return Err(format!("a launch cannot pass {}", ty.display(ir)).into());
         }
         let node = self.survey.find_or_add(Key::Buffer(number), Some(Storage::Bound(Resource::Argument(number))));
@@ -202,17 +219,17 @@ impl<'t> Translator<'t> {
             let layout = Strides::of(ir, memref).ok_or("a memref's layout is not strided")?;
             (offset, sizes) = (layout.offset(), memref.shape(ir).to_vec());
             strides = memref.layout(ir).map(|_| layout.strides().to_vec());
-            let known_offset = self.number(offset, Word::Offset)?;
+            let known_offset = self.number(offset, Word::Offset);
             let known_sizes = sizes.iter().enumerate().map(|(dim, &size)| self.number(size, Word::Size(dim)));
-            let mut view = View::dense(&value, known_sizes.collect::<Lowered<_>>()?);
+            let mut view = View::dense(&value, known_sizes.collect());
             for (dim, &stride) in strides.iter().flatten().enumerate() {
-                view.strides[dim] = self.number(stride, Word::Stride(dim))?;
+                view.strides[dim] = self.number(stride, Word::Stride(dim));
             }
-            start = known_offset * element.step();
+            start = known_offset.low() * element.step();
             value = View { offset: known_offset, ..view }.into();
             self.check_static_size(ty)?;
         }
-        if self.plan.is_some_and(|plan| plan.may_overlap) {
+        if self.is_general() {
             value.lanes[1] = self.word(Word::Start);
         }
         self.buffer_starts.push((start + value.lanes[1], element.unit));
@@ -221,7 +238,7 @@ impl<'t> Translator<'t> {
         Ok(value)
     }
 
-    pub(super) fn finish_interface(mut self, entry_name: &str) -> Interface {
+    pub(super) fn finish_interface(mut self) -> Interface {
         let ty = self.code.scalar_type(Scalar::U32);
         let members = self.interface.words.iter().zip((0..).step_by(4)).map(|(&(argument, word), offset)| {
             let part = match word {
@@ -233,14 +250,14 @@ impl<'t> Translator<'t> {
             };
             naga::StructMember { name: Some(format!("argument{argument}_{part}")), ty, binding: None, offset }
         });
-        if let Some(variable) = self.words {
-            self.code.bind(variable, 1, 0);
+        if let Some(words) = self.words {
             let inner = TypeInner::Struct { span: 4 * self.interface.words.len() as u32, members: members.collect() };
-            let module = &mut *self.code.module.borrow_mut();
-            let ty =
-                module.types.insert(naga::Type { name: Some(format!("{entry_name}_words")), inner }, Span::UNDEFINED);
-            module.global_variables[variable].ty = ty;
+            let ty = naga::Type { name: Some("Words".into()), inner };
+            let ty = self.code.program.borrow_mut().module.types.insert(ty, Span::UNDEFINED);
+            let variable = self.code.global(Global::new("words", AddressSpace::Uniform, ty).bound_at(1, 0));
+            self.code.function.borrow_mut().expressions[words] = Expression::GlobalVariable(variable);
         }
+        self.interface.has_loops = self.code.has_loops();
         self.interface.features = self.code.features.take();
         self.interface.is_flat = self.survey.is_flat;
         self.interface

@@ -8,9 +8,9 @@ use super::access::Address;
 use super::arith::constant_bits;
 use super::survey::{Key, Node, Storage};
 use super::{Lowered, Resource, Rules, Translator, Val, one};
-use crate::code::Expr;
-use crate::layout::{MAX_SIZE, Placed, pointee};
-use crate::number::{Combine, Kind};
+use crate::code::{Expr, PAIR};
+use crate::layout::{MAX_SIZE, is_shared, pointee};
+use crate::number::{Combine, Int, Kind};
 use crate::shared::SharedVariable;
 
 /// A larger constant is a buffer, and not a table in each thread.
@@ -18,12 +18,12 @@ const MAX_TABLE_SIZE: u64 = 1 << 14;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("memref.load", |this, op| {
-        let (address, placed) = this.element(op, 0)?;
-        one(this.load(address, placed)?)
+        let (address, element) = this.element(op, 0)?;
+        one(this.load(address, element)?)
     });
     rules.add("memref.store", |this, op| {
-        let (address, placed) = this.element(op, 1)?;
-        this.store(address, placed, this.operand(op, 0)).map(|()| Vec::new())
+        let (address, element) = this.element(op, 1)?;
+        this.store(address, element, this.operand(op, 0)).map(|()| Vec::new())
     });
     rules.add("memref.atomic_rmw", |this, op| {
         let combine = Combine::from_keyword(memref::AtomicRmwOp::from_unchecked(op).operation(this.ir).keyword())?;
@@ -42,10 +42,12 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("memref.assume_alignment memref.distinct_objects", |this, op| Ok(this.operands(op)));
     rules.add("memref.cast memref.memory_space_cast", Translator::cast);
     rules.add("memref.copy", Translator::copy_memref);
-    rules.add("memref.rank", |this, op| one(this.code.word(this.view(op, 0)?.sizes.len() as u64)));
+    rules.add("memref.rank", |this, op| one(this.index(this.view(op, 0)?.sizes.len() as i64)));
     rules.add("memref.dim", |this, op| {
         let (sizes, wanted) = (this.view(op, 0)?.sizes, this.operand(op, 1).lanes[0]);
-        one((0..).zip(sizes).fold(this.code.word(0), |other, (dim, size): (u64, _)| wanted.eq(dim).select(size, other)))
+        one((0..)
+            .zip(sizes)
+            .fold(this.index(0), |other, (dim, size): (u64, _)| wanted.low().eq(dim).select(size, other)))
     });
     rules.add("memref.extract_strided_metadata", |this, op| {
         let view = this.view(op, 0)?;
@@ -53,7 +55,7 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
         Ok([View::dense(&view.base, Vec::new()).into()].into_iter().chain(numbers).collect())
     });
     rules.add("memref.reinterpret_cast", |this, op| {
-        let [offsets, sizes, strides] = this.window(op)?;
+        let [offsets, sizes, strides] = this.window(op);
         one(View { offset: offsets[0], sizes, strides, ..this.view(op, 0)? })
     });
     rules.add("memref.transpose", |this, op| {
@@ -86,12 +88,20 @@ fn dense_strides<'t>(sizes: &[Expr<'t>], last: Expr<'t>) -> Vec<Expr<'t>> {
 
 impl<'t> View<'t> {
     pub(super) fn dense(base: &Val<'t>, sizes: Vec<Expr<'t>>) -> Self {
-        let zero = base.lanes[0].like(0);
+        let zero = base.lanes[0].code().constant(PAIR, 0);
         Self { base: base.clone(), offset: zero, strides: dense_strides(&sizes, zero.like(1)), sizes }
     }
 
     fn position(&self, indices: &[Expr<'t>]) -> Expr<'t> {
         indices.iter().zip(&self.strides).fold(self.offset, |sum, (&index, &stride)| sum + index * stride)
+    }
+
+    /// The low word of [`position`](Self::position), which is all of it for an element that exists.
+    fn short_position(&self, indices: &[Expr<'t>]) -> Expr<'t> {
+        indices
+            .iter()
+            .zip(&self.strides)
+            .fold(self.offset.low(), |sum, (index, stride)| sum + index.low() * stride.low())
     }
 }
 
@@ -126,48 +136,48 @@ impl<'t> Translator<'t> {
             let layout = Strides::of(ir, ty).ok_or("its memref's layout is not strided")?;
             let known = [&[layout.offset()], ty.shape(ir), layout.strides()].concat();
             for (number, known) in numbers.iter_mut().zip(known).filter(|&(_, known)| known != DYNAMIC) {
-                *number = self.index(known)?;
+                *number = self.index(known);
             }
         }
         let (sizes, strides) = numbers[1..].split_at(numbers.len() / 2);
         Ok(View { base, offset: numbers[0], sizes: sizes.to_vec(), strides: strides.to_vec() })
     }
 
-    fn placed(&self, op: Op, operand: usize) -> Placed {
+    fn element_type(&self, op: Op, operand: usize) -> Type {
         pointee(self.ir, op.operand(self.ir, operand).ty(self.ir))
     }
 
-    fn address(&mut self, view: &View<'t>, placed: Placed, indices: &[Expr<'t>]) -> Lowered<(Address<'t>, Placed)> {
-        let (base, step) = (self.base(&view.base, placed)?, self.layouts.of(placed)?.step());
-        Ok((Address { units: base.units + view.position(indices) * step, ..base }, placed))
+    fn address(&mut self, view: &View<'t>, element: Type, indices: &[Expr<'t>]) -> Lowered<(Address<'t>, Type)> {
+        let (base, step) = (self.base(&view.base, element)?, self.layouts.of(element)?.step());
+        Ok((Address { units: base.units + view.short_position(indices) * step, ..base }, element))
     }
 
     /// The element that a memref operand and the indices after it stand for.
-    pub(super) fn element(&mut self, op: Op, operand: usize) -> Lowered<(Address<'t>, Placed)> {
+    pub(super) fn element(&mut self, op: Op, operand: usize) -> Lowered<(Address<'t>, Type)> {
         let view = self.view(op, operand)?;
         let indices = self.scalars(op.operands(self.ir).skip(operand + 1).take(view.sizes.len()));
-        self.address(&view, self.placed(op, operand), &indices)
+        self.address(&view, self.element_type(op, operand), &indices)
     }
 
     /// A list in which each `DYNAMIC` stands for the next of `values`.
-    pub(super) fn mixed(&self, list: &[i64], values: &mut impl Iterator<Item = Value>) -> Lowered<Vec<Expr<'t>>> {
+    pub(super) fn mixed(&self, list: &[i64], values: &mut impl Iterator<Item = Value>) -> Vec<Expr<'t>> {
         let number = |&known: &i64| match (known == DYNAMIC).then(|| values.next()).flatten() {
-            Some(value) => Ok(self.scalar(value)),
+            Some(value) => self.scalar(value),
             None => self.index(known),
         };
         list.iter().map(number).collect()
     }
 
-    fn window(&self, op: Op) -> Lowered<[Vec<Expr<'t>>; 3]> {
+    fn window(&self, op: Op) -> [Vec<Expr<'t>>; 3] {
         let mut values = op.operands(self.ir).skip(1);
-        let mut list = |name| self.mixed(&numbers(self.ir, op, name), &mut values);
-        Ok([list("static_offsets")?, list("static_sizes")?, list("static_strides")?])
+        ["static_offsets", "static_sizes", "static_strides"]
+            .map(|name| self.mixed(&numbers(self.ir, op, name), &mut values))
     }
 
-    fn bytes_of(&mut self, placed: Placed, counts: impl Iterator<Item = u64>) -> Lowered<u64> {
-        match counts.fold(self.layouts.of(placed)?.size, u64::saturating_mul) {
+    fn bytes_of(&mut self, element: Type, counts: impl Iterator<Item = u64>) -> Lowered<u64> {
+        match counts.fold(self.layouts.of(element)?.size, u64::saturating_mul) {
             size @ ..=MAX_SIZE => Ok(size),
-            _ => Err("a memref of over 2 GiB is too large for the device's 32-bit `index`".into()),
+            _ => Err("a memref of over 2 GiB is too large for the device's 32-bit addresses".into()),
         }
     }
 
@@ -188,11 +198,11 @@ impl<'t> Translator<'t> {
         let (ir, ty) = (self.ir, value.ty(self.ir));
         let memref = ty.cast::<MemRefType>(ir).filter(|memref| memref.layout(ir).is_none());
         let shape = memref.ok_or("its memory needs a memref with the default layout")?.shape(ir);
-        let (sizes, placed) = (self.mixed(shape, &mut dynamic_sizes.iter().copied()).ok(), pointee(ir, ty));
-        let counts = sizes.iter().flatten().map(|size| size.known()).collect::<Option<Vec<_>>>();
-        let (sizes, counts) = sizes.zip(counts).ok_or("its memory needs a constant size that fits 32 bits")?;
-        let size = self.bytes_of(placed, counts.into_iter())?;
-        let alignment = alignment.filter(|n| n.is_power_of_two()).unwrap_or(1).max(self.layouts.of(placed)?.alignment);
+        let (sizes, element) = (self.mixed(shape, &mut dynamic_sizes.iter().copied()), pointee(ir, ty));
+        let counts = sizes.iter().map(|size| size.known()).collect::<Option<Vec<_>>>();
+        let counts = counts.ok_or("its memory needs a constant size")?;
+        let size = self.bytes_of(element, counts.into_iter())?;
+        let alignment = alignment.filter(|n| n.is_power_of_two()).unwrap_or(1).max(self.layouts.of(element)?.alignment);
         let shared = Some(Storage::Shared(SharedVariable::new(value.location(ir), size, alignment)));
         let node = match sharing {
             Some(Some(op)) => self.survey.find_or_add(Key::Declaration(op), shared),
@@ -203,7 +213,7 @@ impl<'t> Translator<'t> {
     }
 
     fn allocation(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, (_, is_shared)) = (self.ir, pointee(self.ir, self.result_type(op)));
+        let (ir, is_shared) = (self.ir, is_shared(self.ir, self.result_type(op)));
         if op.is::<memref::AllocOp>(ir) && self.survey.is_in_loop() {
             return Err("it is in a loop, and shaders have no heap".into());
         }
@@ -219,14 +229,14 @@ impl<'t> Translator<'t> {
         let name = op.symbol_references(ir).pop().and_then(|name| op.resolve_symbol(ir, name));
         let global = name.and_then(|op| op.cast::<memref::GlobalOp>(ir)).ok_or("its global is not found")?;
         let initial = global.initial_value(ir).filter(|value| !value.is::<UnitAttr>(ir));
-        match (pointee(ir, ty).1, initial) {
+        match (is_shared(ir, ty), initial) {
             (true, Some(_)) => Err("shared memory cannot have an initial value".into()),
             (true, None) => {
                 one(self.allocate(op.result_at(ir, 0), &[], global.alignment(ir), Some(Some(global.into())))?)
             }
             (false, _) if global.initial_value(ir).is_none() => Err("its global is only declared".into()),
             (false, _) => {
-                let sizes = self.mixed(ty.ranked_shape(ir).unwrap_or_default(), &mut std::iter::empty())?;
+                let sizes = self.mixed(ty.ranked_shape(ir).unwrap_or_default(), &mut std::iter::empty());
                 let known = self.survey.find(Key::Declaration(global.into()));
                 let node = known.map_or_else(|| self.define_global(global, ty, initial), Ok)?;
                 one(View::dense(&self.start_of(node), sizes))
@@ -235,18 +245,15 @@ impl<'t> Translator<'t> {
     }
 
     fn define_global(&mut self, global: memref::GlobalOp, ty: Type, initial: Option<Attribute>) -> Lowered<Node> {
-        let (ir, placed) = (self.ir, pointee(self.ir, ty));
+        let (ir, element) = (self.ir, pointee(self.ir, ty));
         if MemRefType::from_unchecked(ty).layout(ir).is_some() {
             return Err("its global needs the default layout".into());
         }
-        let size = self.bytes_of(placed, [ty.element_count(ir).unwrap_or(u64::MAX)].into_iter())?;
+        let size = self.bytes_of(element, [ty.element_count(ir).unwrap_or(u64::MAX)].into_iter())?;
         let mut pattern = Vec::new();
         if let Some(value) = initial {
-            let kind = Kind::of(ir, placed.0)?;
-            for bits in constant_bits(ir, value).ok_or("shaders have no such constant")? {
-                if kind == Kind::Index {
-                    self.index(bits as i64)?;
-                }
+            let kind = Kind::of(ir, element)?;
+            for bits in constant_bits(ir, value)? {
                 pattern.extend(&bits.to_le_bytes()[..kind.size() as usize]);
             }
         }
@@ -260,9 +267,6 @@ impl<'t> Translator<'t> {
 
     fn cast(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ty, view) = (self.result_type(op), self.view(op, 0)?);
-        if self.layouts.leaves(self.placed(op, 0))? != self.layouts.leaves(pointee(self.ir, ty))? {
-            return Err("an `index` has another size in shared memory than elsewhere".into());
-        }
         if ty.ranked_shape(self.ir).is_some_and(|shape| shape.len() != view.sizes.len()) {
             return Err("its operand has another rank".into());
         }
@@ -270,25 +274,25 @@ impl<'t> Translator<'t> {
     }
 
     fn copy_memref(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let ends = [(self.view(op, 0)?, self.placed(op, 0)), (self.view(op, 1)?, self.placed(op, 1))];
+        let ends = [(self.view(op, 0)?, self.element_type(op, 0)), (self.view(op, 1)?, self.element_type(op, 1))];
         self.copy_from(&ends, &mut Vec::new()).map(|()| Vec::new())
     }
 
     /// Copies the elements whose first indices are these.
-    fn copy_from(&mut self, ends: &[(View<'t>, Placed); 2], indices: &mut Vec<Expr<'t>>) -> Lowered {
+    fn copy_from(&mut self, ends: &[(View<'t>, Type); 2], indices: &mut Vec<Expr<'t>>) -> Lowered {
         let [(source, from), (target, to)] = ends;
         let Some(&size) = source.sizes.get(indices.len()) else {
             let ends = [self.address(source, *from, indices)?, self.address(target, *to, indices)?];
             return self.copy(ends);
         };
-        self.code.count_to(size, |index| {
-            indices.push(index);
+        self.code.count_to(size.low(), |index| {
+            indices.push(index.convert(PAIR));
             self.nested(true, |this| this.copy_from(ends, indices))
         })
     }
 
     fn subview(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, source, [offsets, sizes, steps]) = (self.ir, self.view(op, 0)?, self.window(op)?);
+        let (ir, source, [offsets, sizes, steps]) = (self.ir, self.view(op, 0)?, self.window(op));
         let mut view = View { offset: source.position(&offsets), ..View::dense(&source.base, Vec::new()) };
         let shape = self.result_type(op).ranked_shape(ir).unwrap_or_default();
         for (dim, size) in numbers(ir, op, "static_sizes").into_iter().enumerate() {
@@ -304,9 +308,9 @@ impl<'t> Translator<'t> {
     fn view_of_bytes(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, ty) = (self.ir, self.result_type(op));
         let (source, shift) = (self.view(op, 0)?, self.operand(op, 1).lanes[0]);
-        let (start, _) = self.address(&source, self.placed(op, 0), &[shift])?;
-        let (placed, shape) = (pointee(ir, ty), ty.ranked_shape(ir).unwrap_or_default());
-        let layout = self.layouts.of(placed)?;
+        let (start, _) = self.address(&source, self.element_type(op, 0), &[shift])?;
+        let (element, shape) = (pointee(ir, ty), ty.ranked_shape(ir).unwrap_or_default());
+        let layout = self.layouts.of(element)?;
         if layout.holds_addresses {
             return Err("bytes cannot be seen as addresses".into());
         }
@@ -314,20 +318,20 @@ impl<'t> Translator<'t> {
             *variable =
                 SharedVariable::new(variable.location(), variable.size(), variable.alignment().max(layout.unit));
         }
-        one(View::dense(&self.pointer(start, placed)?, self.mixed(shape, &mut op.operands(ir).skip(2))?))
+        one(View::dense(&self.pointer(start, element)?, self.mixed(shape, &mut op.operands(ir).skip(2))))
     }
 
     fn expand(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, source) = (self.ir, self.view(op, 0)?);
-        let sizes = self.mixed(&numbers(ir, op, "static_output_shape"), &mut op.operands(ir).skip(1))?;
+        let sizes = self.mixed(&numbers(ir, op, "static_output_shape"), &mut op.operands(ir).skip(1));
         let strides = groups(ir, op).zip(&source.strides).flat_map(|(group, &last)| dense_strides(&sizes[group], last));
         // A memref of rank 0 has no groups.
-        let strides = strides.chain(std::iter::repeat(self.code.word(1))).take(sizes.len()).collect();
+        let strides = strides.chain(std::iter::repeat(self.index(1))).take(sizes.len()).collect();
         one(View { sizes, strides, ..source })
     }
 
     fn collapse(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (source, unit) = (self.view(op, 0)?, self.code.word(1));
+        let (source, unit) = (self.view(op, 0)?, self.index(1));
         // The stride of a dimension of size 1 means nothing.
         let merge = |(size, stride): (Expr<'t>, Expr<'t>), dim: usize| {
             (size * source.sizes[dim], source.sizes[dim].eq(1).select(stride, source.strides[dim]))
@@ -338,13 +342,13 @@ impl<'t> Translator<'t> {
 
     fn reshape(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let shape = self.result_type(op).ranked_shape(self.ir).ok_or("its result has no rank")?;
-        let (list, placed, mut sizes) = (self.view(op, 1)?, self.placed(op, 1), Vec::new());
+        let (list, element, mut sizes) = (self.view(op, 1)?, self.element_type(op, 1), Vec::new());
         for (dim, &known) in (0..).zip(shape) {
             sizes.push(if known == DYNAMIC {
-                let (address, _) = self.address(&list, placed, &[self.code.word(dim)])?;
-                Self::to_index(self.load(address, placed)?.lanes[0], Kind::of(self.ir, placed.0)?)
+                let (address, _) = self.address(&list, element, &[self.index(dim)])?;
+                Int::new(self.load(address, element)?.lanes[0], Kind::of(self.ir, element)?.width()).into_pair(true)
             } else {
-                self.index(known)?
+                self.index(known)
             });
         }
         one(View::dense(&self.view(op, 0)?.base, sizes))

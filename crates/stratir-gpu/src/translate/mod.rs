@@ -8,30 +8,47 @@ mod access;
 mod arith;
 mod control;
 mod gpu;
+mod index;
 mod interface;
 mod memory;
 mod memref;
 mod plan;
+mod rounding;
+pub(crate) mod status;
 mod survey;
 mod vector;
 
+use std::rc::Rc;
+
 use hashbrown::{HashMap, HashSet};
-use naga::Handle;
 use stratir::OpKind;
 use stratir::prelude::*;
 use stratir_dialects::gpu::GpuFuncOp;
 
+pub(crate) use self::index::Indices;
 pub(crate) use self::interface::{Interface, Resource};
 #[cfg(feature = "launch")]
 pub(crate) use self::interface::{Parameter, Word};
 use self::plan::Plan;
 use self::survey::{Node, Survey};
-use crate::code::{Code, Expr, ExprHandle};
+use crate::code::{Code, Expr, ExprHandle, Program};
 use crate::layout::Layouts;
 use crate::number::Kind;
 
 /// Inlining can double a kernel at each level of calls. No driver would compile one that is larger than this.
 const MAX_STEPS: usize = 1 << 20;
+
+/// Who is to run a translation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A host that knows only the documented bindings.
+    Shader,
+    /// A launch that keeps to those bindings, and also reads the [`status`].
+    Launch,
+    /// Any other launch. Its buffers all get one type, so that any can stand in for another, and each argument says
+    /// where in its buffer it starts. Its `index` arguments have two words.
+    GeneralLaunch,
+}
 
 /// Why an op has no translation.
 enum Refusal {
@@ -111,6 +128,7 @@ impl<'t> Rules<'t> {
 struct Translator<'t> {
     ir: &'t Ir,
     code: &'t Code,
+    indices: &'t Indices,
     /// Absent during the survey.
     plan: Option<&'t Plan>,
     survey: Survey,
@@ -126,18 +144,21 @@ struct Translator<'t> {
     /// The variable of each of the plan's homes, from its first use on.
     homes: HashMap<usize, ExprHandle>,
     builtins: HashMap<naga::BuiltIn, ExprHandle>,
-    words: Option<Handle<naga::GlobalVariable>>,
+    /// What is to point to the uniform struct, once all its members are known.
+    words: Option<ExprHandle>,
+    never: Option<Expr<'t>>,
 }
 
 impl<'t> Translator<'t> {
-    fn new(ir: &'t Ir, code: &'t Code, plan: Option<&'t Plan>, kernel: GpuFuncOp) -> Self {
+    fn new(ir: &'t Ir, code: &'t Code, indices: &'t Indices, plan: Option<&'t Plan>, kernel: GpuFuncOp) -> Self {
         let mut rules = Rules { context: ir, table: HashMap::new() };
-        for add in [arith::add, control::add, gpu::add, memory::add, memref::add, vector::add] {
+        for add in [arith::add, control::add, gpu::add, memory::add, memref::add, rounding::add, vector::add] {
             add(&mut rules);
         }
         Self {
             ir,
             code,
+            indices,
             plan,
             survey: Survey::default(),
             rules: rules.table,
@@ -150,6 +171,7 @@ impl<'t> Translator<'t> {
             homes: HashMap::new(),
             builtins: HashMap::new(),
             words: None,
+            never: None,
         }
     }
 
@@ -163,14 +185,14 @@ impl<'t> Translator<'t> {
     fn region(&mut self, region: Region, arguments: Vec<Val<'t>>) -> Lowered<Vec<Val<'t>>> {
         let ir = self.ir;
         let Some(block) = region.entry(ir) else { return Ok(Vec::new()) };
-        self.values.extend(block.arguments(ir).zip(arguments));
+        self.define(block.arguments(ir), arguments);
         for op in block.ops(ir) {
             let placed = |refusal: Refusal| Refusal::Placed(refusal.at(ir, op));
             if op.next(ir).is_none() {
                 return control::check_terminator(ir, op).map(|()| self.operands(op)).map_err(placed);
             }
             let results = stratir::with_stack(|| self.op(op)).map_err(placed)?;
-            self.values.extend(op.results(ir).zip(results));
+            self.define(op.results(ir), results);
         }
         Ok(Vec::new())
     }
@@ -216,16 +238,6 @@ impl<'t> Translator<'t> {
     fn kind(&self, value: Value) -> Lowered<Kind> {
         Ok(Kind::of(self.ir, value.ty(self.ir).element_or_self(self.ir))?)
     }
-
-    /// A constant `index`, which must fit.
-    fn index(&self, number: i64) -> Lowered<Expr<'t>> {
-        let fitting = i32::try_from(number).map_err(|_| overflow(number))?;
-        Ok(self.code.word(fitting.cast_unsigned().into()))
-    }
-}
-
-pub(crate) fn overflow(number: impl std::fmt::Display) -> String {
-    format!("{number} overflows `index`, which has 32 bits on the device")
 }
 
 fn one<'t>(result: impl Into<Val<'t>>) -> Lowered<Vec<Val<'t>>> {
@@ -239,17 +251,17 @@ pub(crate) fn as_kernel(ir: &Ir, op: Op) -> Option<GpuFuncOp> {
 /// What a first walk over a kernel finds.
 pub(crate) struct Surveyed {
     kernel: GpuFuncOp,
+    indices: Rc<Indices>,
     survey: Survey,
 }
 
-pub(crate) fn survey(ir: &Ir, op: Op) -> Result<Surveyed> {
-    let kernel = as_kernel(ir, op).ok_or_else(|| op.error(ir, "is not a kernel"))?;
+pub(crate) fn survey(ir: &Ir, kernel: GpuFuncOp, indices: &Rc<Indices>) -> Result<Surveyed> {
     let code = Code::default();
-    let mut translator = Translator::new(ir, &code, None, kernel);
+    let mut translator = Translator::new(ir, &code, indices, None, kernel);
     translator.kernel(kernel)?;
     let mut survey = translator.survey;
     survey.finish();
-    Ok(Surveyed { kernel, survey })
+    Ok(Surveyed { kernel, indices: Rc::clone(indices), survey })
 }
 
 impl Surveyed {
@@ -257,26 +269,23 @@ impl Surveyed {
         self.survey.shared_layout()
     }
 
-    /// Adds the kernel to `module`, as an entry point that still needs [`Interface::set_block_size`].
-    ///
-    /// If buffers `may_overlap`, they all get one type, so that any can stand in for another, and each argument says
-    /// where in its buffer it starts.
+    /// Adds the kernel to `program`, as an entry point that still needs [`Interface::set_block_size`].
     pub(crate) fn translate(
         &self,
         ir: &Ir,
-        module: &mut naga::Module,
+        program: &mut Program,
         name: String,
-        may_overlap: bool,
+        purpose: Purpose,
     ) -> Result<Interface> {
-        let plan = Plan::new(&self.survey, may_overlap).map_err(|refusal| refusal.at(ir, self.kernel.into()))?;
-        let code = Code::new(std::mem::take(module));
-        let mut translator = Translator::new(ir, &code, Some(&plan), self.kernel);
+        let plan = Plan::new(&self.survey, purpose).map_err(|refusal| refusal.at(ir, self.kernel.into()))?;
+        let code = Code::new(std::mem::take(program));
+        let mut translator = Translator::new(ir, &code, &self.indices, Some(&plan), self.kernel);
         translator.kernel(self.kernel)?;
-        let interface = translator.finish_interface(&name);
-        let (stage, mut function) = (naga::ShaderStage::Compute, code.function.take());
+        let interface = translator.finish_interface();
+        let (stage, mut function) = (naga::ShaderStage::Compute, code.finish());
         function.name = Some(name.clone());
-        *module = code.module.take();
-        module.entry_points.push(naga::EntryPoint {
+        *program = code.program.take();
+        program.module.entry_points.push(naga::EntryPoint {
             name,
             stage,
             early_depth_test: None,

@@ -3,7 +3,7 @@
 use naga::Scalar;
 
 use super::survey::{Node, Storage, Survey, Usage};
-use super::{Lowered, Resource};
+use super::{Lowered, Purpose, Resource};
 use crate::layout::MAX_SIZE;
 use crate::shared::Moment;
 
@@ -41,11 +41,11 @@ pub(super) struct Plan {
     /// Whether each barrier must order accesses to buffers too.
     pub(super) orders_buffers: Vec<bool>,
     pub(super) is_flat: bool,
-    pub(super) may_overlap: bool,
+    pub(super) purpose: Purpose,
 }
 
 impl Plan {
-    pub(super) fn new(survey: &Survey, may_overlap: bool) -> Lowered<Self> {
+    pub(super) fn new(survey: &Survey, purpose: Purpose) -> Lowered<Self> {
         let count = survey.entries.len();
         let mut plan = Self {
             homes: Vec::new(),
@@ -54,7 +54,7 @@ impl Plan {
             followers: vec![Vec::new(); count],
             orders_buffers: Vec::new(),
             is_flat: survey.is_flat,
-            may_overlap,
+            purpose,
         };
         let is_argument = |storage: &Storage| matches!(storage, Storage::Bound(Resource::Argument(_)));
         let arguments = survey.entries.iter().filter(|entry| entry.storage.as_ref().is_some_and(is_argument));
@@ -63,7 +63,8 @@ impl Plan {
         for (node, entry) in survey.entries.iter().enumerate() {
             let Some(storage) = &entry.storage else { continue };
             plan.followers[entry.leader].push(node);
-            let usage = if may_overlap && is_argument(storage) { all_arguments } else { entry.usage };
+            let usage =
+                if purpose == Purpose::GeneralLaunch && is_argument(storage) { all_arguments } else { entry.usage };
             let size = match storage {
                 Storage::Shared(_) => continue,
                 Storage::Bound(_) => {

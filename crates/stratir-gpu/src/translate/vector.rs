@@ -14,7 +14,9 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("vector.from_elements", |this, op| one(this.scalars(op.operands(this.ir))));
     rules.add("vector.to_elements", |this, op| Ok(this.operand(op, 0).lanes.into_iter().map(Val::from).collect()));
     rules.add("vector.shape_cast", |this, op| Ok(this.operands(op)));
-    rules.add("vector.step", |this, op| one((0..this.lane_count(op)?).map(|n| this.code.word(n)).collect::<Vec<_>>()));
+    rules.add("vector.step", |this, op| {
+        one((0..this.lane_count(op)?).map(|n| this.index(n as i64)).collect::<Vec<_>>())
+    });
     rules.add("vector.broadcast", Translator::broadcast);
     rules.add("vector.extract", Translator::extract);
     rules.add("vector.insert", Translator::insert);
@@ -49,7 +51,7 @@ fn indices_backwards(shape: &[i64], number: u64) -> impl Iterator<Item = u64> {
 
 impl<'t> Translator<'t> {
     fn lane_count(&mut self, op: Op) -> Lowered<u64> {
-        Ok(self.layouts.of((self.result_type(op), false))?.lanes)
+        Ok(self.layouts.of(self.result_type(op))?.lanes)
     }
 
     fn broadcast(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
@@ -64,15 +66,16 @@ impl<'t> Translator<'t> {
     }
 
     /// Which part of the vector at `operand` the op's position picks, and how many elements a part has.
-    fn position(&self, op: Op, operand: usize) -> Lowered<(Expr<'t>, usize)> {
+    fn position(&self, op: Op, operand: usize) -> (Expr<'t>, usize) {
         let (ir, shape) = (self.ir, shape(self.ir, op.operand(self.ir, operand)));
-        let indices = self.mixed(&numbers(ir, op, "static_position"), &mut op.operands(ir).skip(operand + 1))?;
-        let part = indices.iter().zip(shape).fold(self.code.word(0), |sum, (&index, &size)| sum * size as u64 + index);
-        Ok((part, shape[indices.len()..].iter().product::<i64>() as usize))
+        let indices = self.mixed(&numbers(ir, op, "static_position"), &mut op.operands(ir).skip(operand + 1));
+        let part =
+            indices.iter().zip(shape).fold(self.code.word(0), |sum, (&index, &size)| sum * size as u64 + index.low());
+        (part, shape[indices.len()..].iter().product::<i64>() as usize)
     }
 
     fn extract(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let ((wanted, size), source) = (self.position(op, 0)?, self.operand(op, 0).lanes);
+        let ((wanted, size), source) = (self.position(op, 0), self.operand(op, 0).lanes);
         let mut lanes = source[..size].to_vec();
         for (number, part) in (0_u64..).zip(source.chunks(size)).skip(1) {
             let is_wanted = wanted.eq(number);
@@ -82,7 +85,7 @@ impl<'t> Translator<'t> {
     }
 
     fn insert(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let ((wanted, size), value, mut whole) = (self.position(op, 1)?, self.operand(op, 0), self.operand(op, 1));
+        let ((wanted, size), value, mut whole) = (self.position(op, 1), self.operand(op, 0), self.operand(op, 1));
         for (number, part) in (0_u64..).zip(whole.lanes.chunks_mut(size)) {
             let is_wanted = wanted.eq(number);
             part.iter_mut().zip(&value.lanes).for_each(|(lane, &new)| *lane = is_wanted.select(new, *lane));
@@ -99,8 +102,11 @@ impl<'t> Translator<'t> {
 
     fn regroup_bits(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (from, to) = (self.kind(op.operand(self.ir, 0))?, self.kind(op.result_at(self.ir, 0))?);
-        if from != to && [from, to].contains(&Kind::Index) {
-            return Err("an `index` has another width on the device".into());
+        if from == to {
+            return Ok(self.operands(op));
+        }
+        if self.indices.is_narrow && [from, to].contains(&Kind::Index) {
+            return Err("an `index` has 32 bits in this module, but takes 64 in a vector".into());
         }
         let (source, [from_width, to_width]) =
             (self.operand(op, 0).lanes, [from, to].map(|kind| u64::from(kind.width())));
@@ -117,16 +123,16 @@ impl<'t> Translator<'t> {
 
     /// Where each element of a vector goes in the memref at `operand`.
     fn spread(&mut self, op: Op, operand: usize, vector: Value) -> Lowered<(Kind, Vec<Address<'t>>)> {
-        let (ir, (first, placed), strides) = (self.ir, self.element(op, operand)?, self.view(op, operand)?.strides);
-        let (leaves, layout) = (self.layouts.leaves(placed)?, self.layouts.of((vector.ty(ir), false))?);
+        let (ir, (first, element), strides) = (self.ir, self.element(op, operand)?, self.view(op, operand)?.strides);
+        let (leaves, layout) = (self.layouts.leaves(element)?, self.layouts.of(vector.ty(ir))?);
         let (kind, shape) = (leaves.first().ok_or("its elements are empty")?.1, shape(ir, vector));
         if layout.is_packed {
             return Err("memory cannot hold a vector whose elements are not whole bytes".into());
         }
-        if placed.0.is::<VectorType>(ir) {
+        if element.is::<VectorType>(ir) {
             return Ok((kind, leaves.iter().map(|&(offset, _)| first.after(offset)).collect()));
         }
-        let strides = strides.iter().rev().copied().chain(std::iter::repeat(self.code.word(1)));
+        let strides = strides.iter().rev().map(|stride| stride.low()).chain(std::iter::repeat(self.code.word(1)));
         let address = |number| {
             let steps = indices_backwards(shape, number).zip(strides.clone());
             Address { units: steps.fold(first.units, |sum, (index, stride)| sum + stride * index), ..first }

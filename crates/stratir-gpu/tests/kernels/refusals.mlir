@@ -1,6 +1,5 @@
 // Launches that a device cannot run. Each function is an entry of its own.
 //
-// RUN: not stratir run %s --entry wide_index 2>&1 | FileCheck %s --check-prefix=INDEX
 // RUN: not stratir run %s --entry wide_memref 2>&1 | FileCheck %s --check-prefix=MEMREF
 // RUN: not stratir run %s --entry many_threads 2>&1 | FileCheck %s --check-prefix=THREADS
 // RUN: not stratir run %s --entry empty_block 2>&1 | FileCheck %s --check-prefix=EMPTY
@@ -44,15 +43,7 @@ module attributes {gpu.container_module} {
     return
   }
 
-  // INDEX: refusals.mlir:42:5: error: the kernel `plain` cannot be launched: argument 0 is refused: 2147483648 overflows `index`
-  func.func @wide_index() {
-    %c1 = arith.constant 1 : index
-    %n = arith.constant 2147483648 : index
-    func.call @plain(%c1, %c1, %n, %c1) : (index, index, index, index) -> ()
-    return
-  }
-
-  // MEMREF: argument 1 is refused: its size 4294967297 overflows `index`, which has 32 bits
+  // MEMREF: refusals.mlir:41:5: error: the kernel `plain` cannot be launched: argument 1 is refused: its size 4294967297 overflows the 32 bits
   func.func @wide_memref() {
     %c1 = arith.constant 1 : index
     %n = arith.constant 4294967297 : index
@@ -60,7 +51,7 @@ module attributes {gpu.container_module} {
     return
   }
 
-  // THREADS: the number of threads in 65535x1x1 blocks of 65535x1x1 overflows `index`
+  // THREADS: the number of threads in 65535x1x1 blocks of 65535x1x1 overflows the 32 bits
   func.func @many_threads() {
     %c1 = arith.constant 1 : index
     %n = arith.constant 65535 : index

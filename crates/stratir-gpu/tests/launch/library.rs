@@ -68,7 +68,11 @@ fn arguments_that_do_not_fit_are_refused() {
         (0, vec![whole(), Argument::strided(&a, 0, &[2], &[2]), 1.into()], "its shape or layout is not"),
         (0, vec![whole(), (&foreign).into(), 1.into()], "a buffer belongs to another device"),
         (1, vec![whole(), Argument::index(0), whole()], "leaves several sizes open"),
-        (1, vec![square(), Argument::index(1 << 31), whole()], "2147483648 overflows `index`"),
+        (
+            1,
+            vec![Argument::strided(&a, 0, &[1 << 31, 1], &[0, 0]), Argument::index(0), whole()],
+            "size 2147483648 overflows",
+        ),
         (1, vec![square(), Argument::index(0), (&empty).into()], "`global<1>` takes 4 bytes, but the buffer has 0"),
     ];
     for (kernel, arguments, expected) in cases {
@@ -99,7 +103,32 @@ fn a_long_loop_runs_in_full_or_is_an_error() {
         count.launch([1; 3], [1; 3], &[(&out).into(), trips.into()]).unwrap();
         match device.wait() {
             Ok(()) => assert_eq!(read_ints(&out), [trips - 1]),
-            Err(error) => assert!(trips > 65535 && error.to_string().contains("loops early"), "{error}"),
+            Err(error) => {
+                assert!(trips > 65535 && error.to_string().contains("loops early"), "{error}");
+                assert!(out.read().is_err(), "the buffer is wrong, though the fault is already reported");
+            }
         }
+    }
+}
+
+#[test]
+fn a_long_loop_is_watched_even_if_the_kernel_takes_every_binding() {
+    let device = Device::open_baseline().unwrap();
+    let parameters: String = (0..8).map(|n| format!("%b{n}: memref<i32>, ")).collect();
+    let stores: String = (0..8).map(|n| format!("memref.store %i, %b{n}[] : memref<i32>\n")).collect();
+    let (ir, module) = parse(&format!(
+        "gpu.module @kernels {{ gpu.func @count({parameters} %trips: i32) kernel {{
+           %c0 = arith.constant 0 : i32
+           %c1 = arith.constant 1 : i32
+           scf.for %i = %c0 to %trips step %c1 : i32 {{ {stores} }}
+           gpu.return
+         }} }}"
+    ));
+    let buffers = [(); 8].map(|()| device.zeroed_buffer(4).unwrap());
+    let arguments: Vec<_> = buffers.iter().map(Argument::from).chain([100_000.into()]).collect();
+    device.compile(&ir, module).unwrap()[0].launch([1; 3], [1; 3], &arguments).unwrap();
+    match device.wait() {
+        Ok(()) => assert_eq!(read_ints(&buffers[7]), [99_999]),
+        Err(error) => assert!(error.to_string().contains("loops early"), "{error}"),
     }
 }

@@ -1,7 +1,10 @@
 //! The tests that need an adapter. `cargo test --workspace --test launch` runs them.
 
+mod indices;
 mod library;
+mod math;
 mod numbers;
+mod rounding;
 mod threads;
 
 use stratir::builtin::ModuleOp;

@@ -102,14 +102,13 @@ fn compare_with_folds(ty: &str, cases: &[Case], samples: &[u64]) {
     assert!(compared.iter().all(|&count| count > 0), "{ty}: some op never folds: {compared:?}");
 }
 
-/// There is no answer for poison. A device may drop a zero's sign, a NaN's payload, and all of a subnormal.
+/// There is no answer for poison. A device may drop a NaN's payload.
 fn agrees(context: &Context, expected: Attribute, found: u64) -> Option<bool> {
     let Some(expected) = expected.cast::<FloatAttr>(context).map(|float| float.value(context)) else {
         return Some(expected.cast::<IntegerAttr>(context)?.value(context).to_u64()? == found);
     };
     let found = Float::from_bits(expected.format(), found.into());
-    let is_tiny = |float: Float| float.is_zero() || float.is_denormal();
-    Some(expected.bits() == found.bits() || expected.is_nan() && found.is_nan() || is_tiny(expected) && is_tiny(found))
+    Some(expected.bits() == found.bits() || expected.is_nan() && found.is_nan())
 }
 
 #[test]
@@ -158,7 +157,9 @@ fn floats() {
         }
         let samples =
             [0.0, -0.0, 0.5, -1.0, 2.5, -3.5, 0.1, 7.0, 200.75, 6e4, 1e9, f64::INFINITY, -f64::INFINITY, f64::NAN];
-        compare_with_folds(ty, &all, &samples.map(|value| Float::from_f64(format, value).bits() as u64));
+        let subnormals = [1, 77, 300 | (1 << (format.width() - 1))];
+        let samples = samples.map(|value| Float::from_f64(format, value).bits() as u64);
+        compare_with_folds(ty, &all, &[&samples[..], &subnormals].concat());
     }
 }
 
@@ -172,70 +173,4 @@ fn rounding() {
         let all = cases("math.ceil math.floor math.trunc math.round math.roundeven", "%a", ty, ty);
         compare_with_folds(ty, &all, &samples);
     }
-}
-
-/// By Simpson's rule, over a range beyond which nothing is left.
-fn erfc(x: f64) -> f64 {
-    let (x, step) = (x.clamp(-12.0, 12.0), 1.0 / 256.0);
-    let term = |n: i32| f64::from(if n == 0 { 1 } else { 2 + n % 2 * 2 }) * (-(x + f64::from(n) * step).powi(2)).exp();
-    (0..24 * 256).map(term).sum::<f64>() * step / 3.0 * std::f64::consts::FRAC_2_SQRT_PI
-}
-
-type Reference = fn(f64, f64) -> f64;
-
-fn compare_with_references(format: FloatFormat, functions: &[(&str, Reference)], samples: &[f64], tolerance: f64) {
-    let ty = format!("f{}", format.width());
-    let all: Vec<_> = functions.iter().map(|(op, _)| (format!("math.{op} : {ty}"), ty.clone(), 1)).collect();
-    let samples: Vec<_> = samples.iter().map(|&value| Float::from_f64(format, value).bits() as u64).collect();
-    let ((ir, module), pairs) = (parse(&kernel(&ty, &all)), pairs(&samples));
-    let (number, mut wrong) = (|bits: u64| Float::from_bits(format, bits.into()).to_f64(), Vec::new());
-    for (&[a, b], row) in pairs.iter().zip(run(&ir, module.into(), &pairs, all.len()).chunks(all.len())) {
-        for ((name, reference), found) in functions.iter().zip(row.iter().copied().map(number)) {
-            let expected = Float::from_f64(format, reference(number(a), number(b))).to_f64();
-            let is_near = (found - expected).abs() <= tolerance * expected.abs() + 1e-30 && expected.is_finite();
-            if !(is_near || found == expected || found.is_nan() && expected.is_nan()) {
-                wrong.push(format!("{name} of {:e}, {:e} gives {found:e}, not {expected:e}", number(a), number(b)));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[test]
-fn approximate_functions() {
-    let functions: [(&str, Reference); _] = [
-        ("powf %a, %b", f64::powf),
-        ("fma %a, %b, %a", |a, b| a * b + a),
-        ("clampf %a to [%b, %b]", |a, b| if a.is_nan() { a } else { b }),
-        ("sqrt %a", |a, _| a.sqrt()),
-        ("cbrt %a", |a, _| a.cbrt()),
-        ("exp %a", |a, _| a.exp()),
-        ("expm1 %a", |a, _| a.exp_m1()),
-        ("log %a", |a, _| a.ln()),
-        ("log10 %a", |a, _| a.log10()),
-        ("log1p %a", |a, _| a.ln_1p()),
-        ("sinh %a", |a, _| a.sinh()),
-        ("cosh %a", |a, _| a.cosh()),
-        ("tanh %a", |a, _| a.tanh()),
-        ("sin %a", |a, _| a.sin()),
-        ("atan %a", |a, _| a.atan()),
-        ("erf %a", |a, _| if a.abs() < 1e-3 { a * std::f64::consts::FRAC_2_SQRT_PI } else { 1.0 - erfc(a) }),
-        ("erfc %a", |a, _| erfc(a)),
-    ];
-    let samples = [0.0, 1e-6, -0.3, 0.49, 0.51, 1.0, -1.0, 1.24, -1.26, 2.0, -3.0, 5.5, 60.0, -200.0];
-    compare_with_references(FloatFormat::F32, &functions, &samples, 5e-5);
-}
-
-#[test]
-fn exponentials_and_logarithms_of_doubles() {
-    let functions: [(&str, Reference); _] = [
-        ("exp %a", |a, _| a.exp()),
-        ("exp2 %a", |a, _| a.exp2()),
-        ("log %a", |a, _| a.ln()),
-        ("log2 %a", |a, _| a.log2()),
-        ("log10 %a", |a, _| a.log10()),
-    ];
-    let ordinary = [0.0, 1e-300, -0.3, 0.999, 1.0, 1.42, 8.0, -60.5, 709.7, 710.0, 1023.9, 1e300];
-    let samples = [&ordinary[..], &[f64::INFINITY, -f64::INFINITY, f64::NAN]].concat();
-    compare_with_references(FloatFormat::F64, &functions, &samples, 1e-13);
 }

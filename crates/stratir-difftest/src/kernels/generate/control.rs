@@ -1,5 +1,6 @@
 //! Conditionals and loops. Each loop carries the instance of its trip as its first value.
 
+use super::numbers::width;
 use super::{I32, INDEX, Type, Writer};
 
 impl Writer<'_> {
@@ -55,17 +56,41 @@ impl Writer<'_> {
         self.leave("scf.yield", Some(next), types);
     }
 
-    fn counted_loop(&mut self, types: &[Type]) -> Vec<String> {
+    /// The bounds and the step of a loop of a few trips over small indices.
+    fn small_bounds(&mut self) -> [String; 3] {
         let (lower, upper, step) = (self.index_below(2), self.index_below(4), self.index_below(2));
-        let one = self.literal(1, INDEX);
-        let [upper, step] = [upper, step].map(|value| self.temporary(format_args!("index.add {value}, {one}")));
+        let [upper, step] = [upper, step].map(|value| self.with_literal("addi", &value, 1, INDEX));
+        [lower, upper, step]
+    }
+
+    /// Any bounds, and a step of at least an eighth of all numbers, so that the counter often would wrap.
+    fn wide_bounds(&mut self, ty: Type) -> [String; 3] {
+        let (lower, upper, step) = (self.operand(ty), self.operand(ty), self.operand(ty));
+        let (mut bounds, mut bits) = ([lower, upper], width(ty));
+        if ty == INDEX && self.random.one_in(2) {
+            bits = 32;
+            bounds = bounds.map(|bound| self.with_literal("andi", &bound, u32::MAX, ty));
+        }
+        let large = self.with_literal("ori", &step, 1_u64 << (bits - 3), ty);
+        let [lower, upper] = bounds;
+        [lower, upper, self.with_literal("andi", &large, (1_u64 << (bits - 1)) - 1, ty)]
+    }
+
+    fn counted_loop(&mut self, types: &[Type]) -> Vec<String> {
+        let (ty, [lower, upper, step]) = if self.random.one_in(2) {
+            (INDEX, self.small_bounds())
+        } else {
+            let ty = self.random.pick(&["i8", "i16", I32, "i64", INDEX]);
+            (ty, self.wide_bounds(ty))
+        };
+        let keyword = self.random.pick(&["", "", "unsigned "]);
         let ((mut names, bindings, all_types), counter) = (self.carried(types), self.names(1).remove(0));
-        let head =
-            format!("scf.for {counter} = {lower} to {upper} step {step} iter_args({bindings}) -> ({all_types}) {{");
+        let range = format!("{keyword}{counter} = {lower} to {upper} step {step}");
+        let head = format!("scf.for {range} iter_args({bindings}) -> ({all_types}) : {ty} {{");
         let results = self.start(names.len(), head).split_off(1);
         let (trip, statements) = (std::mem::replace(&mut names[0], counter), 1 + self.random.below(5));
         let outer = std::mem::replace(&mut self.instance, trip.clone());
-        self.region(&names, &[&[INDEX], types].concat(), statements, |this| this.end_trip(&trip, types));
+        self.region(&names, &[&[ty], types].concat(), statements, |this| this.end_trip(&trip, types));
         self.line("}");
         self.instance = outer;
         results

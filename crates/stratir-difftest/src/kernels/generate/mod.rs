@@ -1,5 +1,5 @@
-//! Random structured kernels, as text. Each is free of races and of undefined behaviour, and its values depend neither
-//! on the width of `index` nor on how floats are rounded. This file has the functions and the probes.
+//! Random structured kernels, as text. Each is free of races and of undefined behaviour, and its values do not
+//! depend on how floats are rounded. This file has the functions and the probes.
 
 mod control;
 mod memory;

@@ -1,4 +1,4 @@
-//! Arithmetic. An `index` stays below 256, and a float is a whole number of at most 1024, so all results are exact.
+//! Arithmetic. An `index` has any size, and a float is a whole number of at most 1024, so that it is exact.
 
 use std::fmt::Display;
 
@@ -6,8 +6,8 @@ use super::{FLOATS, I32, INDEX, NUMBERS, Type, WORDS, Writer};
 
 const PREDICATES: [&str; 8] = ["eq", "ne", "slt", "sle", "sgt", "ult", "uge", "ugt"];
 
-fn width(ty: Type) -> u32 {
-    ty[1..].parse().unwrap_or(32)
+pub(super) fn width(ty: Type) -> u32 {
+    ty[1..].parse().unwrap_or(if ty == INDEX { 64 } else { 32 })
 }
 
 impl Writer<'_> {
@@ -21,7 +21,7 @@ impl Writer<'_> {
         self.temporary(format_args!("arith.constant {value} : {ty}"))
     }
 
-    fn with_literal(&mut self, op: &str, value: &str, literal: impl Display, ty: Type) -> String {
+    pub(super) fn with_literal(&mut self, op: &str, value: &str, literal: impl Display, ty: Type) -> String {
         let literal = self.literal(literal, ty);
         self.temporary(format_args!("arith.{op} {value}, {literal} : {ty}"))
     }
@@ -34,12 +34,11 @@ impl Writer<'_> {
     pub(super) fn bits_of(&mut self, value: &str, ty: Type) -> String {
         match ty {
             I32 => value.into(),
-            INDEX => self.cast("index_cast", value, ty, I32),
             "f32" => self.cast("fptosi", value, ty, I32),
-            "i64" => {
+            "i64" | INDEX => {
                 let high = self.with_literal("shrui", value, 32, ty);
-                let sum = self.temporary(format_args!("arith.addi {value}, {high} : i64"));
-                self.cast("trunci", &sum, ty, I32)
+                let sum = self.temporary(format_args!("arith.addi {value}, {high} : {ty}"));
+                self.cast(if ty == INDEX { "index_cast" } else { "trunci" }, &sum, ty, I32)
             }
             FLOATS => {
                 let words = self.cast("fptosi", value, ty, WORDS);
@@ -74,10 +73,7 @@ impl Writer<'_> {
         };
         match ty {
             I32 => word,
-            INDEX => {
-                let small = self.with_literal("andi", &word, 255, I32);
-                self.cast("index_cast", &small, I32, ty)
-            }
+            INDEX => self.index_from_word(&word),
             "f32" => {
                 let small = self.with_literal("remsi", &word, 100, I32);
                 self.cast("sitofp", &small, I32, ty)
@@ -92,6 +88,23 @@ impl Writer<'_> {
                 self.temporary(format_args!("vector.from_elements {lanes} : {ty}"))
             }
             _ => self.cast("trunci", &word, I32, ty),
+        }
+    }
+
+    /// Shaders compute an `index` in several ways, by what they know of its size.
+    fn index_from_word(&mut self, word: &str) -> String {
+        let cast = self.random.pick(&["index_cast", "index_castui"]);
+        let index = self.cast(cast, word, I32, INDEX);
+        match self.random.below(4) {
+            0 => index,
+            1 => {
+                let factor = self.random.integer(64);
+                self.with_literal("muli", &index, factor, INDEX)
+            }
+            _ => {
+                let mask = self.random.pick(&[255, 255, i32::MAX]);
+                self.with_literal("andi", &index, mask, INDEX)
+            }
         }
     }
 
@@ -119,7 +132,7 @@ impl Writer<'_> {
             ("i1", 2..5) => self.condition(),
             ("i1", _) => self.binary(&["arith.andi", "arith.ori", "arith.xori"], ty),
             ("f32" | FLOATS, _) => self.float(ty),
-            (INDEX, _) => self.index(),
+            (INDEX, 2..4) => self.index(),
             _ => self.integer(ty),
         };
         self.offer(&result, ty);
@@ -164,13 +177,14 @@ impl Writer<'_> {
 
     fn index(&mut self) -> String {
         let (op, left, right) = (
-            self.random.pick(&["add", "mul", "xor", "maxs", "minu", "divu", "rems"]),
+            self.random.pick(&["add", "mul", "xor", "maxs", "minu", "divu", "remu", "divs", "rems", "floordivs"]),
             self.operand(INDEX),
             self.operand(INDEX),
         );
-        let positive = self.with_literal("ori", &right, 1, INDEX);
-        let result = self.temporary(format_args!("index.{op} {left}, {positive}"));
-        self.with_literal("andi", &result, 255, INDEX)
+        // No division is by 0 or by -1.
+        let odd = self.with_literal("ori", &right, 1, INDEX);
+        let divisor = self.with_literal("andi", &odd, -3, INDEX);
+        self.temporary(format_args!("index.{op} {left}, {divisor}"))
     }
 
     fn float(&mut self, ty: Type) -> String {

@@ -34,3 +34,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i64>} {
     return %twice : index
   }
 }
+
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i64>} {
+  // CHECK-LABEL: @sixteen_bits
+  // CHECK: index.castu
+  func.func @sixteen_bits() -> i32 {
+    %ones = index.constant -1
+    %wide = index.castu %ones : index to i32
+    return %wide : i32
+  }
+}

@@ -30,6 +30,7 @@ mod kernels;
 #[cfg(feature = "launch")]
 mod launch;
 mod layout;
+mod metal;
 mod number;
 mod shader;
 mod shared;

@@ -4,21 +4,18 @@ use std::fmt;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use naga::back::{msl, spv, wgsl};
+use naga::back::{spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use stratir::Severity;
 use stratir::prelude::*;
 
 use crate::code::Program;
 use crate::kernels::{self, check_block_size, dimensions, identifier};
-use crate::translate::{Interface, Purpose, Resource};
+use crate::translate::{Interface, Purpose};
 use crate::with_room;
 
 /// What a kernel gets if nothing says how large its blocks are.
 const DEFAULT_BLOCK_SIZE: [i64; 3] = [64, 1, 1];
-
-/// The buffers of one Metal function.
-const METAL_SLOTS: u64 = 31;
 
 /// Kernels as the compute entry points of one shader module.
 ///
@@ -36,6 +33,14 @@ pub struct Shader {
 pub(crate) fn explain(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);
     causes.collect::<Vec<_>>().join(": ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn validate(module: &naga::Module) -> Result<ModuleInfo, String> {
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    validator
+        .subgroup_stages(naga::valid::ShaderStages::COMPUTE)
+        .subgroup_operations(naga::valid::SubgroupOperationSet::all());
+    validator.validate(module).map_err(|error| explain(error.as_inner()))
 }
 
 impl Shader {
@@ -83,14 +88,8 @@ impl Shader {
                 interfaces.push(interface);
             }
         }
-        let (module, stages) = (program.module, naga::valid::ShaderStages::COMPUTE);
-        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-        let info = validator
-            .subgroup_stages(stages)
-            .subgroup_operations(naga::valid::SubgroupOperationSet::all())
-            .validate(&module);
-        let info =
-            info.map_err(|error| root.error(ir, format_args!("cannot be a shader: {}", explain(error.as_inner()))))?;
+        let module = program.module;
+        let info = validate(&module).map_err(|reason| root.error(ir, format_args!("cannot be a shader: {reason}")))?;
         Ok(Self { context: Arc::clone(ir.context()), location: root.location(ir), module, info, interfaces })
     }
 
@@ -135,49 +134,8 @@ impl Shader {
     ///
     /// If the language lacks something that a kernel needs, such as `f64`.
     pub fn to_msl(&self) -> Result<String> {
-        let mut options = msl::Options {
-            lang_version: (3, 1),
-            fake_missing_bindings: false,
-            zero_initialize_workgroup_memory: false,
-            force_loop_bounding: false,
-            ..msl::Options::default()
-        };
-        for (entry, interface) in self.module.entry_points.iter().zip(&self.interfaces) {
-            if interface.features.contains(&crate::code::Feature::Float64) {
-                return Err(self.failure("MSL", format_args!("`{}` uses f64, which Metal lacks", entry.name)));
-            }
-            let slots = metal_slots(&self.module, interface);
-            let slots =
-                slots.ok_or_else(|| self.failure("MSL", format_args!("`{}` has too many buffers", entry.name)))?;
-            options.per_entry_point_map.insert(entry.name.clone(), slots);
-        }
-        let written =
-            with_room(|| msl::write_string(&self.module, &self.info, &options, &msl::PipelineOptions::default()));
-        let (text, info) = written.map_err(|error| self.failure("MSL", explain(&error)))?;
-        match info.entry_point_names.into_iter().find_map(Result::err) {
-            Some(error) => Err(self.failure("MSL", explain(&error))),
-            None => Ok(text),
-        }
+        with_room(|| crate::metal::write(&self.module, &self.interfaces)).map_err(|reason| self.failure("MSL", reason))
     }
-}
-
-/// Metal has one row of slots. The last one in use is for the lengths of the buffers, which the kernel never reads.
-fn metal_slots(module: &naga::Module, interface: &Interface) -> Option<msl::EntryPointResources> {
-    let declared = interface.bindings.iter().filter_map(|binding| match binding.resource {
-        Resource::Argument(number) => Some(u64::from(number) + 1),
-        Resource::Global { .. } => None,
-    });
-    let arguments = declared.fold(interface.buffer_count() as u64, u64::max);
-    let used = interface.bindings.iter().filter_map(|binding| module.global_variables[binding.variable].binding);
-    let (mut slots, mut end) = (msl::EntryPointResources::default(), 0);
-    for place in used.chain([naga::ResourceBinding { group: 1, binding: 0 }]) {
-        let slot = u64::from(place.binding) + u64::from(place.group) * arguments;
-        end = end.max(slot + 1);
-        slots
-            .resources
-            .insert(place, msl::BindTarget { buffer: Some(slot as u8), mutable: true, ..Default::default() });
-    }
-    (end < METAL_SLOTS).then_some(msl::EntryPointResources { sizes_buffer: Some(end as u8), ..slots })
 }
 
 impl fmt::Debug for Shader {

@@ -135,3 +135,25 @@ fn kernels_share_the_variables_that_are_alike() {
     let wgsl = shader.to_wgsl().unwrap();
     assert_eq!(["var<storage", "var<uniform", "var<workgroup"].map(|kind| wgsl.matches(kind).count()), [1, 1, 2]);
 }
+
+#[test]
+fn metal_declares_once_what_several_kernels_use() {
+    let function = |n: usize| {
+        let tile = format!("memref<{}xi32, #gpu.address_space<workgroup>>", 4 + n % 2);
+        format!(
+            "gpu.func @k{n}(%out: memref<i32>, %n: i32) workgroup(%tile: {tile}) kernel {{
+               %i = gpu.thread_id x
+               %quotient = arith.divui %n, %n : i32
+               memref.store %quotient, %tile[%i] : {tile}
+               memref.atomic_rmw muli %quotient, %out[] : (i32, memref<i32>) -> i32
+               gpu.return
+             }}"
+        )
+    };
+    let functions: String = (0..6).map(function).collect();
+    let text = translate(&format!("gpu.module @m {{ {functions} }}"), "").unwrap().to_msl().unwrap();
+    let once =
+        ["#include <metal_stdlib>", "struct _mslBufferSizes", "uint naga_div(", "inner[4];", "inner[5];", "typedef"];
+    assert_eq!(once.map(|part| text.matches(part).count()), [1; 6], "{text}");
+    assert_eq!((text.matches("kernel void").count(), text.matches('{').count()), (6, text.matches('}').count()));
+}

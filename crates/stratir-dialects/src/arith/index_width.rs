@@ -6,19 +6,15 @@ use stratir::prelude::*;
 
 use super::matching::element_width;
 
-/// A number of at most this many bits means the same on every target, so the search for the layout is spared.
-const PORTABLE_BITS: u32 = 7;
-
 /// The bits that `ty`, or each of its elements, has on the target of `op`.
 pub(super) fn width_on_target(op: Op, ty: Type, ir: &Ir) -> Option<u32> {
     let element = ty.element_or_self(ir);
-    if Index::accepts(element, ir) { DataLayout::of(ir, op).index_width(ir, element) } else { element_width(ty, ir) }
+    if Index::accepts(element, ir) { Some(DataLayout::index_width_at(ir, op)) } else { element_width(ty, ir) }
 }
 
 /// Constants for the operands of `op`, as its target holds them.
 pub(super) fn on_target<const N: usize>(op: Op, ir: &Ir, constants: [&Int; N]) -> [Int; N] {
-    let is_portable = constants.iter().all(|constant| constant.active_bits() <= PORTABLE_BITS);
-    let width = if is_portable { None } else { width_on_target(op, op.operand(ir, 0).ty(ir), ir) };
+    let width = width_on_target(op, op.operand(ir, 0).ty(ir), ir);
     constants.map(|constant| constant.sext_or_trunc(width.unwrap_or(constant.width())))
 }
 

@@ -4,7 +4,7 @@ use stratir::builtin::IntegerAttr;
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::{ConstantOp, narrow};
+use super::{ConstantOp, narrow_widths};
 
 /// An op's result on constants of any one width, unless that is poison or undefined.
 type Compute = fn(&Int, &Int) -> Option<Int>;
@@ -29,8 +29,7 @@ macro_rules! binary_ops {
 
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                let (lhs, rhs) = (self.lhs(ir), self.rhs(ir));
-                fold(ir, lhs, rhs, Self::NEUTRAL, Self::COMPUTE)
+                fold(ir, self.into(), Self::NEUTRAL, Self::COMPUTE)
             }
         }
     )*};
@@ -93,16 +92,18 @@ fn shift_amount(amount: &Int) -> Option<u32> {
     u32::try_from(amount.to_u64()?).ok().filter(|&bits| bits < amount.width())
 }
 
-/// The result in 64 bits, if that in 32 bits is its low half.
-fn compute_portably(lhs: &Int, rhs: &Int, compute: Compute) -> Option<Int> {
+/// The result in 64 bits, if that on each narrower target is its low bits.
+fn compute_portably(ir: &Ir, op: Op, lhs: &Int, rhs: &Int, compute: Compute) -> Option<Int> {
     let wide = compute(lhs, rhs)?;
-    (narrow(&wide) == compute(&narrow(lhs), &narrow(rhs))?).then_some(wide)
+    let agrees = |width| compute(&lhs.trunc(width), &rhs.trunc(width)) == Some(wide.trunc(width));
+    narrow_widths(ir, op).into_iter().all(agrees).then_some(wide)
 }
 
-fn fold(ir: &FoldContext<'_>, lhs: Value, rhs: Value, neutral: Option<i64>, compute: Compute) -> Option<Folded> {
+fn fold(ir: &FoldContext<'_>, op: Op, neutral: Option<i64>, compute: Compute) -> Option<Folded> {
+    let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
     let known = ir.int(rhs)?;
     match ir.int(lhs) {
-        Some(first) => Folded::to(IntegerAttr::new(ir, lhs.ty(ir), compute_portably(&first, &known, compute)?)),
+        Some(first) => Folded::to(IntegerAttr::new(ir, lhs.ty(ir), compute_portably(ir, op, &first, &known, compute)?)),
         None => Folded::to((known.to_i64()? == neutral?).then_some(lhs)?),
     }
 }
@@ -120,7 +121,7 @@ fn join_constants<T: Binary>(op: T, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let (op, ir): (Op, _) = (op.into(), &FoldContext::new(rewriter));
     let find = || {
         let inner = op.operand(ir, 0).defining_op(ir).filter(|&inner| inner.is::<T>(ir) && inner != op)?;
-        let joined = compute_portably(&ir.int(inner.operand(ir, 1))?, &ir.int(op.operand(ir, 1))?, T::COMPUTE)?;
+        let joined = compute_portably(ir, op, &ir.int(inner.operand(ir, 1))?, &ir.int(op.operand(ir, 1))?, T::COMPUTE)?;
         Some((inner.operand(ir, 0), joined.to_i64()?))
     };
     let (variable, joined) = find().ok_or("there are no two constants to join")?;

@@ -4,7 +4,7 @@ use stratir::builtin::IntegerAttr;
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::narrow;
+use super::narrow_widths;
 
 macro_rules! cast_ops {
     ($($(#[$doc:meta])* $op:ident $name:tt $resize:expr;)*) => {$(
@@ -31,7 +31,7 @@ macro_rules! cast_ops {
 
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                fold(ir, self.input(ir), self.output(ir).ty(ir), $resize)
+                fold(ir, self.into(), $resize)
             }
         }
     )*};
@@ -44,9 +44,11 @@ cast_ops! {
     CastUOp "index.castu" Int::zext_or_trunc;
 }
 
-fn fold(ir: &FoldContext<'_>, input: Value, ty: Type, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
+fn fold(ir: &FoldContext<'_>, op: Op, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
+    let (input, ty) = (op.operand(ir, 0), op.result_at(ir, 0).ty(ir));
     let (value, width) = (ir.int(input)?, ty.int_width(ir)?);
     let result = resize(&value, width);
-    let is_portable = Index::accepts(ty, ir) || resize(&narrow(&value), width) == result;
+    let agrees = |narrow| resize(&value.trunc(narrow), width) == result;
+    let is_portable = Index::accepts(ty, ir) || narrow_widths(ir, op).into_iter().all(agrees);
     Folded::to(is_portable.then(|| IntegerAttr::new(ir, ty, result))?)
 }

@@ -320,3 +320,21 @@ impl Buffer {
         self.device.download(&self.raw, self.size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Device;
+
+    #[test]
+    #[ignore = "it needs an adapter"]
+    fn a_lost_device_is_an_error() {
+        let device = Device::open().unwrap();
+        let buffer = device.buffer(&[1; 4]).unwrap();
+        device.0.device.destroy();
+        let outcomes =
+            [device.wait(), buffer.write(&[2; 4]), buffer.read().map(drop), device.zeroed_buffer(4).map(drop)];
+        for outcome in outcomes {
+            assert!(outcome.unwrap_err().to_string().contains("was lost"));
+        }
+    }
+}

@@ -128,9 +128,15 @@ pub(super) fn first_bits(x: Expr<'_>, count: u64) -> Expr<'_> {
 /// `a * b + c` from ops that each round, by adding back what the product and the sum lose. Each step that must be
 /// rounded as it is written passes through `hide`.
 pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], hide: impl Fn(Expr<'c>) -> Expr<'c>) -> Expr<'c> {
-    // A product that overflows by a little can still give a finite sum.
-    let is_huge = is_infinite(a * b) & is_finite(b);
-    let [factor, term] = [a, c].map(|x| is_huge.select(hide(x * 0.25), x));
+    // A product that overflows by a little can still give a finite sum, and what a tiny one loses would underflow.
+    let (plain, room) = (a * b, 2_f64.powi(2 * fraction_bits(a) as i32));
+    let tiny = room * 0.5_f64.powi(exponent_bias(a) as i32);
+    let has_factors = is_ordinary(a) & is_ordinary(b);
+    let (is_huge, is_tiny) =
+        (has_factors & is_infinite(plain), has_factors & is_smaller(plain, tiny) & is_smaller(c, tiny));
+    let ratio = |huge: f64, tiny: f64| is_huge.select(a.like(huge), is_tiny.select(a.like(tiny), 1.0));
+    let (inward, outward) = (ratio(0.25, room), ratio(4.0, 1.0 / room));
+    let [factor, term] = [a, c].map(|x| hide(x * inward));
     let [[a_high, a_low], [b_high, b_low]] = [factor, b].map(|x| {
         let high = first_bits(x, fraction_bits(x).div_ceil(2));
         [high, hide(x - high)]
@@ -143,7 +149,8 @@ pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], hide: impl Fn(Expr<'c
     let lost_in_sum = hide(hide(product - hide(sum - added)) + hide(term - added));
     let lost = hide(lost_in_sum + lost_in_product);
     let corrected = (is_ordinary(lost) & is_finite(sum)).select(sum + lost, sum);
-    (is_infinite(c) & is_finite(a) & is_finite(b)).select(c, is_huge.select(hide(corrected) * 4.0, corrected))
+    let ordinary = (has_factors & is_zero(c)).select(plain, hide(corrected) * outward);
+    (has_factors & is_infinite(c)).select(c, ordinary)
 }
 
 pub(crate) fn magnitude(x: Expr<'_>) -> Expr<'_> {

@@ -26,11 +26,10 @@ pub(crate) struct Indices {
 impl Indices {
     /// `root` is a kernel, or the module that holds some.
     pub(crate) fn of(ir: &Ir, root: Op) -> Result<Self> {
-        let width = DataLayout::of(ir, root).index_width(ir, IndexType::new(ir));
-        let Some(width @ (32 | 64)) = width else {
-            let found = width.unwrap_or_default();
-            return Err(root.error(ir, format_args!("cannot be a shader: `index` needs 32 or 64 bits, not {found}")));
-        };
+        let width = DataLayout::index_width_at(ir, root);
+        if !matches!(width, 32 | 64) {
+            return Err(root.error(ir, format_args!("cannot be a shader: `index` needs 32 or 64 bits, not {width}")));
+        }
         let assumed =
             |value: Value| Some(IntRange::from_u64(width, 0, bound_in_any_launch(ir, value.defining_op(ir)?)?));
         Ok(Self { is_narrow: width == 32, ranges: IntRanges::assuming(ir, root, &assumed) })

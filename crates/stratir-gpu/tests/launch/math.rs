@@ -9,7 +9,7 @@ use crate::{device, parse};
 /// The op without its dialect and type, the most units in the last place that it may be off, and its true value.
 type Function = (&'static str, u64, fn(f64, f64) -> f64);
 
-const OF_ANY_TYPE: [Function; 17] = [
+const OF_ANY_TYPE: [Function; 18] = [
     ("absf %a", 0, |a, _| a.abs()),
     ("ceil %a", 0, |a, _| a.ceil()),
     ("floor %a", 0, |a, _| a.floor()),
@@ -20,6 +20,7 @@ const OF_ANY_TYPE: [Function; 17] = [
     ("clampf %a to [%b, %b]", 0, |a, b| if a.is_nan() { a } else { b }),
     ("fma %a, %b, %b", 2, |a, b| libm::fma(a, b, b)),
     ("fma %a, %b, %opposite", 2, |a, b| libm::fma(a, b, -a)),
+    ("fma %a, %b, %zero", 2, |a, b| libm::fma(a, b, 0.0)),
     ("sqrt %a", 1, |a, _| a.sqrt()),
     ("rsqrt %a", 2, |a, _| 1.0 / a.sqrt()),
     ("exp %a", 4, |a, _| libm::exp(a)),
@@ -92,6 +93,7 @@ fn on_device(op: &str, format: FloatFormat, pairs: &[[Float; 2]]) -> Vec<Float> 
            %i = gpu.global_id x
            %a = memref.load %first[%i] : memref<?x{ty}>
            %b = memref.load %second[%i] : memref<?x{ty}>
+           %zero = arith.constant 0.0 : {ty}
            %opposite = arith.negf %a : {ty}
            %result = math.{op} : {ty}
            memref.store %result, %out[%i] : memref<?x{ty}>

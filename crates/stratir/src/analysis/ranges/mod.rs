@@ -17,7 +17,7 @@ use crate::builtin::{DenseElementsAttr, IndexType, IntegerAttr};
 use crate::interfaces::AnyInferIntRange;
 use crate::num::Int;
 use crate::pass::Analysis;
-use crate::traits::{HoldsSymbols, flag};
+use crate::traits::flag;
 use crate::{Attribute, Ir, Op, Value};
 
 /// The range of each integer inside an op, through branches, regions and calls.
@@ -42,7 +42,6 @@ use crate::{Attribute, Ir, Op, Value};
 pub struct IntRanges {
     facts: ValueFacts<Known>,
     reachability: Reachability,
-    widths: Widths,
 }
 
 impl IntRanges {
@@ -57,18 +56,18 @@ impl IntRanges {
     #[track_caller]
     pub fn assuming(ir: &Ir, root: impl Into<Op>, assumed: &dyn Fn(Value) -> Option<IntRange>) -> Self {
         let root = root.into();
-        let (constants, widths) = (Constants::new(ir, root), Widths::of(ir, root));
-        let rules = Inference { root, constants: &constants, widths, assumed };
+        let constants = Constants::new(ir, root);
+        let rules = Inference { root, constants: &constants, assumed };
         let reached = constants.reachability();
         let (facts, reachability) = solve(ir, reached.graph(), &rules, Some(reached.open_edges()));
-        Self { facts, reachability, widths }
+        Self { facts, reachability }
     }
 
     /// The range of an integer or an index, or of a vector or tensor of them. It is full if nothing is known, as in
     /// code that cannot run.
     #[track_caller]
     pub fn get(&self, ir: &Ir, value: Value) -> Option<IntRange> {
-        Some(self.facts.get(value).range(self.widths.get(ir, value)?))
+        Some(self.facts.get(value).range(width_of(ir, value)?))
     }
 
     /// The code that can run, given the branches that ranges decide.
@@ -88,7 +87,6 @@ pub struct RangeContext<'a> {
     ir: &'a Ir,
     op: Op,
     facts: &'a Facts<'a, Known>,
-    widths: Widths,
     /// Whether an operand was read that nothing has reached yet. The op is asked again once something has.
     is_early: Cell<bool>,
 }
@@ -110,7 +108,7 @@ impl RangeContext<'_> {
 
     /// The width of the range of `value`, if it has one.
     pub fn width(&self, value: Value) -> Option<u32> {
-        self.widths.get(self.ir, value)
+        width_of(self.ir, value)
     }
 
     /// The function whose body holds the op that is asked. It takes constant time.
@@ -133,33 +131,15 @@ impl fmt::Debug for RangeContext<'_> {
     }
 }
 
-/// Tells the widths of values, without a search for the layout unless nested modules disagree about `index`.
-#[derive(Clone, Copy, Debug)]
-struct Widths {
-    common_index_width: Option<u32>,
-}
-
-impl Widths {
-    fn of(ir: &Ir, root: Op) -> Self {
-        let outermost = index_width(ir, root);
-        let states_layout = |op: &Op| op.has_trait::<HoldsSymbols>(ir) && !op.discardable_attributes(ir).is_empty();
-        let is_common = root.walk(ir).filter(states_layout).all(|table| index_width(ir, table) == outermost);
-        Self { common_index_width: outermost.filter(|_| is_common) }
-    }
-
-    fn get(self, ir: &Ir, value: Value) -> Option<u32> {
-        let ty = value.ty(ir);
-        let element = if ty.is_vector_or_tensor(ir) { ty.element_or_self(ir) } else { ty };
-        let width = match element.is::<IndexType>(ir) {
-            true => self.common_index_width.or_else(|| index_width(ir, owner(ir, value)?)),
-            false => element.int_width(ir),
-        };
-        width.filter(|&width| width > 0)
-    }
-}
-
-fn index_width(ir: &Ir, op: Op) -> Option<u32> {
-    DataLayout::of(ir, op).index_width(ir, IndexType::new(ir))
+/// The bits in `value` or in each of its elements, if it can have a range.
+fn width_of(ir: &Ir, value: Value) -> Option<u32> {
+    let ty = value.ty(ir);
+    let element = if ty.is_vector_or_tensor(ir) { ty.element_or_self(ir) } else { ty };
+    let width = match element.is::<IndexType>(ir) {
+        true => DataLayout::index_width_at(ir, owner(ir, value)?),
+        false => element.int_width(ir)?,
+    };
+    (width > 0).then_some(width)
 }
 
 /// The op that has `value` as a result, or as an argument in one of its regions.
@@ -231,14 +211,13 @@ fn range_of_constant(ir: &Ir, constant: Attribute, width: u32) -> Option<IntRang
 struct Inference<'a> {
     root: Op,
     constants: &'a Constants,
-    widths: Widths,
     assumed: &'a dyn Fn(Value) -> Option<IntRange>,
 }
 
 impl Inference<'_> {
     fn infer(&self, ir: &Ir, op: Op, value: Value, facts: &Facts<'_, Known>) -> Known {
-        let Some(width) = self.widths.get(ir, value) else { return Known::Anything };
-        let context = RangeContext { ir, op, facts, widths: self.widths, is_early: Cell::new(false) };
+        let Some(width) = width_of(ir, value) else { return Known::Anything };
+        let context = RangeContext { ir, op, facts, is_early: Cell::new(false) };
         let inferred = match op.interface::<AnyInferIntRange>(ir) {
             Some(op) => op.infer_range(&context, value),
             None => None,

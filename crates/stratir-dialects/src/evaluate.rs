@@ -1,8 +1,11 @@
 //! Computing with constants: scalars, splats and dense vectors or tensors alike, one element at a time.
 
-use stratir::builtin::{DenseElementsAttr, FloatAttr, IntegerAttr};
+use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
+
+/// The most elements of a resource that a fold reads. What it gives stays in the context, which a resource is there to avoid.
+const LARGEST_RESOURCE: u64 = 1 << 16;
 
 /// What a constant's elements are: [`Int`] or [`Float`].
 pub(crate) trait Number: Clone {
@@ -63,7 +66,14 @@ impl<T: Number> Elements<T> {
         if let Some(scalar) = T::from_scalar(constant, ir) {
             return Some(Self::Same(scalar));
         }
-        let mut stored = T::from_dense(constant.cast(ir)?, ir)?;
+        let is_small = |resource: DenseResourceElementsAttr| {
+            resource.ty(ir).element_count(ir).is_some_and(|count| count <= LARGEST_RESOURCE)
+        };
+        let dense = match constant.cast(ir) {
+            Some(resource) => is_small(resource).then(|| DenseElementsAttr::resolve(ir, resource).ok())??,
+            None => constant.cast(ir)?,
+        };
+        let mut stored = T::from_dense(dense, ir)?;
         if stored.len() == 1 { stored.next().map(Self::Same) } else { Some(Self::Each(stored.collect())) }
     }
 

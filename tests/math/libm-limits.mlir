@@ -1,4 +1,4 @@
-// RUN: stratir opt %s --convert-math-to-libm --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: stratir opt %s --convert-math-to-libm --allow-unregistered-dialect --split-input-file --verify-diagnostics | FileCheck %s
 
 // CHECK-LABEL: func.func @types
 // CHECK:         arith.extf %arg0 : f16 to f32
@@ -6,11 +6,15 @@
 // CHECK:         call @fma(
 // CHECK:         math.fma %arg1
 // CHECK-NEXT:    math.sin %arg2
+// CHECK:         math.cos
 func.func @types(%half: f16, %brain: bf16, %quad: f128) {
   %0 = math.erf %half : f16
   %1 = math.fma %half, %half, %half : f16
   %2 = math.fma %brain, %brain, %brain : bf16
   %3 = math.sin %quad : f128
+  "other.region"() ({
+    %4 = math.cos %half : f16
+  }) : () -> ()
   return
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use stratir::OpKind;
 use stratir::builtin::{FunctionType, StringAttr, UnitAttr, VectorType};
 use stratir::convert::{Conversion, Converter, Mode};
 use stratir::num::FloatFormat::{self, F16, F32, F64};
 use stratir::pass::PassContext;
 use stratir::prelude::*;
+use stratir::{OpKind, SymbolTable};
 
 use super::driver::{plain_pass, require_dialects};
 use super::emit::{Emit, floats_like, format_of};
@@ -70,6 +70,8 @@ fn convert(context: &mut PassContext<'_>) -> Result<()> {
 fn called_format(op: Op, ir: &Ir) -> Option<FloatFormat> {
     let ty = op.result_at(ir, 0).ty(ir);
     (ty.shaped_element(ir).is_none() || vector::FixedVector::accepts(ty, ir)).then_some(())?;
+    // Inside an unregistered op, which might hold symbols of its own, a call could name no function.
+    SymbolTable::around(ir, op)?;
     match format_of(ir, ty) {
         format @ (F32 | F64) => Some(format),
         // `fma` must round once. Only from `f64` to `f16` is a second rounding known to change nothing.

@@ -39,6 +39,8 @@ pub(super) enum LaneRule<'t> {
     Widened(fn(Expr<'t>) -> Expr<'t>),
     /// As [`Widened`](Self::Widened), but not for `f64`.
     Single(fn(Expr<'t>) -> Expr<'t>),
+    /// A conversion to a float, which a shader compiler must not cancel against the way back.
+    Rounding(fn(&Lane<'t>) -> Lowered<Expr<'t>>),
     General(fn(&Lane<'t>) -> Lowered<Vec<Expr<'t>>>),
 }
 
@@ -155,19 +157,19 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
 }
 
 fn cast_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
-    use LaneRule::General;
+    use LaneRule::{General, Rounding};
     vec![
         ("arith.extui arith.trunci arith.index_castui index.castu", General(|lane| Ok(resize(lane, false)))),
         ("arith.extsi arith.index_cast index.casts", General(|lane| Ok(resize(lane, true)))),
-        ("arith.uitofp", General(|lane| Ok(vec![float::from_integer(lane.int(0).bits, lane.result.scalar())]))),
-        ("arith.sitofp", General(|lane| Ok(vec![float::from_integer(lane.int(0).signed(), lane.result.scalar())]))),
+        ("arith.uitofp", Rounding(|lane| Ok(float::from_integer(lane.int(0).bits, lane.result.scalar())))),
+        ("arith.sitofp", Rounding(|lane| Ok(float::from_integer(lane.int(0).signed(), lane.result.scalar())))),
         ("arith.fptoui", General(|lane| Ok(to_integer(lane, [Scalar::U32, Scalar::U64])))),
         ("arith.fptosi", General(|lane| Ok(to_integer(lane, [Scalar::I32, Scalar::I64])))),
         ("arith.bitcast", General(|lane| Ok(vec![lane.result.decode(lane.values[0].bits())]))),
         (
             "arith.extf arith.truncf",
-            General(|lane| match lane.op.cast::<arith::TruncFOp>(lane.ir).and_then(|op| op.rounding_mode(lane.ir)) {
-                None | Some(RoundingMode::ToNearestEven) => Ok(vec![lane.values[0].convert(lane.result.scalar())]),
+            Rounding(|lane| match lane.op.cast::<arith::TruncFOp>(lane.ir).and_then(|op| op.rounding_mode(lane.ir)) {
+                None | Some(RoundingMode::ToNearestEven) => Ok(lane.values[0].convert(lane.result.scalar())),
                 Some(_) => Err("shaders cannot choose how to round".into()),
             }),
         ),
@@ -250,6 +252,7 @@ impl<'t> Translator<'t> {
                 LaneRule::Exact(compute) => vec![compute(x)],
                 LaneRule::Widened(compute) if x[0].scalar() == Scalar::F64 => vec![compute(x[0])],
                 LaneRule::Widened(compute) | LaneRule::Single(compute) => vec![in_f32(&lane, |x| compute(x[0]))?],
+                LaneRule::Rounding(compute) => vec![self.hide(compute(&lane)?)],
                 LaneRule::General(compute) => compute(&lane)?,
             };
             results.iter_mut().zip(values).for_each(|(result, value)| result.lanes.push(value));

@@ -7,7 +7,7 @@ use crate::{device, parse};
 /// Ops that make `%r` from `%a`, `%b` and the constant `%k`, those three, and the same on the host.
 type Case = (&'static str, [f32; 3], fn(f32, f32, f32) -> f32);
 
-const CASES: [Case; 13] = [
+const CASES: [Case; 15] = [
     ("%r = arith.addf %a, %k", [-0.0, 0.0, 0.0], |a, _, k| a + k),
     ("%r = arith.subf %k, %a", [0.0, 0.0, 0.0], |a, _, k| k - a),
     ("%r = arith.mulf %a, %k", [f32::INFINITY, 0.0, 0.0], |a, _, k| a * k),
@@ -21,6 +21,18 @@ const CASES: [Case; 13] = [
     ("%s = arith.addf %a, %k; %r = arith.subf %s, %k", [2.7, 0.0, 12_582_912.0], |a, _, k| (a + k) - k),
     ("%s = arith.mulf %a, %k; %r = arith.mulf %s, %k", [1e-30, 0.0, 1e25], |a, _, k| (a * k) * k),
     ("%p = arith.mulf %a, %b; %q = arith.mulf %a, %k; %r = arith.addf %p, %q", [2.0, 3e38, -3e38], |_, _, _| f32::NAN),
+    (
+        "%n = arith.fptosi %a : f32 to i32 %odd = arith.addi %n, %one : i32 %f = arith.sitofp %odd : i32 to f32
+         %back = arith.fptosi %f : f32 to i32 %lost = arith.subi %odd, %back : i32 %l = arith.sitofp %lost : i32 to f32
+         %r = arith.addf %l, %k",
+        [16_777_216.0, 0.0, 0.0],
+        |_, _, _| 1.0,
+    ),
+    (
+        "%c = arith.cmpf olt, %a, %b; %mask = arith.uitofp %c : i1 to f32 %r = arith.mulf %mask, %a",
+        [f32::INFINITY, 0.0, 0.0],
+        |a, _, _| 0.0 * a,
+    ),
 ];
 
 #[test]
@@ -28,6 +40,7 @@ fn each_op_rounds_as_it_is_written() {
     for (ops, [a, b, k], compute) in CASES {
         let (ir, module) = parse(&format!(
             "gpu.module @m {{ gpu.func @k(%a: f32, %b: f32, %out: memref<f32>) kernel {{
+               %one = arith.constant 1 : i32
                %k = arith.constant {:#x} : f32
                {} : f32
                memref.store %r, %out[] : memref<f32>

@@ -114,7 +114,8 @@ impl Folding {
         let (Some(folded), Some(dialect)) = (FoldContext::assuming(ir, &assumed).fold(op), op.dialect(ir)) else {
             return false;
         };
-        let Some(found) = folded.results().filter(|found| found.len() == results.len()) else { return false };
+        let Some(found) = folded.results() else { return false };
+        op.check_fold(ir, found);
         for (result, &found) in results.zip(found) {
             let fact = match found {
                 FoldResult::Constant(constant) => Known::Constant(constant, dialect),

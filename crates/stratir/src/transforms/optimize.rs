@@ -58,7 +58,7 @@ impl Pass for Optimize {
         let holds_symbols = context.op().has(context, flag::SYMBOL_TABLE);
         let canonicalize = Canonicalize::new();
         context.for_each_unit(&|context| {
-            Schedule::default().run(context, &[&Sroa, &Mem2Reg, &canonicalize, &SimplifyCfg]).map(drop)
+            Schedule::default().run(context, &[&Sroa, &Mem2Reg::new(), &canonicalize, &SimplifyCfg]).map(drop)
         })?;
         if holds_symbols {
             context.run_pass(&self.inline)?;
@@ -75,7 +75,7 @@ fn clean_up(context: &mut PassContext<'_>) -> Result<()> {
     let is_function = !context.op().has(context, flag::SYMBOL_TABLE);
     schedule.run(context, &[&canonicalize, &SimplifyCfg])?;
     for _ in 0..MOST_ROUNDS {
-        let promoted = schedule.run(context, &[&Sroa, &Mem2Reg])?;
+        let promoted = schedule.run(context, &[&Sroa, &Mem2Reg::new()])?;
         schedule.run(context, &[&Cse])?;
         let forwarded = schedule.run(context, &[&ForwardStores::new()])?;
         let propagated = is_function && (promoted || forwarded) && schedule.run(context, &[&Sccp])?;

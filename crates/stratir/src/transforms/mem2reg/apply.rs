@@ -70,7 +70,8 @@ fn add_block_arguments(rewriter: &mut Rewriter<'_>, plans: &[Plan], progress: &m
         let branch = op.interface::<AnyBranch>(rewriter).expect("the plan checked each branch");
         let mut lists = branch.successor_values(rewriter);
         let add = |&(successor, stand_in, ..): &(usize, Value, usize, DefinitionId)| {
-            (lists[successor].len(), lists[successor].push(stand_in)).0
+            lists[successor].push(stand_in);
+            lists[successor].len() - 1
         };
         let offsets: SmallVec<[_; 8]> = additions.iter().map(add).collect();
         branch.set_successor_operands(rewriter, lists);

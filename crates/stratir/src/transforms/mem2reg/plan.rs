@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::frontier::Frontiers;
+use super::joins::{BlockUses, JoinFinder};
 use super::uses::{Access, Event, Events};
 use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::{AnyBranch, AnyCarriesValues, AnyPromotableAllocation, AnyRegionBranch, Flow, Slot};
@@ -76,7 +76,7 @@ struct Scope {
 /// The analyses that all slots of a function share.
 pub(super) struct Graphs<'a> {
     pub(super) dominance: &'a Dominance,
-    pub(super) frontiers: HashMap<Region, Frontiers>,
+    pub(super) finders: HashMap<Region, JoinFinder>,
 }
 
 impl Graphs<'_> {
@@ -151,6 +151,10 @@ pub(super) fn takes_arguments(ir: &Ir, holder: AnyRegionBranch) -> Vec<bool> {
 /// Blocks that dominate each other, each with the end of its subtree and what the slot holds after it.
 type Path = SmallVec<[(usize, DefinitionId); 16]>;
 
+/// A block's position in the dominator tree, an op's order in that block, and what the op does. A block that needs a
+/// join has an entry with no event, before its others.
+type Entry = (usize, u64, Option<Event>);
+
 /// The position of a block that nothing reaches.
 const UNREACHABLE: usize = usize::MAX;
 
@@ -174,28 +178,17 @@ impl Planner<'_, '_> {
         let position = |op: Op| {
             tree.as_ref().zip(op.block(ir)).map_or(0, |(tree, block)| tree.position(block).unwrap_or(UNREACHABLE))
         };
-        // A block that needs a join has an entry with no event, before its others.
-        let mut sorted: SmallVec<[_; 24]> =
+        let mut sorted: SmallVec<[Entry; 24]> =
             events.iter().map(|&(op, event)| (position(op), ir.op_record(op).1.order, Some(event))).collect();
         let origin = if scope == 0 { sorted[0].0 } else { 0 };
         if origin == UNREACHABLE {
             return Err(events[0].0);
         }
         sorted.sort_unstable_by_key(|&(position, order, _)| (position, order));
-        let is_blind_write = |event| {
-            matches!(event, Some(Event::Allocation))
-                || matches!(event, Some(Event::Access(index)) if !self.accesses[index].reads())
-        };
-        if scope > 0 || !sorted.chunk_by(|a, b| a.0 == b.0).all(|block| is_blind_write(block[0].2)) {
-            let writes = sorted.iter().filter(|entry| {
-                entry.0 != UNREACHABLE && entry.0 != origin && entry.2.is_some_and(|event| self.is_write(event))
-            });
-            let mut writing = Vec::with_capacity(16);
-            writing.extend(writes.map(|entry| entry.0));
-            writing.dedup();
-            if let Some(tree) = tree.as_ref().filter(|_| !writing.is_empty()) {
-                let frontiers = self.graphs.frontiers.entry(region).or_insert_with(|| Frontiers::new(ir, tree.clone()));
-                sorted.extend(frontiers.iterated(writing, origin).into_iter().map(|position| (position, 0, None)));
+        if let Some(tree) = &tree {
+            let joins = self.joins(scope, tree, origin, &sorted);
+            if !joins.is_empty() {
+                sorted.extend(joins.into_iter().map(|position| (position, 0, None)));
                 sorted.sort_by_key(|&(position, order, _)| (position, order));
             }
         }
@@ -219,6 +212,30 @@ impl Planner<'_, '_> {
         }
         self.leave_subtrees(scope, &mut path, UNREACHABLE);
         Ok(())
+    }
+
+    /// The positions of the blocks that may need an argument. The slot starts in the block at `origin`.
+    fn joins(&mut self, scope: usize, tree: &Rc<DominatorTree>, origin: usize, sorted: &[Entry]) -> Vec<usize> {
+        let mut writing: SmallVec<[usize; 16]> = smallvec![origin];
+        let mut reading = SmallVec::<[usize; 16]>::new();
+        for block in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let (position, _, first) = block[0];
+            if position == origin || position == UNREACHABLE {
+                continue;
+            }
+            if !matches!(first, Some(Event::Access(index)) if !self.accesses[index].reads()) {
+                reading.push(position);
+            }
+            if block.iter().any(|entry| entry.2.is_some_and(|event| self.is_write(event))) {
+                writing.push(position);
+            }
+        }
+        let uses = BlockUses { writing: &writing, reading: &reading, is_read_at_exits: scope > 0 };
+        if uses.needs_no_join(tree) {
+            return Vec::new();
+        }
+        let finder = self.graphs.finders.entry(self.scopes[scope].region);
+        finder.or_insert_with(|| JoinFinder::new(self.ir, tree.clone())).joins(self.ir, &uses)
     }
 
     /// Pops the blocks of `path` that do not dominate `position`. The first entry is the region's own.

@@ -87,13 +87,11 @@ impl PassManager {
         }
     }
 
-    #[allow(dead_code)]
     pub(crate) fn anchor(&self) -> &str {
         &self.anchor
     }
 
     /// Its passes, unless it holds a nested pipeline.
-    #[allow(dead_code)]
     pub(crate) fn passes(&self) -> Option<Vec<Arc<dyn Pass>>> {
         let pass_of = |stage: &Stage| match stage {
             Stage::Pass(pass, _) => Some(Arc::clone(pass)),

@@ -39,7 +39,6 @@ pub struct PassOptions<'a> {
 
 impl<'a> PassOptions<'a> {
     /// The passes that an option may name.
-    #[allow(dead_code)]
     pub(crate) fn registry(&self) -> &'a PassRegistry {
         self.registry
     }

@@ -141,6 +141,13 @@ impl Patterns {
         self.for_kind(kind).iter().map(|pattern| pattern.name)
     }
 
+    /// Drops the patterns for whose names `keep` does not hold.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&'static str) -> bool) {
+        for list in self.by_kind.values_mut().chain([&mut self.for_any_op]) {
+            list.retain(|pattern| keep(pattern.name));
+        }
+    }
+
     #[inline]
     pub(crate) fn for_kind(&self, kind: OpKind) -> &[Pattern] {
         self.by_kind.get(&kind).unwrap_or(&self.for_any_op)

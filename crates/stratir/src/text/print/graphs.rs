@@ -9,8 +9,29 @@ use super::{OpPrinter, PrintOptions};
 use crate::traits::flag;
 use crate::{Block, Ir, Op, Value, with_stack};
 
-/// A longer line of a label is cut, since it would leave no room for the rest of the picture.
-const MOST_COLUMNS: usize = 160;
+/// What a graph of ops shows.
+#[derive(Clone, Copy)]
+pub(crate) struct GraphStyle {
+    /// A longer line of a label is cut, since it would leave no room for the rest of the picture.
+    pub(crate) most_columns: usize,
+    pub(crate) has_attributes: bool,
+    pub(crate) has_result_types: bool,
+    pub(crate) has_data_flow: bool,
+    /// Whether a dashed arrow leads from each op to those that may run next in its region.
+    pub(crate) has_control_flow: bool,
+}
+
+impl Default for GraphStyle {
+    fn default() -> Self {
+        Self {
+            most_columns: 160,
+            has_attributes: true,
+            has_result_types: true,
+            has_data_flow: true,
+            has_control_flow: false,
+        }
+    }
+}
 
 impl Op {
     /// A Graphviz `digraph` of the blocks inside the op, with their text. An arrow leads to each successor, and a
@@ -24,14 +45,19 @@ impl Op {
     /// ```
     #[track_caller]
     pub fn control_flow_graph(self, ir: &Ir, options: PrintOptions) -> String {
-        draw(ir, self, options, |drawing| drawing.blocks_in(self, None))
+        draw(ir, self, options, GraphStyle::default(), |drawing| drawing.blocks_in(self, None))
     }
 
     /// A Graphviz `digraph` of the ops and block arguments inside the op, with an arrow from each value to its uses.
     #[doc(alias = "ViewOpGraph")]
     #[track_caller]
     pub fn def_use_graph(self, ir: &Ir, options: PrintOptions) -> String {
-        draw(ir, self, options, |drawing| drawing.ops_in(self))
+        self.styled_def_use_graph(ir, options, GraphStyle::default())
+    }
+
+    #[track_caller]
+    pub(crate) fn styled_def_use_graph(self, ir: &Ir, options: PrintOptions, style: GraphStyle) -> String {
+        draw(ir, self, options, style, |drawing| drawing.ops_in(self))
     }
 }
 
@@ -44,6 +70,7 @@ enum Node {
 
 struct Drawing<'a> {
     printer: OpPrinter<'a>,
+    style: GraphStyle,
     numbers: HashMap<Node, usize>,
     nodes: String,
     /// Kept for the end, since an edge inside a cluster would pull both of its ends in.
@@ -51,22 +78,22 @@ struct Drawing<'a> {
 }
 
 #[track_caller]
-fn draw(ir: &Ir, op: Op, options: PrintOptions, fill: impl FnOnce(&mut Drawing<'_>)) -> String {
+fn draw(ir: &Ir, op: Op, options: PrintOptions, style: GraphStyle, fill: impl FnOnce(&mut Drawing<'_>)) -> String {
     let options = PrintOptions { skip_regions: true, value_users: false, ..options.settled_for(ir, op) };
     let tables = FileTables::default().in_style(options.style);
     let mut printer = OpPrinter::new(ir, &tables, options, None);
     printer.name_around(op);
-    let mut drawing = Drawing { printer, numbers: HashMap::new(), nodes: String::new(), edges: String::new() };
+    let mut drawing = Drawing { printer, style, numbers: HashMap::new(), nodes: String::new(), edges: String::new() };
     fill(&mut drawing);
     let Drawing { nodes, edges, .. } = drawing;
     format!("digraph {{\nfontname=monospace; labeljust=l;\nnode [shape=box, fontname=monospace];\n{nodes}{edges}}}\n")
 }
 
 /// Lines as a string in which nothing has a meaning to Graphviz. Each is a piece of its own, as pieces have a limit.
-fn quoted(text: &str) -> String {
+fn quoted(text: &str, most_columns: usize) -> String {
     let escaped = |line: &str| {
         let mut piece = String::from('"');
-        for letter in line.chars().take(MOST_COLUMNS) {
+        for letter in line.chars().take(most_columns) {
             match letter {
                 '"' | '\\' => piece.extend(['\\', letter]),
                 '&' => piece.push_str("&amp;"),
@@ -74,7 +101,7 @@ fn quoted(text: &str) -> String {
                 _ => piece.push(letter),
             }
         }
-        piece + if line.chars().nth(MOST_COLUMNS).is_some() { "...\\l\"" } else { "\\l\"" }
+        piece + if line.chars().nth(most_columns).is_some() { "...\\l\"" } else { "\\l\"" }
     };
     text.trim_end_matches('\n').split('\n').map(escaped).collect::<Vec<_>>().join("\n  + ")
 }
@@ -87,7 +114,7 @@ impl<'a> Drawing<'a> {
 
     fn label(&mut self, print: impl FnOnce(&mut OpPrinter<'a>)) -> String {
         print(&mut self.printer);
-        quoted(&std::mem::take(&mut self.printer.printer.text))
+        quoted(&std::mem::take(&mut self.printer.printer.text), self.style.most_columns)
     }
 
     fn node(&mut self, node: Node, style: &str, print: impl FnOnce(&mut OpPrinter<'a>)) {
@@ -163,21 +190,52 @@ impl<'a> Drawing<'a> {
     }
 
     fn op(&mut self, op: Op) {
-        let ir = self.printer.ir;
+        let (ir, style) = (self.printer.ir, self.style);
         if op.region_count(ir) == 0 {
-            self.node(Node::Op(op), "", |printer| printer.op(op));
+            self.node(Node::Op(op), "", |printer| describe(printer, op, style));
         } else {
             self.cluster(
                 Node::Op(op),
                 |_| {},
                 |drawing| {
-                    drawing.node(Node::Op(op), ", style=bold", |printer| printer.op(op));
+                    drawing.node(Node::Op(op), ", style=bold", |printer| describe(printer, op, style));
                     drawing.ops_in(op);
                 },
             );
         }
-        for operand in op.operands(ir) {
-            self.edge(operand.defining_op(ir).map_or(Node::Argument(operand), Node::Op), Node::Op(op), "");
+        if style.has_data_flow {
+            for operand in op.operands(ir) {
+                self.edge(operand.defining_op(ir).map_or(Node::Argument(operand), Node::Op), Node::Op(op), "");
+            }
         }
+        if style.has_control_flow {
+            for next in op.next(ir).into_iter().chain(op.successors(ir).filter_map(|block| block.first_op(ir))) {
+                self.edge(Node::Op(op), Node::Op(next), " [style=dashed]");
+            }
+        }
+    }
+}
+
+/// Writes an op's label. Its own syntax shows everything, so a style that leaves something out needs a plainer form.
+fn describe(printer: &mut OpPrinter<'_>, op: Op, style: GraphStyle) {
+    if style.has_attributes && style.has_result_types {
+        return printer.op(op);
+    }
+    let ir = printer.ir;
+    if !op.results(ir).is_empty() {
+        printer.values(op.results(ir));
+        printer.write(" = ");
+    }
+    printer.write(op.name(ir));
+    printer.write("(");
+    printer.values(op.operands(ir));
+    printer.write(")");
+    if style.has_attributes && !op.attributes(ir).entries(ir).is_empty() {
+        printer.write(" ");
+        printer.attribute(op.attributes(ir).into());
+    }
+    if style.has_result_types && !op.results(ir).is_empty() {
+        printer.write(" : ");
+        printer.types(op.results(ir).types());
     }
 }

@@ -24,6 +24,8 @@ struct State {
     /// There once the function is finished, if it is wanted and can be inlined.
     body: Option<InlineBody>,
     depth: usize,
+    /// How many ops are in it once it is finished, if the pass has a bound on that.
+    op_count: usize,
 }
 
 struct Driver<'a> {
@@ -31,16 +33,28 @@ struct Driver<'a> {
     graph: &'a CallGraph,
     states: Vec<State>,
     layouts: HashMap<Option<Op>, DataLayout>,
+    /// The program's size before the first sweep.
     size: usize,
     growth: usize,
 }
 
 pub(super) fn run(pass: &Inline, context: &mut PassContext<'_>) -> Result<()> {
-    let graph = CallGraph::new(context, context.op());
-    let state = |&function| State { uses: graph.reference_count(function), ..State::default() };
-    let states = graph.functions().iter().map(state).collect();
-    let mut driver = Driver { pass, graph: &graph, states, layouts: HashMap::new(), size: 0, growth: 0 };
-    driver.plan(context).into_iter().try_for_each(|wave| driver.run_wave(context, wave))
+    pass.simplifiers.check(context)?;
+    let (mut first_size, mut growth) = (None, 0);
+    for _ in 0..pass.most_sweeps {
+        let (graph, before) = (CallGraph::new(context, context.op()), context.revision());
+        let state = |&function| State { uses: graph.reference_count(function), ..State::default() };
+        let states = graph.functions().iter().map(state).collect();
+        let mut driver = Driver { pass, graph: &graph, states, layouts: HashMap::new(), size: 0, growth };
+        let waves = driver.plan(context);
+        driver.size = *first_size.get_or_insert(driver.size);
+        waves.into_iter().try_for_each(|wave| driver.run_wave(context, wave))?;
+        growth = driver.growth;
+        if context.revision() == before {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn may_be_optimized(ir: &Ir, function: AnyFunction) -> bool {
@@ -85,9 +99,21 @@ impl Driver<'_> {
         }
         let mut waves = vec![Vec::new(); heights.iter().max().map_or(0, |most| most + 1)];
         for (index, state) in self.states.iter().enumerate() {
-            waves[heights[index]].extend((state.is_wanted || !state.calls.is_empty()).then_some(index));
+            if state.is_wanted || !state.calls.is_empty() || self.is_simplified_anyway(ir, index) {
+                waves[heights[index]].push(index);
+            }
         }
         waves
+    }
+
+    /// A further sweep is for the calls that simplifying makes direct, and those may be in any function.
+    fn is_simplified_anyway(&self, ir: &Ir, index: usize) -> bool {
+        (self.pass.simplifiers.are_for_all() || self.pass.most_sweeps > 1)
+            && !self.graph.functions()[index].body(ir).is_empty(ir)
+    }
+
+    fn count_ops(&self, ir: &Ir, function: Op) -> usize {
+        self.pass.largest_percent.map_or(0, |_| Descendants::in_unit(ir, function).count())
     }
 
     fn examine(&self, ir: &Ir, table: Option<SymbolTable>, op: Op) -> Option<(AnyCall, usize, InlinePreference)> {
@@ -117,7 +143,7 @@ impl Driver<'_> {
                 continue;
             }
             let chosen = self.choose(context, index);
-            if chosen.is_empty() && !self.states[index].is_wanted {
+            if chosen.is_empty() && !self.states[index].is_wanted && !self.is_simplified_anyway(context, index) {
                 continue;
             }
             released.extend(references(context, graph, function.into()));
@@ -133,7 +159,7 @@ impl Driver<'_> {
         }
         let held = context.for_each_of(&touched, |context| {
             if context.op().interface(context).is_some_and(|function| may_be_optimized(context, function)) {
-                pass.simplifiers.iter().try_for_each(|pass| context.run_pass(&**pass))?;
+                pass.simplifiers.run(context)?;
             }
             Ok(references(context, graph, context.op()))
         })?;
@@ -146,6 +172,7 @@ impl Driver<'_> {
             };
             let layout = self.layouts.entry(op.parent_op(context)).or_insert_with(|| DataLayout::of(context, op));
             self.states[index].body = InlineBody::of(context, layout, graph.functions()[index]);
+            self.states[index].op_count = self.count_ops(context, op);
         }
         Ok(())
     }
@@ -159,8 +186,13 @@ impl Driver<'_> {
         }
         let mut caller_size = Descendants::in_unit(ir, function.into()).filter(|&op| has_cost(ir, op)).count();
         let caller_is_recursive = self.graph.is_recursive(function);
+        let caller_op_count = self.count_ops(ir, function.into()).max(1);
         for (call, callee, preference) in calls {
-            let State { body: Some(ref body), uses, depth, .. } = self.states[callee] else { continue };
+            let State { body: Some(ref body), uses, depth, op_count, .. } = self.states[callee] else { continue };
+            let is_too_large = |percent: usize| percent == 0 || op_count * 100 / caller_op_count > percent;
+            if preference != InlinePreference::Always && self.pass.largest_percent.is_some_and(is_too_large) {
+                continue;
+            }
             let is_last_use = uses == 1 && body.function().is_discardable(ir);
             let candidate = InlineCandidate {
                 call,

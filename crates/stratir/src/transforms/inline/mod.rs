@@ -3,13 +3,14 @@
 mod body;
 mod driver;
 mod policy;
+mod simplifiers;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use self::body::InlineBody;
 pub use self::policy::{CostModel, InlineCandidate, InlinePolicy};
-use super::{Canonicalize, Cse, Mem2Reg, SimplifyCfg, Sroa};
+use self::simplifiers::Simplifiers;
 use crate::Result;
 use crate::pass::{Pass, PassContext, PassOptions, PipelineError};
 
@@ -19,25 +20,33 @@ use crate::pass::{Pass, PassContext, PassOptions, PipelineError};
 /// A function is simplified after its own calls are inlined, and before calls to it are judged. Those that neither
 /// change nor could be inlined are left as they are.
 ///
-/// Its options are `threshold` and `growth-percent`, for the [`CostModel`], and `simplify`, which `false` turns off.
+/// | Option | Meaning |
+/// |---|---|
+/// | `threshold`, `growth-percent` | Those of the [`CostModel`]. |
+/// | `inlining-threshold` | No callee is inlined whose ops are more than this percentage of its caller's. |
+/// | `default-pipeline` | The passes that simplify a function. With it, every function is simplified. |
+/// | `op-pipelines` | The same for some kinds of function, as in `func.func(cse),llvm.func(sroa)`. |
+/// | `simplify` | `false` simplifies nothing. |
+/// | `max-iterations` | How often it may go over the program, to inline the calls that simplifying made direct. At first, once. |
 #[derive(Clone)]
 pub struct Inline {
     policy: Arc<dyn InlinePolicy>,
-    simplifiers: Vec<Arc<dyn Pass>>,
+    simplifiers: Simplifiers,
+    /// The largest size of a callee, in percent of its caller's.
+    largest_percent: Option<usize>,
+    most_sweeps: usize,
 }
 
 impl Inline {
     /// The pass with the default [`CostModel`]. It simplifies with `sroa`, `mem2reg`, `canonicalize`, `simplify-cfg`
     /// and `cse`.
     pub fn new() -> Self {
-        let simplifiers: Vec<Arc<dyn Pass>> = vec![
-            Arc::new(Sroa::new()),
-            Arc::new(Mem2Reg::new()),
-            Arc::new(Canonicalize::new()),
-            Arc::new(SimplifyCfg::new()),
-            Arc::new(Cse::new()),
-        ];
-        Self { policy: Arc::new(CostModel::new()), simplifiers }
+        Self {
+            policy: Arc::new(CostModel::new()),
+            simplifiers: Simplifiers::stock(),
+            largest_percent: None,
+            most_sweeps: 1,
+        }
     }
 
     /// Sets what chooses the calls.
@@ -47,7 +56,7 @@ impl Inline {
 
     /// Sets the passes that simplify a function. They must not change its signature.
     pub fn simplifiers(self, passes: impl IntoIterator<Item = Arc<dyn Pass>>) -> Self {
-        Self { simplifiers: passes.into_iter().collect(), ..self }
+        Self { simplifiers: Simplifiers::new(passes.into_iter().collect()), ..self }
     }
 }
 
@@ -70,10 +79,14 @@ impl Pass for Inline {
         if let Some(model) = model {
             self.policy = Arc::new(model);
         }
-        if options.get("simplify")? == Some(false) {
-            self.simplifiers.clear();
+        // As in MLIR, -1 sets no bound.
+        if let Some(percent) = options.get::<i64>("inlining-threshold")? {
+            self.largest_percent = percent.try_into().ok();
         }
-        Ok(())
+        if let Some(count) = options.get::<usize>("max-iterations")? {
+            self.most_sweeps = count.max(1);
+        }
+        self.simplifiers.set_options(options)
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
@@ -83,7 +96,7 @@ impl Pass for Inline {
 
 impl fmt::Debug for Inline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let simplifiers: Vec<_> = self.simplifiers.iter().map(|pass| pass.name()).collect();
+        let simplifiers: Vec<_> = self.simplifiers.names().collect();
         f.debug_struct("Inline").field("simplifiers", &simplifiers).finish_non_exhaustive()
     }
 }

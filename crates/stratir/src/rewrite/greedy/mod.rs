@@ -1,5 +1,8 @@
 //! Applying folds and patterns until none is left.
 
+mod merge_blocks;
+
+use self::merge_blocks::merge_identical_blocks;
 use super::constants::Constants;
 use super::folding::Applied;
 use super::{Patterns, Rewriter, Trace};
@@ -21,12 +24,13 @@ pub struct Greedy {
     max_iterations: usize,
     max_rewrites: Option<usize>,
     simplify_regions: bool,
+    merge_blocks: bool,
     top_down: bool,
 }
 
 impl Default for Greedy {
     fn default() -> Self {
-        Self { max_iterations: 10, max_rewrites: None, simplify_regions: true, top_down: true }
+        Self { max_iterations: 10, max_rewrites: None, simplify_regions: true, merge_blocks: false, top_down: true }
     }
 }
 
@@ -50,6 +54,12 @@ impl Greedy {
     /// Sets whether unreachable blocks, dead cycles and dead block arguments are erased too. At first they are.
     pub fn simplify_regions(self, simplify_regions: bool) -> Self {
         Self { simplify_regions, ..self }
+    }
+
+    /// Sets whether simplifying regions also merges the blocks that do the same, which gain an argument for each value
+    /// in which they differ. At first it does not. Device code and convergent ops are never merged.
+    pub fn merge_blocks(self, merge_blocks: bool) -> Self {
+        Self { merge_blocks, ..self }
     }
 
     /// Sets whether ops are first visited from the top, as at first, or from the bottom.
@@ -154,6 +164,9 @@ impl Driver<'_> {
         if self.settings.simplify_regions && self.all_needed != Some(rewriter.revision().any) {
             erase_dead_code(rewriter, self.root);
             self.all_needed = Some(rewriter.revision().any);
+            if self.settings.merge_blocks {
+                merge_identical_blocks(rewriter, self.root);
+            }
         }
         Some(self.budget != budget || rewriter.revision() != before)
     }

@@ -13,9 +13,19 @@ use crate::random::Random;
 use crate::standalone::standalone;
 
 const INPUTS: usize = 4;
-const RANDOM_PIPELINES: usize = 4;
-/// How many ops the original may run. What a pass makes of it may run ten times as many.
+const RANDOM_PIPELINES: usize = 8;
+/// How many ops the original may run.
 const FUEL: u64 = 20_000;
+/// How many ops a pass may make of those. A division of emulated integers is a long loop.
+const FUEL_AFTER_PASSES: u64 = 500 * FUEL;
+
+/// Passes with options that make them do something else.
+const VARIANTS: [&str; 4] = [
+    "canonicalize{region-simplify=aggressive}",
+    "inline{max-iterations=3 default-pipeline=canonicalize}",
+    "arith-emulate-wide-int{widest-int-supported=64}",
+    "symbol-privatize{exclude=main}",
+];
 
 /// The dialects and passes under test.
 #[derive(Debug)]
@@ -45,15 +55,18 @@ enum Fault {
 type Runs = Vec<(Vec<Datum>, Outcome)>;
 
 impl Tester {
-    /// A tester of all dialects and of the passes in `stratir::transforms`.
+    /// A tester of all dialects and of all their passes.
     pub fn new() -> Self {
-        Self::with_passes(PassRegistry::new())
+        let mut registry = PassRegistry::new();
+        stratir_dialects::register_passes(&mut registry);
+        Self::with_passes(registry)
     }
 
     /// A tester of all dialects and of these passes, among which must be `sroa` and `mem2reg`.
     pub fn with_passes(registry: PassRegistry) -> Self {
         let mut context = Context::new();
         stratir_dialects::register_all(&mut context);
+        context.set_log_handler(|_| {});
         Self { context: Arc::new(context), registry }
     }
 
@@ -62,9 +75,7 @@ impl Tester {
     pub fn test(&self, seed: u64) -> Result<usize, Failure> {
         let program = generate(seed);
         let runs = self.run_original(&program, seed).map_err(|fault| Failure { seed, passes: Vec::new(), fault })?;
-        // The views only print.
-        let names: Vec<_> =
-            self.registry.passes().map(|(name, _)| name).filter(|name| !name.starts_with("view-")).collect();
+        let names = self.passes();
         let mut pipelines: Vec<_> = names.iter().map(|&name| vec![name]).collect();
         let mut random = Random(seed.rotate_left(32));
         for round in 0..RANDOM_PIPELINES {
@@ -77,6 +88,15 @@ impl Tester {
             self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
         }
         Ok(runs.len())
+    }
+
+    /// The passes under test, as a pipeline names them.
+    pub fn passes(&self) -> Vec<&'static str> {
+        let names = || self.registry.passes().map(|(name, _)| name);
+        // The interpreter does not know the `llvm` dialect, and `@main` must stay public.
+        let is_runnable = |name: &&str| !name.ends_with("-to-llvm") && *name != "symbol-privatize";
+        let is_registered = |variant: &&str| names().any(|name| variant.split('{').next() == Some(name));
+        names().filter(is_runnable).chain(VARIANTS.into_iter().filter(is_registered)).collect()
     }
 
     /// The program of `seed`, with a `@main` that takes nothing and returns 0 if it computes what the interpreter does.
@@ -140,7 +160,7 @@ impl Tester {
             .map_err(|_| broken(&"a pass panics"))?
             .map_err(|error| broken(&error))?;
         for (arguments, expected) in runs {
-            let difference = match interpret(&ir, module, "main", arguments, 10 * FUEL) {
+            let difference = match interpret(&ir, module, "main", arguments, FUEL_AFTER_PASSES) {
                 Ok(outcome) => outcome.departure_from(expected),
                 Err(stop) => Some(stop.to_string()),
             };

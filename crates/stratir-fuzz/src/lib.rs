@@ -69,7 +69,10 @@ impl Fuzzer {
             format!("panic: {}", message.unwrap_or_default())
         });
         let is_worth_keeping = match outcome?? {
-            Outcome::Accepted => (self.accepted += 1, true).1,
+            Outcome::Accepted => {
+                self.accepted += 1;
+                true
+            }
             Outcome::Refused(message) => self.error_kinds.insert(kind(&message)) && self.target != Target::Passes,
         };
         if is_worth_keeping && input.len() <= corpus::LARGEST {

@@ -10,10 +10,18 @@ use stratir::{Context, Diagnostic, Ir};
 use stratir_dialects::convert::lower_to_llvm;
 use stratir_llvmir::{ImportOptions, export, import};
 
-const PASSES: &str = "canonicalize cse dce sroa mem2reg simplify-cfg sccp inline symbol-dce forward-stores dead-stores \
-    loop-invariant-code-motion optimize annotate-uniformity llvm-expand-constants convert-scf-to-cf convert-to-llvm";
+/// Options that make a pass do something else. Each registered pass is also run without any.
+const VARIANTS: [&str; 7] = [
+    "canonicalize{region-simplify=aggressive}",
+    "canonicalize{top-down=false region-simplify=disabled}",
+    "mem2reg{region-simplify}",
+    "inline{max-iterations=3 default-pipeline=canonicalize}",
+    "arith-emulate-wide-int{widest-int-supported=16}",
+    "convert-func-to-llvm{use-bare-ptr-memref-call-conv}",
+    "convert-arith-to-llvm{index-bitwidth=32}",
+];
 
-/// What is fuzzed. Nothing may panic or hang.
+/// What is fuzzed. Nothing may panic or hang, or turn out otherwise with the caches off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// The reader of MLIR text. What it accepts must survive both forms of text, and bytecode.
@@ -32,7 +40,13 @@ pub(crate) enum Outcome {
 }
 
 fn new_ir() -> Ir {
+    ir_with_caches(true)
+}
+
+fn ir_with_caches(has_caches: bool) -> Ir {
     let mut context = Context::new();
+    context.set_caching(has_caches);
+    context.set_log_handler(|_| {});
     stratir_dialects::register_all(&mut context).allow_unregistered_dialects(true).set_threading(false);
     context.set_diagnostic_handler(drop);
     Ir::new(context)
@@ -61,15 +75,12 @@ impl Target {
     }
 
     pub(crate) fn run(self, input: &[u8]) -> Result<Outcome, String> {
-        let ir = &mut new_ir();
-        let read = match self {
-            Self::Text | Self::Passes => ir.parse(&String::from_utf8_lossy(input)),
-            Self::Bytecode => ir.read_bytecode(input, &ReadOptions::new("input")),
-            Self::Llvm => import(ir, input, &ImportOptions::new("input")),
-        };
-        let module = match read {
-            Ok(module) => module,
-            Err(error) => return Ok(Outcome::Refused(error.message().into())),
+        let (ir, uncached) = (&mut new_ir(), &mut ir_with_caches(false));
+        let (read, twin) = (self.read(ir, input), self.read(uncached, input));
+        check_same("reading", &describe(ir, &read), &describe(uncached, &twin))?;
+        let (module, twin) = match (read, twin) {
+            (Ok(module), Ok(twin)) => (module, twin),
+            (Err(error), _) | (_, Err(error)) => return Ok(Outcome::Refused(error.message().into())),
         };
         match self {
             Self::Text | Self::Bytecode => check_writers(ir, module)?,
@@ -78,10 +89,46 @@ impl Target {
                 check_writers(ir, module)?;
                 _ = export(ir, module, std::io::sink());
             }
-            Self::Passes => check_passes(ir, module, input)?,
+            Self::Passes => {
+                let pipeline = pipeline_for(input)?;
+                let [result, twin_result] = [(&mut *ir, module), (&mut *uncached, twin)]
+                    .map(|(ir, module)| pipeline.run(ir, module).map(|()| module));
+                check_same(
+                    &format!("the passes\n{pipeline}"),
+                    &describe(ir, &result),
+                    &describe(uncached, &twin_result),
+                )?;
+                result
+                    .and_then(|module| run_back_ends(ir, module))
+                    .or_else(|error| check_failure(&error, &pipeline))?;
+            }
         }
         Ok(Outcome::Accepted)
     }
+
+    fn read(self, ir: &mut Ir, input: &[u8]) -> stratir::Result<ModuleOp> {
+        match self {
+            Self::Text | Self::Passes => ir.parse(&String::from_utf8_lossy(input)),
+            Self::Bytecode => ir.read_bytecode(input, &ReadOptions::new("input")),
+            Self::Llvm => import(ir, input, &ImportOptions::new("input")),
+        }
+    }
+}
+
+/// The module's text with its locations, or the error.
+fn describe(ir: &Ir, result: &stratir::Result<ModuleOp>) -> String {
+    match result {
+        Ok(module) => module.display_with(ir, PrintOptions::new().debug_info(true)).to_string(),
+        Err(error) => error.to_string(),
+    }
+}
+
+fn check_same(step: &str, cached: &str, uncached: &str) -> Result<(), String> {
+    if cached == uncached {
+        return Ok(());
+    }
+    let (on, off) = cached.lines().zip(uncached.lines()).find(|(on, off)| on != off).unwrap_or((cached, uncached));
+    Err(format!("the caches change the result of {step}\non:  {on}\noff: {off}"))
 }
 
 fn check_writers(ir: &mut Ir, module: ModuleOp) -> Result<(), String> {
@@ -115,30 +162,29 @@ fn check_writers(ir: &mut Ir, module: ModuleOp) -> Result<(), String> {
 }
 
 /// The passes follow from the input, so that it alone repeats a fault.
-fn check_passes(ir: &mut Ir, module: ModuleOp, input: &[u8]) -> Result<(), String> {
+fn pipeline_for(input: &[u8]) -> Result<PassManager, String> {
     let (mut hasher, mut registry) = (DefaultHasher::new(), PassRegistry::new());
     input.hash(&mut hasher);
     stratir_dialects::register_passes(&mut registry);
-    let (mut rng, all) = (fastrand::Rng::with_seed(hasher.finish()), PASSES.split_whitespace().collect::<Vec<_>>());
-    let mut chosen: Vec<_> = (0..rng.usize(..4)).filter_map(|_| rng.choice(&all).copied()).collect();
+    let all: Vec<_> = registry.passes().map(|(name, _)| name).chain(VARIANTS).collect();
+    let mut rng = fastrand::Rng::with_seed(hasher.finish());
+    let mut chosen: Vec<_> = (0..rng.usize(..7)).filter_map(|_| rng.choice(&all).copied()).collect();
     chosen.extend(rng.bool().then_some("optimize"));
-    let pipeline = format!("builtin.module({})", chosen.join(","));
-    let mut manager = PassManager::parse(&pipeline, &registry).map_err(|error| error.to_string())?;
-    if let Err(error) = manager.verify_each(true).run(ir, module) {
-        return check_failure(&error, &pipeline);
-    }
+    PassManager::parse(&format!("builtin.module({})", chosen.join(",")), &registry).map_err(|error| error.to_string())
+}
+
+/// Each may refuse the module. Only an error of the lowering is returned.
+fn run_back_ends(ir: &mut Ir, module: ModuleOp) -> stratir::Result<()> {
     if let Ok(shader) = stratir_gpu::Shader::new(ir, module) {
         _ = (shader.to_spirv(), shader.to_wgsl(), shader.to_msl());
     }
-    if let Err(error) = lower_to_llvm(ir, module) {
-        return check_failure(&error, &pipeline);
-    }
+    lower_to_llvm(ir, module)?;
     _ = (export(ir, module, std::io::sink()), stratir_jit::object_file(ir, module));
     Ok(())
 }
 
 /// A pass may refuse its input, but may not leave invalid IR.
-fn check_failure(error: &Diagnostic, pipeline: &str) -> Result<(), String> {
+fn check_failure(error: &Diagnostic, pipeline: &PassManager) -> Result<(), String> {
     let is_invalid = error.notes().iter().any(|note| note.message().contains("the IR is invalid"));
     // Only an `llvm.func` checks these ops. Outside one, the fault is the input's, and shows once lowered.
     if is_invalid && !["'llvm.return'", "'llvm.blocktag'"].iter().any(|op| error.message().starts_with(op)) {

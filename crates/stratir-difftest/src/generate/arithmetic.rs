@@ -80,7 +80,9 @@ impl Generator {
         let found = self.find(|value| value.ty.is_scalar());
         let left = found.unwrap_or_else(|| self.constant(&BOOL));
         let (ty, right) = (&left.ty, self.operand(&left.ty));
-        let result = match self.random.below(14) {
+        let result = match self.random.below(16) {
+            14 => self.math(&left, &right),
+            15 if matches!(ty, Ty::Int(_)) => self.in_128_bits(&left, &right),
             0 | 1 => {
                 let target = Ty::scalar(&mut self.random);
                 self.convert(left, &target)
@@ -126,6 +128,34 @@ impl Generator {
         if self.random.one_in(3) {
             self.observe();
         }
+    }
+
+    /// Only functions with exact results, on which every back end must agree.
+    fn math(&mut self, left: &Named, right: &Named) -> Named {
+        let name = self.random.pick(match left.ty {
+            Ty::Float(_) => &["absf", "sqrt", "floor", "ceil", "trunc", "round", "roundeven", "fma"][..],
+            Ty::Int(_) => &["absi", "ctlz", "cttz", "ctpop"],
+            _ => return left.clone(),
+        });
+        let operands = if name == "fma" { format!("{left}, {right}, {left}") } else { left.to_string() };
+        let is_suspect = left.is_suspect || right.is_suspect;
+        self.define_suspect(&left.ty, is_suspect, format_args!("math.{name} {operands} : {}", left.ty))
+    }
+
+    /// Computes with wider integers than a machine has, and returns some of the bits.
+    fn in_128_bits(&mut self, left: &Named, right: &Named) -> Named {
+        let (wide, outer) = (Ty::Int(128), self.scope.len());
+        let (first, second) = (self.convert(left.clone(), &wide), self.convert(right.clone(), &wide));
+        let amount = self.small(&wide, 128);
+        let (shifted, name) =
+            (self.binary("shli", &first, &amount), self.random.pick(&["muli", "addi", "subi", "minsi", "maxui"]));
+        let (combined, amount) = (self.binary(name, &shifted, &second), self.small(&wide, 128));
+        let name = self.random.pick(&["shrui", "shrsi"]);
+        let high = self.binary(name, &combined, &amount);
+        let result = self.convert(high, &left.ty);
+        // No function observes such a type.
+        self.scope.truncate(outer);
+        result
     }
 
     /// Divides under a guard, or in a loop that has no trips if the divisor is unsafe.

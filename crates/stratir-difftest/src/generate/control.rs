@@ -10,8 +10,11 @@ fn bindings(names: &[Named], values: &[Named]) -> String {
 
 impl Generator {
     pub(super) fn structured(&mut self) {
-        let types = self.scalar_types(4);
-        match self.random.below(10) {
+        let mut types = self.scalar_types(4);
+        if self.random.one_in(6) {
+            types.push(Ty::vector(&mut self.random));
+        }
+        match self.random.below(11) {
             0..3 => {
                 let condition = self.condition();
                 self.conditional(&condition, &types, Self::statements);
@@ -19,6 +22,7 @@ impl Generator {
             3..6 => self.counted_loop(&types),
             6 | 7 => self.while_loop(&types),
             8 => self.index_switch(&types),
+            9 => self.parallel_loop(),
             _ => {
                 let results = self.start(&types, format_args!("scf.execute_region -> ({}) {{", list(&types)));
                 self.yielding(&[], &types, Self::block_graph);
@@ -122,6 +126,26 @@ impl Generator {
         self.line("default {");
         self.yielding(&[], types, Self::statements);
         self.finish(results);
+    }
+
+    /// Two blocks that differ only in the values that they use, and a block where they meet.
+    pub(super) fn twin_blocks(&mut self) {
+        let (ty, condition) = (Ty::integer(&mut self.random), self.condition());
+        let pairs = [(); 2].map(|()| self.operands(&[ty.clone(), ty.clone()]));
+        let (name, result) = (self.random.pick(&["subi", "muli"]), self.fresh(std::slice::from_ref(&ty)));
+        let label = format!("^b{}", result[0].number);
+        self.line(format_args!("cf.cond_br {condition}, {label}_0, {label}_1"));
+        for (side, pair) in pairs.iter().enumerate() {
+            self.line(format_args!("{label}_{side}:"));
+            self.nested(&[], |this| {
+                let value = this.binary(name, &pair[0], &pair[1]);
+                this.observe_value(&pair[1]);
+                this.line(format_args!("cf.br {label}({value} : {ty})"));
+            });
+        }
+        self.line(format_args!("{label}({}):", declared(&result)));
+        self.observe_value(&result[0]);
+        self.scope.extend(result);
     }
 
     /// Blocks with any edges among them, so that some are unreachable and some loops have several entries. The first

@@ -1,5 +1,6 @@
 //! Statements that declare and use variables.
 
+use super::buffer::{Buffer, Layout};
 use super::types::{Ty, list};
 use super::{Generator, Named};
 
@@ -20,7 +21,7 @@ impl Generator {
             13 | 14 => self.copy(),
             _ => {
                 let first = self.address();
-                let (second, condition) = (self.operand(&first.ty), self.condition());
+                let (second, condition) = (self.twin(&first), self.condition());
                 let op = format!("arith.select {condition}, {first}, {second} : {}", first.ty);
                 self.define_suspect(&first.ty, first.is_suspect || second.is_suspect, op);
             }
@@ -29,6 +30,12 @@ impl Generator {
 
     /// Makes a variable and, unless it `is_unset`, gives all of it a value.
     pub(super) fn declare(&mut self, ty: &Ty, is_unset: bool) -> Named {
+        if let Ty::MemRef(buffer) = ty
+            && !buffer.is_plain()
+        {
+            let plain = self.declare(&Buffer::plain(buffer.sizes.clone(), buffer.element.clone()).into(), is_unset);
+            return self.define_suspect(ty, is_unset, format_args!("memref.cast {plain} : {} to {ty}", plain.ty));
+        }
         let has_initializer = !is_unset && matches!(ty, Ty::Pointer(_)) && !self.random.one_in(3);
         let op = match ty {
             Ty::Pointer(pointee) if has_initializer => {
@@ -46,17 +53,7 @@ impl Generator {
 
     fn fill(&mut self, address: &Named) {
         match &address.ty {
-            Ty::MemRef(shape, element) => {
-                for mut rest in 0..shape.iter().product() {
-                    let mut indices = Vec::new();
-                    for size in shape {
-                        indices.push(self.number(&Ty::Index, (rest % size) as i64));
-                        rest /= size;
-                    }
-                    let value = self.operand(element);
-                    self.line(format_args!("memref.store {value}, {address}[{}] : {}", list(indices), address.ty));
-                }
-            }
+            Ty::MemRef(buffer) => self.fill_from(address, buffer, 0),
             Ty::Pointer(pointee) if pointee.is_scalar() => {
                 let value = self.operand(pointee);
                 self.line(format_args!("memory.store {value}, {address} : {}", address.ty));
@@ -68,6 +65,49 @@ impl Generator {
                 }
             }
         }
+    }
+
+    /// The indices of the element that has this many before it.
+    fn nth_indices(&mut self, buffer: &Buffer, mut rest: usize) -> String {
+        let mut indices = Vec::new();
+        for size in buffer.sizes.iter().rev() {
+            indices.insert(0, self.number(&Ty::Index, (rest % size) as i64));
+            rest /= size;
+        }
+        list(indices)
+    }
+
+    /// Gives a value to each element but the first `skipped`.
+    pub(super) fn fill_from(&mut self, address: &Named, buffer: &Buffer, skipped: usize) {
+        for number in skipped..buffer.count() {
+            let (indices, value) = (self.nth_indices(buffer, number), self.operand(&buffer.element));
+            self.line(format_args!("memref.store {value}, {address}[{indices}] : {buffer}"));
+        }
+    }
+
+    pub(super) fn observe_elements(&mut self, address: &Named, buffer: &Buffer) {
+        for number in 0..buffer.count() {
+            let indices = self.nth_indices(buffer, number);
+            let op = format!("memref.load {address}[{indices}] : {buffer}");
+            let value = self.define_suspect(&buffer.element, address.is_suspect, op);
+            self.observe_value(&value);
+        }
+    }
+
+    /// An address of the same type. No new variable has a particular layout, so then it may be the same one.
+    fn twin(&mut self, address: &Named) -> Named {
+        match &address.ty {
+            Ty::MemRef(buffer)
+                if buffer.layout.as_ref().is_some_and(|own| *own != Layout::unknown(buffer.sizes.len())) =>
+            {
+                self.find(|value| value.ty == address.ty).unwrap_or_else(|| address.clone())
+            }
+            ty => self.operand(ty),
+        }
+    }
+
+    pub(super) fn indices(&mut self, sizes: &[usize]) -> String {
+        list(sizes.iter().map(|&size| self.index(size)))
     }
 
     fn address(&mut self) -> Named {
@@ -103,9 +143,7 @@ impl Generator {
             address = self.part(&address, None);
         }
         let (dialect, place) = match &address.ty {
-            Ty::MemRef(shape, _) => {
-                ("memref", format!("{address}[{}]", list(shape.iter().map(|&size| self.index(size)))))
-            }
+            Ty::MemRef(buffer) => ("memref", format!("{address}[{}]", self.indices(&buffer.sizes))),
             _ => ("memory", address.to_string()),
         };
         if is_store {
@@ -120,12 +158,19 @@ impl Generator {
     /// Copies all of a variable or of a part, at once or with other accesses between a load and a store.
     fn copy(&mut self) {
         let first = self.address();
-        let second = self.operand(&first.ty);
+        let second = match &first.ty {
+            // MLIR copies these with a library of its own.
+            Ty::MemRef(buffer) if self.is_portable && !buffer.is_plain() => return,
+            Ty::MemRef(buffer) if !buffer.is_plain() && !self.random.one_in(4) => {
+                self.operand(&Buffer::plain(buffer.sizes.clone(), buffer.element.clone()).into())
+            }
+            _ => self.twin(&first),
+        };
         let (source, target) =
             if first.is_suspect || self.random.one_in(2) { (second, first) } else { (first, second) };
         let ty = &source.ty;
         if matches!(ty, Ty::MemRef(..)) {
-            self.line(format_args!("memref.copy {source}, {target} : {ty} to {ty}"));
+            self.line(format_args!("memref.copy {source}, {target} : {ty} to {}", target.ty));
         } else if self.random.one_in(2) {
             self.line(format_args!("memory.copy {source} to {target} : {ty}, {ty}"));
         } else {
@@ -138,7 +183,8 @@ impl Generator {
 
 fn pointee(address: &Named) -> &Ty {
     match &address.ty {
-        Ty::Pointer(pointee) | Ty::MemRef(_, pointee) => pointee,
+        Ty::Pointer(pointee) => pointee,
+        Ty::MemRef(buffer) => &buffer.element,
         other => unreachable!("{other} is not an address"),
     }
 }

@@ -1,9 +1,14 @@
-//! Random programs in `func`, `arith`, `cf`, `scf`, `memref` and `memory`, as text. This file has the functions.
+//! Random programs in `func`, `arith`, `cf`, `scf`, `math`, `memref`, `vector` and `memory`, as text. This file has the
+//! functions.
 
 mod arithmetic;
+mod buffer;
 mod control;
 mod memory;
+mod parallel;
 mod types;
+mod vectors;
+mod views;
 
 use std::fmt::{self, Display, Write};
 
@@ -26,6 +31,7 @@ pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String
     let mut generator = Generator {
         is_portable,
         is_crowded: seed % 3 == 2,
+        is_in_trip: false,
         random: Random(seed),
         text: String::new(),
         indent: 0,
@@ -45,7 +51,11 @@ pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String
                 .map(|_| if random.one_in(2) { Ty::address(random, is_portable) } else { Ty::scalar(random) }),
         );
         let callee = Function { name: format!("f{index}"), parameters, results: generator.scalar_types(3) };
+        let start = generator.text.len();
         generator.function(&callee);
+        if generator.random.one_in(2) {
+            generator.duplicate(&callee, start);
+        }
         generator.callees.push(callee);
     }
     let results = generator.scalar_types(5);
@@ -95,6 +105,8 @@ struct Generator {
     is_portable: bool,
     /// Nearly all is control flow, and loads and stores of few places, so that these often meet.
     is_crowded: bool,
+    /// The text is in a parallel loop, whose trips have no order in which to be observed.
+    is_in_trip: bool,
     random: Random,
     text: String,
     indent: usize,
@@ -186,7 +198,11 @@ impl Generator {
                 this.access(true);
             }
             while this.budget > 0 {
-                if this.random.one_in(12) { this.block_graph() } else { this.statement() }
+                match this.random.below(24) {
+                    0 | 1 => this.block_graph(),
+                    2 => this.twin_blocks(),
+                    _ => this.statement(),
+                }
             }
             if !is_main && this.random.one_in(3) {
                 this.recurse(function, &parameters[0]);
@@ -199,6 +215,17 @@ impl Generator {
             this.line(format_args!("return {}", typed(&results)));
         });
         self.line("}");
+    }
+
+    /// Copies the function whose text begins at `start`, perhaps with a difference that must keep the two apart.
+    fn duplicate(&mut self, function: &Function, start: usize) {
+        let twin = Function { name: format!("{}_twin", function.name), ..function.clone() };
+        let (old, new) = (format!("@{}(", function.name), format!("@{}(", twin.name));
+        let text = self.text[start..].replacen(&old, &new, self.random.pick(&[1, usize::MAX]));
+        let (before, after) =
+            self.random.pick(&[("", ""), ("arith.muli", "arith.addi"), ("constant -1 ", "constant 0 ")]);
+        self.text += &text.replacen(before, after, 1);
+        self.callees.push(twin);
     }
 
     fn statements(&mut self) {
@@ -219,19 +246,27 @@ impl Generator {
             0..5 => self.arithmetic(),
             5..7 => self.observe(),
             7..9 => self.call_any(),
-            9..18 => self.memory_statement(),
+            9..14 => self.memory_statement(),
+            14..17 => self.view_statement(),
+            17 => self.vector_statement(),
             _ => self.structured(),
         }
     }
 
     fn observe(&mut self) {
         if let Some(value) = self.find(|value| value.ty.is_scalar()) {
+            self.observe_value(&value);
+        }
+    }
+
+    fn observe_value(&mut self, value: &Named) {
+        if !self.is_in_trip {
             self.line(format_args!("func.call @observe_{0}({value}) : ({0}) -> ()", value.ty));
         }
     }
 
     fn call_any(&mut self) {
-        if !self.callees.is_empty() {
+        if !self.callees.is_empty() && !self.is_in_trip {
             let (callee, depth) = (self.random.pick(&self.callees), self.small(&I32, 3));
             self.call(&callee, depth);
         }

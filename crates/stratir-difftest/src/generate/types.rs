@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::buffer::{Buffer, Layout};
 use crate::random::Random;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +13,8 @@ pub(super) enum Ty {
     Struct(Vec<Ty>),
     Array(usize, Box<Ty>),
     Pointer(Box<Ty>),
-    MemRef(Vec<usize>, Box<Ty>),
+    MemRef(Box<Buffer>),
+    Vector(usize, Box<Ty>),
 }
 
 pub(super) const BOOL: Ty = Ty::Int(1);
@@ -42,10 +44,19 @@ impl Ty {
 
     /// A memref or, unless it must be portable, a pointer.
     pub(super) fn address(random: &mut Random, is_portable: bool) -> Self {
-        match random.one_in(3) || is_portable {
-            true => Self::MemRef(random.pick(&[vec![], vec![1], vec![3], vec![2, 2]]), Self::scalar(random).into()),
-            false => Self::Pointer(Self::stored(random, 2).into()),
+        if !is_portable && !random.one_in(3) {
+            return Self::Pointer(Self::stored(random, 2).into());
         }
+        let mut buffer = Buffer::plain(random.pick(&[vec![], vec![1], vec![3], vec![2, 2]]), Self::scalar(random));
+        if random.one_in(5) {
+            buffer.is_hidden.fill(true);
+            buffer.layout = Some(Layout::unknown(buffer.sizes.len()));
+        }
+        buffer.into()
+    }
+
+    pub(super) fn vector(random: &mut Random) -> Self {
+        Self::Vector(random.pick(&[1, 2, 2, 3, 4]), Self::scalar(random).into())
     }
 
     pub(super) fn is_scalar(&self) -> bool {
@@ -79,6 +90,10 @@ impl Ty {
                 let bits = if *width == 32 { (value as f32).to_bits().into() } else { value.to_bits() };
                 format!("0x{bits:X} : {self}")
             }
+            Self::Vector(lanes, element) => {
+                let number = |_| element.literal(random).replace(&format!(" : {element}"), "");
+                format!("dense<[{}]> : {self}", list((0..*lanes).map(number)))
+            }
             _ => format!("[{}]", list(self.parts().iter().map(|part| part.literal(random)))),
         }
     }
@@ -93,9 +108,8 @@ impl Display for Ty {
             Self::Struct(fields) => write!(f, "!memory.struct<{}>", list(fields)),
             Self::Array(count, element) => write!(f, "!memory.array<{count} x {element}>"),
             Self::Pointer(pointee) => write!(f, "!memory.ptr<{pointee}, local>"),
-            Self::MemRef(shape, element) => {
-                write!(f, "memref<{}{element}>", shape.iter().map(|size| format!("{size}x")).collect::<String>())
-            }
+            Self::MemRef(buffer) => buffer.fmt(f),
+            Self::Vector(lanes, element) => write!(f, "vector<{lanes}x{element}>"),
         }
     }
 }

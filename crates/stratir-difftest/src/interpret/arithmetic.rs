@@ -1,12 +1,12 @@
-//! The ops of `arith`, on Rust's own integers and floats.
+//! The ops of `arith` and `math`, on Rust's own integers and floats.
 
 use std::cmp::Ordering;
 
-use stratir::builtin::{ArrayAttr, FloatAttr, IndexType, IntegerAttr};
+use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IndexType, IntegerAttr};
 use stratir::{Attribute, Ir, Op, Type};
 
-use super::Datum::{self, F32, F64, Int, Poison};
-use super::{Run, Stop, unsupported};
+use super::Datum::{self, Aggregate, F32, F64, Int, Poison};
+use super::{Run, Stop, math, unsupported};
 
 /// The width of an integer or index type that fits a `u128`.
 pub(super) fn width(ty: Type, ir: &Ir) -> Option<u32> {
@@ -29,6 +29,10 @@ pub(super) fn constant(attribute: Attribute, ir: &Ir) -> Option<Datum> {
     if let Some(array) = attribute.cast::<ArrayAttr>(ir) {
         return array.items(ir).iter().map(|&item| constant(item, ir)).collect::<Option<_>>().map(Datum::Aggregate);
     }
+    if let Some(dense) = attribute.cast::<DenseElementsAttr>(ir) {
+        let lanes = (0..dense.count(ir)).map(|lane| constant(dense.element(ir, lane)?, ir));
+        return lanes.collect::<Option<_>>().map(Aggregate);
+    }
     match attribute.cast::<FloatAttr>(ir) {
         Some(float) => float_from_bits(float.value(ir).bits(), attribute.ty(ir)?, ir),
         None => width(attribute.ty(ir)?, ir).and(attribute.cast::<IntegerAttr>(ir)?.value(ir).to_u128()).map(Int),
@@ -36,7 +40,29 @@ pub(super) fn constant(attribute: Attribute, ir: &Ir) -> Option<Datum> {
 }
 
 pub(super) fn evaluate(op: Op, ir: &Ir, inputs: &[Datum]) -> Run<Vec<Datum>> {
-    let step = Step { op, ir, name: &op.name(ir)["arith.".len()..] };
+    let name = op.name(ir).rsplit('.').next().unwrap_or_default();
+    let Some(Aggregate(first)) = inputs.iter().find(|input| matches!(input, Aggregate(_))) else {
+        return on_scalars(op, ir, name, inputs);
+    };
+    if !op.result_at(ir, 0).ty(ir).is_vector_or_tensor(ir) {
+        return on_scalars(op, ir, name, inputs);
+    }
+    let mut outputs = vec![Vec::new(); op.results(ir).len()];
+    for lane in 0..first.len() {
+        let pick = |input: &Datum| if let Aggregate(lanes) = input { lanes[lane].clone() } else { input.clone() };
+        let results = on_scalars(op, ir, name, &inputs.iter().map(pick).collect::<Vec<_>>())?;
+        outputs.iter_mut().zip(results).for_each(|(output, result)| output.push(result));
+    }
+    Ok(outputs.into_iter().map(Aggregate).collect())
+}
+
+/// What the op of `arith` with this name gives, on the type of the first operand of `op`.
+pub(super) fn combine(op: Op, ir: &Ir, name: &str, inputs: &[Datum]) -> Run<Datum> {
+    Ok(on_scalars(op, ir, name, inputs)?.remove(0))
+}
+
+fn on_scalars(op: Op, ir: &Ir, name: &str, inputs: &[Datum]) -> Run<Vec<Datum>> {
+    let step = Step { op, ir, name };
     let output = match (step.name, inputs) {
         ("constant", []) => op.attribute(ir, "value").and_then(|value| constant(value, ir)),
         ("select", [Int(condition), yes, no]) => Some(if *condition == 1 { yes } else { no }.clone()),
@@ -48,8 +74,8 @@ pub(super) fn evaluate(op: Op, ir: &Ir, inputs: &[Datum]) -> Run<Vec<Datum>> {
             return step.extended(left, right).ok_or_else(|| unsupported(op, ir));
         }
         (_, &[Int(left), Int(right)]) => step.integer(left, right),
-        (_, &[Int(bits)]) => step.cast_integer(bits),
-        _ => step.float(inputs),
+        (_, &[Int(bits)]) => step.cast_integer(bits).or_else(|| math::of_integer(name, bits, step.operand_width()?)),
+        _ => step.float(inputs).or_else(|| math::of_floats(name, inputs)),
     };
     Ok(vec![output.ok_or_else(|| unsupported(op, ir))?])
 }
@@ -63,11 +89,11 @@ struct Step<'a> {
 
 impl Step<'_> {
     fn operand_width(&self) -> Option<u32> {
-        width(self.op.operand(self.ir, 0).ty(self.ir), self.ir)
+        width(self.op.operand(self.ir, 0).ty(self.ir).element_or_self(self.ir), self.ir)
     }
 
     fn result_type(&self) -> Type {
-        self.op.result_at(self.ir, 0).ty(self.ir)
+        self.op.result_at(self.ir, 0).ty(self.ir).element_or_self(self.ir)
     }
 
     fn has_flag(&self, property: &str, flag: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::View;
+
 /// What an SSA value or a variable holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
@@ -13,10 +15,12 @@ pub enum Datum {
     F32(f32),
     /// An `f64`.
     F64(f64),
-    /// The elements of a struct or an array.
+    /// The elements of a struct, an array or a vector.
     Aggregate(Vec<Datum>),
-    /// A pointer or a memref.
+    /// A pointer.
     Pointer(Pointer),
+    /// A memref.
+    View(View),
 }
 
 /// A variable, and the indices that lead to a part of it.
@@ -49,6 +53,8 @@ impl Datum {
 pub struct Outcome {
     pub(super) results: Vec<Datum>,
     pub(super) observed: Vec<Datum>,
+    /// How many buffers were not freed.
+    pub(super) leaks: usize,
 }
 
 impl Outcome {
@@ -66,6 +72,7 @@ impl Outcome {
     pub fn departure_from(&self, original: &Self) -> Option<String> {
         departure("observation", &self.observed, &original.observed)
             .or_else(|| departure("result", &self.results, &original.results))
+            .or_else(|| (self.leaks > original.leaks).then(|| "a buffer is no longer freed".into()))
     }
 }
 

@@ -25,6 +25,9 @@ pub(super) fn poison(ty: Type, ir: &Ir) -> Datum {
         (_, Some(array)) => {
             Datum::Aggregate(vec![poison(array.element_type(ir), ir); array.length(ir).unwrap_or(0) as usize])
         }
+        _ if ty.is_vector_or_tensor(ir) => {
+            Datum::Aggregate(vec![Datum::Poison; ty.element_count(ir).unwrap_or(0) as usize])
+        }
         _ => Datum::Poison,
     }
 }
@@ -55,22 +58,41 @@ impl Memory {
     pub(super) fn global(&mut self, global: Op, ir: &Ir) -> Run<Datum> {
         let initial = global.attribute(ir, "value").and_then(|value| constant(value, ir));
         let initial = initial.ok_or_else(|| unsupported(global, ir))?;
-        let pointer = self.globals.get(&global).cloned().unwrap_or_else(|| self.allocate(initial, false));
+        let pointer = self.globals.get(&global).cloned().unwrap_or_else(|| self.new_variable(initial, false));
         self.globals.insert(global, pointer.clone());
         Ok(pointer)
     }
 
-    fn allocate(&mut self, initial: Datum, on_stack: bool) -> Datum {
+    /// How many variables are neither on the stack nor global.
+    pub(super) fn heap_count(&self) -> usize {
+        self.variables.len() - self.stack.len() - self.globals.len()
+    }
+
+    pub(super) fn allocate(&mut self, initial: Datum, on_stack: bool) -> usize {
         self.count += 1;
         self.variables.insert(self.count, initial);
         self.stack.extend(on_stack.then_some(self.count));
-        Datum::Pointer(Pointer { variable: self.count, path: Vec::new() })
+        self.count
+    }
+
+    fn new_variable(&mut self, initial: Datum, on_stack: bool) -> Datum {
+        Datum::Pointer(Pointer { variable: self.allocate(initial, on_stack), path: Vec::new() })
+    }
+
+    pub(super) fn free(&mut self, variable: usize) -> Run<()> {
+        if self.stack.contains(&variable) {
+            return Err(Stop::Undefined("a variable on the stack is freed"));
+        }
+        self.variables.remove(&variable).map(drop).ok_or(Stop::Undefined("a buffer is freed twice"))
+    }
+
+    pub(super) fn variable(&mut self, variable: usize) -> Run<&mut Datum> {
+        self.variables.get_mut(&variable).ok_or(Stop::Undefined("a variable is used after its end"))
     }
 
     fn place(&mut self, pointer: &Datum) -> Run<&mut Datum> {
         let Datum::Pointer(pointer) = pointer else { return Err(Stop::Undefined("an address is poison")) };
-        let variable =
-            self.variables.get_mut(&pointer.variable).ok_or(Stop::Undefined("a variable is used after its end"))?;
+        let variable = self.variable(pointer.variable)?;
         let part = pointer.path.iter().try_fold(variable, |datum, &index| match datum {
             Datum::Aggregate(parts) => parts.get_mut(usize::try_from(index).ok()?),
             _ => None,
@@ -83,12 +105,6 @@ impl Memory {
         let property = |name| op.attribute(ir, name).and_then(|value| constant(value, ir)).ok_or_else(unknown);
         let output = match (op.name(ir), inputs) {
             ("memory.declare_variable", []) => Some(self.declare(op, ir).ok_or_else(unknown)?),
-            (name @ ("memref.alloca" | "memref.alloc"), []) => {
-                let shape = op.result_at(ir, 0).ty(ir).ranked_shape(ir).ok_or_else(unknown)?;
-                let initial =
-                    shape.iter().rfold(Datum::Poison, |row, &size| Datum::Aggregate(vec![row; size as usize]));
-                Some(self.allocate(initial, name == "memref.alloca"))
-            }
             ("memory.constant", []) => Some(property("value")?),
             ("memory.aggregate", parts) => Some(Datum::Aggregate(parts.to_vec())),
             ("memory.extract", [Datum::Aggregate(parts)]) => {
@@ -97,19 +113,13 @@ impl Memory {
             }
             ("memory.field", [base]) => Some(offset(base, &[property("index")?])),
             ("memory.index", [base, indices @ ..]) => Some(offset(base, indices)),
-            ("memory.load" | "memref.load" | "llvm.load", [base, indices @ ..]) => {
-                Some(self.place(&offset(base, indices))?.clone())
-            }
-            ("memory.store" | "memref.store" | "llvm.store", [value, base, indices @ ..]) => {
+            ("memory.load" | "llvm.load", [base, indices @ ..]) => Some(self.place(&offset(base, indices))?.clone()),
+            ("memory.store" | "llvm.store", [value, base, indices @ ..]) => {
                 *self.place(&offset(base, indices))? = value.clone();
                 None
             }
-            ("memory.copy" | "memref.copy", [source, target]) => {
+            ("memory.copy", [source, target]) => {
                 *self.place(target)? = self.place(source)?.clone();
-                None
-            }
-            ("memref.dealloc", [Datum::Pointer(pointer)]) => {
-                self.variables.remove(&pointer.variable).ok_or(Stop::Undefined("a buffer is freed twice"))?;
                 None
             }
             _ => return Err(unknown()),
@@ -124,6 +134,6 @@ impl Memory {
             Some(initializer) => constant(initializer, ir)?,
             None => poison(pointer.pointee(ir), ir),
         };
-        (pointer.address_space(ir) == AddressSpace::Local).then(|| self.allocate(initial, true))
+        (pointer.address_space(ir) == AddressSpace::Local).then(|| self.new_variable(initial, true))
     }
 }

@@ -1,8 +1,13 @@
 //! An interpreter that tracks poison and undefined behaviour. This file has calls and control flow.
 
 mod arithmetic;
+mod buffers;
 mod datum;
+mod math;
 mod memory;
+mod parallel;
+mod vectors;
+mod views;
 
 use std::collections::HashMap;
 
@@ -12,22 +17,35 @@ use stratir::{Block, Ir, Op, Region, Value, with_stack};
 use self::arithmetic::{signed, width};
 pub use self::datum::{Datum, Outcome, Pointer, Stop};
 use self::memory::Memory;
+pub use self::views::View;
 
 const MAX_DEPTH: usize = 1000;
+
+/// The terminators that leave their region.
+const EXITS: [&str; 8] = [
+    "func.return",
+    "scf.yield",
+    "scf.condition",
+    "scf.reduce",
+    "scf.reduce.return",
+    "scf.forall.in_parallel",
+    "memref.alloca_scope.return",
+    "memref.atomic_yield",
+];
 
 type Run<T> = Result<T, Stop>;
 type Frame = HashMap<Value, Datum>;
 
 /// Calls a function of a verified module, and lets it run at most `fuel` ops.
 ///
-/// It knows the scalar ops of `arith`, and the sequential ops of `func`, `cf`, `scf`, `memref` and `memory`, on `f32`,
-/// `f64` and integers of up to 128 bits. `index` has 64. It knows `llvm` globals that hold one scalar too.
-/// A function without a body only records its arguments.
+/// It knows most ops of `arith`, `func`, `cf`, `scf`, `memref`, `vector` and `memory`, and the exact ones of `math`, on
+/// `f32`, `f64` and integers of up to 128 bits. `index` has 64. It knows `llvm` globals that hold one scalar too.
+/// A function without a body or results only records its arguments. One with a result is the C library's.
 pub fn interpret(ir: &Ir, module: ModuleOp, function: &str, arguments: &[Datum], fuel: u64) -> Result<Outcome, Stop> {
     let symbols = module.body(ir).ops(ir).filter_map(|op| Some((op.symbol_name(ir)?.as_str(ir), op))).collect();
     let mut machine = Machine { ir, symbols, memory: Memory::default(), observed: Vec::new(), fuel, depth: 0 };
     let results = machine.call(machine.symbol(function)?, arguments.to_vec())?;
-    Ok(Outcome { results, observed: machine.observed })
+    Ok(Outcome { results, observed: machine.observed, leaks: machine.memory.heap_count() })
 }
 
 struct Machine<'a> {
@@ -61,6 +79,10 @@ impl Machine<'_> {
     fn call(&mut self, function: Op, arguments: Vec<Datum>) -> Run<Vec<Datum>> {
         let body = function.region_at(self.ir, 0);
         if body.is_empty(self.ir) {
+            let name = function.symbol_name(self.ir).map_or("", |name| name.as_str(self.ir));
+            if let Some(result) = math::of_library(name, &arguments) {
+                return Ok(vec![result]);
+            }
             self.observed.extend(arguments);
             return Ok(Vec::new());
         }
@@ -94,9 +116,7 @@ impl Machine<'_> {
             self.fuel = self.fuel.checked_sub(1).filter(|_| self.depth < MAX_DEPTH).ok_or(Stop::OutOfFuel)?;
             let inputs: Vec<_> = op.operands(ir).map(|value| frame[&value].clone()).collect();
             let successor = match op.name(ir) {
-                "func.return" | "scf.yield" | "scf.condition" | "memref.alloca_scope.return" => {
-                    return Ok((None, inputs));
-                }
+                name if EXITS.contains(&name) => return Ok((None, inputs)),
                 "cf.br" => return Ok((Some(op.successor(ir, 0)), inputs)),
                 "cf.cond_br" => usize::from(decider(&inputs[0])? == 0),
                 "cf.switch" => {
@@ -146,7 +166,17 @@ impl Machine<'_> {
                 inputs = self.region(op.region_at(ir, 1), passed, frame)?;
             },
             "llvm.mlir.addressof" => Ok(vec![self.memory.global(self.referenced(op, "global_name")?, ir)?]),
-            name if name.starts_with("arith.") => arithmetic::evaluate(op, ir, &inputs),
+            "scf.parallel" | "scf.forall" => self.parallel_loop(op, &inputs, frame),
+            "memref.generic_atomic_rmw" => {
+                let old = self.memory.element(&inputs[0], &inputs[1..], 0)?.clone();
+                let new = self.region(op.region_at(ir, 0), vec![old.clone()], frame)?.remove(0);
+                *self.memory.element(&inputs[0], &inputs[1..], 0)? = new;
+                Ok(vec![old])
+            }
+            "vector.load" | "vector.store" => self.memory.evaluate_on_buffers(op, ir, &inputs),
+            name if name.starts_with("memref.") => self.memory.evaluate_on_buffers(op, ir, &inputs),
+            name if name.starts_with("vector.") => vectors::evaluate(op, ir, &inputs),
+            name if name.starts_with("arith.") || name.starts_with("math.") => arithmetic::evaluate(op, ir, &inputs),
             _ => self.memory.evaluate(op, ir, &inputs),
         }
     }

@@ -2,6 +2,8 @@
 
 mod uniformity;
 
+use std::sync::Arc;
+
 use stratir::pass::{Pass, PassContext, PassManager, PassRegistry};
 use stratir::transforms::Optimize;
 use stratir::{Context, Ir};
@@ -26,6 +28,27 @@ fn passes_keep_what_random_programs_compute() {
     let test = |seed| tester.test(seed).unwrap_or_else(|failure| panic!("{failure}"));
     let compared = (0..PROGRAMS).filter(|&seed| test(seed) > 0).count() as u64;
     assert!(compared > PROGRAMS * 2 / 3, "only {compared} programs are defined for some input");
+}
+
+/// A pass that never finds work is not tested.
+#[test]
+fn random_programs_give_each_pass_work() {
+    let (mut context, mut registry) = (Context::new(), PassRegistry::new());
+    stratir_dialects::register_all(&mut context).set_log_handler(|_| {});
+    stratir_dialects::register_passes(&mut registry);
+    let context = Arc::new(context);
+    let changes = |pass: &str, seed: u64| {
+        let ir = &mut Ir::new(context.clone());
+        let module = ir.parse(&generate(seed)).unwrap();
+        let before = module.display(ir).to_string();
+        PassManager::parse(&format!("builtin.module({pass})"), &registry).unwrap().run(ir, module).unwrap();
+        module.display(ir).to_string() != before
+    };
+    // These only look, or are for locations, kernels, casts and the `llvm` dialect.
+    let words = ["view-", "print-", "debug", "uniformity", "barriers", "reconcile", "llvm-"];
+    for pass in Tester::new().passes().into_iter().filter(|pass| !words.iter().any(|word| pass.contains(word))) {
+        assert!((0..4 * PROGRAMS).any(|seed| changes(pass, seed)), "no program gives `{pass}` any work");
+    }
 }
 
 #[derive(Clone)]
@@ -102,6 +125,10 @@ fn the_interpreter_tracks_poison_and_undefined_behaviour() {
     for body in [
         "%x = arith.divsi %min, %ones : i8",
         "%x = arith.constant 0 : i8\nscf.if %poison {}",
+        "%m = memref.alloc() : memref<1xi8>\n%n = memref.realloc %m : memref<1xi8> to memref<2xi8>
+         %i = arith.constant 0 : index\n%x = memref.load %m[%i] : memref<1xi8>",
+        "%i = arith.constant 2 : index\n%m = memref.alloca(%i) : memref<?xi8>
+         %n = memref.cast %m : memref<?xi8> to memref<3xi8>\n%x = arith.constant 0 : i8",
         "%m = memref.alloca() : memref<2xi8>\n%i = arith.constant 2 : index\n%x = memref.load %m[%i] : memref<2xi8>",
     ] {
         assert!(matches!(result(body), Err(Stop::Undefined(_))), "{body}");

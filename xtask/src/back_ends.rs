@@ -11,8 +11,17 @@ use crate::tools::{CLANG, DWARFDUMP, MLIR_OPT, MLIR_TRANSLATE};
 
 pub(crate) const TO_LLVM_IR: &str = "--mlir-to-llvmir";
 /// Between the first two steps, a `memref.alloca_scope` may have more blocks than MLIR's verifier allows.
-pub(crate) const MLIR_LOWERING: [&str; 4] =
-    ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts", "--verify-each=false"];
+pub(crate) const MLIR_LOWERING: [&str; 9] = [
+    "--expand-realloc",
+    "--memref-expand",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+    "--verify-each=false",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum BackEnd {

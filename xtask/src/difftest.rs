@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::back_ends::{BackEnd, BackEnds, Job};
 use crate::module::{Flavor, Module};
 use crate::process::{self, parallel_map};
-use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, workspace_dir};
+use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, transforming_flags, workspace_dir};
 use crate::{csmith, kernels};
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub(crate) struct Options {
     /// Run this many of Csmith's C programs through the back ends. Those that take over a second are replaced
     #[arg(long, value_name = "N", default_value_t = 20)]
     csmith: usize,
-    /// Run this many programs in scf, memref and memory in the interpreter. They use the library, not --tool
+    /// Run this many programs in scf, memref, vector and memory in the interpreter. They use the library, not --tool
     #[arg(long, value_name = "N", default_value_t = 200)]
     random: usize,
     /// Run this many such programs through the back ends, with and without -O. MLIR's gets ones without memory
@@ -29,7 +29,7 @@ pub(crate) struct Options {
     /// The first seed of all kinds
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Also run Csmith's programs after each pass, alone and after mem2reg, through the first back end
+    /// Also run Csmith's and the native programs after each pass, through the first back end
     #[arg(long)]
     each_pass: bool,
     #[command(flatten)]
@@ -78,10 +78,14 @@ fn run_native(options: &Options, saved: &Path) -> Result<bool> {
         fs::copy(&input, saved.join(format!("native-{name}"))).map(|_| false)
     };
     let seeds: Vec<_> = (options.seed..).take(options.native as usize).collect();
+    let (back_ends, passes) = (&options.back_ends.back_end, transforming_flags(&tool)?);
+    let mut ways: Vec<_> =
+        back_ends.iter().flat_map(|&back_end| [(back_end, vec![]), (back_end, vec![OPTIMIZE])]).collect();
+    if options.each_pass {
+        ways.extend(passes.iter().map(|pass| (back_ends[0], vec![pass.as_str()])));
+    }
     let verdicts = parallel_map(&seeds, |&seed| {
-        let ways =
-            options.back_ends.back_end.iter().flat_map(|&back_end| [(back_end, &[][..]), (back_end, &[OPTIMIZE])]);
-        ways.map(|(back_end, flags)| check(seed, back_end, flags)).collect::<std::io::Result<Vec<_>>>()
+        ways.iter().map(|(back_end, flags)| check(seed, *back_end, flags)).collect::<std::io::Result<Vec<_>>>()
     });
     let verdicts = verdicts.into_iter().collect::<std::io::Result<Vec<_>>>()?;
     let failed = verdicts.iter().filter(|ways| ways.contains(&false)).count();
@@ -105,7 +109,7 @@ fn run_csmith(options: &Options, saved: &Path) -> Result<bool> {
         back_ends,
     }));
     if options.each_pass {
-        for pass in pass_flags(&tool)? {
+        for pass in transforming_flags(&tool)? {
             // Most passes find little to do while each variable is in memory.
             let lists = [vec![pass.clone()], vec!["--mem2reg".into(), pass]];
             variants.extend(lists.map(|flags| Variant { flags, keeps_no_inline: false, back_ends: &back_ends[..1] }));
@@ -131,14 +135,6 @@ fn run_csmith(options: &Options, saved: &Path) -> Result<bool> {
         options.seed
     );
     Ok(failed == 0)
-}
-
-/// The flag of each pass that the tool's help lists.
-fn pass_flags(tool: &Path) -> Result<Vec<String>> {
-    let help = String::from_utf8(process::run(Command::new(tool).args(["opt", "--help"]))?)?;
-    let (_, rows) = help.split_once("\nPasses").context("the tool's help lists no passes")?;
-    let words = rows.lines().filter_map(|row| row.split_whitespace().next());
-    Ok(words.filter(|word| word.starts_with("--")).map(String::from).collect())
 }
 
 /// Whether every variant prints what it should. The first that does not leaves its files in a folder under `saved`.

@@ -41,7 +41,7 @@ enum Task {
     Difftest(difftest::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
     GpuCorpus(gpu_corpus::Options),
-    /// Run the programs in tests/traps through the JIT, and through LLVM with and without its optimiser
+    /// Run the programs in tests/traps through the JIT after each pass, and through LLVM with and without its optimiser
     Traps(tools::ToolOption),
 }
 

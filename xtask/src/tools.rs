@@ -4,7 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+use crate::process;
 
 pub(crate) const CLANG: &str = "clang-22";
 pub(crate) const DWARFDUMP: &str = "llvm-dwarfdump-22";
@@ -17,6 +19,7 @@ pub(crate) const MLIR_TRANSLATE: &str = "mlir-translate-22";
 /// The clean-up that a C front end's output needs. The project's speed and quality goals are stated for it.
 pub(crate) const CLEANUP: &str = "--pass-pipeline=builtin.module(llvm.func(sroa,mem2reg,canonicalize,cse))";
 pub(crate) const OPTIMIZE: &str = "-O";
+pub(crate) const MERGE_BLOCKS: &str = "--canonicalize=region-simplify=aggressive";
 pub(crate) const EMIT_BYTECODE: &str = "--emit-bytecode";
 pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 
@@ -38,6 +41,23 @@ impl ToolOption {
         ensure!(status.success(), "the release build failed");
         Ok(target_dir().join("release/stratir"))
     }
+}
+
+/// The flag of each pass that the tool's help lists. A pass's options are indented further.
+pub(crate) fn pass_flags(tool: &Path) -> Result<Vec<String>> {
+    let help = String::from_utf8(process::run(Command::new(tool).args(["opt", "--help"]))?)?;
+    let (_, rows) = help.split_once("\nPasses").context("the tool's help lists no passes")?;
+    let flags = rows.lines().filter(|row| row.starts_with("  --")).filter_map(|row| row.split_whitespace().next());
+    let flags: Vec<_> = flags.map(String::from).collect();
+    ensure!(flags.iter().any(|flag| flag == "--cse"), "the tool's help lists its passes in an unknown way");
+    Ok(flags)
+}
+
+/// The flags for each pass that a program can go through and still be run.
+pub(crate) fn transforming_flags(tool: &Path) -> Result<Vec<String>> {
+    let flags = pass_flags(tool)?.into_iter().filter(|flag| !flag.starts_with("--view-"));
+    let keep_main = |flag: String| if flag == "--symbol-privatize" { flag + "=exclude=main" } else { flag };
+    Ok(flags.map(keep_main).chain([MERGE_BLOCKS.into()]).collect())
 }
 
 pub(crate) fn cargo() -> Command {

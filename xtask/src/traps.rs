@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::back_ends::{BackEnd, Job, MLIR_LOWERING, TO_LLVM_IR};
 use crate::module::files_with_extension;
 use crate::process::{self, parallel_map};
-use crate::tools::{LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, OPTIMIZE, ToolOption, workspace_dir};
+use crate::tools::{LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, OPTIMIZE, ToolOption, transforming_flags, workspace_dir};
 
 /// mlir-opt's own lowering miscompiles it.
 const NOT_FOR_MLIR: &str = "lower_index_switch_wide.mlir";
@@ -16,8 +16,10 @@ const NOT_FOR_MLIR: &str = "lower_index_switch_wide.mlir";
 pub(crate) fn run(tool: &ToolOption) -> Result<()> {
     let tool = tool.resolve()?;
     let traps = files_with_extension(&workspace_dir().join("tests/traps"), "mlir")?;
+    let passes = transforming_flags(&tool)?;
     let verdicts = parallel_map(&traps, |trap| {
-        check(&tool, trap).inspect_err(|error| println!("FAIL  {}: {error:#}", trap.display())).is_ok()
+        let verdict = check(&tool, trap).and_then(|()| check_each_pass(&tool, trap, &passes));
+        verdict.inspect_err(|error| println!("FAIL  {}: {error:#}", trap.display())).is_ok()
     });
     let failed = verdicts.iter().filter(|&&passed| !passed).count();
     println!("{} passed, {failed} failed", traps.len() - failed);
@@ -36,6 +38,18 @@ fn check(tool: &Path, trap: &Path) -> Result<()> {
         let lowered = job.step(Command::new(MLIR_OPT).args(MLIR_LOWERING), &optimised, "lowered.mlir")?;
         let plain = job.step(Command::new(MLIR_TRANSLATE).arg(TO_LLVM_IR), &lowered, "plain.ll")?;
         run_in_llvm(&job, &plain).context("after MLIR's lowering")?;
+    }
+    Ok(())
+}
+
+/// Runs the trap after each pass: alone, between `mem2reg` and `-O`, and after the lowering.
+fn check_each_pass(tool: &Path, trap: &Path, passes: &[String]) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    for pass in passes.iter().map(String::as_str) {
+        for flags in [&[pass][..], &["--sroa", "--mem2reg", pass, OPTIMIZE], &["--convert-to-llvm", pass]] {
+            let job = Job { tool, input: trap, flags, needs_lowering: true, dir: scratch.path() };
+            process::run(&mut job.program(BackEnd::Run)?)?;
+        }
     }
     Ok(())
 }

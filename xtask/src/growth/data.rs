@@ -73,7 +73,7 @@ fn byte(i: usize) -> usize {
     ((i as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23).wrapping_mul(0xD129_0D3B) >> 56) as usize
 }
 
-fn hex(bytes: usize) -> String {
+pub(super) fn hex(bytes: usize) -> String {
     (0..2 * bytes).map(|i| char::from(b"0123456789abcdef"[byte(i) % 16])).collect()
 }
 

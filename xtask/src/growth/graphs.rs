@@ -58,6 +58,12 @@ pub(super) const SHAPES: &[Shape] = &[
             store("%x", "%q") + &test(i, "%x", &format!("^t{i}"), &next(i)) + &format!("^t{i}:\n  return %y : i32\n")
         })
     }),
+    // Two lines of blocks do the same with different values, and a switch enters each block of both.
+    shape("equal-tails", UpTo(50_000), |n| {
+        switch(n, "cf.switch %x : i32", |i| {
+            store(["%x", "%y"][i % 2], "%q") + &escape("%q") + &format!("  cf.br ^c{}\n", n.min(i + 2))
+        })
+    }),
     shape("back-edges", UpTo(100_000), |n| {
         blocks("", n, "", |i| update(i) + &test(i, &format!("%s{i}"), "^b0", &next(i)))
     }),

@@ -1,59 +1,23 @@
 //! Measures how time and memory grow with each shape of input, and checks the refusals past the limits.
 
+mod c;
 mod data;
 mod graphs;
+mod measure;
 mod nests;
+mod outputs;
+mod steps;
 mod straight;
+mod structured;
 mod symbols;
 
-use std::fs;
 use std::num::NonZero;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::process::{self, first_lines};
-use crate::tools::{EMIT_BYTECODE, OPTIMIZE, ToolOption};
-
-/// Ten times the size should cost at most this many times as much.
-const MOST_GROWTH: f64 = 15.0;
-
-/// Below this many seconds, a ratio is mostly noise.
-const MEASURABLE: f64 = 0.1;
-
-/// Runs its arguments within 4 GB of address space and `$0` seconds of CPU time. Its last two lines on standard error
-/// are the peak memory, and the user and system time.
-const MEASURE: &str = r#"ulimit -v 4000000 -t "$0"; TIMEFORMAT='%3U %3S'; time /usr/bin/time --quiet --format=%M "$@""#;
-
-const OPT: [&str; 2] = ["opt", "--allow-unregistered-dialect"];
-
-/// The step whose input is converted to bytecode beforehand.
-const FROM_BYTECODE: &str = "from-bytecode";
-
-/// The name of each step, and its flags. Each also reads, verifies and writes.
-const STEPS: &[(&str, &[&str])] = &[
-    ("-O", &[OPTIMIZE]),
-    ("text", &[]),
-    ("generic", &["--mlir-print-op-generic"]),
-    ("locations", &["--mlir-print-debuginfo"]),
-    ("to-bytecode", &[EMIT_BYTECODE]),
-    (FROM_BYTECODE, &[EMIT_BYTECODE]),
-    ("canonicalize", &["--canonicalize"]),
-    ("cse", &["--cse"]),
-    ("dce", &["--dce"]),
-    ("sroa", &["--sroa"]),
-    ("mem2reg", &["--mem2reg"]),
-    ("simplify-cfg", &["--simplify-cfg"]),
-    ("sccp", &["--sccp"]),
-    ("inline", &["--inline"]),
-    ("symbol-dce", &["--symbol-dce"]),
-    ("forward-stores", &["--forward-stores"]),
-    ("dead-stores", &["--dead-stores"]),
-    ("licm", &["--loop-invariant-code-motion"]),
-    ("lower", &["--convert-scf-to-cf", "--convert-to-llvm"]),
-];
+use self::measure::{MOST_GROWTH, Runner};
+use crate::tools::ToolOption;
 
 /// A family of valid inputs that stresses one axis.
 struct Shape {
@@ -80,8 +44,21 @@ const fn shape(name: &'static str, size: Size, text: fn(usize) -> String) -> Sha
     Shape { name, size, text }
 }
 
-fn shapes() -> impl Iterator<Item = &'static Shape> {
-    [straight::SHAPES, graphs::SHAPES, symbols::SHAPES, data::SHAPES, nests::SHAPES].into_iter().flatten()
+/// What a shape's text is, which decides the steps that it can take.
+#[derive(Clone, Copy, PartialEq)]
+enum Input {
+    Mlir,
+    /// It goes through clang, once in each of the ways of [`c::BUILDS`].
+    C,
+    Kernels,
+    LlvmDialect,
+}
+
+fn shapes() -> impl Iterator<Item = (Input, &'static Shape)> {
+    let mlir = [straight::SHAPES, graphs::SHAPES, structured::SHAPES, symbols::SHAPES, data::SHAPES, nests::SHAPES];
+    let others = [(Input::C, c::SHAPES), (Input::Kernels, outputs::KERNELS), (Input::LlvmDialect, outputs::CONSTANTS)];
+    let lists = mlir.map(|shapes| (Input::Mlir, shapes)).into_iter().chain(others);
+    lists.flat_map(|(input, shapes)| shapes.iter().map(move |shape| (input, shape)))
 }
 
 #[derive(clap::Args)]
@@ -89,8 +66,8 @@ pub(crate) struct Options {
     /// Take only the shapes whose names start with these
     #[arg(long, value_name = "SHAPE", value_delimiter = ',')]
     only: Vec<String>,
-    /// Take these steps, or `all`
-    #[arg(long, value_name = "STEP", value_delimiter = ',', default_value = "-O", allow_hyphen_values = true)]
+    /// Take these steps, or `all`. The default is -O, with mem2reg for C and the outputs for kernels and constants
+    #[arg(long, value_name = "STEP", value_delimiter = ',', allow_hyphen_values = true)]
     steps: Vec<String>,
     /// Divide the sizes by this, except for those past a limit
     #[arg(long, value_name = "N", default_value = "1")]
@@ -106,123 +83,28 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
+    let names = || shapes().map(|(_, shape)| shape.name);
     for name in &options.only {
-        let known = || shapes().map(|shape| shape.name).collect::<Vec<_>>().join(", ");
-        ensure!(shapes().any(|shape| shape.name.starts_with(name)), "no shape is `{name}`; there are {}", known());
+        let known = || names().collect::<Vec<_>>().join(", ");
+        ensure!(names().any(|own| own.starts_with(name)), "no shape is `{name}`; there are {}", known());
     }
-    for name in &options.steps {
-        let known = || STEPS.iter().map(|step| step.0).collect::<Vec<_>>().join(", ");
-        ensure!(name == "all" || STEPS.iter().any(|step| step.0 == name), "no step is `{name}`; there are {}", known());
-    }
-    let is_chosen = |shape: &&Shape| options.only.is_empty() || options.only.iter().any(|n| shape.name.starts_with(n));
-    let mut chosen = shapes().filter(is_chosen);
+    let is_chosen = |name: &str| options.only.is_empty() || options.only.iter().any(|start| name.starts_with(start));
+    let mut chosen = shapes().filter(|(_, shape)| is_chosen(shape.name));
     if let Some(size) = options.print {
-        print!("{}", (chosen.next().context("there are no shapes")?.text)(size.get()));
+        let (_, shape) = chosen.next().context("there are no shapes")?;
+        print!("{}", (shape.text)(size.get()));
         return Ok(());
     }
 
-    let scratch = tempfile::tempdir()?;
-    let runner = Runner { tool: options.tool.resolve()?, options, scratch: scratch.path() };
-    println!("CPU time and peak memory of whole processes. A `!` marks growth by more than {MOST_GROWTH} times.\n");
+    let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
+    let steps = steps::Steps::new(&tool, &options.steps)?;
+    let runner = Runner::new(tool, options, scratch.path());
+    println!("CPU time and peak memory of whole processes. To grow by more than {MOST_GROWTH} times is to fail.\n");
     println!("| Shape | Step | Size | s | MiB | Time, of a tenth's | Memory, of a tenth's |");
     println!("|---|---|--:|--:|--:|--:|--:|");
-    let failures = chosen.map(|shape| runner.report(shape)).sum::<Result<usize>>()?;
+    let failures = chosen.map(|(input, shape)| runner.report(input, shape, &steps.of(input))).sum::<Result<usize>>()?;
     ensure!(failures == 0, "{failures} runs failed");
     Ok(())
-}
-
-struct Runner<'a> {
-    tool: PathBuf,
-    options: &'a Options,
-    scratch: &'a Path,
-}
-
-struct Cost {
-    seconds: f64,
-    mebibytes: f64,
-    /// The tool's message, if it refused the input in good order.
-    refusal: Option<String>,
-}
-
-impl Runner<'_> {
-    /// Prints a shape's rows, and returns how many of them are failures.
-    fn report(&self, shape: &Shape) -> Result<usize> {
-        let shrink = |size: usize| (size / self.options.shrink).max(20);
-        let (measured, extreme) = match shape.size {
-            Size::UpTo(size) => (Some(shrink(size)), None),
-            Size::Nested => (Some(shrink(DEEP)), Some(TOO_DEEP)),
-            Size::Wide => (None, Some(if self.options.shrink.get() > 1 { shrink(WIDEST) } else { WIDEST })),
-        };
-        let write = |size: usize| -> Result<PathBuf> {
-            let path = self.scratch.join(format!("{size}.mlir"));
-            fs::write(&path, (shape.text)(size))?;
-            Ok(path)
-        };
-        let mut failures = 0;
-        let mut row = |step: &str, size: usize, cells: Result<String>| {
-            failures += usize::from(cells.is_err());
-            let cells = cells.unwrap_or_else(|error| format!("FAILED: {error:.300}"));
-            println!("| {} | {step} | {size} | {cells} |", shape.name);
-        };
-        if let Some(size) = measured {
-            let inputs = [write(size / 10)?, write(size)?];
-            let is_chosen = |step: &str| self.options.steps.iter().any(|name| name == step || name == "all");
-            for (step, flags) in STEPS.iter().filter(|step| is_chosen(step.0)) {
-                let inputs = if *step == FROM_BYTECODE { self.as_bytecode(&inputs) } else { Ok(inputs.clone()) };
-                row(step, size, inputs.and_then(|inputs| self.growth(flags, &inputs, shape.size)));
-            }
-        }
-        if let Some(size) = extreme {
-            row(OPTIMIZE, size, self.past_limit(&write(size)?));
-        }
-        Ok(failures)
-    }
-
-    fn as_bytecode(&self, inputs: &[PathBuf; 2]) -> Result<[PathBuf; 2]> {
-        let outputs = inputs.each_ref().map(|input| input.with_extension("mlirbc"));
-        for (input, output) in inputs.iter().zip(&outputs) {
-            process::run(Command::new(&self.tool).args(OPT).arg(EMIT_BYTECODE).arg(input).arg("-o").arg(output))?;
-        }
-        Ok(outputs)
-    }
-
-    fn growth(&self, flags: &[&str], inputs: &[PathBuf; 2], size: Size) -> Result<String> {
-        let [small, large] = [self.measure(flags, &inputs[0])?, self.measure(flags, &inputs[1])?];
-        if let Some(message) = small.refusal.or(large.refusal) {
-            bail!("{message}");
-        }
-        // Indentation makes the text of a nest quadratic in its depth.
-        let is_judged = !matches!(size, Size::Nested) && large.seconds > MEASURABLE;
-        let ratio = |ratio: f64| format!("{ratio:.1}x{}", if is_judged && ratio > MOST_GROWTH { " !" } else { "" });
-        let (time, memory) = (ratio(large.seconds / small.seconds), ratio(large.mebibytes / small.mebibytes));
-        Ok(format!("{:.2} | {:.0} | {time} | {memory}", large.seconds, large.mebibytes))
-    }
-
-    fn past_limit(&self, input: &Path) -> Result<String> {
-        let cost = self.measure(&[OPTIMIZE], input)?;
-        let outcome = match cost.refusal {
-            Some(message) if message.contains("limit") => "refused by a limit",
-            Some(message) => bail!("the refusal names no limit: {message}"),
-            None => "passed",
-        };
-        Ok(format!("{:.2} | {:.0} | {outcome} |", cost.seconds, cost.mebibytes))
-    }
-
-    fn measure(&self, flags: &[&str], input: &Path) -> Result<Cost> {
-        let mut command = Command::new("bash");
-        command.args(["-c", MEASURE, &self.options.seconds.to_string()]).env("LC_ALL", "C");
-        command.arg(&self.tool).args(OPT).args(flags).arg(input);
-        let output = command.stdout(Stdio::null()).output().context("cannot start bash")?;
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let refusal = match output.status.code() {
-            Some(0) => None,
-            Some(1) => Some(stderr.lines().next().unwrap_or_default().to_owned()),
-            _ => bail!("crashed or ran out of time, with {}: {:?}", output.status, first_lines(&output.stderr)),
-        };
-        let mut figures = stderr.split_whitespace().rev().map(str::parse::<f64>);
-        let mut figure = || figures.next().and_then(Result::ok).context("GNU time gave no figures");
-        Ok(Cost { seconds: figure()? + figure()?, mebibytes: figure()? / 1024.0, refusal })
-    }
 }
 
 /// The pieces, one after the other.

@@ -104,7 +104,7 @@ pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> R
         return files::print(flags::help(command, COMPILE_FLAGS, &tool.passes));
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
-    let mut output = Output::open(Some(Path::new(path)))?;
+    let mut output = Output::open_other_than(Some(Path::new(path)), line.input.as_deref())?;
     let object = with_module(tool, &line, |ir, module| {
         lower_to_llvm(ir, module)?;
         stratir_jit::object_file(ir, module)

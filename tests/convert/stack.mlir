@@ -70,3 +70,17 @@ func.func @unranked(%n: index, %m: memref<?xi8>) {
   }
   return
 }
+
+// An `llvm.alloca` lasts until its function returns.
+// CHECK-LABEL: llvm.func @raw
+// CHECK-NOT:     llvm.intr.stacksave
+func.func @raw(%n: index, %list: !llvm.ptr, %one: i32) {
+  scf.for %i = %n to %n step %n {
+    %m = memref.alloca(%i) : memref<?xi8>
+    scf.for %j = %n to %n step %n {
+      %node = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+      llvm.store %node, %list : !llvm.ptr, !llvm.ptr
+    }
+  }
+  return
+}

@@ -1,6 +1,6 @@
 //! `scf` to `cf`.
 
-use stratir::builtin::{DYNAMIC, IndexType, IntegerAttr};
+use stratir::builtin::IntegerAttr;
 use stratir::convert::{Conversion, Converter};
 use stratir::num::Int;
 use stratir::prelude::*;
@@ -179,14 +179,7 @@ fn lower_parallel(op: scf::ParallelOp, rw: &mut Converter<'_>) -> Rewrite {
 fn lower_forall(op: scf::ForallOp, rw: &mut Converter<'_>) -> Rewrite {
     may_branch(rw, op.into())?;
     NoMatch::unless(op.inits(rw).is_empty(), "it works on tensors")?;
-    let (index, mut given) = (IndexType::new(rw), op.operands(rw).to_vec().into_iter());
-    let [lower, upper, step] = [op.static_lower_bound(rw), op.static_upper_bound(rw), op.static_step(rw)].map(|list| {
-        let value = |number: i64| {
-            let dynamic = (number == DYNAMIC).then(|| given.next()).flatten();
-            dynamic.unwrap_or_else(|| rw.result(arith::ConstantOp::int(rw, index, number)))
-        };
-        list.into_iter().map(value).collect::<Vec<_>>()
-    });
+    let [lower, upper, step] = op.range_values(rw);
     let (ranges, body): (Vec<_>, _) =
         ((0..lower.len()).map(|dim| [lower[dim], upper[dim], step[dim]]).collect(), op.body(rw));
     lower_nest(rw, op.into(), &ranges, Vec::new(), body)

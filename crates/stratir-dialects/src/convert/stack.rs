@@ -18,7 +18,10 @@ pub(super) fn bound(rewriter: &mut Rewriter<'_>, root: Op, is_sequential: bool) 
         for (alloca, entry) in plan.hoisted {
             rewriter.move_op(alloca, InsertPoint::Start(entry));
         }
-        for looping in plan.restoring.into_iter().filter(|looping| !plan.pinned.contains(looping)) {
+        let is_free = |looping: &Op| {
+            !plan.keeping_buffers.marked.contains(looping) && !plan.keeping_pointers.marked.contains(looping)
+        };
+        for looping in plan.restoring.into_iter().filter(is_free) {
             restore_after_each_trip(rewriter, looping);
         }
     }
@@ -55,6 +58,8 @@ struct Surroundings {
     trip: Option<Op>,
     /// The innermost `scf.while` inside the scope.
     while_loop: Option<Op>,
+    /// The innermost loop of any kind inside the function or `memref.alloca_scope`, which end an `llvm.alloca`.
+    any_loop: Option<Op>,
     /// Whether the op may run again before the scope ends.
     repeats: bool,
 }
@@ -64,10 +69,25 @@ struct Plan {
     hoisted: Vec<(Op, Block)>,
     /// The loops whose trips allocate. One may be here many times.
     restoring: Vec<Op>,
-    /// Each `scf.while` in which an allocation may outlive its trip.
-    pinned: HashSet<Op>,
-    /// The next one out from each `scf.while`, inside one scope.
-    outer_whiles: HashMap<Op, Op>,
+    /// Each `scf.while` in which a `memref.alloca` may outlive its trip.
+    keeping_buffers: Nest,
+    /// Each loop that holds an `llvm.alloca`.
+    keeping_pointers: Nest,
+}
+
+/// Some of the loops in a nest. Each brings those around it.
+#[derive(Default)]
+struct Nest {
+    marked: HashSet<Op>,
+    outer: HashMap<Op, Op>,
+}
+
+impl Nest {
+    fn mark(&mut self, mut innermost: Option<Op>) {
+        while let Some(looping) = innermost.filter(|&looping| self.marked.insert(looping)) {
+            innermost = self.outer.get(&looping).copied();
+        }
+    }
 }
 
 impl Plan {
@@ -81,7 +101,7 @@ impl Plan {
             if op.is::<memref::AllocaOp>(ir) {
                 plan.place(ir, op, around);
             } else if op.is::<llvm::AllocaOp>(ir) {
-                plan.pin(around);
+                plan.keeping_pointers.mark(around.any_loop);
             } else if op.region_count(ir) > 0 {
                 let inside = plan.enter(ir, op, around, is_sequential);
                 for region in op.regions(ir) {
@@ -101,12 +121,14 @@ impl Plan {
             Surroundings { entry: function.body(ir).entry(ir), ..Surroundings::default() }
         } else if op.is::<scf::ForOp>(ir) || is_parallel_loop(ir, op) {
             let entry = around.entry.filter(|_| is_sequential || !is_parallel_loop(ir, op));
-            Surroundings { entry, trip: Some(op), ..Surroundings::default() }
+            self.keeping_pointers.outer.extend(around.any_loop.map(|outer| (op, outer)));
+            Surroundings { entry, trip: Some(op), any_loop: Some(op), ..Surroundings::default() }
         } else if op.is::<memref::AllocaScopeOp>(ir) {
             Surroundings { entry: around.entry, ..Surroundings::default() }
         } else if op.is::<scf::WhileOp>(ir) {
-            self.outer_whiles.extend(around.while_loop.map(|outer| (op, outer)));
-            Surroundings { while_loop: Some(op), repeats: true, ..around }
+            self.keeping_buffers.outer.extend(around.while_loop.map(|outer| (op, outer)));
+            self.keeping_pointers.outer.extend(around.any_loop.map(|outer| (op, outer)));
+            Surroundings { while_loop: Some(op), any_loop: Some(op), repeats: true, ..around }
         } else if is_choice(ir, op) {
             around
         } else {
@@ -125,14 +147,7 @@ impl Plan {
         }
         self.restoring.extend(around.trip.into_iter().chain(around.while_loop));
         if outlives_next_run {
-            self.pin(around);
-        }
-    }
-
-    fn pin(&mut self, around: Surroundings) {
-        let mut next = around.while_loop;
-        while let Some(looping) = next.filter(|&looping| self.pinned.insert(looping)) {
-            next = self.outer_whiles.get(&looping).copied();
+            self.keeping_buffers.mark(around.while_loop);
         }
     }
 }

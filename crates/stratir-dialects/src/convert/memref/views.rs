@@ -1,6 +1,6 @@
 //! Ops that only read a descriptor, or make one from another.
 
-use stratir::builtin::{ArrayAttr, DYNAMIC, MemRefType};
+use stratir::builtin::{DYNAMIC, MemRefType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
@@ -120,21 +120,16 @@ fn subview(rw: &mut Converter<'_>, op: memref::SubViewOp, operands: &[Value], ty
     let ([offsets, sizes, steps], source) =
         (window(&lists, operands), Descriptor::new(rw, op.source(rw), operands[0])?);
     let result = MemRefType::from_unchecked(op.result(rw).ty(rw));
-    let (shape, layout) = (result.shape(rw).to_vec(), Strides::of(rw, result).ok_or("its result is not strided")?);
+    let layout = Strides::of(rw, result).ok_or("its result is not strided")?;
+    let kept = op.kept_dimensions(rw).ok_or("its result is not that part of its source")?;
     let (pointers, old_strides) = (source.pointers(rw), source.strides(rw));
     let offset = source.offset(rw).moved(rw, offsets.into_iter(), &old_strides);
-    let (mut kept_sizes, mut kept_strides) = (Vec::new(), Vec::new());
-    for (dim, &size) in lists[1].iter().enumerate() {
-        // A dimension of size 1 may be dropped. Which ones are does not change any element's address.
-        let next = kept_sizes.len();
-        if shape.get(next) == Some(&size) {
-            kept_sizes.push(sizes[dim]);
-            kept_strides.push(match layout.strides()[next] {
-                DYNAMIC => old_strides[dim].times(rw, steps[dim]),
-                known => Number::Known(known),
-            });
-        }
-    }
+    let kept_sizes: Vec<_> = kept.iter().map(|&dim| sizes[dim]).collect();
+    let stride = |(&dim, &known): (&usize, &i64)| match known {
+        DYNAMIC => old_strides[dim].times(rw, steps[dim]),
+        known => Number::Known(known),
+    };
+    let kept_strides: Vec<_> = kept.iter().zip(layout.strides()).map(stride).collect();
     Ok(vec![pack(rw, types[0], pointers, offset, [&kept_sizes, &kept_strides])])
 }
 
@@ -155,23 +150,11 @@ fn transpose(rw: &mut Converter<'_>, op: memref::TransposeOp, operands: &[Value]
     Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
 }
 
-/// The range of expanded dimensions that makes up each collapsed one.
-fn groups(ir: &Ir, op: Op) -> Vec<std::ops::Range<usize>> {
-    let lists = op.attribute_as::<ArrayAttr>(ir, "reassociation").map_or(&[][..], |lists| lists.items(ir));
-    let mut end = 0;
-    let group = |&list: &Attribute| {
-        let start = end;
-        end += ArrayAttr::from_unchecked(list).items(ir).len();
-        start..end
-    };
-    lists.iter().map(group).collect()
-}
-
 fn expand(rw: &mut Converter<'_>, op: memref::ExpandShapeOp, operands: &[Value], types: &[Type]) -> Lowered {
     let source = Descriptor::new(rw, op.source(rw), operands[0])?;
     let sizes = Number::mixed(&op.static_output_shape(rw), &mut operands[1..].iter().copied());
     let (pointers, offset, mut strides) = (source.pointers(rw), source.offset(rw), Vec::new());
-    for (group, stride) in groups(rw, op.into()).into_iter().zip(source.strides(rw)) {
+    for (group, stride) in op.groups(rw).into_iter().zip(source.strides(rw)) {
         strides.extend(dense_strides(rw, &sizes[group], stride).0);
     }
     // A memref of rank 0 has no groups.
@@ -186,7 +169,7 @@ fn collapse(rw: &mut Converter<'_>, op: memref::CollapseShapeOp, operands: &[Val
     let (pointers, offset, old_sizes, old_strides) =
         (source.pointers(rw), source.offset(rw), source.sizes(rw), source.strides(rw));
     let (mut sizes, mut strides) = (Vec::new(), Vec::new());
-    for (group, &known) in groups(rw, op.into()).into_iter().zip(layout.strides()) {
+    for (group, &known) in op.groups(rw).into_iter().zip(layout.strides()) {
         sizes.push(dense_strides(rw, &old_sizes[group.clone()], Number::Known(1)).1);
         // The stride of a dimension of size 1 means nothing, so that of the innermost other one is taken.
         let stride = group.clone().skip(1).filter(|_| known == DYNAMIC).fold(old_strides[group.start], |outer, dim| {

@@ -93,7 +93,7 @@ impl<'a> Source<'a> {
             _ => {
                 let mut address = self.variable(first)?;
                 while self.eat(".") {
-                    let whole = PointerType::from_unchecked(address.ty(&self.rw)).pointee(&self.rw);
+                    let whole = address.ty_as::<PointerType>(&self.rw).pointee(&self.rw);
                     let (name, index) = self.field(whole)?;
                     address = self.at(name).create(FieldOp::build(address, index)).result(&self.rw);
                 }

@@ -90,7 +90,7 @@ impl Call for CallIndirectOp {
 
 impl Verify for CallIndirectOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        check_call(self.into(), ir, self.arguments(ir), FunctionType::from_unchecked(self.callee(ir).ty(ir)))
+        check_call(self.into(), ir, self.arguments(ir), self.callee(ir).ty_as(ir))
     }
 }
 

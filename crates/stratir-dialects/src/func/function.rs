@@ -73,7 +73,7 @@ impl FuncOp {
 
     /// What it takes and returns.
     pub fn signature(self, ir: &Ir) -> FunctionType {
-        FunctionType::from_unchecked(self.function_type(ir))
+        self.function_type(ir).expect_cast(ir)
     }
 
     /// Its entry block, unless it is a declaration.

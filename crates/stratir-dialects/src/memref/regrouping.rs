@@ -18,7 +18,7 @@ pub(super) fn read_groups(context: &Context, reassociation: ArrayAttr) -> Vec<Gr
     let mut end = 0;
     let group = |&list: &Attribute| {
         let start = end;
-        end += ArrayAttr::from_unchecked(list).items(context).len();
+        end += list.expect_cast::<ArrayAttr>(context).items(context).len();
         start..end
     };
     reassociation.items(context).iter().map(group).collect()
@@ -53,8 +53,9 @@ pub(super) fn check_groups(
         return require!(are_units, "needs sizes of 1 beside a memref of rank 0, not {}", shown_numbers(expanded));
     }
     let groups = read_groups(context, reassociation);
-    let listed = reassociation.items(context).iter().flat_map(|&group| ArrayAttr::from_unchecked(group).items(context));
-    let listed = listed.map(|&dim| IntegerAttr::from_unchecked(dim).value(context).to_u64());
+    let listed =
+        reassociation.items(context).iter().flat_map(|&group| group.expect_cast::<ArrayAttr>(context).items(context));
+    let listed = listed.map(|&dim| dim.expect_cast::<IntegerAttr>(context).value(context).to_u64());
     let is_in_order = listed.eq((0..high as u64).map(Some)) && !groups.iter().any(Range::is_empty);
     require!(is_in_order, "needs groups that list each of the expanded dimensions once, in order: 0 to {}", high - 1)?;
     for (dim, (group, &size)) in groups.into_iter().zip(collapsed).enumerate() {

@@ -266,7 +266,7 @@ impl Fold for ViewOp {
         if is_unshifted && self.sizes(ir).is_empty() && source.ty(ir) == self.result(ir).ty(ir) {
             return Folded::to(source);
         }
-        super::skip_cast_if(self, ir, 0, |ty| has_identity_layout(MemRefType::from_unchecked(ty), ir))
+        super::skip_cast_if(self, ir, 0, |ty| has_identity_layout(ty.expect_cast(ir), ir))
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The guide to the macros is `docs/dialects.md`.
 
+mod casts;
 #[allow(missing_docs, missing_debug_implementations)]
 mod element;
 #[allow(missing_docs, missing_debug_implementations)]

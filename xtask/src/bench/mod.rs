@@ -1,6 +1,7 @@
 //! Races `stratir` against its peers as whole processes, and times the generated code and the library.
 
 mod chart;
+mod library;
 mod measure;
 mod races;
 
@@ -16,7 +17,7 @@ use self::races::RACES;
 use crate::back_ends::{Job, link};
 use crate::module::{Flavor, Module};
 use crate::programs::Selection;
-use crate::tools::{CLANG, CLEANUP, OPTIMIZE, ToolOption, cargo, target_dir, workspace_dir};
+use crate::tools::{CLANG, CLEANUP, OPTIMIZE, ToolOption, target_dir};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -56,12 +57,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
     }
     if has_library {
-        println!();
-        let arguments = ["bench", "--quiet", "--package=stratir-cli", "--bench=library"];
-        ensure!(
-            cargo().args(arguments).current_dir(workspace_dir()).status()?.success(),
-            "the library's benchmark failed"
-        );
+        library::race(options.runs)?;
     }
     if has_gpu { crate::gpu::race() } else { Ok(()) }
 }

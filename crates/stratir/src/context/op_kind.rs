@@ -3,12 +3,10 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use smallvec::SmallVec;
-
 use super::{Context, DialectId};
 use crate::builtin::StringAttr;
 use crate::define::expansion::Syntax;
-use crate::define::{Interface, InterfaceTable, OpDefinition, Step};
+use crate::define::{Interface, InterfaceTable, OpDefinition, PropertyField, Step};
 use crate::rewrite::Patterns;
 use crate::traits::{OpTrait, flag};
 use crate::{AttrHandle, Attribute, Op, OpHandle};
@@ -88,23 +86,33 @@ impl OpInfo {
         self.flags & (flag::ISOLATED | flag::SYMBOL_TABLE) == flag::ISOLATED
     }
 
-    /// An op's words, with the default of each required property that they lack.
-    pub(crate) fn with_defaults(&self, context: &Context, words: &[u32]) -> SmallVec<[u32; 16]> {
-        let mut words = SmallVec::from_slice(words);
+    /// Whether an op's words lack a required property that has a default.
+    #[inline]
+    pub(crate) fn lacks_defaults(&self, words: &[u32]) -> bool {
+        let is_lacking =
+            |(&word, field): (&u32, &PropertyField)| word == 0 && field.required && field.default.is_some();
+        self.has_defaults && words.iter().zip(self.definition.properties).any(is_lacking)
+    }
+
+    /// Gives its default to each required property that an op's words lack.
+    #[inline]
+    pub(crate) fn fill_defaults(&self, context: &Context, words: &mut [u32]) {
+        if !self.has_defaults {
+            return;
+        }
         for ((word, field), property) in words.iter_mut().zip(self.definition.properties).zip(self.properties(context))
         {
             if *word == 0 && field.required {
                 *word = Attribute::word(property.default);
             }
         }
-        words
     }
 
     /// Interned on first use, so that start-up does not pay for ops that the input lacks.
     #[inline]
     pub(crate) fn properties(&self, context: &Context) -> &[PropertyInfo] {
         self.properties.get_or_init(|| {
-            let describe = |property: &crate::define::PropertyField| PropertyInfo {
+            let describe = |property: &PropertyField| PropertyInfo {
                 name: StringAttr::new(context, property.name),
                 default: property.default.map(|default| default(context)),
             };
@@ -114,6 +122,9 @@ impl OpInfo {
 }
 
 impl OpKind {
+    /// No definition has this slot.
+    pub(crate) const NONE: Self = Self(0);
+
     #[inline]
     pub(super) fn from_slot(slot: usize) -> Self {
         Self(slot as u32)
@@ -171,6 +182,7 @@ impl OpKind {
     }
 
     /// Whether a dialect in the context defines this kind.
+    #[inline]
     pub fn is_registered(self, context: &Context) -> bool {
         matches!(context.ops.get(self.0 as usize), Some(Some(_)))
     }

@@ -74,7 +74,7 @@ impl<'a> Converter<'a> {
     #[doc(alias = "getRemappedValue", alias = "adaptor")]
     pub fn value(&mut self, value: Value) -> Result<Value, NoMatch> {
         let ty = self.convert_type(value.ty(self))?;
-        Ok(self.cast(&[value], &[ty])[0])
+        Ok(if ty == value.ty(self) { value } else { self.cast(&[value], &[ty])[0] })
     }
 
     /// The values, however many, that stand for some values after the conversion, as one list.
@@ -117,12 +117,23 @@ impl<'a> Converter<'a> {
     /// # Panics
     /// Unless the two ops have as many results.
     #[doc(alias = "replaceOpWithNewOp")]
+    #[inline]
     #[track_caller]
     pub fn convert_to(&mut self, op: impl Into<Op>, builder: impl Build) -> Rewrite {
-        let op = op.into();
-        let new: Op = self.rewriter.before(op).create(builder).into();
-        self.replace(op, new.results(self).to_vec());
+        let mut state = OpState::empty();
+        builder.store_in(self, &mut state);
+        self.convert_from(op.into(), &state);
         Ok(())
+    }
+
+    #[track_caller]
+    fn convert_from(&mut self, op: Op, state: &OpState) {
+        if op.results(self).types().eq(state.result_types.iter().copied()) {
+            self.rewriter.replace_from(op, state);
+        } else {
+            let new = self.rewriter.before(op).create_from(state);
+            self.replace(op, new.results(self).collect::<SmallVec<[_; 2]>>());
+        }
     }
 
     /// Replaces each result by any number of values, and erases the op.

@@ -1,6 +1,7 @@
 //! Applying patterns until the target is met.
 
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -9,6 +10,7 @@ use super::converter::NO_CONVERSION;
 use super::converter::Request;
 use super::edges::cast_passed_values;
 use super::retype::{is_retyped, retype};
+use super::target::Rule;
 use super::{Converter, Target, TypeConverter};
 use crate::Type;
 use crate::builtin::UnrealizedConversionCastOp;
@@ -16,7 +18,7 @@ use crate::interfaces::AnyFunction;
 use crate::ir::unit::NONE;
 use crate::pass::functions_in;
 use crate::rewrite::{InsertPoint, Rewrite, Trace};
-use crate::{Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
+use crate::{Context, Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 
 /// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
 const MOST_ROUNDS: usize = 32;
@@ -101,7 +103,7 @@ impl Conversion {
     /// After an error the IR is partly converted, and may not be valid. The rewriter's listener hears of nothing.
     pub fn run(&self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, mode: Mode) -> Result<()> {
         let (root, ir) = (root.into(), &mut *rewriter.ir);
-        let requests = self.convert_unit(ir, root, mode)?;
+        let requests = Driver::new(self, ir, mode).convert_unit(ir, root)?;
         let (mut rewriter, mut starts) = (Rewriter::new(ir), HashMap::new());
         for Request { table, name, create } in requests {
             if table.is_some_and(|table| table.lookup(&rewriter, name).is_some()) {
@@ -119,20 +121,56 @@ impl Conversion {
         }
         Ok(())
     }
+}
 
-    fn convert_unit(&self, ir: &mut Ir, unit: Op, mode: Mode) -> Result<Vec<Request>> {
-        let mut converter = Converter::new(ir, &self.types, unit);
-        let mut casts = self.apply_patterns(&mut converter, unit, mode)?;
+/// What a conversion does with the ops of one kind.
+#[derive(Clone, Copy)]
+struct Treatment<'a> {
+    rule: Option<&'a Rule>,
+    /// Oldest first.
+    patterns: &'a [(&'static str, Apply)],
+    is_retyped: bool,
+}
+
+/// One run of a conversion.
+struct Driver<'a> {
+    conversion: &'a Conversion,
+    mode: Mode,
+    /// By registered kind, each found when it is first needed. A dialect's rule is found by name, which is slow.
+    treatments: Vec<OnceLock<Treatment<'a>>>,
+}
+
+impl<'a> Driver<'a> {
+    fn new(conversion: &'a Conversion, context: &Context, mode: Mode) -> Self {
+        Self { conversion, mode, treatments: vec![OnceLock::new(); context.ops.len()] }
+    }
+
+    #[inline]
+    fn treatment(&self, context: &Context, kind: OpKind) -> Treatment<'a> {
+        let find = || {
+            let Conversion { target, patterns, retyped, .. } = self.conversion;
+            let rule = target.rule(context, kind);
+            let dialect = kind.name(context).split_once('.').map(|(dialect, _)| dialect);
+            let is_listed = dialect.is_some_and(|dialect| retyped.contains(dialect));
+            let patterns = patterns.get(&kind).map_or(&[][..], Vec::as_slice);
+            Treatment { rule, patterns, is_retyped: is_listed && rule.is_none() && kind.is_registered(context) }
+        };
+        self.treatments.get(kind.word() as usize).map_or_else(find, |known| *known.get_or_init(find))
+    }
+
+    fn convert_unit(&self, ir: &mut Ir, unit: Op) -> Result<Vec<Request>> {
+        let mut converter = Converter::new(ir, &self.conversion.types, unit);
+        let mut casts = self.apply_patterns(&mut converter, unit)?;
         if cast_passed_values(&mut converter, unit)? {
             casts =
                 ops_of_unit(&converter, unit).filter(|op| op.is::<UnrealizedConversionCastOp>(&converter)).collect();
         }
-        self.remove_casts(&mut converter, casts, mode)?;
+        self.remove_casts(&mut converter, casts)?;
         let mut requests = std::mem::take(&mut converter.requests);
         drop(converter);
         let functions = functions_in(ir, unit);
         if !functions.is_empty() {
-            let convert = |ir: &mut Ir, function| with_stack(|| self.convert_unit(ir, function, mode));
+            let convert = |ir: &mut Ir, function| with_stack(|| self.convert_unit(ir, function));
             for more in ir.lend(&functions, &convert) {
                 requests.extend(more?);
             }
@@ -141,13 +179,18 @@ impl Conversion {
     }
 
     /// Returns the casts that are in the unit afterwards.
-    fn apply_patterns(&self, converter: &mut Converter<'_>, unit: Op, mode: Mode) -> Result<Vec<Op>> {
+    fn apply_patterns(&self, converter: &mut Converter<'_>, unit: Op) -> Result<Vec<Op>> {
         let mut round = 0;
         loop {
             let ir: &Ir = converter;
-            let (casts, ops): (Vec<_>, Vec<_>) = ops_of_unit(ir, unit)
-                .filter(|&op| op.is::<UnrealizedConversionCastOp>(ir) || self.is_legal(converter, op) != Some(true))
-                .partition(|op| op.is::<UnrealizedConversionCastOp>(ir));
+            let (mut casts, mut ops) = (Vec::new(), Vec::new());
+            for op in ops_of_unit(ir, unit) {
+                if op.is::<UnrealizedConversionCastOp>(ir) {
+                    casts.push(op);
+                } else if self.is_legal(converter, op) != Some(true) {
+                    ops.push(op);
+                }
+            }
             if let Some(op) = ops.first().filter(|_| round > MOST_ROUNDS) {
                 let cause = "the patterns keep making ops that are not legal, or succeed without replacing this one";
                 return Err(op.error(ir, format_args!("cannot be converted: {cause}")));
@@ -160,7 +203,7 @@ impl Conversion {
                 match self.convert_op(converter, op) {
                     Ok(()) => has_changed = true,
                     // The first in the source is wanted: the last one seen, unless it is inside the one before.
-                    Err(tried) if self.is_refused(converter, op, mode) => {
+                    Err(tried) if self.is_refused(converter, op) => {
                         let is_inside =
                             |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
                         if !failure.as_ref().is_some_and(is_inside) {
@@ -180,8 +223,8 @@ impl Conversion {
     /// Fails with the name and the reason of each pattern that was tried.
     fn convert_op(&self, converter: &mut Converter<'_>, op: Op) -> Result<(), Vec<(&'static str, &'static str)>> {
         let (mut tried, trace) = (Vec::new(), Trace::of(converter, op));
-        let patterns = self.patterns.get(&op.kind(converter)).into_iter().flatten().rev();
-        let last = self.retypes(converter, op).then_some(("retype_dialect", &retype as _));
+        let Treatment { patterns, is_retyped, .. } = self.treatment(converter, op.kind(converter));
+        let (patterns, last) = (patterns.iter().rev(), is_retyped.then_some(("retype_dialect", &retype as _)));
         for (name, apply) in patterns.map(|(name, apply)| (*name, &**apply)).chain(last) {
             converter.before(op);
             let result = apply(op, converter);
@@ -195,30 +238,25 @@ impl Conversion {
         Err(tried)
     }
 
-    fn retypes(&self, ir: &Ir, op: Op) -> bool {
-        !self.retyped.is_empty()
-            && op.name(ir).split_once('.').is_some_and(|(dialect, _)| self.retyped.contains(dialect))
-            && op.kind(ir).is_registered(ir)
-            && self.target.is_legal(ir, op).is_none()
-    }
-
+    #[inline]
     fn is_legal(&self, converter: &Converter<'_>, op: Op) -> Option<bool> {
-        if self.retypes(converter, op) {
+        let treatment = self.treatment(converter, op.kind(converter));
+        if treatment.is_retyped {
             return Some(is_retyped(converter, converter.types(), op));
         }
-        self.target.is_legal(converter, op)
+        Some(treatment.rule?(converter, op))
     }
 
-    fn is_refused(&self, converter: &Converter<'_>, op: Op, mode: Mode) -> bool {
-        !self.is_legal(converter, op).unwrap_or(mode == Mode::Partial)
+    fn is_refused(&self, converter: &Converter<'_>, op: Op) -> bool {
+        !self.is_legal(converter, op).unwrap_or(self.mode == Mode::Partial)
     }
 
-    fn remove_casts(&self, rewriter: &mut Converter<'_>, casts: Vec<Op>, mode: Mode) -> Result<()> {
+    fn remove_casts(&self, rewriter: &mut Converter<'_>, casts: Vec<Op>) -> Result<()> {
         for cast in reconcile(rewriter, casts) {
             let (from, to): (_, Vec<_>) = (cast.operands(rewriter).to_vec(), cast.results(rewriter).types().collect());
-            if let Some(values) = self.types.materialize(rewriter.before(cast), &from, &to) {
+            if let Some(values) = self.conversion.types.materialize(rewriter.before(cast), &from, &to) {
                 Rewriter::replace(rewriter, cast, values);
-            } else if self.is_refused(rewriter, cast, mode) {
+            } else if self.is_refused(rewriter, cast) {
                 return Err(left_over(rewriter, cast));
             }
         }

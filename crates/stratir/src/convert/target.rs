@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use crate::{Dialect, Ir, Op, OpHandle, OpKind};
+use crate::{Context, Dialect, Ir, Op, OpHandle, OpKind};
 
-type Rule = Box<dyn Fn(&Ir, Op) -> bool + Send + Sync>;
+pub(super) type Rule = Box<dyn Fn(&Ir, Op) -> bool + Send + Sync>;
 
 /// Says which ops are legal and which are illegal. A rule for an op overrides the one for its dialect, and a later
 /// rule replaces an earlier one. An op with no rule is neither: see [`Mode`](super::Mode).
@@ -57,8 +57,11 @@ impl Target {
 
     /// Whether an op is legal, if there is a rule for it.
     pub fn is_legal(&self, ir: &Ir, op: Op) -> Option<bool> {
-        let rule = self.ops.get(&op.kind(ir)).or_else(|| self.dialects.get(op.name(ir).split_once('.')?.0))?;
-        Some(rule(ir, op))
+        Some(self.rule(ir, op.kind(ir))?(ir, op))
+    }
+
+    pub(super) fn rule(&self, context: &Context, kind: OpKind) -> Option<&Rule> {
+        self.ops.get(&kind).or_else(|| self.dialects.get(kind.name(context).split_once('.')?.0))
     }
 }
 

@@ -79,7 +79,9 @@ impl Types<'_> {
     /// What a type becomes, if that is exactly one type.
     #[doc(alias = "convertType")]
     pub fn convert(self, ty: Type) -> Option<Type> {
-        self.lookup(ty).filter(|types| types.len() == 1).map(|types| types[0])
+        let only = |types: &Converted| types.as_ref().filter(|types| types.len() == 1).map(|types| types[0]);
+        let known = self.cache.borrow().get(&ty).map(only);
+        known.unwrap_or_else(|| only(&self.lookup(ty)))
     }
 
     /// What some types become, as one list.

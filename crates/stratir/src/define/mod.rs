@@ -41,6 +41,7 @@ pub mod expansion {
     pub use super::property::*;
     pub use super::slot::*;
     pub use crate::context::ElementId;
+    pub use crate::ir::builder::*;
     pub use crate::ir::field::*;
     pub use crate::traits::TraitEntry;
 }

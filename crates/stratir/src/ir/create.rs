@@ -4,7 +4,10 @@ use super::unit::{NONE, OpRecord, Unit};
 use super::{Block, Ir, Location, Op, OpState, Region, Value};
 use crate::builtin::DictionaryAttr;
 use crate::traits::flag;
-use crate::{OpKind, Type};
+use crate::{Context, OpKind, Type};
+
+/// From one live generation of a slot to the next. The even one between them means that it is free.
+const GENERATION_STEP: u16 = 2;
 
 #[cold]
 #[track_caller]
@@ -29,31 +32,43 @@ impl Ir {
         if block.0.unit() == unit { block.0.index() } else { crosses_isolation("block") }
     }
 
-    /// Makes a detached op in the unit `home`. Its first regions are `regions`, which have no owner yet.
+    /// Panics unless all that a new op would use is live, and in the unit `home`.
+    #[inline]
     #[track_caller]
-    pub(crate) fn create_op(&mut self, home: u32, state: &OpState, location: Location, regions: &[Region]) -> Op {
-        let mut targets = smallvec::SmallVec::<[u32; 8]>::new();
+    pub(crate) fn check_targets(&self, home: u32, state: &OpState) {
+        let unit = self.unit(home);
         for &operand in &state.operands {
-            targets.push(self.value_in(home, operand));
+            let record = unit.values.get(operand.0.index() as usize).filter(|_| operand.0.unit() == home);
+            if record.is_none_or(|record| record.generation != operand.0.generation()) {
+                self.value_in(home, operand);
+            }
         }
         for &successor in &state.successors {
-            targets.push(self.block_in(home, successor));
+            self.block_in(home, successor);
         }
+    }
+
+    /// Makes a detached op in the unit `home`. Its first regions are `regions`, which have no owner yet.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn create_op(&mut self, home: u32, state: &OpState, location: Location, regions: &[Region]) -> Op {
+        self.check_targets(home, state);
         let (context, unit) = self.split_mut(home);
         let (info, region_count) = (state.kind.info(context), state.region_count.max(regions.len() as u32));
-        unit.has_symbol_tables |= region_count > 0 && info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED);
-        let owns_unit = region_count > 0 && info.owns_unit();
-        let (operands, successors) = targets.split_at(state.operands.len());
-        let OpState { kind, attributes, ref words, ref result_types, .. } = *state;
-        let filled = info.has_defaults.then(|| info.with_defaults(context, words));
-        let words = filled.as_ref().unwrap_or(words);
-        let index =
-            unit.add_op(&NewOp { kind, location, attributes, words, result_types, operands, successors, region_count });
+        let mut new = NewOp { region_count, ..NewOp::of(state, location) };
+        let mut filled;
+        if info.lacks_defaults(&state.words) {
+            filled = state.words.clone();
+            info.fill_defaults(context, &mut filled);
+            new.words = &filled;
+        }
+        let index = unit.add_op(&new);
         let op = unit.op(index);
         if region_count > 0 {
+            unit.has_symbol_tables |= info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED);
             let body = match regions.first() {
                 Some(region) => region.0.unit(),
-                None if owns_unit => self.create_unit(),
+                None if info.owns_unit() => self.create_unit(),
                 None => home,
             };
             self.give_regions(op, body, regions);
@@ -109,38 +124,67 @@ impl Ir {
     }
 }
 
-/// The parts of an op, with its operands and successors as indices in its unit.
-pub(crate) struct NewOp<'a> {
+/// A value or block of the unit at hand: its handle, which has been checked, or its index.
+pub(crate) trait Target: Copy {
+    fn index(self) -> u32;
+}
+
+impl Target for u32 {
+    #[inline]
+    fn index(self) -> u32 {
+        self
+    }
+}
+
+impl Target for Value {
+    #[inline]
+    fn index(self) -> u32 {
+        self.0.index()
+    }
+}
+
+impl Target for Block {
+    #[inline]
+    fn index(self) -> u32 {
+        self.0.index()
+    }
+}
+
+/// The parts of an op.
+pub(crate) struct NewOp<'a, V, B> {
     pub(crate) kind: OpKind,
     pub(crate) location: Location,
     pub(crate) attributes: Option<DictionaryAttr>,
     pub(crate) words: &'a [u32],
     pub(crate) result_types: &'a [Type],
-    pub(crate) operands: &'a [u32],
-    pub(crate) successors: &'a [u32],
+    pub(crate) operands: &'a [V],
+    pub(crate) successors: &'a [B],
     pub(crate) region_count: u32,
+}
+
+impl<'a> NewOp<'a, Value, Block> {
+    #[inline]
+    pub(crate) fn of(state: &'a OpState, location: Location) -> Self {
+        let OpState { kind, attributes, ref words, ref result_types, ref operands, ref successors, region_count } =
+            *state;
+        Self { kind, location, attributes, words, result_types, operands, successors, region_count }
+    }
 }
 
 impl Unit {
     /// Stores a detached op. Its regions are yet to be given.
     #[inline]
-    pub(crate) fn add_op(&mut self, op: &NewOp<'_>) -> u32 {
-        let (operand_count, successor_count) = (op.operands.len() as u32, op.successors.len() as u32);
+    pub(crate) fn add_op(&mut self, op: &NewOp<'_, impl Target, impl Target>) -> u32 {
         let index = self.free.ops.last().copied().unwrap_or(self.ops.len() as u32);
         let shared = if op.region_count == 0 { self.share_words(op.words) } else { None };
         let words = shared.unwrap_or_else(|| {
             let start = self.allocate_words(op.words.len() as u32 + op.region_count);
-            self.words[start as usize..][..op.words.len()].copy_from_slice(op.words);
+            self.write_words(start, op.words);
             start
         });
         let results = self.allocate_values(op.result_types, index, 0, false);
-        let uses = self.allocate_uses(operand_count + successor_count, index);
-        for (at, &operand) in (uses as usize..).zip(op.operands) {
-            self.link_use::<false>(at, operand);
-        }
-        for (at, &successor) in ((uses + operand_count) as usize..).zip(op.successors) {
-            self.link_use::<true>(at, successor);
-        }
+        let uses = self.allocate_uses((op.operands.len() + op.successors.len()) as u32, index);
+        self.link_targets(uses, op);
         self.allocate_op(OpRecord {
             location: op.location,
             order: 0,
@@ -149,8 +193,8 @@ impl Unit {
             previous: NONE,
             next: NONE,
             uses,
-            operand_count,
-            successor_count,
+            operand_count: op.operands.len() as u32,
+            successor_count: op.successors.len() as u32,
             results,
             result_count: op.result_types.len() as u32,
             words,
@@ -161,6 +205,73 @@ impl Unit {
             shares_words: shared.is_some(),
             generation: 0,
         })
+    }
+
+    #[inline]
+    fn write_words(&mut self, start: u32, words: &[u32]) {
+        // Most ops have at most one, and copying a slice takes a call.
+        match *words {
+            [] => {}
+            [only] => self.words[start as usize] = only,
+            _ => self.words[start as usize..][..words.len()].copy_from_slice(words),
+        }
+    }
+
+    /// Points the uses from `first` on at the op's operands, and then at its successors.
+    #[inline]
+    fn link_targets(&mut self, first: u32, op: &NewOp<'_, impl Target, impl Target>) {
+        for (at, operand) in (first as usize..).zip(op.operands) {
+            self.link_use::<false>(at, operand.index());
+        }
+        for (at, successor) in (first as usize + op.operands.len()..).zip(op.successors) {
+            self.link_use::<true>(at, successor.index());
+        }
+    }
+
+    /// Puts a new op in the records of an old one, which has as many results. Neither has regions.
+    ///
+    /// The op and its results move on to their next generation, so their old handles are stale, as after an erasure.
+    /// But a use names its value by index alone, so the new results have all the old ones' uses with none being visited.
+    #[inline]
+    pub(crate) fn overwrite_op(&mut self, context: &Context, index: u32, new: &NewOp<'_, Value, Block>) {
+        self.unindex_symbol(context, index);
+        self.unlink_all_uses(index);
+        let old = &self.ops[index as usize];
+        let (mut uses, use_count) = (old.uses, old.operand_count + old.successor_count);
+        let (mut words, word_count, shares_words) = (old.words, u32::from(old.word_count), old.shares_words);
+        for (result, &ty) in self.values[old.result_values()].iter_mut().zip(new.result_types) {
+            result.ty = ty;
+            result.generation = result.generation.wrapping_add(GENERATION_STEP);
+        }
+
+        let new_use_count = (new.operands.len() + new.successors.len()) as u32;
+        if new_use_count != use_count {
+            self.free.uses.give(&mut self.uses, uses, use_count);
+            uses = self.allocate_uses(new_use_count, index);
+        }
+        self.link_targets(uses, new);
+        if shares_words || new.words.len() as u32 != word_count {
+            if !shares_words {
+                self.free.words.give(&mut self.words, words, word_count);
+            }
+            words = self.allocate_words(new.words.len() as u32);
+        }
+        self.write_words(words, new.words);
+
+        let record = &mut self.ops[index as usize];
+        *record = OpRecord {
+            kind: new.kind,
+            attributes: new.attributes,
+            uses,
+            operand_count: new.operands.len() as u32,
+            successor_count: new.successors.len() as u32,
+            words,
+            word_count: new.words.len() as u8,
+            shares_words: false,
+            generation: record.generation.wrapping_add(GENERATION_STEP),
+            ..*record
+        };
+        self.index_symbol(context, index);
     }
 
     /// Extends both lists with all that is nested in them, and returns the bodies that are stored elsewhere.

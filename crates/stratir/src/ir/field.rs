@@ -1,14 +1,13 @@
-//! What generated accessors, setters and builders call. A field is named by its index among those of its sort.
+//! What generated accessors and setters call. A field is named by its index among those of its sort.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Block, Ir, Op, OpState, Value, Values};
+use super::{Ir, Op, Value, Values};
 use crate::builtin::DenseArrayAttr;
-use crate::define::{Arity, Inference, OpDefinition, PropertyKind, ValueField};
-use crate::interfaces::InferenceInput;
-use crate::{Attribute, Context, OpHandle, OpKind, Rewriter, Type};
+use crate::define::{Arity, PropertyKind, ValueField};
+use crate::{Attribute, Context, Rewriter, Type};
 
 /// Where a field's values are among `count` operands or results. `segments` is empty if no sizes are stored.
 #[inline]
@@ -141,120 +140,6 @@ pub fn set_operand_groups(op: Op, rewriter: &mut Rewriter<'_>, field: usize, gro
 pub(crate) fn group_sizes<T>(context: &Context, groups: &[Vec<T>]) -> u32 {
     let sizes = DenseArrayAttr::from_integers(context, 32, groups.iter().map(|group| group.len() as i64));
     Attribute::word(Some(sizes.into()))
-}
-
-/// Turns a typed builder into an [`OpState`]. Fields must be given in order.
-#[allow(missing_debug_implementations)]
-pub struct StateBuilder<'a> {
-    ir: &'a Ir,
-    definition: &'static OpDefinition,
-    state: OpState,
-    operand_starts: SmallVec<[usize; 4]>,
-    result_starts: SmallVec<[usize; 2]>,
-    /// The fields whose types were left out, and where they go.
-    unknown_results: SmallVec<[usize; 2]>,
-}
-
-impl<'a> StateBuilder<'a> {
-    #[inline]
-    #[track_caller]
-    pub fn new<T: OpHandle>(ir: &'a Ir) -> Self {
-        Self::of_kind(ir, OpKind::of::<T>(), T::NAME)
-    }
-
-    #[track_caller]
-    fn of_kind(ir: &'a Ir, kind: OpKind, name: &str) -> Self {
-        assert!(kind.is_registered(ir), "`{name}` is not registered: register its dialect, and list the op there");
-        let (definition, state) = (kind.info(ir).definition, OpState::new(ir, kind));
-        let (operand_starts, result_starts, unknown_results) = Default::default();
-        Self { ir, definition, state, operand_starts, result_starts, unknown_results }
-    }
-
-    pub fn operands(&mut self, values: &[Value]) {
-        if let Some(word) = self.definition.operand_segment_words().nth(self.operand_starts.len()) {
-            self.state.words[word] = values.len() as u32;
-        }
-        self.operand_starts.push(self.state.operands.len());
-        self.state.operands.extend_from_slice(values);
-    }
-
-    pub fn operand_groups(&mut self, groups: &[Vec<Value>]) {
-        if let Arity::Groups(property) = self.definition.operands[self.operand_starts.len()].arity {
-            self.state.words[usize::from(property)] = group_sizes(self.ir, groups);
-        }
-        self.operands(&groups.concat());
-    }
-
-    pub fn results(&mut self, types: &[Type]) {
-        if let Some(word) = self.definition.result_segment_words().nth(self.result_starts.len()) {
-            self.state.words[word] = types.len() as u32;
-        }
-        self.result_starts.push(self.state.result_types.len());
-        self.state.result_types.extend_from_slice(types);
-    }
-
-    /// A single result, whose type may be left to [`Self::finish`].
-    pub fn inferred_result(&mut self, ty: Option<Type>) {
-        if ty.is_none() {
-            self.unknown_results.push(self.result_starts.len());
-        }
-        self.results(&[ty.unwrap_or_else(|| crate::builtin::NoneType::new(self.ir).into())]);
-    }
-
-    #[inline]
-    pub fn property<K: PropertyKind>(&mut self, index: usize, value: Option<K::Value>) {
-        if let Some(value) = value {
-            self.state.words[index] = Attribute::word(Some(K::encode(value, self.ir)));
-        }
-    }
-
-    pub fn successors(&mut self, blocks: &[Block]) {
-        self.state.successors.extend_from_slice(blocks);
-    }
-
-    pub fn more_regions(&mut self, count: usize) {
-        self.state.region_count += count as u32;
-    }
-
-    #[track_caller]
-    pub fn finish(mut self, inferred: &[(u8, Inference)]) -> OpState {
-        let (ir, name) = (self.ir, self.definition.name);
-        for &(field, inference) in inferred.iter().filter(|(field, _)| self.unknown_results.contains(&(*field).into()))
-        {
-            let declared = &self.definition.results[usize::from(field)];
-            let source = match inference {
-                Inference::None => None,
-                Inference::Constraint => declared.constraint.only.map(|only| only(ir)),
-                // A closure would hide the caller's line from the panic of a stale handle.
-                Inference::Operand(at)
-                    if let Some(value) = self.state.operands.get(self.operand_starts[usize::from(at)]) =>
-                {
-                    Some(value.ty(ir))
-                }
-                Inference::Operand(_) => None,
-                Inference::Result(at) => self.state.result_types.get(self.result_starts[usize::from(at)]).copied(),
-                Inference::Property(at) => {
-                    Attribute::from_word(self.state.words[usize::from(at)]).and_then(|value| property_type(ir, value))
-                }
-            };
-            let Some(ty) = source.and_then(|source| declared.derive(source, ir)) else {
-                panic!("the type of the result `{}` of `{name}` cannot be inferred from these operands", declared.name)
-            };
-            self.state.result_types[self.result_starts[usize::from(field)]] = ty;
-        }
-        self.state
-    }
-
-    /// Finishes an op whose own function infers all its result types.
-    #[track_caller]
-    pub fn finish_by_interface(mut self) -> OpState {
-        if let Some(infer) = self.definition.infer_results {
-            let types = infer(self.ir, &InferenceInput::of_state(self.ir, &self.state));
-            let types = types.unwrap_or_else(|error| panic!("cannot build `{}`: {error}", self.definition.name));
-            self.state.result_types = types.into();
-        }
-        self.state
-    }
 }
 
 /// The type that a property lends to an operand or result: the one it holds, or the one it has.

@@ -1,10 +1,11 @@
 //! Descriptions of ops that are yet to be created.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Block, Ir, Location, Op, Value};
 use crate::builtin::{DenseArrayAttr, DictionaryAttr, NamedAttribute, StringAttr};
 use crate::context::OpInfo;
+use crate::define::OpDefinition;
 use crate::traits::flag;
 use crate::{Attribute, Context, OpKind, Type};
 
@@ -16,6 +17,18 @@ pub trait Build {
 
     /// The description with no Rust type, and with any result types that were left out filled in.
     fn into_state(self, ir: &Ir) -> OpState;
+
+    /// As [`Self::into_state`], into a state that is [empty](OpState::empty). Moving a state that was just written
+    /// would take longer than creating the op.
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    fn store_in(self, ir: &Ir, state: &mut OpState)
+    where
+        Self: Sized,
+    {
+        *state = self.into_state(ir);
+    }
 
     #[doc(hidden)]
     fn wrap(op: Op) -> Self::Op;
@@ -55,15 +68,31 @@ impl OpState {
     #[inline]
     #[track_caller]
     pub fn new(context: &Context, kind: OpKind) -> Self {
-        let definition = kind.info(context).definition;
+        let mut state = Self::empty();
+        state.start(kind, kind.info(context).definition);
+        state
+    }
+
+    /// One that is yet to be [started](Self::start).
+    #[inline]
+    pub(crate) fn empty() -> Self {
         Self {
-            kind,
+            kind: OpKind::NONE,
             operands: SmallVec::new(),
             result_types: SmallVec::new(),
             successors: SmallVec::new(),
-            words: smallvec![0; definition.word_count()],
+            words: SmallVec::new(),
             attributes: None,
-            region_count: definition.regions.fixed.into(),
+            region_count: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn start(&mut self, kind: OpKind, definition: &OpDefinition) {
+        self.kind = kind;
+        self.region_count = definition.regions.fixed.into();
+        for _ in 0..definition.word_count() {
+            self.words.push(0);
         }
     }
 
@@ -135,8 +164,11 @@ impl OpState {
         for ty in &self.result_types {
             context.interner.check(ty.0);
         }
-        for attribute in [self.attributes.map(Attribute::from), self.kind.interned_name()].into_iter().flatten() {
-            context.interner.check(attribute.0);
+        if let Some(attributes) = self.attributes {
+            context.interner.check(Attribute::from(attributes).0);
+        }
+        if let Some(name) = self.kind.interned_name() {
+            context.interner.check(name.0);
         }
     }
 }

@@ -86,6 +86,11 @@ const _: () = assert!(size_of::<OpRecord>() == 72 && size_of::<ValueRecord>() ==
 
 impl OpRecord {
     #[inline]
+    pub(crate) fn shapes_control_flow(&self) -> bool {
+        self.successor_count > 0 || self.region_count > 0
+    }
+
+    #[inline]
     pub(crate) fn operand_uses(&self) -> Range<usize> {
         self.uses as usize..(self.uses + self.operand_count) as usize
     }
@@ -329,6 +334,18 @@ impl Unit {
         let (operands, successors) = (record.operand_uses(), record.successor_uses());
         operands.for_each(|index| self.unlink_use::<false>(index));
         successors.for_each(|index| self.unlink_use::<true>(index));
+    }
+
+    /// How many records its four main tables hold.
+    pub(crate) fn table_lengths(&self) -> [usize; 4] {
+        [self.ops.len(), self.values.len(), self.uses.len(), self.words.len()]
+    }
+
+    pub(crate) fn reserve(&mut self, [ops, values, uses, words]: [usize; 4]) {
+        self.ops.reserve_exact(ops);
+        self.values.reserve_exact(values);
+        self.uses.reserve_exact(uses);
+        self.words.reserve_exact(words);
     }
 
     pub(crate) fn add_argument(&mut self, block: u32, ty: Type, location: Location) -> u32 {

@@ -1,8 +1,8 @@
 //! Visiting an op and all that is nested in it, without recursion.
 
-use super::unit::{NONE, Unit};
+use super::unit::{NONE, OpRecord, Unit};
 use super::{Ir, Op, Region};
-use crate::{OpHandle, Rewriter};
+use crate::{OpHandle, OpKind, Rewriter};
 
 /// Whether an op is visited before or after those inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +77,31 @@ impl<'a> Descendants<'a> {
         self.unopened = None;
     }
 
+    /// The next op whose record is wanted. Those before it are passed over, but not what is inside them.
+    #[inline]
+    fn next_where(&mut self, is_wanted: impl Fn(&OpRecord) -> bool) -> Option<Op> {
+        loop {
+            if let Some(op) = self.unopened.take() {
+                self.open(op);
+            }
+            let Place { unit, op, block } = self.place;
+            let Some(record) = unit.ops.get(op as usize) else {
+                self.place = match unit.blocks.get(block as usize) {
+                    Some(record) => Place { unit, op: record.first, block: record.next },
+                    None => self.pending.pop()?,
+                };
+                continue;
+            };
+            self.place.op = record.next;
+            if record.region_count > 0 && (self.enters_functions || record.body == NONE) {
+                self.unopened = Some(unit.op(op));
+            }
+            if is_wanted(record) {
+                return Some(unit.op(op));
+            }
+        }
+    }
+
     fn open(&mut self, op: Op) {
         for region in op.regions(self.ir).rev() {
             self.pending.push(std::mem::replace(&mut self.place, Place::start_of(self.ir, region)));
@@ -89,23 +114,23 @@ impl Iterator for Descendants<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
-        if let Some(op) = self.unopened.take() {
-            self.open(op);
-        }
-        loop {
-            let Place { unit, op, block } = self.place;
-            if let Some(record) = unit.ops.get(op as usize) {
-                self.place.op = record.next;
-                if record.region_count > 0 && (self.enters_functions || record.body == NONE) {
-                    self.unopened = Some(unit.op(op));
-                }
-                return Some(unit.op(op));
-            }
-            self.place = match unit.blocks.get(block as usize) {
-                Some(record) => Place { unit, op: record.first, block: record.next },
-                None => self.pending.pop()?,
-            };
-        }
+        self.next_where(|_| true)
+    }
+}
+
+/// The ops of one kind in a walk that starts with its root.
+struct OfKind<'a> {
+    root: Option<Op>,
+    inside: Descendants<'a>,
+    kind: OpKind,
+}
+
+impl Iterator for OfKind<'_> {
+    type Item = Op;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op> {
+        self.root.take().or_else(|| self.inside.next_where(|record| record.kind == self.kind))
     }
 }
 
@@ -119,19 +144,52 @@ impl Op {
     /// The `T`s among this op and those nested in it, in pre-order.
     #[track_caller]
     pub fn walk_of<T: OpHandle>(self, ir: &Ir) -> impl Iterator<Item = T> {
-        self.walk(ir).filter_map(|op| op.cast(ir))
+        let root = self.is::<T>(ir).then_some(self);
+        OfKind { root, inside: Descendants::of_op(ir, self), kind: OpKind::of::<T>() }.map(T::from_unchecked)
     }
 
     /// This op and all those nested in it, in post-order.
     #[track_caller]
     pub fn post_order(self, ir: &Ir) -> Vec<Op> {
-        let (mut reversed, mut pending) = (Vec::new(), vec![self]);
-        while let Some(op) = pending.pop() {
-            reversed.push(op);
-            pending.extend(op.regions(ir).flat_map(|region| region.ops(ir)));
+        let mut ops = self.reverse_post_order(ir);
+        ops.reverse();
+        ops
+    }
+
+    #[track_caller]
+    fn reverse_post_order(self, ir: &Ir) -> Vec<Op> {
+        let (mut ops, mut pending) = (vec![self], smallvec::SmallVec::<[Place<'_>; 4]>::new());
+        // Here a place goes backward: it has the next op to list, and the block before that op's.
+        let end_of = |region: Region| {
+            let (unit, record) = ir.region_record(region);
+            Place { unit, op: NONE, block: record.last }
+        };
+        pending.extend(self.regions(ir).map(end_of));
+        while let Some(Place { unit, mut op, block }) = pending.pop() {
+            while let Some(record) = unit.ops.get(op as usize).filter(|record| record.region_count == 0) {
+                ops.push(unit.op(op));
+                op = record.previous;
+            }
+            if let Some(record) = unit.ops.get(op as usize) {
+                ops.push(unit.op(op));
+                pending.push(Place { unit, op: record.previous, block });
+                pending.extend(unit.op(op).regions(ir).map(end_of));
+            } else if let Some(record) = unit.blocks.get(block as usize) {
+                pending.push(Place { unit, op: record.last, block: record.previous });
+            }
         }
-        reversed.reverse();
-        reversed
+        ops
+    }
+
+    /// Adds the ops that are directly inside this one, in order.
+    #[track_caller]
+    fn push_children(self, ir: &Ir, list: &mut Vec<Op>) {
+        for region in self.regions(ir) {
+            let unit = ir.region_record(region).0;
+            for block in unit.blocks_of(region.0.index()) {
+                list.extend(unit.ops_of(block).map(|op| unit.op(op)));
+            }
+        }
     }
 
     /// Visits this op and those nested in it, in pre-order, as `visit` directs. Returns [`Walk::Interrupt`] if it
@@ -172,17 +230,19 @@ impl Rewriter<'_> {
         mut visit: impl FnMut(&mut Self, Op) -> W,
     ) -> Walk {
         let root = root.into();
+        let mut pending = if order == Order::Pre { vec![root] } else { root.reverse_post_order(self) };
         self.op_record(root);
-        let mut pending = if order == Order::Pre { vec![root] } else { root.post_order(self) };
-        pending.reverse();
         while let Some(op) = pending.pop() {
             if !op.is_live(self) {
                 continue;
             }
+            let has_regions = order == Order::Pre && op.region_count(self) > 0;
             match visit(self, op).into() {
                 Walk::Interrupt => return Walk::Interrupt,
-                Walk::Advance if order == Order::Pre && op.is_live(self) => {
-                    pending.extend(op.regions(self).flat_map(|region| region.ops(self)).rev());
+                Walk::Advance if has_regions && op.is_live(self) => {
+                    let first = pending.len();
+                    op.push_children(self, &mut pending);
+                    pending[first..].reverse();
                 }
                 _ => {}
             }

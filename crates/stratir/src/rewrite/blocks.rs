@@ -63,6 +63,7 @@ impl Rewriter<'_> {
             self.ir.interner.check(ty.0);
         }
         let block = self.new_block(region, None);
+        self.ir.make_room(block.0.unit());
         for ty in argument_types {
             self.add_argument(block, ty, self.location());
         }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::ir::unit::NONE;
 use crate::ir::{Bodies, Cloner, Roots};
 use crate::traits::flag;
-use crate::{Block, Build, Ir, Location, Mapping, Op, Value, Values};
+use crate::{Block, Build, Ir, Location, Mapping, Op, OpState, Value};
 
 /// A place for ops in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +127,7 @@ impl<'a> Rewriter<'a> {
         self.set_insertion_point(InsertPoint::Before(op))
     }
 
+    #[inline]
     pub(crate) fn restore(&mut self, point: Option<InsertPoint>, location: Location) {
         (self.point, self.location) = (point, location);
     }
@@ -163,7 +164,8 @@ impl<'a> Rewriter<'a> {
     pub(super) fn link(&mut self, op: Op, (block, next): (Block, Option<Op>)) {
         let (context, unit) = self.ir.split_mut(block.0.unit());
         unit.link_op(context, op.0.index(), block.0.index(), next.map_or(NONE, |next| next.0.index()));
-        self.note_edit_of(op);
+        let shapes_flow = unit.ops[op.0.index() as usize].shapes_control_flow();
+        self.note_edit(shapes_flow);
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }
@@ -175,26 +177,29 @@ impl<'a> Rewriter<'a> {
     #[inline]
     #[track_caller]
     fn note_edit_of(&mut self, op: Op) {
-        let record = self.ir.op_record(op).1;
-        if record.successor_count + record.region_count > 0 {
-            self.ir.note_control_flow_edit()
-        } else {
-            self.ir.note_edit()
-        }
+        self.note_edit(self.ir.op_record(op).1.shapes_control_flow());
+    }
+
+    #[inline]
+    pub(super) fn note_edit(&mut self, is_to_control_flow: bool) {
+        if is_to_control_flow { self.ir.note_control_flow_edit() } else { self.ir.note_edit() }
     }
 
     /// Creates an op at the insertion point.
+    #[inline]
     #[track_caller]
     pub fn create<B: Build>(&mut self, builder: B) -> B::Op {
-        B::wrap(self.create_from(&builder.into_state(self.ir)))
+        let mut state = OpState::empty();
+        builder.store_in(self.ir, &mut state);
+        B::wrap(self.create_from(&state))
     }
 
     #[track_caller]
-    pub(super) fn create_from(&mut self, state: &crate::OpState) -> Op {
-        let place = self.place();
+    pub(crate) fn create_from(&mut self, state: &OpState) -> Op {
+        let (block, next) = self.place();
         state.check_context(self.ir);
-        let op = self.ir.create_op(place.0.0.unit(), state, self.location, &[]);
-        self.link(op, place);
+        let op = self.ir.create_op(block.0.unit(), state, self.location, &[]);
+        self.link(op, (block, next));
         op
     }
 
@@ -324,7 +329,7 @@ impl<'a> Rewriter<'a> {
     /// Panics unless what is inside `op` can be erased, once the uses of its results have gone to `replacements`.
     #[inline]
     #[track_caller]
-    fn check_contents(&mut self, op: Op, replacements: Option<&[Value]>) {
+    pub(super) fn check_contents(&mut self, op: Op, replacements: Option<&[Value]>) {
         if op.region_count(self.ir) > 0 {
             self.ir.check_erasure(op.0.unit(), &[op.0.index()], &[], replacements);
         } else {
@@ -334,7 +339,7 @@ impl<'a> Rewriter<'a> {
 
     #[inline]
     #[track_caller]
-    fn erase_checked(&mut self, op: Op) {
+    pub(super) fn erase_checked(&mut self, op: Op) {
         self.prepare_to_erase(op);
         self.ir.destroy(op.0.unit(), &[op.0.index()], &[]);
         self.drop_stale_point();
@@ -383,81 +388,6 @@ impl<'a> Rewriter<'a> {
             InsertPoint::Before(op) | InsertPoint::After(op) => op.is_live(self.ir),
             InsertPoint::Start(block) | InsertPoint::End(block) => block.is_live(self.ir),
         });
-    }
-
-    /// Panics unless giving the uses of each of `old`, in order, to the matching value leaves them all unused.
-    #[inline]
-    #[track_caller]
-    pub(super) fn check_replacements(&self, old: Values<'_>, new: &[Value]) {
-        for (index, (own, &value)) in old.clone().zip(new).enumerate() {
-            self.ir.value_in(own.0.unit(), value);
-            let position = value.index(self.ir);
-            if position <= index && old.get(position) == Some(value) {
-                let is_used = !own.is_unused(self.ir) || new[..index].contains(&own);
-                assert!(!is_used, "a value that still had uses was replaced by one that is erased with it");
-            }
-        }
-    }
-
-    /// Gives the uses of each result to the matching value, and erases the op.
-    ///
-    /// # Panics
-    /// Unless there is a value for each result, which is not erased with the op.
-    #[doc(alias = "replaceOp")]
-    #[track_caller]
-    pub fn replace(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {
-        let (op, values) = (op.into(), values.into_iter().collect::<SmallVec<[_; 2]>>());
-        self.check_result_count(op, values.len());
-        self.check_replacements(op.results(self.ir), &values);
-        if op.region_count(self.ir) > 0 {
-            let results = op.results(self.ir).zip(&values);
-            let needed: Vec<_> = results.filter(|(old, _)| !old.is_unused(self.ir)).map(|(_, &new)| new).collect();
-            self.check_contents(op, Some(&needed));
-        }
-        self.replace_checked(op, &values);
-    }
-
-    #[inline]
-    #[track_caller]
-    fn check_result_count(&self, op: Op, count: usize) {
-        let wanted = op.results(self.ir).len();
-        assert!(
-            count == wanted,
-            "an op must be replaced by one value for each result: '{}' needs {wanted}, not {count}",
-            op.name(self.ir)
-        );
-    }
-
-    #[inline]
-    #[track_caller]
-    fn replace_checked(&mut self, op: Op, values: &[Value]) {
-        if let Some(listener) = &mut self.listener {
-            listener.op_replacing(self.ir, op, values);
-        }
-        for (index, &value) in values.iter().enumerate() {
-            self.replace_all_uses(op.result_at(self.ir, index), value);
-        }
-        self.erase_checked(op);
-    }
-
-    /// Creates an op in the place of `op`, with its location, and replaces `op` by its results.
-    #[doc(alias = "replaceOpWithNewOp")]
-    #[track_caller]
-    pub fn replace_with<B: Build>(&mut self, op: impl Into<Op>, builder: B) -> B::Op {
-        B::wrap(self.replace_from(op.into(), &builder.into_state(self.ir)))
-    }
-
-    #[track_caller]
-    fn replace_from(&mut self, op: Op, state: &crate::OpState) -> Op {
-        self.check_result_count(op, state.result_types.len());
-        for &operand in &state.operands {
-            self.ir.value_in(op.0.unit(), operand);
-        }
-        self.check_contents(op, Some(&state.operands));
-        let new = self.before(op).create_from(state);
-        let results: SmallVec<[_; 2]> = new.results(self.ir).collect();
-        self.replace_checked(op, &results);
-        new
     }
 }
 

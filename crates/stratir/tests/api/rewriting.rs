@@ -154,3 +154,25 @@ fn a_registered_pass_keeps_the_settings_that_its_options_leave() {
         assert_eq!(outline(&ir, module), wanted);
     }
 }
+
+/// With no listener, the new op takes over the old one's records. Nothing may tell the two ways apart.
+#[test]
+fn replacing_ends_alike_with_and_without_a_listener() {
+    let replace = |rewriter: &mut Rewriter<'_>, module| {
+        let old = first::<TwiceOp>(rewriter, module);
+        let (input, result, next) = (old.input(rewriter), old.result_at(rewriter, 0), old.next(rewriter).unwrap());
+        let sum = rewriter.replace_with(old, AddOp::build(input, input));
+        assert!(!old.is_live(rewriter) && !result.is_live(rewriter));
+        assert_eq!((input.uses(rewriter).count(), sum.result_at(rewriter, 0).users(rewriter).next()), (2, Some(next)));
+        assert_eq!(rewriter.insertion_point(), Some(InsertPoint::Before(next)));
+        let constant = rewriter.replace_with(sum, ConstOp::build(int(rewriter, 7)));
+        assert!(input.is_unused(rewriter) && next.operand(rewriter, 0) == constant.result_at(rewriter, 0));
+        module.verify(rewriter).unwrap();
+        module.display(rewriter).to_string()
+    };
+    let [(mut plain, first_module), (mut heard, second_module)] = [function(TWICE), function(TWICE)];
+    assert_eq!(
+        replace(&mut Rewriter::new(&mut plain), first_module),
+        replace(&mut Rewriter::with_listener(&mut heard, &mut Log::default()), second_module)
+    );
+}

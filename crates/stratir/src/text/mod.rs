@@ -14,7 +14,8 @@ pub use self::function::Signature;
 pub(crate) use self::parse::FragmentParser;
 pub use self::parse::{OpParser, OperandName, ParseOptions, Parser, RegionArgument};
 #[cfg(feature = "bytecode")]
-pub(crate) use self::print::{FragmentPrinter, GraphStyle};
+pub(crate) use self::print::FragmentPrinter;
+pub(crate) use self::print::GraphStyle;
 pub use self::print::{OpPrinter, PrintOptions, Printer, RegionStyle};
 
 /// The syntax of a builtin type or attribute, which has no dialect's prefix. The parser knows these by heart.

@@ -158,7 +158,7 @@ fn a_registered_pass_keeps_the_settings_that_its_options_leave() {
 /// With no listener, the new op takes over the old one's records. Nothing may tell the two ways apart.
 #[test]
 fn replacing_ends_alike_with_and_without_a_listener() {
-    let replace = |rewriter: &mut Rewriter<'_>, module| {
+    let replace = |rewriter: &mut Rewriter<'_>, module: stratir::builtin::ModuleOp| {
         let old = first::<TwiceOp>(rewriter, module);
         let (input, result, next) = (old.input(rewriter), old.result_at(rewriter, 0), old.next(rewriter).unwrap());
         let sum = rewriter.replace_with(old, AddOp::build(input, input));

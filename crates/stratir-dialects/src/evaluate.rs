@@ -1,7 +1,7 @@
 //! Computing with constants: scalars, splats and dense vectors or tensors alike, one element at a time.
 
 use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
-use stratir::num::{Float, Int};
+use stratir::num::{Float, Int, ScalarType};
 use stratir::prelude::*;
 
 /// The most elements of a resource that a fold reads. What it gives stays in the context, which a resource is there to avoid.
@@ -50,6 +50,11 @@ impl Number for Float {
     fn into_bits(self) -> Int {
         Int::from_u128(self.format().width(), self.bits())
     }
+}
+
+/// What `ty` is, if it is an integer, an index or a float.
+pub(crate) fn scalar_type(context: &Context, ty: Type) -> Option<ScalarType> {
+    ty.int_width(context).map(ScalarType::Int).or_else(|| ty.float_format(context).map(ScalarType::Float))
 }
 
 /// The elements of a constant.

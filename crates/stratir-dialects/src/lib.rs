@@ -24,6 +24,8 @@ pub mod math;
 pub mod memory;
 #[cfg(feature = "memref")]
 pub mod memref;
+#[cfg(any(feature = "arith", feature = "index", feature = "llvm"))]
+mod predicates;
 #[cfg(feature = "scf")]
 pub mod scf;
 #[cfg(feature = "transforms")]

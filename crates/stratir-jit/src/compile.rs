@@ -11,6 +11,7 @@ use stratir_dialects::llvm::{self, AliasOp, FuncOp, GlobalOp, Linkage, PointerTy
 use crate::data::{Term, Writer};
 use crate::function::{self, Code};
 use crate::image::{Image, MAX_SIZE, Place, Relocation, RelocationKind, Section, SectionKind, Symbol};
+use crate::initializer::Initializer;
 use crate::refusal;
 use crate::shape::Shapes;
 
@@ -72,6 +73,7 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, quick: bool) -> Result<Image> {
     let data = globals.iter().map(|&at| global(ir, &image, shapes, at)).collect::<Result<Vec<_>>>()?;
     let targets = aliases.iter().map(|&at| Ok((at, alias(ir, &image, shapes, at)?))).collect::<Result<_>>()?;
 
+    // Functions are compiled side by side, and placed afterwards in source order.
     let compiled = ir.parallel_map(
         functions,
         || (Shapes::new(ir, &rules), cranelift_codegen::Context::new()),
@@ -86,6 +88,7 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, quick: bool) -> Result<Image> {
         let (Code { mut piece, helper_calls }, op) = (code?, image.symbols[at].op);
         for (offset, name) in helper_calls {
             let symbol = *helpers.entry(name).or_insert_with_key(|name| helper(ir, &mut image, name, op));
+            // A call counts from the end of its displacement, which has four bytes.
             piece.relocations.push(Relocation { offset, kind: RelocationKind::Call, symbol, addend: -4 });
         }
         image.symbols[at].place = Some(append(ir, &mut image, op, SectionKind::Code, piece)?);
@@ -123,10 +126,12 @@ fn declare(ir: &Ir, module: ModuleOp) -> Result<Image> {
         } else if let Some(alias) = op.cast::<AliasOp>(ir) {
             (alias.linkage(ir), alias.visibility(ir), true, alias.thread_local(ir))
         } else {
-            match op.name(ir) {
-                "llvm.mlir.global_ctors" | "llvm.mlir.global_dtors" => lists.push(op),
-                "llvm.comdat" | "llvm.module_flags" | "llvm.linker_options" => {}
-                _ => return Err(refusal(ir, op, function::unsupported(ir, op))),
+            let is_ignored =
+                op.is::<llvm::ComdatOp>(ir) || op.is::<llvm::ModuleFlagsOp>(ir) || op.is::<llvm::LinkerOptionsOp>(ir);
+            if op.is::<llvm::GlobalCtorsOp>(ir) || op.is::<llvm::GlobalDtorsOp>(ir) {
+                lists.push(op);
+            } else if !is_ignored {
+                return Err(refusal(ir, op, function::unsupported(ir, op)));
             }
             continue;
         };
@@ -187,10 +192,11 @@ fn global<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usi
     let mut writer = Writer::new(ir, image, shapes, Some(symbol));
     if let Some(value) = global.value(ir) {
         writer.attribute(value, ty, 0).map_err(refuse)?;
-    } else if let Some(block) = global.initializer(ir).entry(ir)
-        && let Some(value) = writer.evaluate(block)?
-    {
-        writer.value(value, 0).map_err(refuse)?;
+    } else if let Some(block) = global.initializer(ir).entry(ir) {
+        let mut initializer = Initializer::new(ir, &mut writer);
+        if let Some(value) = initializer.evaluate(block)? {
+            initializer.write(value, 0).map_err(refuse)?;
+        }
     }
     let kind = match (global.constant(ir), writer.relocations.is_empty() && writer.bytes.iter().all(|&byte| byte == 0))
     {
@@ -226,8 +232,9 @@ fn define_global(ir: &Ir, image: &mut Image, symbol: usize, kind: SectionKind, p
 /// The symbol that an alias points into, and how far.
 fn alias<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usize) -> Result<(usize, u64)> {
     let (op, mut writer) = (image.symbols[symbol].op, Writer::new(ir, image, shapes, None));
-    let value = op.region_at(ir, 0).entry(ir).map_or(Ok(None), |block| writer.evaluate(block))?;
-    match value.map(|value| writer.known(value)) {
+    let mut initializer = Initializer::new(ir, &mut writer);
+    let value = op.region_at(ir, 0).entry(ir).map_or(Ok(None), |block| initializer.evaluate(block))?;
+    match value.map(|value| initializer.term(value)) {
         Some(Ok(Term { number, plus: Some(target), minus: None })) => Ok((target, number.to_u64().unwrap_or(0))),
         _ => Err(refusal(ir, op, "it must give an address inside a symbol")),
     }
@@ -235,6 +242,7 @@ fn alias<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usiz
 
 fn place_aliases(ir: &Ir, image: &mut Image, aliases: &[usize], targets: &HashMap<usize, (usize, u64)>) -> Result<()> {
     for &alias in aliases {
+        // Follow aliases of aliases to something that has a place. A chain longer than all aliases is a circle.
         let (mut chain, mut current) = (Vec::new(), alias);
         let mut place = loop {
             match (image.symbols[current].place, targets.get(&current)) {
@@ -245,6 +253,7 @@ fn place_aliases(ir: &Ir, image: &mut Image, aliases: &[usize], targets: &HashMa
                 _ => return Err(refusal(ir, image.symbols[alias].op, "it must lead to a definition in this module")),
             }
         };
+        // Placing every link keeps a long chain from being followed again.
         for (link, offset) in chain.into_iter().rev() {
             place =
                 Place { offset: place.offset.wrapping_add(offset), size: place.size.saturating_sub(offset), ..place };

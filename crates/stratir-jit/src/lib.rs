@@ -31,6 +31,7 @@ mod data;
 mod elf;
 mod function;
 mod image;
+mod initializer;
 mod jit;
 mod loader;
 mod shape;

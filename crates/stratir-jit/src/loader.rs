@@ -21,6 +21,8 @@ pub(crate) struct Memory {
 impl Memory {
     /// `addresses` has that of each import that is used, and receives those of the definitions.
     pub(crate) fn load(image: &Image, addresses: &mut [usize]) -> io::Result<Self> {
+        // One mapping holds the code, an entry for each symbol, and the other sections on pages of their own. So every
+        // reference is within 32 bits, however far away a library is.
         let table = (image.sections[SectionKind::Code as usize].size as usize).next_multiple_of(ENTRY_SIZE);
         let (mut starts, mut size) = ([0; 4], table + ENTRY_SIZE * image.symbols.len() + 1);
         for (start, section) in starts.iter_mut().zip(&image.sections).skip(1) {

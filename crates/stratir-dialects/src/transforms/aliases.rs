@@ -106,7 +106,7 @@ fn skip_view(op: Op, first: usize, vector: Option<Value>, rewriter: &mut Rewrite
     memref::refuse_long_chain(view, ir)?;
     let rank = ranked(op.operand(ir, first), ir).shape(ir).len();
     NoMatch::unless(op.operands(ir).len() == first + 1 + rank, "it lacks an index for each dimension")?;
-    if let Some(vector) = vector.map(|vector| VectorType::from_unchecked(vector.ty(ir))) {
+    if let Some(vector) = vector.map(|vector| vector.ty_as::<VectorType>(ir)) {
         let whole = ranked(source, ir);
         NoMatch::unless(vector::check_buffer(ir, whole, vector).is_ok(), "the source cannot hold such a vector")?;
         // One row lies contiguously in both memrefs, whatever dimensions it spans.

@@ -103,7 +103,7 @@ impl Metadata {
     /// The same, with each number that the type gives.
     fn refined(mut self, context: &Context, ty: Type) -> Self {
         let items = std::iter::once(&mut self.offset).chain(&mut self.sizes).chain(&mut self.strides);
-        for (item, number) in items.zip(numbers_of(context, MemRefType::from_unchecked(ty))) {
+        for (item, number) in items.zip(numbers_of(context, ty.expect_cast(context))) {
             if number != DYNAMIC {
                 *item = Mixed::Static(number);
             }
@@ -128,7 +128,7 @@ impl Metadata {
         let (static_strides, strides) = Mixed::split(rewriter, &strides, DYNAMIC + 1);
         // A type may state a negative offset, which a `reinterpret_cast` takes only as a value.
         let is_negative = matches!(offset, Mixed::Static(..0));
-        let stated = if is_negative { with_open_offset(rewriter, MemRefType::from_unchecked(ty)) } else { ty };
+        let stated = if is_negative { with_open_offset(rewriter, ty.expect_cast(rewriter)) } else { ty };
         let build = memref::ReinterpretCastOp::build;
         let view = rewriter.value(build(
             buffer,

@@ -74,7 +74,7 @@ macro_rules! access {
     ($op:ident, $effect:ident, $vector:ident) => {
         impl Verify for $op {
             fn verify_op(self, ir: &Ir) -> Result<()> {
-                check_buffer(ir, MemRefType::from_unchecked(self.base(ir).ty(ir)), vector_type(self.$vector(ir), ir))
+                check_buffer(ir, self.base(ir).ty_as::<MemRefType>(ir), vector_type(self.$vector(ir), ir))
                     .and(check_indices(ir, self.base(ir), self.indices(ir)))
                     .and(check_alignment(self.alignment(ir)))
                     .map_err(|problem| self.error(ir, problem))

@@ -255,7 +255,7 @@ impl Fold for ShuffleOp {
 type_constraint! {
     /// The type of a `vector.step`.
     pub IndexRow = "a vector of `index` with one dimension", |ty, context| {
-        VectorOf::<Index>::accepts(ty, context) && VectorType::from_unchecked(ty).shape(context).len() == 1
+        VectorOf::<Index>::accepts(ty, context) && ty.expect_cast::<VectorType>(context).shape(context).len() == 1
     };
 }
 

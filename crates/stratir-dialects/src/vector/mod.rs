@@ -56,7 +56,7 @@ type_constraint! {
 
 /// The type of a value that is known to be a vector.
 fn vector_type(value: Value, ir: &Ir) -> VectorType {
-    VectorType::from_unchecked(value.ty(ir))
+    value.ty_as::<VectorType>(ir)
 }
 
 fn check_same_element(op: impl Into<Op>, ir: &Ir, first: Value, second: Value) -> Result<()> {

@@ -102,6 +102,7 @@ fn carriers(fields: &[Field]) -> Lowered<Carriers> {
 pub(super) fn result_carriers(shape: &Shape) -> Lowered<Option<Carriers>> {
     let types = carriers(&shape.fields)?;
     let integers = types.iter().filter(|ty| ty.is_int()).count();
+    // LLVM returns in `rax`, `rdx` and `rcx`, one more than C needs, and in two SSE registers.
     Ok((integers <= 3 && types.len() - integers <= 2).then_some(types))
 }
 
@@ -113,6 +114,7 @@ impl Translator<'_, '_> {
             let own;
             (own, parts) = parts.split_at(field.part_count());
             if is_packed(field) {
+                // Lanes are separate values here, and are gathered in one register by way of memory.
                 let scratch = self.scratch()?;
                 self.store(&[Field { offset: 0, ..field }], own, scratch);
                 carried.push(self.load_part(types::I64X2, scratch));

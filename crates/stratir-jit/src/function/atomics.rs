@@ -2,9 +2,11 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode};
+use stratir::num::{FloatOp, IntOp, ScalarOp};
 use stratir::prelude::*;
 use stratir_dialects::llvm::{self, AtomicBinOp};
 
+use super::intrinsics::Checked;
 use super::{Num, Translator};
 use crate::Lowered;
 use crate::shape::{Field, container};
@@ -52,6 +54,7 @@ impl Translator<'_, '_> {
             let old = self.cursor.ins().atomic_rmw(ty, FLAGS, cl::AtomicRmwOp::Add, address, value.low());
             return self.set_result(op.into(), [old]);
         }
+        // Any other update is computed from the value last seen, and tried until no other thread came in between.
         let first = self.cursor.ins().atomic_load(ty, FLAGS, address);
         let (head, expected) = self.start_loop(&[first]);
         let old = self.bits_as(Num::new(field.width, expected[0]), field);
@@ -66,7 +69,7 @@ impl Translator<'_, '_> {
     fn modified(&mut self, op: Op, operation: AtomicBinOp, operands: &[Num; 2], field: Field) -> Lowered<Num> {
         let [old, value] = operands;
         let (zero, one) = (self.small(field.width, 0), self.small(field.width, 1));
-        let name = match operation {
+        let operation = match operation {
             AtomicBinOp::Xchg => return Ok(value.clone()),
             AtomicBinOp::Nand => {
                 let both = self.bitwise(Opcode::Band, old, value);
@@ -78,29 +81,30 @@ impl Translator<'_, '_> {
             }
             AtomicBinOp::UdecWrap => {
                 let next = self.sub(old, &one);
-                return self.combine(op, "umin", &[next, value.clone()], field);
+                // Zero wraps to the greatest integer, which like any other above `value` gives `value`.
+                return self.arithmetic(op, ScalarOp::Int(IntOp::UMin), &[next, value.clone()], field);
             }
             AtomicBinOp::UsubCond => {
                 let (fits, less) = (self.compare(IntCC::UnsignedGreaterThanOrEqual, old, value), self.sub(old, value));
                 return Ok(self.select(fits, &less, old));
             }
-            AtomicBinOp::Sub => "sub",
-            AtomicBinOp::And => "and",
-            AtomicBinOp::Or => "or",
-            AtomicBinOp::Xor => "xor",
-            AtomicBinOp::Max => "smax",
-            AtomicBinOp::Min => "smin",
-            AtomicBinOp::Umax => "umax",
-            AtomicBinOp::Umin => "umin",
-            AtomicBinOp::UsubSat => "usub.sat",
-            AtomicBinOp::Fadd => "fadd",
-            AtomicBinOp::Fsub => "fsub",
-            AtomicBinOp::Fmax => "maxnum",
-            AtomicBinOp::Fmin => "minnum",
-            AtomicBinOp::Fmaximum => "maximum",
-            AtomicBinOp::Fminimum => "minimum",
+            AtomicBinOp::Sub => ScalarOp::Int(IntOp::Sub),
+            AtomicBinOp::And => ScalarOp::Int(IntOp::And),
+            AtomicBinOp::Or => ScalarOp::Int(IntOp::Or),
+            AtomicBinOp::Xor => ScalarOp::Int(IntOp::Xor),
+            AtomicBinOp::Max => ScalarOp::Int(IntOp::SMax),
+            AtomicBinOp::Min => ScalarOp::Int(IntOp::SMin),
+            AtomicBinOp::Umax => ScalarOp::Int(IntOp::UMax),
+            AtomicBinOp::Umin => ScalarOp::Int(IntOp::UMin),
+            AtomicBinOp::UsubSat => return Ok(self.saturating(Checked::unsigned(IntOp::Sub), old, value)),
+            AtomicBinOp::Fadd => ScalarOp::Float(FloatOp::Add),
+            AtomicBinOp::Fsub => ScalarOp::Float(FloatOp::Sub),
+            AtomicBinOp::Fmax => ScalarOp::Float(FloatOp::MaxNum),
+            AtomicBinOp::Fmin => ScalarOp::Float(FloatOp::MinNum),
+            AtomicBinOp::Fmaximum => ScalarOp::Float(FloatOp::Maximum),
+            AtomicBinOp::Fminimum => ScalarOp::Float(FloatOp::Minimum),
             _ => return Err(super::unsupported(self.ir, op)),
         };
-        self.combine(op, name, operands, field)
+        self.arithmetic(op, operation, operands, field)
     }
 }

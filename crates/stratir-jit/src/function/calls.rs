@@ -22,6 +22,14 @@ const ARGUMENTS_OFFSET: u64 = 16;
 const SAVED_FLOATS: u64 = 8 * INTEGER_REGISTERS as u64;
 const SAVE_AREA_SIZE: u64 = SAVED_FLOATS + 16 * FLOAT_REGISTERS as u64;
 
+const VA_LIST_SIZE: u64 = 24;
+
+/// Whom a call goes to.
+enum Callee {
+    Direct(Target),
+    Indirect(cl::Value),
+}
+
 /// What a function keeps beside its values.
 #[derive(Default)]
 pub(super) struct Frame {
@@ -136,6 +144,7 @@ impl Translator<'_, '_> {
             self.define(argument, parts)?;
         }
         if ty.is_variadic(ir) {
+            // Any register that no named parameter takes may hold an argument. To read them, declare them too.
             let area = self.slot(SAVE_AREA_SIZE)?;
             let integers = (taken.integers..INTEGER_REGISTERS).map(|at| (types::I64, 8 * at));
             let floats = (taken.floats..FLOAT_REGISTERS).map(|at| (types::I64X2, SAVED_FLOATS as usize + 16 * at));
@@ -149,6 +158,7 @@ impl Translator<'_, '_> {
             let null = self.bits(types::I64, 0);
             self.frame.heap_allocas = Some(self.keep(null)?);
         }
+        // The convention wants the pointer to a result in memory given back.
         results.extend(self.frame.result_address.map(|_| types::I64));
         let parameters = self.cursor.func.dfg.block_params(entry).iter().map(|&value| self.type_of(value));
         self.cursor.func.signature = signature(parameters, &results);
@@ -166,29 +176,30 @@ impl Translator<'_, '_> {
                 None => carried = self.pack(&shape, &parts, self.frame.is_result_signed)?,
             }
         }
+        // Null marks the end of the list, so this frees every `alloca` that is on the heap.
         let null = self.bits(types::I64, 0);
         self.restore_stack(null);
         self.cursor.ins().return_(&carried);
         Ok(())
     }
 
-    fn call(&mut self, callee: Result<Target, cl::Value>, arguments: &[cl::Value], results: &[cl::Type]) -> Parts {
+    fn call(&mut self, callee: Callee, arguments: &[cl::Value], results: &[cl::Type]) -> Parts {
         let signature = signature(arguments.iter().map(|&argument| self.type_of(argument)), results);
         let signature = self.cursor.func.import_signature(signature);
         let call = match callee {
-            Ok(target) => {
+            Callee::Direct(target) => {
                 let data = cl::ExtFuncData { name: self.name(target), signature, colocated: true, patchable: false };
                 let function = self.cursor.func.import_function(data);
                 self.cursor.ins().call(function, arguments)
             }
-            Err(address) => self.cursor.ins().call_indirect(signature, address, arguments),
+            Callee::Indirect(address) => self.cursor.ins().call_indirect(signature, address, arguments),
         };
         self.cursor.func.dfg.inst_results(call).into()
     }
 
     /// Calls a function of the C library. If it returns nothing, the result must not be used.
     pub(super) fn call_helper(&mut self, name: &str, arguments: &[cl::Value], result: cl::Type) -> cl::Value {
-        self.call(Ok(Target::Helper(name.into())), arguments, &[result])[0]
+        self.call(Callee::Direct(Target::Helper(name.into())), arguments, &[result])[0]
     }
 
     fn push_words(&mut self, arguments: &mut Arguments, offset: u64, words: impl IntoIterator<Item = cl::Value>) {
@@ -232,8 +243,8 @@ impl Translator<'_, '_> {
         let symbol = op.callee(ir).map(|name| self.image.symbol(name)).transpose()?;
         let function = symbol.and_then(|symbol| self.image.symbols[symbol].op.cast::<FuncOp>(ir));
         let mut callee = match symbol {
-            Some(symbol) => Ok(Target::Symbol(symbol, RelocationKind::Call)),
-            None => Err(self.word(operands.next().ok_or("it has no callee")?)?),
+            Some(symbol) => Callee::Direct(Target::Symbol(symbol, RelocationKind::Call)),
+            None => Callee::Indirect(self.word(operands.next().ok_or("it has no callee")?)?),
         };
         let is_import = symbol.is_some_and(|symbol| !self.image.symbols[symbol].is_defined);
         for value in op.operands(ir).chain(op.results(ir)).filter(|_| is_import) {
@@ -249,6 +260,7 @@ impl Translator<'_, '_> {
             match result_carriers(shape)? {
                 Some(carriers) => results = carriers,
                 None => {
+                    // It is too large for registers: the callee writes it where a hidden first argument points.
                     let slot = self.slot(self.shapes.size(result.ty(ir))?)?;
                     (arguments.taken.integers, memory) = (1, Some(slot));
                     arguments.registers.push(self.slot_address(slot));
@@ -261,10 +273,14 @@ impl Translator<'_, '_> {
         }
         // Our own variadic functions save every SSE register, and so do not read `%al`.
         if op.var_callee_type(ir).is_some() && (is_import || symbol.is_none()) {
-            let address = symbol.map(|symbol| self.symbol_address(symbol)).or(callee.err());
+            // Others may, and Cranelift cannot set it. So a thunk does, and finds the callee in a last argument.
+            let address = match callee {
+                Callee::Indirect(address) => Some(address),
+                Callee::Direct(_) => symbol.map(|symbol| self.symbol_address(symbol)),
+            };
             let offset = arguments.taken.on_stack(8, 8)?;
             self.push_words(&mut arguments, offset, address);
-            callee = Ok(Target::VariadicThunk(offset as u32));
+            callee = Callee::Direct(Target::VariadicThunk(offset as u32));
         }
         if !arguments.stack.is_empty() {
             // Cranelift puts a word on the stack only once no register is left.
@@ -294,6 +310,12 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    pub(super) fn copy_variadic_arguments(&mut self, op: Op) -> Lowered<()> {
+        let (to, from) = (self.word(op.operand(self.ir, 0))?, self.word(op.operand(self.ir, 1))?);
+        self.copy(Access::new(to), Access::new(from), VA_LIST_SIZE);
+        Ok(())
+    }
+
     pub(super) fn next_variadic_argument(&mut self, op: Op) -> Lowered<()> {
         let (result, list) = (op.result_at(self.ir, 0), Access::new(self.word(op.operand(self.ir, 0))?));
         let field = self.shapes.field(result.ty(self.ir))?;
@@ -302,6 +324,8 @@ impl Translator<'_, '_> {
             Field { class: Class::Float, is_vector: false, .. } => (list.at(4), 16, SAVE_AREA_SIZE),
             _ => return Err("it can read only a pointer, an integer of at most 64 bits, an f32 or an f64".into()),
         };
+        // The argument is in the save area while its counter is below `end`, and on the stack from then on. Both
+        // cases are computed and one is selected, which needs no branch.
         let used = Num::new(32, self.load_part(types::I32, counter));
         let [on_stack, area] = [8, 16].map(|at| self.load_part(types::I64, list.at(at)));
         let (is_saved, offset) = (self.compare_with(IntCC::UnsignedLessThan, &used, end), self.widened(&used));

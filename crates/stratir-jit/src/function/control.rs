@@ -34,6 +34,7 @@ impl Translator<'_, '_> {
 
     /// For each successor, a block without parameters that leads to it.
     fn plain_successors(&mut self, op: Op) -> Lowered<Vec<cl::Block>> {
+        // Cranelift fills one block at a time, so this one is ended before the blocks in between are made.
         let (edges, rest) = (self.edges(op)?, self.new_block());
         self.cursor.ins().jump(rest, &[]);
         let blocks = edges.into_iter().map(|(block, parts)| {
@@ -128,6 +129,8 @@ impl Translator<'_, '_> {
             self.switch_to(upper);
             return self.search(value, high, default);
         }
+        // Below `first` the difference wraps, so one comparison checks both ends. It comes before the index is cut
+        // to the 32 bits that a table takes.
         let index = self.with_immediate(Opcode::Isub, value.low(), first);
         let is_outside = self.compare_with(IntCC::UnsignedGreaterThan, &Num::new(64, index), span);
         self.leave_if(is_outside, default);

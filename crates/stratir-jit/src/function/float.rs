@@ -2,11 +2,32 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode, types};
-use stratir_dialects::llvm::FloatPredicate;
+use stratir::num::FloatComparison;
 
 use super::{Num, Translator};
 use crate::Lowered;
 use crate::shape::{Class, Field, container};
+
+/// An intrinsic that works lane by lane, and whose first operand is a float.
+#[derive(Clone, Copy)]
+pub(super) enum FloatIntrinsic {
+    Magnitude,
+    SquareRoot,
+    CopySign,
+    MultiplyAdd,
+    IntegerPower,
+    /// Times a power of two.
+    Scale,
+    /// The function of this name, for a `double`.
+    Libm(&'static str),
+    /// A function that gives a 64-bit integer.
+    LibmToInteger(&'static str),
+}
+
+/// The bits that an `f64` stores of its significand.
+const FRACTION_BITS: u32 = 52;
+/// An `f64` is its significand, as an integer, times two to the power of its exponent field less this.
+const INTEGER_BIAS: u32 = 1023 + FRACTION_BITS;
 
 impl Translator<'_, '_> {
     /// A lane as an integer.
@@ -25,23 +46,23 @@ impl Translator<'_, '_> {
         Num::new(a.width, self.cursor.ins().bitcast(field.part_type(), MemFlagsData::new(), a.low()))
     }
 
-    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, a: &Num, b: &Num) -> cl::Value {
-        let condition = match predicate {
-            FloatPredicate::Oeq => FloatCC::Equal,
-            FloatPredicate::Ogt => FloatCC::GreaterThan,
-            FloatPredicate::Oge => FloatCC::GreaterThanOrEqual,
-            FloatPredicate::Olt => FloatCC::LessThan,
-            FloatPredicate::Ole => FloatCC::LessThanOrEqual,
-            FloatPredicate::One => FloatCC::OrderedNotEqual,
-            FloatPredicate::Ord => FloatCC::Ordered,
-            FloatPredicate::Ueq => FloatCC::UnorderedOrEqual,
-            FloatPredicate::Ugt => FloatCC::UnorderedOrGreaterThan,
-            FloatPredicate::Uge => FloatCC::UnorderedOrGreaterThanOrEqual,
-            FloatPredicate::Ult => FloatCC::UnorderedOrLessThan,
-            FloatPredicate::Ule => FloatCC::UnorderedOrLessThanOrEqual,
-            FloatPredicate::Une => FloatCC::NotEqual,
-            FloatPredicate::Uno => FloatCC::Unordered,
-            _ => return self.bits(types::I8, (predicate == FloatPredicate::True).into()),
+    pub(super) fn compare_floats(&mut self, comparison: FloatComparison, a: &Num, b: &Num) -> cl::Value {
+        let condition = match comparison {
+            FloatComparison::Oeq => FloatCC::Equal,
+            FloatComparison::Ogt => FloatCC::GreaterThan,
+            FloatComparison::Oge => FloatCC::GreaterThanOrEqual,
+            FloatComparison::Olt => FloatCC::LessThan,
+            FloatComparison::Ole => FloatCC::LessThanOrEqual,
+            FloatComparison::One => FloatCC::OrderedNotEqual,
+            FloatComparison::Ord => FloatCC::Ordered,
+            FloatComparison::Ueq => FloatCC::UnorderedOrEqual,
+            FloatComparison::Ugt => FloatCC::UnorderedOrGreaterThan,
+            FloatComparison::Uge => FloatCC::UnorderedOrGreaterThanOrEqual,
+            FloatComparison::Ult => FloatCC::UnorderedOrLessThan,
+            FloatComparison::Ule => FloatCC::UnorderedOrLessThanOrEqual,
+            FloatComparison::Une => FloatCC::NotEqual,
+            FloatComparison::Uno => FloatCC::Unordered,
+            _ => return self.bits(types::I8, (comparison == FloatComparison::True).into()),
         };
         self.cursor.ins().fcmp(condition, a.low(), b.low())
     }
@@ -56,6 +77,7 @@ impl Translator<'_, '_> {
         if a.width <= 64 {
             let word = self.resize(a, 64, is_signed).low();
             let builder = self.cursor.ins();
+            // The signed conversion is one instruction, and is right whenever the top bit is clear.
             return if is_signed || a.width < 64 {
                 builder.fcvt_from_sint(ty, word)
             } else {
@@ -90,17 +112,19 @@ impl Translator<'_, '_> {
             };
             return self.resize(&Num::new(64, word), width, false);
         }
+        // Cranelift converts to 64 bits at most. A larger float is a whole number: its significand, shifted left.
         let double = if a.width == 32 { self.cursor.ins().fpromote(types::F64, a.low()) } else { a.low() };
         let bits = self.float_bits(&Num::new(64, double));
-        let exponent = self.with_immediate(Opcode::Ushr, bits.low(), 52u32);
+        let exponent = self.with_immediate(Opcode::Ushr, bits.low(), FRACTION_BITS);
         let exponent = self.with_immediate(Opcode::Band, exponent, 0x7ffu32);
-        let significand = self.with_immediate(Opcode::Band, bits.low(), (1u64 << 52) - 1);
-        let significand = self.with_immediate(Opcode::Bor, significand, 1u64 << 52);
+        let significand = self.with_immediate(Opcode::Band, bits.low(), (1u64 << FRACTION_BITS) - 1);
+        let significand = self.with_immediate(Opcode::Bor, significand, 1u64 << FRACTION_BITS);
         let (significand, amount) = (
             self.resize(&Num::new(64, significand), width, false),
-            self.with_immediate(Opcode::Isub, exponent, 1075u32),
+            self.with_immediate(Opcode::Isub, exponent, INTEGER_BIAS),
         );
         let (large, is_negative) = (self.shift(Opcode::Ishl, &significand, amount), self.is_negative(&bits));
+        // A float that needs no such shift fits in 64 bits.
         let (large, small) = (self.negate_if(is_negative, &large), self.float_to_int(a, 64, true));
         let (small, is_small) = (self.resize(&small, width, true), self.is_negative(&Num::new(64, amount)));
         self.select(is_small, &small, &large)
@@ -131,43 +155,40 @@ impl Translator<'_, '_> {
         result
     }
 
-    /// One lane of an intrinsic whose first operand is a float, or `None` if it is unknown.
-    pub(super) fn float_intrinsic(&mut self, name: &str, operands: &[Num], width: u32) -> Lowered<Option<Num>> {
+    /// One lane of an intrinsic, or `None` if it has the wrong operands.
+    pub(super) fn float_intrinsic(
+        &mut self,
+        intrinsic: FloatIntrinsic,
+        operands: &[Num],
+        width: u32,
+    ) -> Lowered<Option<Num>> {
+        use FloatIntrinsic::*;
         let values: Vec<_> = operands.iter().map(Num::low).collect();
         let ty = self.type_of(values[0]);
-        let result = match (name, &values[..]) {
-            ("fabs", &[a]) => self.cursor.ins().fabs(a),
-            ("sqrt", &[a]) => self.cursor.ins().sqrt(a),
-            ("copysign", &[a, b]) => self.cursor.ins().fcopysign(a, b),
-            ("minimum", &[a, b]) => self.cursor.ins().fmin(a, b),
-            ("maximum", &[a, b]) => self.cursor.ins().fmax(a, b),
-            ("minnum", _) => self.libm("fmin", &values, ty),
-            ("maxnum", _) => self.libm("fmax", &values, ty),
-            ("fmuladd", &[a, b, c]) => {
+        let result = match (intrinsic, &values[..]) {
+            (Magnitude, &[a]) => self.cursor.ins().fabs(a),
+            (SquareRoot, &[a]) => self.cursor.ins().sqrt(a),
+            (CopySign, &[a, b]) => self.cursor.ins().fcopysign(a, b),
+            (MultiplyAdd, &[a, b, c]) => {
                 let product = self.cursor.ins().fmul(a, b);
                 self.cursor.ins().fadd(product, c)
             }
-            ("powi" | "ldexp", &[a, _]) => {
+            (IntegerPower | Scale, &[a, _]) => {
                 if operands[1].width > 32 {
                     return Err("its exponent can have at most 32 bits".into());
                 }
                 let arguments = [a, self.resize(&operands[1], 32, true).low()];
-                match (name, ty) {
-                    ("ldexp", _) => self.libm(name, &arguments, ty),
+                match (intrinsic, ty) {
+                    (Scale, _) => self.libm("ldexp", &arguments, ty),
                     (_, types::F32) => self.call_helper("__powisf2", &arguments, ty),
                     _ => self.call_helper("__powidf2", &arguments, ty),
                 }
             }
-            ("lround" | "llround" | "lrint" | "llrint", _) => {
+            (LibmToInteger(name), _) => {
                 let word = self.libm(name, &values, types::I64);
                 return Ok(Some(self.resize(&Num::new(64, word), width, true)));
             }
-            (
-                "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" | "fma" | "ceil" | "floor" | "trunc"
-                | "round" | "roundeven" | "rint" | "nearbyint" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan"
-                | "atan2" | "sinh" | "cosh" | "tanh",
-                _,
-            ) => self.libm(name, &values, ty),
+            (Libm(name), _) => self.libm(name, &values, ty),
             _ => return Ok(None),
         };
         Ok(Some(Num::new(ty.bits(), result)))

@@ -119,6 +119,8 @@ impl Translator<'_, '_> {
     pub(super) fn mul(&mut self, a: &Num, b: &Num) -> Num {
         let count = a.limbs.len();
         let mut product: Option<Num> = None;
+        // Long multiplication. Each limb of `b` adds two rows: the low halves of its products, and one limb further up
+        // the high halves. What would lie beyond the width is left out.
         for (index, &factor) in b.limbs.iter().enumerate() {
             for (opcode, start) in [(Opcode::Imul, index), (Opcode::Umulhi, index + 1)] {
                 if start < count {
@@ -164,6 +166,7 @@ impl Translator<'_, '_> {
     pub(super) fn shift_by(&mut self, opcode: Opcode, a: &Num, amount: u32) -> Num {
         let (whole, rest) = ((amount / 64) as isize, amount % 64);
         let (direction, opposite) = if opcode == Opcode::Ishl { (-1, Opcode::Ushr) } else { (1, Opcode::Ishl) };
+        // Each limb takes its bits from two neighbours, `whole` limbs away.
         let limb = |index: isize| a.limbs.get(usize::try_from(index).ok()?).copied();
         let limbs = (0..a.limbs.len() as isize).map(|index| {
             match (limb(index + direction * whole), limb(index + direction * (whole + 1))) {
@@ -187,12 +190,14 @@ impl Translator<'_, '_> {
             let shifted = self.binary(opcode, limb, amount);
             self.masked(a.width, Parts::from_slice(&[shifted]))
         } else if opcode == Opcode::Sshr {
+            // With all bits flipped before and after, the zeros that come in are copies of a negative sign.
             let is_negative = self.is_negative(a);
             let signs = self.resize(&Num::new(1, is_negative), a.width, true);
             let flipped = self.bitwise(Opcode::Bxor, a, &signs);
             let shifted = self.shift(Opcode::Ushr, &flipped, amount);
             self.bitwise(Opcode::Bxor, &shifted, &signs)
         } else {
+            // One shift by a constant for each bit of the amount.
             (0..=(a.width - 1).ilog2()).fold(a.clone(), |value, bit| {
                 let (is_set, shifted) =
                     (self.with_immediate(Opcode::Band, amount, 1u32 << bit), self.shift_by(opcode, &value, 1 << bit));
@@ -226,6 +231,7 @@ impl Translator<'_, '_> {
 
     /// A loop that moves one bit at a time from the dividend to the remainder, and a bit of the quotient into its place.
     fn long_division(&mut self, a: &Num, b: &Num) -> (Num, Num) {
+        // The remainder is doubled before it is compared, so it needs one more bit.
         let (width, divisor) = (a.width, self.resize(b, a.width + 1, false));
         let (steps, zero) = (self.bits(types::I32, width.into()), self.small(width + 1, 0));
         let (head, state) = self.start_loop(&[&[steps][..], &a.limbs, &zero.limbs].concat());
@@ -254,6 +260,7 @@ impl Translator<'_, '_> {
         if is_leading {
             limbs.reverse();
         }
+        // The first limb that is not zero decides, so it is selected last.
         let all = self.bits(types::I64, a.width.into());
         limbs.into_iter().enumerate().rfold(all, |further, (index, limb)| {
             let zeros = if is_leading { self.cursor.ins().clz(limb) } else { self.cursor.ins().ctz(limb) };
@@ -268,6 +275,7 @@ impl Translator<'_, '_> {
         if second.is_empty() {
             return self.float_bits(first);
         }
+        // By halves, so that most shifts are of narrow integers.
         let (low, high) = lanes.split_at(lanes.len() / 2);
         let (low, high) = (self.join(low), self.join(high));
         let (amount, width) = (low.width, low.width + high.width);

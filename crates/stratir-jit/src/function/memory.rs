@@ -22,6 +22,14 @@ const MAX_FRAME_SIZE: u64 = 1 << 30;
 /// Copying or filling more bytes than this is left to the C library.
 const MAX_INLINE_BYTES: u64 = 64;
 
+/// What is done to a block of bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BlockOp {
+    Copy,
+    Move,
+    Fill,
+}
+
 /// A place in memory.
 #[derive(Clone, Copy)]
 pub(super) struct Access {
@@ -92,6 +100,7 @@ impl Translator<'_, '_> {
         let mut parts = Parts::new();
         for field in fields {
             let (from, width) = (from.at(field.offset), field.width);
+            // Lanes that are not whole bytes are packed, so the vector is read as one integer.
             if field.is_vector && !width.is_multiple_of(8) {
                 let whole = self.load_integer(width * field.lanes, from);
                 parts.extend(super::parts_of(self.split(&whole, width)));
@@ -163,6 +172,7 @@ impl Translator<'_, '_> {
             let (mut address, mut offset, mut ty) = (operands[0].low(), 0u64, op.element_type(ir));
             let mut dynamic = operands[1..].iter();
             for (depth, index) in op.indices(ir).enumerate() {
+                // Constant indices add up to one offset. For any other, `step` is the distance of one element.
                 let (count, variable) = match index {
                     GepIndex::Constant(index) => (i64::from(index) as u64, None),
                     GepIndex::Value(_) => (1, dynamic.next()),
@@ -237,6 +247,7 @@ impl Translator<'_, '_> {
             }
             (None, None) => return Err("its function keeps no list of allocations".into()),
         };
+        // There is room to spare, so the start is rounded up to the alignment.
         let beyond = self.offset(start, alignment - 1);
         let aligned = self.with_immediate(Opcode::Band, beyond, alignment.wrapping_neg());
         self.set_result(op.into(), [aligned])
@@ -247,6 +258,7 @@ impl Translator<'_, '_> {
         let (push, after) = (self.new_block(), self.new_block());
         self.cursor.ins().brif(bytes, push, &[], after, &[]);
         self.switch_to(push);
+        // The first word links to the block before.
         let bytes = self.offset(bytes, 8 + alignment);
         let block = self.call_helper("malloc", &[bytes], types::I64);
         let older = self.save_stack();
@@ -282,7 +294,7 @@ impl Translator<'_, '_> {
     }
 
     /// `memcpy`, `memmove` or `memset`, or an `inline` form of one.
-    pub(super) fn block_op(&mut self, op: Op, name: &str) -> Lowered<()> {
+    pub(super) fn block_op(&mut self, op: Op, kind: BlockOp) -> Lowered<()> {
         let ir = self.ir;
         let (to, source, length) =
             (self.word(op.operand(ir, 0))?, self.num(op.operand(ir, 1))?, op.operands(ir).get(2));
@@ -290,7 +302,7 @@ impl Translator<'_, '_> {
         let (source, known) = (self.widened(&source), length.map_or_else(stated, |length| self.known(length)));
         let length = match (known, length) {
             (Some(size @ ..=MAX_INLINE_BYTES), _) => {
-                if name == "memset" {
+                if kind == BlockOp::Fill {
                     self.fill(Access::new(to), source, size);
                 } else {
                     self.copy(Access::new(to), Access::new(source).volatile(true), size);
@@ -301,6 +313,11 @@ impl Translator<'_, '_> {
             (None, length) => self.num(length.ok_or("it has no length")?)?,
         };
         let length = self.widened(&length);
+        let name = match kind {
+            BlockOp::Copy => "memcpy",
+            BlockOp::Move => "memmove",
+            BlockOp::Fill => "memset",
+        };
         self.call_helper(name, &[to, source, length], types::I64);
         Ok(())
     }
@@ -312,6 +329,7 @@ impl Translator<'_, '_> {
     }
 
     fn fill(&mut self, to: Access, byte: cl::Value, size: u64) {
+        // The factor has a one in each byte, so the product repeats `byte`.
         let pattern = Num::new(64, self.with_immediate(Opcode::Imul, byte, u64::MAX / 0xff));
         for (offset, bits) in pieces(size) {
             let piece = self.resize(&pattern, bits, false);

@@ -1,92 +1,28 @@
-//! Which code each op gets, and the ops that work lane by lane.
+//! The instructions that work lane by lane, and those that only move bits.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Opcode, types};
 use smallvec::SmallVec;
+use stratir::num::{Cast, FloatOp, IntComparison, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, IntPredicate};
 
-use super::{Held, Lanes, Num, Parts, Translator, parts_of};
+use super::{Held, Lanes, Num, Parts, Translator, parts_of, unsupported};
 use crate::Lowered;
-use crate::data::block_number;
 use crate::shape::{Class, Field};
 
-/// Why the back end has no code for an op.
-pub(crate) fn unsupported(ir: &Ir, op: Op) -> String {
-    match op.name(ir) {
-        "llvm.invoke" | "llvm.landingpad" | "llvm.resume" => "unwinding is not supported",
-        "llvm.inline_asm" => "inline assembly is not supported",
-        name if name.starts_with("llvm.") => "the back end does not support this op",
-        _ => "it must be lowered to the `llvm` dialect first",
-    }
-    .into()
-}
-
 impl Translator<'_, '_> {
-    /// The handle for an op whose name is known.
-    pub(super) fn typed<T: OpHandle>(&self, op: Op) -> Lowered<T> {
-        op.cast(self.ir).ok_or_else(|| unsupported(self.ir, op))
-    }
-
-    pub(super) fn op(&mut self, op: Op) -> Lowered<()> {
-        let ir = self.ir;
-        let name = op.name(ir).strip_prefix("llvm.").filter(|_| op.kind(ir).is_registered(ir));
-        match name.ok_or_else(|| unsupported(ir, op))? {
-            "load" => self.load_op(self.typed(op)?),
-            "store" => self.store_op(self.typed(op)?),
-            "getelementptr" => self.element_address(self.typed(op)?),
-            "mlir.constant" => self.constant_op(self.typed(op)?),
-            "br" | "cond_br" => self.branch(op),
-            "call" => self.call_op(self.typed(op)?),
-            "alloca" => self.alloca(self.typed(op)?),
-            "return" => self.return_op(op),
-            "switch" => self.switch_op(self.typed(op)?),
-            "indirectbr" => self.indirect_branch(op),
-            "unreachable" => {
-                self.trap();
-                Ok(())
+    /// Zeros also stand for what is undefined or poison.
+    pub(super) fn zeros(&mut self, op: Op) -> Lowered<()> {
+        match self.shape(op.result_at(self.ir, 0))?.parts[..] {
+            [ty] => self.hold(op, Held::Bits(ty, 0)),
+            ref types => {
+                let zeros: Parts = types.iter().map(|&ty| self.bits(ty, 0)).collect();
+                self.set_result(op, zeros)
             }
-            "mlir.zero" | "mlir.undef" | "mlir.poison" => match self.shape(op.result_at(ir, 0))?.parts[..] {
-                [ty] => self.hold(op, Held::Bits(ty, 0)),
-                ref types => {
-                    let zeros: Parts = types.iter().map(|&ty| self.bits(ty, 0)).collect();
-                    self.set_result(op, zeros)
-                }
-            },
-            "mlir.addressof" => self.address_of(op, self.typed::<llvm::AddressOfOp>(op)?.global_name(ir)),
-            "dso_local_equivalent" => {
-                self.address_of(op, self.typed::<llvm::DsoLocalEquivalentOp>(op)?.function_name(ir))
-            }
-            "blockaddress" => {
-                let tag = self.typed::<llvm::BlockAddressOp>(op)?.block_addr(ir).tag(ir);
-                self.hold(op, Held::Bits(types::I64, block_number(tag, ir)))
-            }
-            "blocktag" => Ok(()),
-            "freeze" | "addrspacecast" => self.forward(op),
-            "select" => self.select_op(op),
-            "bitcast" => self.bitcast(op),
-            "extractvalue" => self.extract_value(self.typed(op)?),
-            "insertvalue" => self.insert_value(self.typed(op)?),
-            "extractelement" => self.extract_element(self.typed(op)?),
-            "insertelement" => self.insert_element(self.typed(op)?),
-            "shufflevector" => self.shuffle(self.typed(op)?),
-            "atomicrmw" => self.read_modify_write(self.typed(op)?),
-            "cmpxchg" => self.compare_exchange(self.typed(op)?),
-            "fence" => {
-                self.cursor.ins().fence();
-                Ok(())
-            }
-            "va_arg" => self.next_variadic_argument(op),
-            "call_intrinsic" => self.named_intrinsic(self.typed(op)?),
-            "invoke" | "landingpad" | "resume" | "inline_asm" => Err(unsupported(ir, op)),
-            name => match name.strip_prefix("intr.") {
-                Some(name) => self.intrinsic(op, name),
-                None => self.lanewise(op, |this, operands, result| this.arithmetic(op, name, operands, result)),
-            },
         }
     }
 
-    fn address_of(&mut self, op: Op, name: stratir::builtin::StringAttr) -> Lowered<()> {
+    pub(super) fn address_of(&mut self, op: Op, name: stratir::builtin::StringAttr) -> Lowered<()> {
         let symbol = self.image.symbol(name)?;
         self.shape(op.result_at(self.ir, 0))?;
         if !self.image.symbols[symbol].is_thread_local {
@@ -144,55 +80,90 @@ impl Translator<'_, '_> {
         self.set_result(op, parts)
     }
 
-    /// One lane of an instruction.
-    pub(super) fn arithmetic(&mut self, op: Op, name: &str, operands: &[Num], result: Field) -> Lowered<Num> {
-        let (width, ty) = (result.width, result.part_type());
-        Ok(match (name, operands) {
-            ("icmp", [a, b]) => {
-                let condition = condition(self.typed::<llvm::ICmpOp>(op)?.predicate(self.ir));
-                Num::new(1, self.compare(condition, a, b))
-            }
-            ("add", [a, b]) => self.add(a, b),
-            ("sub", [a, b]) => self.sub(a, b),
-            ("mul", [a, b]) => self.mul(a, b),
-            ("and", [a, b]) => self.bitwise(Opcode::Band, a, b),
-            ("or", [a, b]) => self.bitwise(Opcode::Bor, a, b),
-            ("xor", [a, b]) => self.bitwise(Opcode::Bxor, a, b),
-            ("shl", [a, b]) => self.shift(Opcode::Ishl, a, b.low()),
-            ("lshr", [a, b]) => self.shift(Opcode::Ushr, a, b.low()),
-            ("ashr", [a, b]) => self.shift(Opcode::Sshr, a, b.low()),
-            ("udiv", [a, b]) => self.divide(Opcode::Udiv, a, b),
-            ("sdiv", [a, b]) => self.divide(Opcode::Sdiv, a, b),
-            ("urem", [a, b]) => self.divide(Opcode::Urem, a, b),
-            ("srem", [a, b]) => self.divide(Opcode::Srem, a, b),
-            ("zext" | "sext" | "trunc" | "ptrtoint" | "inttoptr", [a]) => self.resize(a, width, name == "sext"),
-            ("fcmp", [a, b]) => {
-                Num::new(1, self.compare_floats(self.typed::<llvm::FCmpOp>(op)?.predicate(self.ir), a, b))
-            }
-            ("fadd", [a, b]) => Num::new(width, self.cursor.ins().fadd(a.low(), b.low())),
-            ("fsub", [a, b]) => Num::new(width, self.cursor.ins().fsub(a.low(), b.low())),
-            ("fmul", [a, b]) => Num::new(width, self.cursor.ins().fmul(a.low(), b.low())),
-            ("fdiv", [a, b]) => Num::new(width, self.cursor.ins().fdiv(a.low(), b.low())),
-            ("frem", [a, b]) => Num::new(width, self.libm("fmod", &[a.low(), b.low()], ty)),
-            ("fneg", [a]) => Num::new(width, self.cursor.ins().fneg(a.low())),
-            ("fpext", [a]) if a.width < width => Num::new(width, self.cursor.ins().fpromote(ty, a.low())),
-            ("fptrunc", [a]) if a.width > width => Num::new(width, self.cursor.ins().fdemote(ty, a.low())),
-            ("sitofp" | "uitofp", [a]) => Num::new(width, self.int_to_float(a, ty, name == "sitofp")),
-            ("fptosi" | "fptoui", [a]) => self.float_to_int(a, width, name == "fptosi"),
-            _ => return Err(unsupported(self.ir, op)),
+    /// One lane of a scalar operation.
+    pub(super) fn arithmetic(&mut self, op: Op, operation: ScalarOp, operands: &[Num], result: Field) -> Lowered<Num> {
+        let is_float = self.type_of(operands[0].low()).is_float();
+        let computed = match (operation, operands) {
+            (ScalarOp::Int(operation), [a, b]) if !is_float => self.integer_arithmetic(operation, a, b),
+            (ScalarOp::Float(operation), [a, b]) if is_float => self.float_arithmetic(operation, a, b),
+            (ScalarOp::Negate, [a]) => Some(Num::new(a.width, self.cursor.ins().fneg(a.low()))),
+            (ScalarOp::CompareInts(comparison), [a, b]) => Some(Num::new(1, self.compare(condition(comparison), a, b))),
+            (ScalarOp::CompareFloats(comparison), [a, b]) => Some(Num::new(1, self.compare_floats(comparison, a, b))),
+            (ScalarOp::Cast(cast), [a]) => self.convert(a, result, cast == Cast::Signed),
+            _ => None,
+        };
+        computed.ok_or_else(|| unsupported(self.ir, op))
+    }
+
+    pub(super) fn integer_arithmetic(&mut self, operation: IntOp, a: &Num, b: &Num) -> Option<Num> {
+        Some(match operation {
+            IntOp::Add => self.add(a, b),
+            IntOp::Sub => self.sub(a, b),
+            IntOp::Mul => self.mul(a, b),
+            IntOp::And => self.bitwise(Opcode::Band, a, b),
+            IntOp::Or => self.bitwise(Opcode::Bor, a, b),
+            IntOp::Xor => self.bitwise(Opcode::Bxor, a, b),
+            IntOp::Shl => self.shift(Opcode::Ishl, a, b.low()),
+            IntOp::LShr => self.shift(Opcode::Ushr, a, b.low()),
+            IntOp::AShr => self.shift(Opcode::Sshr, a, b.low()),
+            IntOp::UDiv => self.divide(Opcode::Udiv, a, b),
+            IntOp::SDiv => self.divide(Opcode::Sdiv, a, b),
+            IntOp::URem => self.divide(Opcode::Urem, a, b),
+            IntOp::SRem => self.divide(Opcode::Srem, a, b),
+            IntOp::SMax => self.first_if(IntCC::SignedGreaterThan, a, b),
+            IntOp::UMax => self.first_if(IntCC::UnsignedGreaterThan, a, b),
+            IntOp::SMin => self.first_if(IntCC::SignedLessThan, a, b),
+            IntOp::UMin => self.first_if(IntCC::UnsignedLessThan, a, b),
+            _ => return None,
         })
     }
 
-    fn select_op(&mut self, op: Op) -> Lowered<()> {
+    fn first_if(&mut self, condition: IntCC, a: &Num, b: &Num) -> Num {
+        let is_first = self.compare(condition, a, b);
+        self.select(is_first, a, b)
+    }
+
+    fn float_arithmetic(&mut self, operation: FloatOp, a: &Num, b: &Num) -> Option<Num> {
+        let (x, y, ty) = (a.low(), b.low(), self.type_of(a.low()));
+        let result = match operation {
+            FloatOp::Add => self.cursor.ins().fadd(x, y),
+            FloatOp::Sub => self.cursor.ins().fsub(x, y),
+            FloatOp::Mul => self.cursor.ins().fmul(x, y),
+            FloatOp::Div => self.cursor.ins().fdiv(x, y),
+            FloatOp::Rem => self.libm("fmod", &[x, y], ty),
+            // Cranelift's minimum and maximum keep a NaN, and the C library's pass over it.
+            FloatOp::Minimum => self.cursor.ins().fmin(x, y),
+            FloatOp::Maximum => self.cursor.ins().fmax(x, y),
+            FloatOp::MinNum => self.libm("fmin", &[x, y], ty),
+            FloatOp::MaxNum => self.libm("fmax", &[x, y], ty),
+            _ => return None,
+        };
+        Some(Num::new(a.width, result))
+    }
+
+    fn convert(&mut self, a: &Num, to: Field, is_signed: bool) -> Option<Num> {
+        let (width, ty) = (to.width, to.part_type());
+        Some(match (self.type_of(a.low()).is_float(), ty.is_float()) {
+            (false, false) => self.resize(a, width, is_signed),
+            (false, true) => Num::new(width, self.int_to_float(a, ty, is_signed)),
+            (true, false) => self.float_to_int(a, width, is_signed),
+            (true, true) if a.width < width => Num::new(width, self.cursor.ins().fpromote(ty, a.low())),
+            (true, true) if a.width > width => Num::new(width, self.cursor.ins().fdemote(ty, a.low())),
+            (true, true) => return None,
+        })
+    }
+
+    pub(super) fn select_op(&mut self, op: Op) -> Lowered<()> {
         let [conditions, a, b] = [0, 1, 2].map(|index| self.parts(op.operand(self.ir, index)));
         let (conditions, a, b) = (conditions?, a?, b?);
+        // A scalar condition chooses all parts, and each lane of a vector an equal share of them.
         let parts: Parts = (0..a.len())
             .map(|index| self.cursor.ins().select(conditions[index * conditions.len() / a.len()], a[index], b[index]))
             .collect();
         self.set_result(op, parts)
     }
 
-    fn bitcast(&mut self, op: Op) -> Lowered<()> {
+    pub(super) fn bitcast(&mut self, op: Op) -> Lowered<()> {
         let (lanes, to) = (self.lanes(op.operand(self.ir, 0))?, self.field(op.result_at(self.ir, 0))?);
         if lanes.len() as u32 * lanes[0].width != to.lanes * to.width {
             return Err("its operand and its result differ in size".into());
@@ -208,17 +179,17 @@ impl Translator<'_, '_> {
     }
 }
 
-fn condition(predicate: IntPredicate) -> IntCC {
-    match predicate {
-        IntPredicate::Eq => IntCC::Equal,
-        IntPredicate::Ne => IntCC::NotEqual,
-        IntPredicate::Slt => IntCC::SignedLessThan,
-        IntPredicate::Sle => IntCC::SignedLessThanOrEqual,
-        IntPredicate::Sgt => IntCC::SignedGreaterThan,
-        IntPredicate::Sge => IntCC::SignedGreaterThanOrEqual,
-        IntPredicate::Ult => IntCC::UnsignedLessThan,
-        IntPredicate::Ule => IntCC::UnsignedLessThanOrEqual,
-        IntPredicate::Ugt => IntCC::UnsignedGreaterThan,
+fn condition(comparison: IntComparison) -> IntCC {
+    match comparison {
+        IntComparison::Eq => IntCC::Equal,
+        IntComparison::Ne => IntCC::NotEqual,
+        IntComparison::Slt => IntCC::SignedLessThan,
+        IntComparison::Sle => IntCC::SignedLessThanOrEqual,
+        IntComparison::Sgt => IntCC::SignedGreaterThan,
+        IntComparison::Sge => IntCC::SignedGreaterThanOrEqual,
+        IntComparison::Ult => IntCC::UnsignedLessThan,
+        IntComparison::Ule => IntCC::UnsignedLessThanOrEqual,
+        IntComparison::Ugt => IntCC::UnsignedGreaterThan,
         _ => IntCC::UnsignedGreaterThanOrEqual,
     }
 }

@@ -201,7 +201,11 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn refuse_op(&mut self, op: Op) {
-        match op.name(self.ir).starts_with("llvm.") {
+        match op
+            .kind(self.ir)
+            .dialect(self.ir)
+            .is_some_and(|dialect| dialect.name(self.ir) == stratir_dialects::llvm::Llvm::NAME)
+        {
             true => self.refuse("LLVM has nothing like it in this place"),
             false => self.refuse("it must first be lowered to the `llvm` dialect"),
         }

@@ -181,7 +181,10 @@ impl Importer<'_> {
                 }
                 EntityKind::Type => reader.within(extent, Reader::named_type).map(drop)?,
                 EntityKind::Attributes => {
-                    reader.within(extent, |reader| (reader.word(), reader.attribute_group()).1).map(drop)?
+                    reader.within(extent, |reader| {
+                        reader.word();
+                        reader.attribute_group()
+                    })?;
                 }
                 _ => {}
             }

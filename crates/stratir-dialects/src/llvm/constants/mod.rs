@@ -2,6 +2,7 @@
 
 mod attributes;
 mod check;
+mod evaluation;
 mod expand;
 mod kind;
 mod ops;
@@ -10,6 +11,7 @@ use stratir::{Registry, register};
 
 pub use self::attributes::{AggregateAttr, BytesAttr, SplatAttr, SymbolAddrAttr};
 pub(super) use self::check::{check_bytes, check_extensions, check_symbol_addresses};
+pub use self::evaluation::{ConstantStore, evaluate_op, scalar_op};
 pub use self::expand::ExpandConstants;
 pub use self::kind::ConstantKind;
 pub(super) use self::kind::bytes_type;

@@ -1,6 +1,6 @@
 //! Integer and float arithmetic.
 
-use stratir::num::Int;
+use stratir::num::{Int, IntOp};
 use stratir::prelude::*;
 
 use super::constants::{fold_binary, fold_to_int, int_constant, width_of};
@@ -8,12 +8,16 @@ use super::properties::OverflowClause;
 use crate::llvm::{FastMathFlags, LlvmFloat, OverflowFlags, ScalarOrVector};
 
 macro_rules! integer_ops {
-    ($format:literal $flag:tt $($(#[$doc:meta])* $op:ident($name:literal, $($option:tt)*) = $rules:expr;)*) => {$(
+    ($format:literal $flag:tt $($(#[$doc:meta])* $op:ident($name:literal, $($option:tt)*) = $operation:ident $(.$rule:ident($argument:expr))*;)*) => {$(
         integer_ops!(@one $format $flag $(#[$doc])* $op $name $($option)*);
+
+        impl $op {
+            pub(crate) const OPERATION: IntOp = IntOp::$operation;
+        }
 
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                $rules.fold(self.into(), ir)
+                Rules::new(Self::OPERATION)$(.$rule($argument))*.fold(self.into(), ir)
             }
         }
     )*};
@@ -37,14 +41,13 @@ integer_ops! {
         overflow_flags: Property<OverflowClause>,
     }
     /// Wrapping addition.
-    AddOp("llvm.add", Pure | Commutative) = Rules::new(|a, b| Some(a.wrapping_add(b))).identity(Int::is_zero);
+    AddOp("llvm.add", Pure | Commutative) = Add.identity(Int::is_zero);
     /// Wrapping subtraction.
-    SubOp("llvm.sub", Pure) = Rules::new(|a, b| Some(a.wrapping_sub(b))).identity(Int::is_zero).with_itself(Same::Zero);
+    SubOp("llvm.sub", Pure) = Sub.identity(Int::is_zero).with_itself(Same::Zero);
     /// Wrapping multiplication.
-    MulOp("llvm.mul", Pure | Commutative) =
-        Rules::new(|a, b| Some(a.wrapping_mul(b))).identity(Int::is_one).absorbing(Int::is_zero);
+    MulOp("llvm.mul", Pure | Commutative) = Mul.identity(Int::is_one).absorbing(Int::is_zero);
     /// Shifts left. It is poison if `rhs` is not below the width.
-    ShlOp("llvm.shl", Pure) = Rules::new(|a, b| shift(a, b, Int::shl)).identity(Int::is_zero);
+    ShlOp("llvm.shl", Pure) = Shl.identity(Int::is_zero);
 }
 
 integer_ops! {
@@ -54,27 +57,26 @@ integer_ops! {
         is_exact: Property<Flag>,
     }
     /// Unsigned division, rounding down. Division by zero is undefined behaviour.
-    UDivOp("llvm.udiv", NoMemoryEffect, Speculation) = Rules::new(Int::udiv).identity(Int::is_one);
+    UDivOp("llvm.udiv", NoMemoryEffect, Speculation) = UDiv.identity(Int::is_one);
     /// Signed division, rounding toward zero. Division by zero, and overflow, are undefined behaviour.
-    SDivOp("llvm.sdiv", NoMemoryEffect, Speculation) = Rules::new(Int::sdiv).identity(Int::is_one);
+    SDivOp("llvm.sdiv", NoMemoryEffect, Speculation) = SDiv.identity(Int::is_one);
     /// Shifts right, filling with zeros. It is poison if `rhs` is not below the width.
-    LShrOp("llvm.lshr", Pure) = Rules::new(|a, b| shift(a, b, Int::lshr)).identity(Int::is_zero);
+    LShrOp("llvm.lshr", Pure) = LShr.identity(Int::is_zero);
     /// Shifts right, filling with the sign. It is poison if `rhs` is not below the width.
-    AShrOp("llvm.ashr", Pure) = Rules::new(|a, b| shift(a, b, Int::ashr)).identity(Int::is_zero);
+    AShrOp("llvm.ashr", Pure) = AShr.identity(Int::is_zero);
 }
 
 integer_ops! {
     "$lhs `,` $rhs attr-dict `:` type($result)"
     {}
     /// The remainder of [`UDivOp`], which is undefined where that is.
-    URemOp("llvm.urem", NoMemoryEffect, Speculation) = Rules::new(Int::urem).with_itself(Same::Zero);
+    URemOp("llvm.urem", NoMemoryEffect, Speculation) = URem.with_itself(Same::Zero);
     /// The remainder of [`SDivOp`], which is undefined where that is. It has the sign of `lhs`.
-    SRemOp("llvm.srem", NoMemoryEffect, Speculation) = Rules::new(Int::srem).with_itself(Same::Zero);
+    SRemOp("llvm.srem", NoMemoryEffect, Speculation) = SRem.with_itself(Same::Zero);
     /// Bitwise and.
-    AndOp("llvm.and", Pure | Commutative) =
-        Rules::new(|a, b| Some(a & b)).identity(Int::is_all_ones).absorbing(Int::is_zero).with_itself(Same::Operand);
+    AndOp("llvm.and", Pure | Commutative) = And.identity(Int::is_all_ones).absorbing(Int::is_zero).with_itself(Same::Operand);
     /// Bitwise exclusive or.
-    XorOp("llvm.xor", Pure | Commutative) = Rules::new(|a, b| Some(a ^ b)).identity(Int::is_zero).with_itself(Same::Zero);
+    XorOp("llvm.xor", Pure | Commutative) = Xor.identity(Int::is_zero).with_itself(Same::Zero);
 }
 
 integer_ops! {
@@ -84,8 +86,7 @@ integer_ops! {
         is_disjoint: Property<Flag>,
     }
     /// Bitwise or.
-    OrOp("llvm.or", Pure | Commutative) =
-        Rules::new(|a, b| Some(a | b)).identity(Int::is_zero).absorbing(Int::is_all_ones).with_itself(Same::Operand);
+    OrOp("llvm.or", Pure | Commutative) = Or.identity(Int::is_zero).absorbing(Int::is_all_ones).with_itself(Same::Operand);
 }
 
 /// What `x op x` is.
@@ -97,7 +98,7 @@ enum Same {
 
 /// How an integer op folds. Flags are ignored: they only make results poison, and any value may stand for poison.
 struct Rules {
-    evaluate: fn(&Int, &Int) -> Option<Int>,
+    operation: IntOp,
     /// Whether `x op c` is `x`.
     identity: fn(&Int) -> bool,
     /// Whether `x op c` is `c`.
@@ -106,8 +107,8 @@ struct Rules {
 }
 
 impl Rules {
-    fn new(evaluate: fn(&Int, &Int) -> Option<Int>) -> Self {
-        Self { evaluate, identity: |_| false, absorbing: |_| false, same: Same::Unknown }
+    fn new(operation: IntOp) -> Self {
+        Self { operation, identity: |_| false, absorbing: |_| false, same: Same::Unknown }
     }
 
     fn identity(self, identity: fn(&Int) -> bool) -> Self {
@@ -129,27 +130,23 @@ impl Rules {
             (Some(right), _) if (self.absorbing)(&right) => Folded::to(rhs),
             (None, Same::Zero) if lhs == rhs => fold_to_int(ir, op.result_at(ir, 0), Int::zero(width_of(ir, lhs))),
             (None, Same::Operand) if lhs == rhs => Folded::to(lhs),
-            _ => fold_binary(op, ir, self.evaluate),
+            _ => fold_binary(op, ir, |a, b| self.operation.compute(a, b).ok()),
         }
     }
 }
 
-fn shift(value: &Int, amount: &Int, apply: fn(&Int, u32) -> Int) -> Option<Int> {
-    amount.to_u64().filter(|&amount| amount < value.width().into()).map(|amount| apply(value, amount as u32))
-}
-
-macro_rules! speculatable_if {
-    ($($op:ident),*: $is_safe:expr) => {$(
+macro_rules! divisions {
+    ($($op:ident),*) => {$(
         impl Speculation for $op {
             fn can_speculate(self, ir: &Ir) -> bool {
-                int_constant(&FoldContext::new(ir), self.rhs(ir)).is_some_and($is_safe)
+                let divisor = int_constant(&FoldContext::new(ir), self.rhs(ir));
+                divisor.is_some_and(|divisor| Self::OPERATION.is_always_defined(&divisor))
             }
         }
     )*};
 }
 
-speculatable_if!(UDivOp, URemOp: |divisor| !divisor.is_zero());
-speculatable_if!(SDivOp, SRemOp: |divisor| !divisor.is_zero() && !divisor.is_all_ones());
+divisions!(UDivOp, URemOp, SDivOp, SRemOp);
 
 macro_rules! float_ops {
     ($($(#[$doc:meta])* $op:ident = $name:literal;)*) => {$(

@@ -1,7 +1,7 @@
 //! Conversions between types.
 
 use stratir::builtin::VectorType;
-use stratir::num::Int;
+use stratir::num::{Cast, Scalar, ScalarType};
 use stratir::prelude::*;
 
 use super::constants::{fold_unary, width_of};
@@ -170,19 +170,22 @@ impl Fold for AddrSpaceCastOp {
     }
 }
 
-fn fold_resized(op: Op, ir: &FoldContext<'_>, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
-    fold_unary(op, ir, |input| resize(input, width_of(ir, op.result_at(ir, 0))))
+fn fold_resized(op: Op, ir: &FoldContext<'_>, cast: Cast) -> Option<Folded> {
+    fold_unary(op, ir, |input| {
+        let to = ScalarType::Int(width_of(ir, op.result_at(ir, 0)));
+        Some(cast.compute(&Scalar::Int(input.clone()), to).ok()?.bits())
+    })
 }
 
 impl Fold for SExtOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        fold_resized(self.into(), ir, Int::sext).or_else(|| fold_chain(self.into(), ir))
+        fold_resized(self.into(), ir, Cast::Signed).or_else(|| fold_chain(self.into(), ir))
     }
 }
 
 impl Fold for ZExtOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        fold_resized(self.into(), ir, Int::zext).or_else(|| {
+        fold_resized(self.into(), ir, Cast::Unsigned).or_else(|| {
             let inner = self.input(ir).defined_by::<Self>(ir)?;
             let (source, non_neg) = (inner.input(ir), inner.non_neg(ir));
             // The outer flag says nothing of the source.
@@ -201,7 +204,7 @@ impl Fold for TruncOp {
         if width_of(ir, result) >= width_of(ir, input) || !have_same_lanes(ir, input, result) {
             return None;
         }
-        fold_resized(self.into(), ir, Int::trunc).or_else(|| {
+        fold_resized(self.into(), ir, Cast::Unsigned).or_else(|| {
             let extension = input.defining_op(ir).filter(|inner| inner.is::<ZExtOp>(ir) || inner.is::<SExtOp>(ir))?;
             Some(extension.operand(ir, 0)).filter(|source| source.ty(ir) == result.ty(ir)).and_then(Folded::to)
         })

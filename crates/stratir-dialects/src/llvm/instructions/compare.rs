@@ -1,7 +1,7 @@
 //! Comparisons, and the ops that choose a value.
 
 use stratir::define::Parameter;
-use stratir::num::Int;
+use stratir::num::{Int, IntComparison};
 use stratir::prelude::*;
 
 use super::constants::{fold_binary, fold_to_int, int_constant, width_of};
@@ -9,6 +9,7 @@ use super::{AllocaOp, SExtOp, ZExtOp};
 use crate::llvm::{
     FastMathFlags, FloatPredicate, IntPredicate, LlvmFloat, LlvmType, PointerType, ScalarOrVector, ZeroAttr, i1_like,
 };
+use crate::predicates::comparisons;
 
 /// Compares integers or pointers.
 #[op(
@@ -66,19 +67,11 @@ fn print_float_predicate(printer: &mut OpPrinter<'_>, predicate: FloatPredicate)
     print_predicate(printer, predicate);
 }
 
+comparisons!(integers: IntPredicate);
+comparisons!(floats: FloatPredicate);
+
 pub(super) fn holds(predicate: IntPredicate, lhs: &Int, rhs: &Int) -> bool {
-    match predicate {
-        IntPredicate::Eq => lhs == rhs,
-        IntPredicate::Ne => lhs != rhs,
-        IntPredicate::Slt => lhs.cmp_signed(rhs).is_lt(),
-        IntPredicate::Sle => lhs.cmp_signed(rhs).is_le(),
-        IntPredicate::Sgt => lhs.cmp_signed(rhs).is_gt(),
-        IntPredicate::Sge => lhs.cmp_signed(rhs).is_ge(),
-        IntPredicate::Ult => lhs.cmp_unsigned(rhs).is_lt(),
-        IntPredicate::Ule => lhs.cmp_unsigned(rhs).is_le(),
-        IntPredicate::Ugt => lhs.cmp_unsigned(rhs).is_gt(),
-        IntPredicate::Uge => lhs.cmp_unsigned(rhs).is_ge(),
-    }
+    IntComparison::from(predicate).holds(lhs, rhs)
 }
 
 /// The `i1` that `value` is or extends, and what `value` is when that is true.

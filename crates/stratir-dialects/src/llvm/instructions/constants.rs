@@ -40,12 +40,12 @@ fn is_dense(ir: &FoldContext<'_>, value: Value) -> bool {
 }
 
 /// Folds an op of one integer operand, if that is constant.
-pub(super) fn fold_unary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int) -> Int) -> Option<Folded> {
+pub(super) fn fold_unary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int) -> Option<Int>) -> Option<Folded> {
     let (input, result) = (op.operand(ir, 0), op.result_at(ir, 0));
     if result.ty(ir).is::<VectorType>(ir) && is_dense(ir, input) {
-        return Folded::to(evaluate::unary(ir, input, result.ty(ir), |element| Some(compute(element)))?);
+        return Folded::to(evaluate::unary(ir, input, result.ty(ir), compute)?);
     }
-    fold_to_int(ir, result, compute(&int_constant(ir, input)?))
+    fold_to_int(ir, result, compute(&int_constant(ir, input)?)?)
 }
 
 /// Folds an op of two integer operands, if both are constant.

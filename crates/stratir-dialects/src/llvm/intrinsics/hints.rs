@@ -103,8 +103,8 @@ impl PropertyKind for Probability {
         attribute.cast::<FloatAttr>(context).is_some_and(|float| F64::accepts(float.ty(context), context))
     }
 
-    fn decode(attribute: Attribute, _: &Context) -> FloatAttr {
-        FloatAttr::from_unchecked(attribute)
+    fn decode(attribute: Attribute, context: &Context) -> FloatAttr {
+        attribute.expect_cast(context)
     }
 
     fn encode(value: FloatAttr, _: &Context) -> Attribute {

@@ -35,8 +35,10 @@ pub(super) fn rule<T: OpHandle>(
     conversion: &mut Conversion,
     split: impl Fn(&mut Rewriter<'_>, T, &[Value]) -> Result<Parts, NoMatch> + Send + Sync + 'static,
 ) {
-    let split =
-        move |converter: &mut Converter<'_>, op, operands: &[Value]| split(converter, T::from_unchecked(op), operands);
+    let split = move |converter: &mut Converter<'_>, op: Op, operands: &[Value]| {
+        let op = op.expect_cast(converter);
+        split(converter, op, operands)
+    };
     rule_for_kind(halving, conversion, OpKind::of::<T>(), Box::new(split));
 }
 

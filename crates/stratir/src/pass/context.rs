@@ -8,6 +8,8 @@ use hashbrown::HashMap;
 
 use super::Pass;
 use super::instrumentation::Watchers;
+use super::symbols::{SymbolRequest, create_symbols};
+use crate::builtin::StringAttr;
 use crate::ir::Descendants;
 use crate::ir::unit::NONE;
 use crate::{Ir, Op, Result, Rewriter, with_stack};
@@ -46,6 +48,8 @@ pub struct PassContext<'a> {
     watchers: &'a Watchers,
     /// The name under which things are counted.
     pass: &'a str,
+    /// The symbols that were asked for, and are yet to be made.
+    pub(crate) requests: Vec<SymbolRequest>,
 }
 
 impl<'a> PassContext<'a> {
@@ -56,7 +60,7 @@ impl<'a> PassContext<'a> {
         watchers: &'a Watchers,
         pass: &'a str,
     ) -> Self {
-        Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false, watchers, pass }
+        Self { rewriter: Rewriter::new(ir), op, analyses, is_in_one_unit: false, watchers, pass, requests: Vec::new() }
     }
 
     /// The op that the pass runs on.
@@ -86,7 +90,38 @@ impl<'a> PassContext<'a> {
     pub fn run_pass(&mut self, pass: &dyn Pass) -> Result<()> {
         let mut inner = PassContext::new(self.rewriter.ir, self.op, self.analyses, self.watchers, pass.name());
         inner.is_in_one_unit = self.is_in_one_unit;
-        self.watchers.around(pass, &mut inner, |inner| pass.run(inner))
+        let result = self.watchers.around(pass, &mut inner, |inner| {
+            pass.run(inner)?;
+            inner.create_own_symbols();
+            Ok(())
+        });
+        self.requests.append(&mut inner.requests);
+        result
+    }
+
+    /// Asks for a symbol in the table around `user`, which a pass on a function cannot change itself.
+    ///
+    /// After this pass, and before the next stage of the pipeline, `create` is called to make the symbol, unless the
+    /// table has one of this name by then. New symbols go to the start of the table, in the order of the functions that
+    /// asked. The pipeline on those functions does not run on them. It is an error if the table is outside the op that the
+    /// outermost pipeline runs on.
+    #[doc(alias = "lookupOrCreateFn")]
+    #[track_caller]
+    pub fn require_symbol(
+        &mut self,
+        user: impl Into<Op>,
+        name: StringAttr,
+        create: impl FnOnce(&mut Rewriter<'_>) + Send + 'static,
+    ) {
+        let request = SymbolRequest::new(&self.rewriter, user.into(), name, Box::new(create));
+        self.requests.push(request);
+    }
+
+    /// Makes the symbols that were asked for in the tables that this pass may change.
+    pub(super) fn create_own_symbols(&mut self) {
+        if !self.requests.is_empty() {
+            self.requests = create_symbols(self.rewriter.ir, self.op, std::mem::take(&mut self.requests));
+        }
     }
 
     /// Adds to this pass's count of `what`, if the pipeline keeps [`Statistics`](super::Statistics).
@@ -108,7 +143,8 @@ impl<'a> PassContext<'a> {
                 holders.flat_map(|op| op.regions(context)).flat_map(|region| region.blocks(context)).count(),
             )
         };
-        let (before, result) = (self.watchers.statistics.as_ref().map(|_| size(self)), work(self));
+        let before = self.watchers.statistics.as_ref().map(|_| size(self));
+        let result = work(self);
         if let Some((before, after)) = before.map(|before| (before, size(self))) {
             self.count("ops-removed", before.0.saturating_sub(after.0));
             self.count("blocks-removed", before.1.saturating_sub(after.1));
@@ -131,9 +167,17 @@ impl<'a> PassContext<'a> {
     ) -> Result<Vec<R>> {
         let (watchers, pass) = (self.watchers, self.pass);
         let run = |ir: &mut Ir, function| {
-            with_stack(|| work(&mut PassContext::new(ir, function, &mut Analyses::new(), watchers, pass)))
+            let mut analyses = Analyses::new();
+            let mut context = PassContext::new(ir, function, &mut analyses, watchers, pass);
+            let result = with_stack(|| work(&mut context));
+            (result, context.requests)
         };
-        self.rewriter.ir.lend(functions, &run).into_iter().collect()
+        let mut results = Vec::with_capacity(functions.len());
+        for (result, mut requests) in self.rewriter.ir.lend(functions, &run) {
+            results.push(result?);
+            self.requests.append(&mut requests);
+        }
+        Ok(results)
     }
 
     /// Runs `work` on every function-like op at any depth, and then on this op. `work` must stay out of the

@@ -1,13 +1,12 @@
-//! Running a pipeline.
+//! Pipelines, and their settings.
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::context::Analyses;
 use super::instrumentation::Watchers;
+use super::run::Run;
 use super::timing::{Stopwatch, Timings};
-use super::{Instrumentation, Pass, PassContext, Statistics};
-use crate::analysis::Dominance;
+use super::{Instrumentation, Pass, Statistics};
 use crate::traits::flag;
 use crate::{Ir, Op, OpKind, Result, with_stack};
 
@@ -30,31 +29,6 @@ pub struct PassManager {
     pub(super) stages: Vec<Stage>,
     pub(super) verify_each: bool,
     pub(super) watchers: Watchers,
-}
-
-struct Run<'a> {
-    verify_each: bool,
-    stopwatch: Stopwatch,
-    watchers: &'a Watchers,
-}
-
-impl Run<'_> {
-    fn verify(&self, context: &mut PassContext<'_>, culprit: &str) -> Result<()> {
-        if !self.verify_each {
-            return Ok(());
-        }
-        let op = context.op();
-        let errors = self.stopwatch.time(None, || {
-            let dominance = context.analysis::<Dominance>();
-            op.errors_with(context, Some(&dominance))
-        });
-        let Some(error) = errors.into_iter().next() else { return Ok(()) };
-        Err(error.with_note(
-            context,
-            op.location(context),
-            format_args!("the IR is invalid after the stage `{culprit}`"),
-        ))
-    }
 }
 
 impl PassManager {
@@ -152,7 +126,7 @@ impl PassManager {
         let run = Run { verify_each: self.verify_each, stopwatch, watchers: &self.watchers };
         let kept_bodies = ir.keeps_bodies;
         ir.keeps_bodies |= self.watchers.instruments.iter().any(|instrument| instrument.reads_all_functions());
-        let result = self.run_on(ir, op, &run);
+        let result = run.whole(self, ir, op);
         ir.keeps_bodies = kept_bodies;
         result.map(|()| run.stopwatch)
     }
@@ -172,43 +146,6 @@ impl PassManager {
             }
         }
         Ok(())
-    }
-
-    fn run_on(&self, ir: &mut Ir, op: Op, run: &Run<'_>) -> Result<()> {
-        let mut analyses = Analyses::new();
-        for stage in &self.stages {
-            let before = ir.revision();
-            match stage {
-                Stage::Pass(pass, _) => {
-                    if let Some(anchor) = pass.anchor().filter(|&anchor| anchor != op.name(ir)) {
-                        let name = pass.name();
-                        return Err(
-                            op.error(ir, format_args!("cannot be given the pass `{name}`, which is for '{anchor}'"))
-                        );
-                    }
-                    let mut context = PassContext::new(ir, op, &mut analyses, run.watchers, pass.name());
-                    run.watchers.around(&**pass, &mut context, |context| {
-                        run.stopwatch.time(Some(stage), || pass.run(context))?;
-                        if context.revision().any == before.any { Ok(()) } else { run.verify(context, pass.name()) }
-                    })?;
-                }
-                // Each op was checked by itself, but a changed signature or name concerns the others too.
-                Stage::Nested(nested) => {
-                    nested.run_inside(ir, op, run)?;
-                    if ir.revision().headers != before.headers {
-                        run.verify(&mut PassContext::new(ir, op, &mut analyses, run.watchers, ""), &nested.anchor)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn run_inside(&self, ir: &mut Ir, parent: Op, run: &Run<'_>) -> Result<()> {
-        let kind = OpKind::lookup(ir, &self.anchor);
-        let is_anchor = |op: &Op| kind.map_or_else(|| op.has(ir, flag::ISOLATED), |kind| op.kind(ir) == kind);
-        let ops: Vec<_> = parent.regions(ir).flat_map(|region| region.ops(ir)).filter(is_anchor).collect();
-        ir.lend(&ops, &|ir, op| with_stack(|| self.run_on(ir, op, run))).into_iter().collect()
     }
 }
 

@@ -144,6 +144,18 @@ impl Loop for ForallOp {
     fn always_ends(self, _: &Ir) -> bool {
         true
     }
+
+    fn counters(self, ir: &Ir) -> Vec<LoopCounter> {
+        let [lower, upper, steps] = self.lists(ir).map(|(entries, mut operands)| {
+            let bound = |entry| match entry {
+                DYNAMIC => LoopBound::Value(operands.next().expect("each open entry must have an operand")),
+                _ => LoopBound::Constant(entry),
+            };
+            entries.into_iter().map(bound).collect::<Vec<_>>()
+        });
+        let values = self.body(ir).arguments(ir).take(lower.len());
+        values.enumerate().map(|(dim, value)| LoopCounter::new(value, lower[dim], upper[dim], steps[dim])).collect()
+    }
 }
 
 /// Reads `(%value, 4, ...)`.

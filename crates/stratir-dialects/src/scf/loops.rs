@@ -120,6 +120,11 @@ impl Loop for ForOp {
     fn always_ends(self, _: &Ir) -> bool {
         true
     }
+
+    fn counters(self, ir: &Ir) -> Vec<LoopCounter> {
+        let counter = LoopCounter::new(self.counter(ir), self.lower_bound(ir), self.upper_bound(ir), self.step(ir));
+        vec![counter.unsigned(self.is_unsigned(ir))]
+    }
 }
 
 impl Speculation for ForOp {

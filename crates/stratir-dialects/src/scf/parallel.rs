@@ -94,6 +94,12 @@ impl Loop for ParallelOp {
     fn always_ends(self, _: &Ir) -> bool {
         true
     }
+
+    fn counters(self, ir: &Ir) -> Vec<LoopCounter> {
+        let ranges = self.lower_bounds(ir).zip(self.upper_bounds(ir)).zip(self.steps(ir));
+        let counters = self.body(ir).arguments(ir).zip(ranges);
+        counters.map(|(value, ((lower, upper), step))| LoopCounter::new(value, lower, upper, step)).collect()
+    }
 }
 
 impl OpSyntax for ParallelOp {

@@ -2,6 +2,7 @@
 //!
 //! The guide to the macros is `docs/dialects.md`.
 
+mod bodies;
 mod casts;
 #[allow(missing_docs, missing_debug_implementations)]
 mod element;
@@ -27,7 +28,7 @@ pub(crate) use self::interface::InterfaceTable;
 pub use self::interface::{Interface, Model};
 pub(crate) use self::op::{Arity, Inference, OpDefinition, PropertyField, ValueField};
 pub use self::op::{OpHandle, OpResult, OpSyntax, Operand, Property, Successor};
-pub use self::parameter::Parameter;
+pub use self::parameter::{OptionalParameter, Parameter};
 pub use self::property::{ArrayOf, Flag, PropertyKind, TypeOf};
 
 /// What the macros expand to. Nothing here is a promise.

@@ -25,6 +25,46 @@ pub trait Parameter: Clone + Eq + Hash + Send + Sync + 'static {
     }
 }
 
+/// A [`Parameter`] that the parser can recognise, so that it can start an optional group.
+#[diagnostic::on_unimplemented(
+    message = "the parser cannot tell whether a `{Self}` is next",
+    note = "start the optional group with a literal, or implement `OptionalParameter`"
+)]
+pub trait OptionalParameter: Parameter {
+    /// Whether the text of a value is next.
+    fn is_next(parser: &Parser<'_>) -> bool;
+}
+
+macro_rules! optional_parameters {
+    ($($($ty:ty),* => $is_next:expr;)*) => {$($(
+        impl OptionalParameter for $ty {
+            fn is_next(parser: &Parser<'_>) -> bool {
+                $is_next(parser)
+            }
+        }
+    )*)*};
+}
+
+optional_parameters! {
+    i8, i16, i32, i64, u8, u16, u32, u64 => Parser::at_number;
+    bool => |parser: &Parser<'_>| parser.at("true") || parser.at("false");
+    String => |parser: &Parser<'_>| parser.at("\"");
+    Type => Parser::at_type;
+    Attribute => Parser::at_attribute;
+}
+
+impl<T: OptionalParameter> OptionalParameter for Option<T> {
+    fn is_next(parser: &Parser<'_>) -> bool {
+        T::is_next(parser)
+    }
+}
+
+impl<T: OptionalParameter> OptionalParameter for Vec<T> {
+    fn is_next(parser: &Parser<'_>) -> bool {
+        T::is_next(parser)
+    }
+}
+
 macro_rules! integer_parameters {
     ($($int:ty),*) => {$(
         impl Parameter for $int {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::FoldContext;
+use super::{FoldContext, LoopCounter};
 use crate::traits::flag;
 use crate::{Ir, Op, Region, interface};
 
@@ -27,6 +27,13 @@ pub trait Loop {
     fn always_ends(self, ir: &Ir) -> bool {
         let _ = ir;
         false
+    }
+
+    /// Its counters with their bounds and steps, outermost first. The body runs once for each combination of their
+    /// values. At first there are none, which says nothing of the number of trips.
+    fn counters(self, ir: &Ir) -> Vec<LoopCounter> {
+        let _ = ir;
+        Vec::new()
     }
 }
 

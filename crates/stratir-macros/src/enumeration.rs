@@ -58,6 +58,12 @@ pub(crate) fn expand(mut options: Options, item: ItemEnum, is_set: bool) -> Resu
                 <Self as #hidden::Enumeration>::CASES.print(#hidden::Enumeration::bits(*self), printer);
             }
         }
+
+        impl ::stratir::define::OptionalParameter for #name {
+            fn is_next(parser: &::stratir::text::Parser<'_>) -> bool {
+                <Self as #hidden::Enumeration>::CASES.is_next(parser)
+            }
+        }
     })
 }
 

@@ -138,6 +138,11 @@ pub(crate) fn only<'a>(directive: &str, argument: &'a [Piece]) -> Checked<&'a Pi
     }
 }
 
+/// Whether a literal is an opening bracket, which no space follows.
+pub(crate) fn is_opening(text: &str) -> bool {
+    matches!(text, "<" | "(" | "{" | "[")
+}
+
 /// Decides, piece by piece, where the printer puts spaces.
 #[derive(Clone, Copy)]
 pub(crate) struct Spacing {
@@ -152,7 +157,7 @@ impl Spacing {
     pub(crate) fn literal(&mut self, text: &str) -> bool {
         let hugging = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
         let space = self.wanted && !(text.len() == 1 && hugging.contains(text));
-        self.wanted = !matches!(text, "<" | "(" | "{" | "[");
+        self.wanted = !is_opening(text);
         self.after_punctuation = !text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
         space
     }

@@ -73,6 +73,9 @@ pub fn op(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `#[by_ref]` | The getter returns a reference. |
 /// | `#[opaque]` | It holds no type or attribute, and need not be a `Parameter`, so no format can name it. |
 /// | `#[hidden]` | The getter is private to the crate. |
+///
+/// In a format, ``(`,` $a^)?`` is an optional group. Its parameters have defaults, and it is printed if one of them has
+/// another value. It starts with literals, or with a parameter that is an `OptionalParameter`.
 #[proc_macro_attribute]
 pub fn ty(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, |options, item| element::expand(options, item, true))

@@ -1,9 +1,11 @@
 //! `#[ty]` and `#[attribute]`.
 
+mod groups;
 mod syntax;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, ItemStruct, LitStr, Result, Type};
 
@@ -15,11 +17,20 @@ struct Parameter {
     key: String,
     ty: Type,
     default: Option<TokenStream>,
+    /// Whether `#[default(value)]` gave the default.
+    has_own_default: bool,
     is_self_type: bool,
     is_opaque: bool,
     getter: TokenStream,
     /// The constructor's argument type, and the expression that converts the argument.
     input: (TokenStream, TokenStream),
+}
+
+impl Parameter {
+    /// Whether its Rust type has this name, such as `Vec`.
+    fn is(&self, name: &str) -> bool {
+        head(&self.ty).0 == name
+    }
 }
 
 fn parameter(ident: &Ident, field: &syn::Field, data: &Ident, camel_case: bool) -> Result<Parameter> {
@@ -32,6 +43,8 @@ fn parameter(ident: &Ident, field: &syn::Field, data: &Ident, camel_case: bool) 
         let default = quote_spanned!(span=> |context: &::stratir::Context| -> #ty { let _ = context; #value });
         quote!((#default)(context))
     });
+    let has_own_default =
+        field.attrs.iter().any(|each| each.path().is_ident("default") && each.meta.require_list().is_ok());
     let default = default.or_else(|| (outer == "Option").then(|| quote!(None)));
     let stored = quote!(__::parameters::<#data>(context, __::RawElement::id(self.0)).#ident);
     let (output, read) = match (outer.as_str(), inner) {
@@ -50,7 +63,17 @@ fn parameter(ident: &Ident, field: &syn::Field, data: &Ident, camel_case: bool) 
     let getter = quote!(#docs #[inline] #[track_caller] #visibility fn #ident(self, context: &::stratir::Context) -> #output { #read });
     let (is_self_type, is_opaque) = (options.flag("self_type")?, options.flag("opaque")?);
     options.finish()?;
-    Ok(Parameter { ident: ident.clone(), key, ty: ty.clone(), default, is_self_type, is_opaque, getter, input })
+    Ok(Parameter {
+        ident: ident.clone(),
+        key,
+        ty: ty.clone(),
+        default,
+        has_own_default,
+        is_self_type,
+        is_opaque,
+        getter,
+        input,
+    })
 }
 
 struct Definition {
@@ -63,6 +86,31 @@ struct Definition {
 }
 
 impl Definition {
+    fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.iter().find(|parameter| parameter.ident.unraw() == name)
+    }
+
+    /// Lets the handle start an optional group, if its text is known to start with `<` where its name is left out.
+    fn optional_parameter(&self, format: Option<&Expr>) -> Option<TokenStream> {
+        let is_builtin = format.is_some_and(|format| is_word(format, "builtin"));
+        let is_bracketed = |text: String| text.is_empty() || text.trim_start_matches(['(', ' ']).starts_with("`<`");
+        let is_known =
+            is_builtin || format.is_none_or(|format| as_string(format).is_some_and(|text| is_bracketed(text.value())));
+        let is_next = match self.is_type {
+            true if is_builtin => quote!(parser.at_type()),
+            true => quote!(parser.at("<") || parser.at("!")),
+            false => quote!(parser.at_element_of_kind(&DEFINITION)),
+        };
+        let handle = &self.handle;
+        is_known.then(|| {
+            quote! {
+                impl ::stratir::define::OptionalParameter for #handle {
+                    fn is_next(parser: &::stratir::text::Parser<'_>) -> bool { #is_next }
+                }
+            }
+        })
+    }
+
     fn constructors(&self, is_private: bool) -> TokenStream {
         let (data, names) = (&self.data, self.parameters.iter().map(|parameter| &parameter.ident).collect::<Vec<_>>());
         let (inputs, conversions): (Vec<_>, Vec<_>) =
@@ -194,6 +242,7 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
             description.field("parameter", &parameter.key, field);
         }
     }
+    let optional_parameter = definition.optional_parameter(format.as_ref());
     let ((parse, print), role) = (definition.syntax(&name, format)?, definition.role(&name.value()));
     let constructors = definition.constructors(options.flag("private_constructor")?);
     let (declarations, registrations) = crate::interface::declare(&quote!(#handle), &Default::default(), &interfaces);
@@ -247,6 +296,7 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct, is_type: bool) -> R
 
             #declarations
             #role
+            #optional_parameter
 
             impl ::stratir::#typed for #handle {
                 #[inline]

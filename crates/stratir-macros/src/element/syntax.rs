@@ -2,9 +2,9 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::ext::IdentExt;
 use syn::{Ident, LitStr};
 
+use super::groups::{Opening, first_literals, parameter_count};
 use super::{Definition, Parameter};
 use crate::format::{self, Checked, Kind, Piece, Spacing, only};
 use crate::options::snake_case;
@@ -19,9 +19,20 @@ struct Compiler<'a> {
     definition: &'a Definition,
     span: Span,
     spacing: Spacing,
-    shown: Vec<&'a Ident>,
-    /// The conditions under which the optional group being compiled is printed, if there is one.
-    anchors: Option<Vec<TokenStream>>,
+    shown: Vec<&'a Parameter>,
+    /// The optional group that is being compiled, if there is one.
+    group: Option<Group>,
+    /// Whether the format has an optional group. Then only the printer knows whether a bracket has just been opened, and
+    /// so whether a space is wanted. It keeps that in the variable `after_opening`.
+    has_groups: bool,
+    /// The literals that can follow the piece being compiled.
+    next_literals: Vec<String>,
+}
+
+struct Group {
+    has_anchor: bool,
+    /// Whether it holds several parameters, so that it may be printed while one of them is `None`.
+    is_shared: bool,
 }
 
 /// The variable that holds a parameter once it is parsed.
@@ -34,12 +45,21 @@ fn is_present(Parameter { ident, default, .. }: &Parameter) -> TokenStream {
 }
 
 pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(TokenStream, TokenStream)> {
-    let mut compiler =
-        Compiler { definition, span: format.span(), spacing: Spacing::START, shown: Vec::new(), anchors: None };
-    let Code { parse, print } = compiler.sequence(&format::parse(&format.value())?)?;
+    let pieces = format::parse(&format.value())?;
+    let has_groups = pieces.iter().any(|piece| matches!(piece.kind, Kind::Optional { .. }));
+    let mut compiler = Compiler {
+        definition,
+        span: format.span(),
+        spacing: Spacing::START,
+        shown: Vec::new(),
+        group: None,
+        has_groups,
+        next_literals: Vec::new(),
+    };
+    let Code { parse, print } = compiler.sequence(&pieces)?;
+    definition.check_ambiguity(&pieces)?;
     let (handle, data, parameters) = (&definition.handle, &definition.data, &definition.parameters);
-    if let Some(missing) =
-        parameters.iter().find(|parameter| !parameter.is_self_type && !compiler.shown.contains(&&parameter.ident))
+    if let Some(missing) = parameters.iter().find(|parameter| !parameter.is_self_type && !compiler.has_shown(parameter))
     {
         return Err(format!("the format does not show `${}`", missing.ident));
     }
@@ -64,6 +84,10 @@ pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(Toke
         #(#verify(#handle(__::RawElement::from_id(id)), context).map_err(|problem| parser.error_at(start, problem))?;)*
         Ok(id)
     };
+    let print = match has_groups {
+        true => quote!(#[allow(unused_assignments)] { let mut after_opening = false; #print }),
+        false => print,
+    };
     let print = quote! {
         let context = printer.context();
         let data = __::parameters::<#data>(context, id);
@@ -75,28 +99,36 @@ pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(Toke
 impl<'a> Compiler<'a> {
     fn sequence(&mut self, pieces: &[Piece]) -> Checked<Code> {
         let mut code = Code::default();
-        pieces.iter().try_for_each(|piece| self.piece(piece, &mut code))?;
+        let after_all = std::mem::take(&mut self.next_literals);
+        for (at, piece) in pieces.iter().enumerate() {
+            self.next_literals = first_literals(&pieces[at + 1..], &after_all);
+            self.piece(piece, &mut code)?;
+        }
+        self.next_literals = after_all;
         Ok(code)
+    }
+
+    fn has_shown(&self, parameter: &Parameter) -> bool {
+        self.shown.iter().any(|shown| shown.ident == parameter.ident)
     }
 
     fn find(&self, piece: &Piece) -> Checked<&'a Parameter> {
         let Kind::Variable(name) = &piece.kind else { return Err("expected a `$parameter`".into()) };
-        let found = self.definition.parameters.iter().find(|parameter| parameter.ident.unraw() == name);
-        found.ok_or_else(|| format!("there is no parameter `{name}`"))
+        self.definition.parameter(name).ok_or_else(|| format!("there is no parameter `{name}`"))
     }
 
     fn cover(&mut self, parameter: &'a Parameter, is_anchor: bool) -> Checked<()> {
         let name = &parameter.ident;
-        if self.shown.contains(&name) {
+        if self.has_shown(parameter) {
             return Err(format!("the format shows `${name}` twice"));
         }
-        self.shown.push(name);
-        match &mut self.anchors {
+        self.shown.push(parameter);
+        match &mut self.group {
             Some(_) if parameter.default.is_none() => {
                 Err(format!("`${name}` has no default, so it cannot be in an optional group"))
             }
-            Some(anchors) if is_anchor => {
-                anchors.push(is_present(parameter));
+            Some(group) => {
+                group.has_anchor |= is_anchor;
                 Ok(())
             }
             None if is_anchor => Err(format!("`${name}^` is an anchor, but is in no optional group")),
@@ -140,18 +172,34 @@ impl<'a> Compiler<'a> {
     }
 
     fn space(&mut self, code: &mut Code) {
-        code.print.extend(self.spacing.field().then(|| quote!(printer.write(" ");)));
+        let is_wanted = self.spacing.field();
+        self.print_space(is_wanted, false, code);
+    }
+
+    /// Prints the space before a piece, which may be an opening bracket.
+    fn print_space(&self, is_wanted: bool, is_opening: bool, code: &mut Code) {
+        if self.has_groups {
+            code.print.extend(is_wanted.then(|| {
+                quote!(if !after_opening {
+                    printer.write(" ");
+                })
+            }));
+            code.print.extend(quote!(after_opening = #is_opening;));
+        } else {
+            code.print.extend(is_wanted.then(|| quote!(printer.write(" ");)));
+        }
     }
 
     fn literal(&mut self, text: &str, code: &mut Code) {
-        let printed = if self.spacing.literal(text) { format!(" {text}") } else { text.into() };
+        let is_wanted = self.spacing.literal(text);
+        self.print_space(is_wanted, format::is_opening(text), code);
         code.parse.extend(quote!(parser.expect(#text)?;));
-        code.print.extend(quote!(printer.write(#printed);));
+        code.print.extend(quote!(printer.write(#text);));
     }
 
     fn list(&mut self, parameters: Vec<(&'a Parameter, bool)>, is_anchor: bool, code: &mut Code) -> Checked<()> {
         for (at, parameter) in parameters.into_iter().enumerate() {
-            if self.anchors.is_none() && crate::options::head(&parameter.0.ty).0 == "Option" {
+            if self.group.is_none() && parameter.0.is("Option") {
                 return Err(format!(
                     "`${}` may be absent, so it needs an optional group or `struct(...)`",
                     parameter.0.ident
@@ -160,12 +208,31 @@ impl<'a> Compiler<'a> {
             if at > 0 {
                 self.literal(",", code);
             }
-            self.space(code);
+            let mut spaced = Code::default();
+            self.space(&mut spaced);
             let Code { parse, print } = self.value(parameter, is_anchor)?;
+            spaced.print.extend(print);
+            spaced.parse.extend(parse);
+            let Code { parse, print } = self.unless_absent(parameter.0, spaced);
             code.parse.extend(parse);
             code.print.extend(print);
         }
         Ok(())
+    }
+
+    /// Lets no text stand for an `Option` whose group is printed even if it is `None`.
+    fn unless_absent(&self, parameter: &Parameter, code: Code) -> Code {
+        let is_shared = self.group.as_ref().is_some_and(|group| group.is_shared);
+        if !(parameter.is("Option") && (is_shared || parameter.has_own_default)) {
+            return code;
+        }
+        let (name, slot, Code { parse, print }) = (&parameter.ident, slot(parameter), code);
+        // A comma parts the parameters of one directive.
+        let followers = &self.next_literals;
+        Code {
+            parse: quote!(if parser.at(",") #(|| parser.at(#followers))* { #slot = Some(None); } else { #parse }),
+            print: quote!(if data.#name.is_some() { #print }),
+        }
     }
 
     fn piece(&mut self, piece: &Piece, code: &mut Code) -> Checked<()> {
@@ -230,21 +297,30 @@ impl<'a> Compiler<'a> {
     }
 
     fn optional(&mut self, present: &[Piece], absent: &[Piece], code: &mut Code) -> Checked<()> {
-        let Some(Kind::Literal(opening)) = present.iter().map(|piece| &piece.kind).find(|kind| !kind.is_whitespace())
-        else {
-            return Err("here an optional group starts with a literal".into());
-        };
-        let outer = self.anchors.replace(Vec::new());
+        let is_shared = parameter_count(present) > 1;
+        let first_shown = self.shown.len();
+        let outer = self.group.replace(Group { has_anchor: false, is_shared });
         let Code { parse, print } = self.sequence(present)?;
-        let anchors = std::mem::replace(&mut self.anchors, outer).unwrap_or_default();
-        if anchors.is_empty() {
-            return Err(
-                "an optional group needs a parameter marked with `^`, which decides whether it is printed".into()
-            );
+        let group = std::mem::replace(&mut self.group, outer);
+        if !group.is_some_and(|group| group.has_anchor) {
+            return Err("an optional group needs a parameter marked with `^`".into());
         }
+        // Were the anchor alone to decide, the values of the other parameters would be lost.
+        let conditions: Vec<_> = self.shown[first_shown..].iter().map(|parameter| is_present(parameter)).collect();
+        let is_there = match self.definition.opening(present)? {
+            Opening::Literals(literals) => quote!(__::at_literals(parser, &[#(#literals),*])),
+            Opening::Parameter(first @ Parameter { ident, ty, has_own_default, .. }) => {
+                if (first.is("Option") || first.is("Vec")) && (is_shared || *has_own_default) {
+                    return Err(format!(
+                        "`${ident}` may be empty while its group is printed, so start that with a literal"
+                    ));
+                }
+                quote!(<#ty as ::stratir::define::OptionalParameter>::is_next(parser))
+            }
+        };
         let Code { parse: parse_absent, print: print_absent } = self.sequence(absent)?;
-        code.parse.extend(quote!(if parser.at(#opening) { #parse } else { #parse_absent }));
-        code.print.extend(quote!(if #(#anchors)||* { #print } else { #print_absent }));
+        code.parse.extend(quote!(if #is_there { #parse } else { #parse_absent }));
+        code.print.extend(quote!(if #(#conditions)||* { #print } else { #print_absent }));
         Ok(())
     }
 }

@@ -55,9 +55,10 @@ impl Compiler<'_> {
             let mut piece = only("custom", argument)?;
             let mut unwrap = |directive: &str| match &piece.kind {
                 Kind::Directive { name, arguments, .. } if name == directive && arguments.len() == 1 => {
-                    only(name, &arguments[0]).map(|inner| (piece = inner, true).1)
+                    piece = only(name, &arguments[0])?;
+                    Ok(true)
                 }
-                _ => Ok(false),
+                _ => Checked::Ok(false),
             };
             let (is_reference, is_type) = (unwrap("ref")?, unwrap("type")?);
             let Kind::Variable(name) = &piece.kind else {

@@ -168,6 +168,14 @@ pub fn parse_struct(
     }
 }
 
+/// Whether all these literals are next. It reads nothing.
+pub fn at_literals(parser: &mut Parser<'_>, literals: &[&str]) -> bool {
+    let start = parser.position();
+    let are_next = literals.iter().all(|literal| parser.eat(literal));
+    parser.rewind(start);
+    are_next
+}
+
 pub fn print_struct_key(printer: &mut Printer<'_>, first: &mut bool, key: &str) {
     printer.write(if std::mem::take(first) { "" } else { ", " });
     printer.write(key);

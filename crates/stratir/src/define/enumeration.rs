@@ -47,6 +47,12 @@ impl Cases {
         parser.peek_keyword().is_some_and(|keyword| self.find(keyword).is_some()) || parser.at("\"")
     }
 
+    /// As [`Self::starts`], but a string counts only if some value is printed as one.
+    pub fn is_next(&self, parser: &Parser<'_>) -> bool {
+        let needs_quotes = |(keyword, _): &(&str, u64)| !crate::text::is_keyword(keyword.as_bytes());
+        self.starts(parser) && (!parser.at("\"") || self.is_quoted || self.cases.iter().any(needs_quotes))
+    }
+
     fn parse_one(&self, parser: &mut Parser<'_>) -> Result<u64> {
         let start = parser.position();
         let word = parser.keyword_or_string().unwrap_or_default();

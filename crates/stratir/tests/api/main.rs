@@ -1,5 +1,6 @@
 //! The core, used through its public API with dialects of its own.
 
+mod bodies;
 mod caches;
 mod compile_errors;
 mod conversion;
@@ -13,9 +14,11 @@ mod macros;
 mod matchers;
 mod model;
 mod module_op;
+mod optional_groups;
 mod options;
 mod passes;
 mod random_edits;
+mod required_symbols;
 mod rewriting;
 mod threads;
 mod toy;

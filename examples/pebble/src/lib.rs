@@ -32,6 +32,11 @@ struct Tutorial;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/building.md")]
+#[doc = include_str!("../../../docs/bytecode.md")]
+#[doc = include_str!("../../../docs/dataflow.md")]
+#[doc = include_str!("../../../docs/gpu.md")]
+#[doc = include_str!("../../../docs/jit.md")]
+#[doc = include_str!("../../../docs/llvm-ir.md")]
 #[doc = include_str!("../../../docs/lowering.md")]
 #[doc = include_str!("../../../README.md")]
 struct Manual;

@@ -1,13 +1,13 @@
 //! Computing with constants: scalars, splats and dense vectors or tensors alike, one element at a time.
 
 use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
-use stratir::num::{Float, Int, ScalarType};
+use stratir::num::{Float, Int, Scalar, ScalarType};
 use stratir::prelude::*;
 
 /// The most elements of a resource that a fold reads. What it gives stays in the context, which a resource is there to avoid.
 const LARGEST_RESOURCE: u64 = 1 << 16;
 
-/// What a constant's elements are: [`Int`] or [`Float`].
+/// What a constant's elements are: [`Int`], [`Float`], or either as a [`Scalar`].
 pub(crate) trait Number: Clone {
     fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self>;
     fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>>;
@@ -49,6 +49,31 @@ impl Number for Float {
 
     fn into_bits(self) -> Int {
         Int::from_u128(self.format().width(), self.bits())
+    }
+}
+
+impl Number for Scalar {
+    fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self> {
+        Int::from_scalar(attribute, context)
+            .map(Self::Int)
+            .or_else(|| Float::from_scalar(attribute, context).map(Self::Float))
+    }
+
+    fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>> {
+        let ty = scalar_type(context, dense.element_type(context))?;
+        Some(dense.bits(context).map(move |bits| Self::from_bits(ty, &bits)))
+    }
+
+    fn into_scalar(self, ty: Type, context: &Context) -> Option<Attribute> {
+        match self {
+            Self::Int(value) => value.into_scalar(ty, context),
+            Self::Float(value) => value.into_scalar(ty, context),
+            _ => None,
+        }
+    }
+
+    fn into_bits(self) -> Int {
+        self.bits()
     }
 }
 

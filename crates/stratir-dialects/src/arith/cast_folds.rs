@@ -1,12 +1,13 @@
 //! The folds and canonicalization patterns of the conversions.
 
-use stratir::num::{Float, FloatFormat, Int, Rounding};
+use stratir::num::{Cast, Float, FloatFormat, Int, Rounding, Scalar, ScalarType};
 use stratir::prelude::*;
 
 use super::cast::*;
 use super::index_width::{on_target, width_on_target};
 use super::matching::{element_width, fold_unary, input_of, int_of, plain_operands};
 use super::{FastMathFlags, OverflowFlags, ShRSIOp, ShRUIOp};
+use crate::evaluate::scalar_type;
 
 fn width_of(value: Value, ir: &Ir) -> Option<u32> {
     element_width(value.ty(ir), ir)
@@ -22,27 +23,35 @@ fn convert_instead(op: impl Into<Op>, source: Value) -> Option<Folded> {
     Folded::in_place(move |rewriter| rewriter.set_operand(op, 0, source))
 }
 
+/// Folds a cast whose input is poison or a constant.
+fn fold_cast(op: impl Into<Op>, ir: &FoldContext<'_>, cast: Cast) -> Option<Folded> {
+    let op = op.into();
+    fold_unary(op, ir, |value| {
+        cast.compute(value, scalar_type(ir, op.result_at(ir, 0).ty(ir).element_or_self(ir))?).ok()
+    })
+}
+
 /// Folds a change of width. It takes over the work of an extension `E` that defines its input.
-fn fold_resize<E: OpHandle>(op: Op, ir: &FoldContext<'_>, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
+fn fold_resize<E: OpHandle>(op: Op, ir: &FoldContext<'_>, cast: Cast) -> Option<Folded> {
     if let Some(source) = input_of::<E>(op.operand(ir, 0), ir) {
         return convert_instead(op, source);
     }
     let width = width_of(op.result_at(ir, 0), ir)?;
     fold_unary(op, ir, |value| {
         let [held] = on_target(op, ir, [value]);
-        Some(resize(&held, width))
+        cast.compute(&Scalar::Int(held), ScalarType::Int(width)).ok()
     })
 }
 
 impl Fold for ExtUIOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        fold_resize::<Self>(self.into(), ir, Int::zext)
+        fold_resize::<Self>(self.into(), ir, Cast::Unsigned)
     }
 }
 
 impl Fold for ExtSIOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-        fold_resize::<Self>(self.into(), ir, Int::sext)
+        fold_resize::<Self>(self.into(), ir, Cast::Signed)
     }
 }
 
@@ -56,14 +65,14 @@ fn round_trip<T: OpHandle>(middle: Value, ir: &Ir) -> Option<Value> {
 impl Fold for IndexCastOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
         let source = round_trip::<Self>(self.input(ir), ir).filter(|source| source.ty(ir) == self.result(ir).ty(ir));
-        source.map_or_else(|| fold_resize::<ExtSIOp>(self.into(), ir, Int::sext_or_trunc), Folded::to)
+        source.map_or_else(|| fold_resize::<ExtSIOp>(self.into(), ir, Cast::Signed), Folded::to)
     }
 }
 
 impl Fold for IndexCastUIOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
         let source = round_trip::<Self>(self.input(ir), ir).filter(|source| source.ty(ir) == self.result(ir).ty(ir));
-        source.map_or_else(|| fold_resize::<ExtUIOp>(self.into(), ir, Int::zext_or_trunc), Folded::to)
+        source.map_or_else(|| fold_resize::<ExtUIOp>(self.into(), ir, Cast::Unsigned), Folded::to)
     }
 }
 
@@ -87,7 +96,7 @@ impl Fold for TruncIOp {
                 self.set_overflow_flags(rewriter, flags);
             });
         }
-        fold_unary(self, ir, |value: &Int| Some(value.trunc(width)))
+        fold_cast(self, ir, Cast::Unsigned)
     }
 }
 
@@ -205,27 +214,16 @@ pub(super) fn convert_directly(op: TruncFOp, rewriter: &mut Rewriter<'_>) -> Rew
 }
 
 macro_rules! number_conversions {
-    ($($to_float:ident, $to_integer:ident: $is_signed:literal;)*) => {$(
-        impl Fold for $to_float {
+    ($($op:ident: $cast:ident),*) => {$(
+        impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                let format = format_of(self.result(ir), ir)?;
-                fold_unary(self, ir, |value| Some(Float::from_int(format, value, $is_signed)))
-            }
-        }
-
-        impl Fold for $to_integer {
-            fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                let width = width_of(self.result(ir), ir)?;
-                fold_unary(self, ir, |value: &Float| value.to_int(width, $is_signed))
+                fold_cast(self, ir, Cast::$cast)
             }
         }
     )*};
 }
 
-number_conversions! {
-    UIToFPOp, FPToUIOp: false;
-    SIToFPOp, FPToSIOp: true;
-}
+number_conversions!(UIToFPOp: Unsigned, FPToUIOp: Unsigned, SIToFPOp: Signed, FPToSIOp: Signed);
 
 impl Fold for BitcastOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
@@ -236,12 +234,6 @@ impl Fold for BitcastOp {
         if let Some(source) = input_of::<Self>(input, ir) {
             return convert_instead(self, source);
         }
-        let bits = |value: &Float| Int::from_u128(value.format().width(), value.bits());
-        match (format_of(input, ir), format_of(result, ir)) {
-            (Some(_), Some(to)) => fold_unary(self, ir, |value: &Float| Some(Float::from_bits(to, value.bits()))),
-            (None, Some(to)) => fold_unary(self, ir, |value: &Int| Some(Float::from_bits(to, value.to_u128()?))),
-            (Some(_), None) => fold_unary(self, ir, |value| Some(bits(value))),
-            (None, None) => fold_unary(self, ir, |value: &Int| Some(value.clone())),
-        }
+        fold_cast(self, ir, Cast::Bits)
     }
 }

@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
-use stratir::num::{Float, Int, Rounding};
+use stratir::num::{Float, FloatComparison, Int, IntComparison, Rounding};
 use stratir::prelude::*;
+
+use crate::predicates::comparisons;
 
 /// What a float op may assume, and how far its result may stray from IEEE 754's.
 #[flags(attribute = "arith.fastmath", separator = ",")]
@@ -81,25 +83,20 @@ pub enum CmpIPredicate {
     Uge = 9,
 }
 
+comparisons!(integers: CmpIPredicate);
+
 impl CmpIPredicate {
     /// Whether it holds for two integers of one width.
     pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
-        self.accepts(if self.is_signed() { lhs.cmp_signed(rhs) } else { lhs.cmp_unsigned(rhs) })
+        IntComparison::from(self).holds(lhs, rhs)
     }
 
     pub(super) fn is_signed(self) -> bool {
-        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+        IntComparison::from(self).is_signed()
     }
 
     pub(super) fn accepts(self, order: Ordering) -> bool {
-        match self {
-            Self::Eq => order.is_eq(),
-            Self::Ne => order.is_ne(),
-            Self::Slt | Self::Ult => order.is_lt(),
-            Self::Sle | Self::Ule => order.is_le(),
-            Self::Sgt | Self::Ugt => order.is_gt(),
-            Self::Sge | Self::Uge => order.is_ge(),
-        }
+        IntComparison::from(self).accepts(order)
     }
 
     /// The predicate that holds exactly when this one does not.
@@ -138,24 +135,16 @@ pub enum CmpFPredicate {
     True = 15,
 }
 
+comparisons!(floats: CmpFPredicate);
+
 impl CmpFPredicate {
     /// Whether it holds for two floats of one format.
     pub fn holds(self, lhs: Float, rhs: Float) -> bool {
-        self.accepts(lhs.compare(rhs))
+        FloatComparison::from(self).holds(lhs, rhs)
     }
 
     pub(super) fn accepts(self, order: Option<Ordering>) -> bool {
-        let Some(order) = order else { return self as u8 >= Self::Ueq as u8 };
-        match self {
-            Self::False | Self::Uno => false,
-            Self::Oeq | Self::Ueq => order.is_eq(),
-            Self::Ogt | Self::Ugt => order.is_gt(),
-            Self::Oge | Self::Uge => order.is_ge(),
-            Self::Olt | Self::Ult => order.is_lt(),
-            Self::Ole | Self::Ule => order.is_le(),
-            Self::One | Self::Une => order.is_ne(),
-            Self::Ord | Self::True => true,
-        }
+        FloatComparison::from(self).accepts(order)
     }
 }
 

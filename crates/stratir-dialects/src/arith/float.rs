@@ -1,6 +1,6 @@
 //! Float arithmetic. It rounds to the nearest value, with ties to even, and never traps.
 
-use stratir::num::Float;
+use stratir::num::{Float, FloatOp};
 use stratir::prelude::*;
 
 use super::FastMathFlags;
@@ -33,7 +33,7 @@ impl Fold for NegFOp {
 }
 
 macro_rules! float_ops {
-    ($($(#[$doc:meta])* $op:ident $name:tt [$($traits:tt)*] [$($patterns:tt)*] $identity:expr, $compute:expr;)*) => {$(
+    ($($(#[$doc:meta])* $op:ident $name:tt [$($traits:tt)*] [$($patterns:tt)*] $identity:expr, $operation:ident;)*) => {$(
         $(#[$doc])*
         #[op(
             $name,
@@ -58,7 +58,7 @@ macro_rules! float_ops {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
                 let (lhs, rhs) = (self.lhs(ir), self.rhs(ir));
                 let operands = Operands { lhs, rhs, known: ir.float(rhs), flags: self.fastmath(ir) };
-                fold(self.into(), ir, &operands, $identity, $compute)
+                fold(self.into(), ir, &operands, $identity, FloatOp::$operation)
             }
         }
     )*};
@@ -66,23 +66,23 @@ macro_rules! float_ops {
 
 float_ops! {
     /// The sum.
-    AddFOp "arith.addf" [Commutative] [] |op| op.neutral(|c| c.is_zero() && c.is_negative()), Float::add;
+    AddFOp "arith.addf" [Commutative] [] |op| op.neutral(|c| c.is_zero() && c.is_negative()), Add;
     /// The difference.
-    SubFOp "arith.subf" [] [] |op| op.neutral(|c| c.is_zero() && !c.is_negative()), Float::sub;
+    SubFOp "arith.subf" [] [] |op| op.neutral(|c| c.is_zero() && !c.is_negative()), Sub;
     /// The product.
-    MulFOp "arith.mulf" [Commutative] [cancel_signs] |op| op.neutral(is_one).or(op.times_zero()), Float::mul;
+    MulFOp "arith.mulf" [Commutative] [cancel_signs] |op| op.neutral(is_one).or(op.times_zero()), Mul;
     /// The quotient.
-    DivFOp "arith.divf" [] [cancel_signs] |op| op.neutral(is_one), Float::div;
+    DivFOp "arith.divf" [] [cancel_signs] |op| op.neutral(is_one), Div;
     /// The remainder of the quotient rounded toward zero. It has the sign of `lhs`.
-    RemFOp "arith.remf" [] [] |_| None, Float::rem;
+    RemFOp "arith.remf" [] [] |_| None, Rem;
     /// The greater operand, with +0 above -0, or NaN if either is.
-    MaximumFOp "arith.maximumf" [Commutative] [] |op| op.extreme(|c| c.is_infinite() && c.is_negative()), Float::maximum;
+    MaximumFOp "arith.maximumf" [Commutative] [] |op| op.extreme(|c| c.is_infinite() && c.is_negative()), Maximum;
     /// The lesser operand, with -0 below +0, or NaN if either is.
-    MinimumFOp "arith.minimumf" [Commutative] [] |op| op.extreme(|c| c.is_infinite() && !c.is_negative()), Float::minimum;
+    MinimumFOp "arith.minimumf" [Commutative] [] |op| op.extreme(|c| c.is_infinite() && !c.is_negative()), Minimum;
     /// The greater operand, passing over a NaN. Of two zeros it may be either.
-    MaxNumFOp "arith.maxnumf" [Commutative] [] |op| op.extreme(Float::is_nan), |a, b| skip_nan(a, b, Float::maximum);
+    MaxNumFOp "arith.maxnumf" [Commutative] [] |op| op.extreme(Float::is_nan), MaxNum;
     /// The lesser operand, passing over a NaN. Of two zeros it may be either.
-    MinNumFOp "arith.minnumf" [Commutative] [] |op| op.extreme(Float::is_nan), |a, b| skip_nan(a, b, Float::minimum);
+    MinNumFOp "arith.minnumf" [Commutative] [] |op| op.extreme(Float::is_nan), MinNum;
 }
 
 /// The operands of the op that is being folded.
@@ -116,23 +116,15 @@ fn is_one(value: Float) -> bool {
     value == Float::one(value.format())
 }
 
-fn skip_nan(a: Float, b: Float, choose: fn(Float, Float) -> Float) -> Float {
-    match (a.is_nan(), b.is_nan()) {
-        (_, true) => a,
-        (true, false) => b,
-        (false, false) => choose(a, b),
-    }
-}
-
 fn fold(
     op: Op,
     ir: &FoldContext<'_>,
     operands: &Operands,
     identity: fn(&Operands) -> Option<Value>,
-    compute: fn(Float, Float) -> Float,
+    operation: FloatOp,
 ) -> Option<Folded> {
     let simpler = identity(operands).filter(|&found| has_result_type(found.into(), op, ir));
-    simpler.map_or_else(|| fold_binary(op, ir, |&a, &b| Some(compute(a, b))), Folded::to)
+    simpler.map_or_else(|| fold_binary(op, ir, |&a, &b| Some(operation.compute(a, b))), Folded::to)
 }
 
 /// In a product or quotient of two negations, the signs cancel.

@@ -1,6 +1,6 @@
 //! The integer ops of two operands and one result.
 
-use stratir::num::Int;
+use stratir::num::{Int, IntOp};
 use stratir::prelude::*;
 
 use super::index_width::on_target;
@@ -96,27 +96,26 @@ integer_ops! {
 }
 
 /// Whether a division is defined for every dividend.
-fn has_safe_divisor(op: Op, ir: &Ir, is_signed: bool) -> bool {
+fn has_safe_divisor(op: Op, ir: &Ir, operation: IntOp) -> bool {
     let divisor = op.operand(ir, 1);
     let is_unsafe = |element: &Int| {
         let [held] = on_target(op, ir, [element]);
-        held.is_zero() || is_signed && held.is_all_ones()
+        !operation.is_always_defined(&held)
     };
     Elements::of(&FoldContext::new(ir), divisor).is_some_and(|elements| !elements.stored().iter().any(is_unsafe))
 }
 
 macro_rules! divisions {
-    ($is_signed:literal: $($op:ident),*) => {$(
+    ($($op:ident),*) => {$(
         impl Speculation for $op {
             fn can_speculate(self, ir: &Ir) -> bool {
-                has_safe_divisor(self.into(), ir, $is_signed)
+                has_safe_divisor(self.into(), ir, Self::OPERATION)
             }
         }
     )*};
 }
 
-divisions!(false: DivUIOp, CeilDivUIOp, RemUIOp);
-divisions!(true: DivSIOp, CeilDivSIOp, FloorDivSIOp, RemSIOp);
+divisions!(DivUIOp, CeilDivUIOp, RemUIOp, DivSIOp, CeilDivSIOp, FloorDivSIOp, RemSIOp);
 
 impl ValueNames for MulIOp {
     fn suggest_names(self, ir: &Ir, hints: &mut NameHints) {

@@ -3,7 +3,7 @@
 //! A fold may give a number where the op gives poison, so constants wrap whatever the flags say. Divisions that are
 //! undefined, and shifts by too much, are left alone.
 
-use stratir::num::Int;
+use stratir::num::{Int, IntOp};
 use stratir::prelude::*;
 
 use super::OverflowFlags;
@@ -72,6 +72,12 @@ fn remainder(op: &Operands<'_>) -> Option<FoldResult> {
     op.constant_if(op.known.as_ref().is_some_and(Int::is_one), 0)
 }
 
+/// By -1 the remainder is 0, which may also stand for the one case that is undefined.
+fn signed_remainder(op: &Operands<'_>) -> Option<FoldResult> {
+    let is_by_minus_one = op.known.as_ref().is_some_and(Int::is_all_ones) && op.ir.int(op.lhs).is_some();
+    remainder(op).or_else(|| op.constant_if(is_by_minus_one, 0))
+}
+
 fn and(op: &Operands<'_>) -> Option<FoldResult> {
     // (a & b) & a
     let repeated = |both, one| other_than(one, operands_of::<AndIOp>(both, op.ir)?).map(|_| both);
@@ -95,20 +101,16 @@ fn extreme(op: &Operands<'_>, loses: fn(&Int) -> bool, wins: fn(&Int) -> bool) -
     (op.lhs == op.rhs).then_some(op.lhs.into()).or_else(|| op.absorbing(wins)).or_else(|| op.neutral(loses))
 }
 
-fn shift_amount(amount: &Int) -> Option<u32> {
-    u32::try_from(amount.to_u64()?).ok().filter(|&bits| bits < amount.width())
-}
-
-fn choose(first: bool, a: &Int, b: &Int) -> Option<Int> {
-    Some(if first { a } else { b }.clone())
-}
-
-/// Each op has its identities, and then what it computes from constants.
+/// Each op has the operation that it computes, and its identities.
 macro_rules! folds {
-    ($($op:ident: $identities:expr, $compute:expr;)*) => {$(
+    ($($op:ident = $operation:ident: $identities:expr;)*) => {$(
+        impl $op {
+            pub(super) const OPERATION: IntOp = IntOp::$operation;
+        }
+
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                fold(self.into(), ir, $identities, $compute)
+                fold(self.into(), ir, $identities, Self::OPERATION)
             }
         }
     )*};
@@ -118,33 +120,33 @@ fn fold(
     op: Op,
     ir: &FoldContext<'_>,
     identities: fn(&Operands<'_>) -> Option<FoldResult>,
-    compute: fn(&Int, &Int) -> Option<Int>,
+    operation: IntOp,
 ) -> Option<Folded> {
     let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
     let known = ir.int(rhs).map(|known| on_target(op, ir, [&known])).map(|[known]| known);
     let simpler = identities(&Operands { ir, lhs, rhs, known }).filter(|&found| has_result_type(found, op, ir));
-    simpler.map_or_else(|| fold_integers(op, ir, compute), Folded::to)
+    simpler.map_or_else(|| fold_integers(op, ir, |a, b| operation.compute(a, b).ok()), Folded::to)
 }
 
 folds! {
-    AddIOp: add, |a, b| Some(a.wrapping_add(b));
-    SubIOp: subtract, |a, b| Some(a.wrapping_sub(b));
-    MulIOp: |op| op.absorbing(Int::is_zero).or_else(|| op.neutral(Int::is_one)), |a, b| Some(a.wrapping_mul(b));
-    DivUIOp: |op| divide(op, OverflowFlags::NUW), Int::udiv;
-    DivSIOp: |op| divide(op, OverflowFlags::NSW), Int::sdiv;
-    CeilDivUIOp: |op| op.neutral(Int::is_one), Int::ceil_udiv;
-    CeilDivSIOp: |op| op.neutral(Int::is_one), Int::ceil_sdiv;
-    FloorDivSIOp: |op| op.neutral(Int::is_one), Int::floor_sdiv;
-    RemUIOp: remainder, Int::urem;
-    RemSIOp: remainder, |a, b| if b.is_all_ones() { Some(Int::zero(a.width())) } else { a.srem(b) };
-    AndIOp: and, |a, b| Some(a & b);
-    OrIOp: or, |a, b| Some(a | b);
-    XOrIOp: xor, |a, b| Some(a ^ b);
-    ShLIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.shl(shift_amount(b)?));
-    ShRUIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.lshr(shift_amount(b)?));
-    ShRSIOp: |op| op.neutral(Int::is_zero), |a, b| Some(a.ashr(shift_amount(b)?));
-    MaxSIOp: |op| extreme(op, Int::is_signed_min, Int::is_signed_max), |a, b| choose(a.cmp_signed(b).is_ge(), a, b);
-    MaxUIOp: |op| extreme(op, Int::is_zero, Int::is_all_ones), |a, b| choose(a.cmp_unsigned(b).is_ge(), a, b);
-    MinSIOp: |op| extreme(op, Int::is_signed_max, Int::is_signed_min), |a, b| choose(a.cmp_signed(b).is_le(), a, b);
-    MinUIOp: |op| extreme(op, Int::is_all_ones, Int::is_zero), |a, b| choose(a.cmp_unsigned(b).is_le(), a, b);
+    AddIOp = Add: add;
+    SubIOp = Sub: subtract;
+    MulIOp = Mul: |op| op.absorbing(Int::is_zero).or_else(|| op.neutral(Int::is_one));
+    DivUIOp = UDiv: |op| divide(op, OverflowFlags::NUW);
+    DivSIOp = SDiv: |op| divide(op, OverflowFlags::NSW);
+    CeilDivUIOp = CeilUDiv: |op| op.neutral(Int::is_one);
+    CeilDivSIOp = CeilSDiv: |op| op.neutral(Int::is_one);
+    FloorDivSIOp = FloorSDiv: |op| op.neutral(Int::is_one);
+    RemUIOp = URem: remainder;
+    RemSIOp = SRem: signed_remainder;
+    AndIOp = And: and;
+    OrIOp = Or: or;
+    XOrIOp = Xor: xor;
+    ShLIOp = Shl: |op| op.neutral(Int::is_zero);
+    ShRUIOp = LShr: |op| op.neutral(Int::is_zero);
+    ShRSIOp = AShr: |op| op.neutral(Int::is_zero);
+    MaxSIOp = SMax: |op| extreme(op, Int::is_signed_min, Int::is_signed_max);
+    MaxUIOp = UMax: |op| extreme(op, Int::is_zero, Int::is_all_ones);
+    MinSIOp = SMin: |op| extreme(op, Int::is_signed_max, Int::is_signed_min);
+    MinUIOp = UMin: |op| extreme(op, Int::is_all_ones, Int::is_zero);
 }

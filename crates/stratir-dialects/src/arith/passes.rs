@@ -167,7 +167,9 @@ fn unsigned_form(ir: &Ir, op: Op) -> Option<Unsigned> {
 
 fn make_unsigned(rewriter: &mut Rewriter<'_>, op: Op, form: Unsigned) {
     let kind = match form {
-        Unsigned::Comparison(predicate) => return CmpIOp::from_unchecked(op).set_predicate(rewriter, predicate),
+        Unsigned::Comparison(predicate) => {
+            return op.expect_cast::<CmpIOp>(rewriter).set_predicate(rewriter, predicate);
+        }
         Unsigned::Op(kind) => kind,
     };
     let ir: &Ir = rewriter;

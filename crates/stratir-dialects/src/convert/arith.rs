@@ -8,6 +8,7 @@ use stratir::prelude::*;
 
 use super::emit::{Emit, Lowered, ints_like, kind_named, rule, rule_for, width_of};
 use super::options::Settings;
+use crate::arith::{IntegerCode, RoundedDivision};
 use crate::llvm::{self, IntPredicate};
 use crate::{arith, index};
 
@@ -97,16 +98,16 @@ pub(super) fn add_index(context: &Context, conversion: &mut Conversion, settings
 
 fn add_divisions_and_casts(context: &Context, conversion: &mut Conversion, names: [&str; 5]) {
     let [ceil, floor, unsigned_ceil, cast, unsigned_cast] = names;
-    for (name, is_up) in [(ceil, true), (floor, false)] {
-        rule_for(context, conversion, name, move |rw, _, operands, types| divide(rw, operands, types[0], is_up));
+    let divisions = [
+        (ceil, RoundedDivision::SignedUp),
+        (floor, RoundedDivision::SignedDown),
+        (unsigned_ceil, RoundedDivision::UnsignedUp),
+    ];
+    for (name, division) in divisions {
+        rule_for(context, conversion, name, move |rw, _, operands, _| {
+            Ok(vec![division.expand(&mut LlvmCode(rw), operands[0], operands[1])])
+        });
     }
-    rule_for(context, conversion, unsigned_ceil, |rw, _, operands, types| {
-        let quotient = rw.emit::<llvm::UDivOp>(operands, types[0]);
-        let (remainder, zero) = (rw.emit::<llvm::URemOp>(operands, types[0]), rw.int(types[0], 0));
-        let is_inexact = rw.compare(IntPredicate::Ne, remainder, zero);
-        let extra = rw.resize(is_inexact, types[0], false);
-        Ok(vec![rw.binary::<llvm::AddOp>(quotient, extra)])
-    });
     for (name, is_signed) in [(cast, true), (unsigned_cast, false)] {
         rule_for(context, conversion, name, move |rw, _, operands, types| {
             NoMatch::unless(!types[0].is::<llvm::StructType>(rw), "it casts a memref")?;
@@ -182,15 +183,49 @@ fn compare(rw: &mut Converter<'_>, predicate: u64, operands: &[Value]) -> Lowere
     Ok(vec![rw.compare(predicate, operands[0], operands[1])])
 }
 
-/// Corrects the truncated quotient, which unlike adjusting the dividend cannot overflow.
-fn divide(rw: &mut Converter<'_>, operands: &[Value], ty: Type, is_up: bool) -> Lowered {
-    let (quotient, remainder) = (rw.emit::<llvm::SDivOp>(operands, ty), rw.emit::<llvm::SRemOp>(operands, ty));
-    let (zero, signs) = (rw.int(ty, 0), rw.binary::<llvm::XorOp>(remainder, operands[1]));
-    let is_inexact = rw.compare(IntPredicate::Ne, remainder, zero);
-    let went_the_other_way = rw.compare(if is_up { IntPredicate::Sge } else { IntPredicate::Slt }, signs, zero);
-    let is_off = rw.binary::<llvm::AndOp>(is_inexact, went_the_other_way);
-    let correction = rw.resize(is_off, ty, !is_up);
-    Ok(vec![rw.binary::<llvm::AddOp>(quotient, correction)])
+/// Integer arithmetic as ops of `llvm`.
+struct LlvmCode<'c, 'a>(&'c mut Converter<'a>);
+
+impl IntegerCode for LlvmCode<'_, '_> {
+    type Int = Value;
+    type Bool = Value;
+
+    fn constant(&mut self, like: Value, value: i64) -> Value {
+        self.0.int(like.ty(self.0), value)
+    }
+
+    fn sum(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<llvm::AddOp>(a, b)
+    }
+
+    fn product(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<llvm::MulOp>(a, b)
+    }
+
+    fn quotient(&mut self, a: Value, b: Value, is_signed: bool) -> Value {
+        if is_signed { self.0.binary::<llvm::SDivOp>(a, b) } else { self.0.binary::<llvm::UDivOp>(a, b) }
+    }
+
+    fn remainder(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<llvm::URemOp>(a, b)
+    }
+
+    fn differ(&mut self, a: Value, b: Value) -> Value {
+        self.0.compare(IntPredicate::Ne, a, b)
+    }
+
+    fn is_negative(&mut self, a: Value) -> Value {
+        let zero = self.constant(a, 0);
+        self.0.compare(IntPredicate::Slt, a, zero)
+    }
+
+    fn just_one(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<llvm::XorOp>(a, b)
+    }
+
+    fn choose(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.0.select(condition, yes, no)
+    }
 }
 
 fn multiply_wide(rw: &mut Converter<'_>, operands: &[Value], ty: Type, is_signed: bool) -> Lowered {

@@ -75,7 +75,7 @@ impl GpuFuncOp {
 
     /// What it takes and returns.
     pub fn signature(self, ir: &Ir) -> FunctionType {
-        FunctionType::from_unchecked(self.function_type(ir))
+        self.function_type(ir).expect_cast(ir)
     }
 
     /// Its entry block.

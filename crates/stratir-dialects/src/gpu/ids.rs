@@ -33,7 +33,7 @@ impl PropertyKind for IndexBound {
     }
 
     fn decode(attribute: Attribute, context: &Context) -> i64 {
-        IntegerAttr::from_unchecked(attribute).value(context).to_i64().unwrap_or(i64::MAX)
+        attribute.expect_cast::<IntegerAttr>(context).value(context).to_i64().unwrap_or(i64::MAX)
     }
 
     fn encode(value: i64, context: &Context) -> Attribute {

@@ -1,13 +1,13 @@
 //! Conversions between indices and integers.
 
 use stratir::builtin::IntegerAttr;
-use stratir::num::Int;
+use stratir::num::{Cast, Int, Scalar, ScalarType};
 use stratir::prelude::*;
 
 use super::narrow_widths;
 
 macro_rules! cast_ops {
-    ($($(#[$doc:meta])* $op:ident $name:tt $resize:expr;)*) => {$(
+    ($($(#[$doc:meta])* $op:ident $name:tt $cast:expr;)*) => {$(
         $(#[$doc])*
         #[op($name, traits(Pure), implements(Verify, Fold), format = "$input attr-dict `:` type($input) `to` type($output)")]
         pub struct $op {
@@ -31,7 +31,7 @@ macro_rules! cast_ops {
 
         impl Fold for $op {
             fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
-                fold(ir, self.into(), $resize)
+                fold(ir, self.into(), $cast)
             }
         }
     )*};
@@ -39,16 +39,18 @@ macro_rules! cast_ops {
 
 cast_ops! {
     /// Truncates, or extends with the sign.
-    CastSOp "index.casts" Int::sext_or_trunc;
+    CastSOp "index.casts" Cast::Signed;
     /// Truncates, or extends with zeros.
-    CastUOp "index.castu" Int::zext_or_trunc;
+    CastUOp "index.castu" Cast::Unsigned;
 }
 
-fn fold(ir: &FoldContext<'_>, op: Op, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
+fn fold(ir: &FoldContext<'_>, op: Op, cast: Cast) -> Option<Folded> {
     let (input, ty) = (op.operand(ir, 0), op.result_at(ir, 0).ty(ir));
     let (value, width) = (ir.int(input)?, ty.int_width(ir)?);
-    let result = resize(&value, width);
-    let agrees = |narrow| resize(&value.trunc(narrow), width) == result;
+    let resize =
+        |value: Int| cast.compute(&Scalar::Int(value), ScalarType::Int(width)).ok().map(|result| result.bits());
+    let result = resize(value.clone())?;
+    let agrees = |narrow| resize(value.trunc(narrow)).as_ref() == Some(&result);
     let is_portable = Index::accepts(ty, ir) || narrow_widths(ir, op).into_iter().all(agrees);
     Folded::to(is_portable.then(|| IntegerAttr::new(ir, ty, result))?)
 }

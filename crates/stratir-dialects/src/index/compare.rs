@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 
 use stratir::builtin::IntegerAttr;
-use stratir::num::Int;
+use stratir::num::{Int, IntComparison};
 use stratir::prelude::*;
 
 use super::{MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp, narrow};
+use crate::predicates::comparisons;
 
 /// How `index.cmp` compares. `s` reads the operands as signed, and `u` as unsigned.
 #[enumeration(attribute = "index.cmp_predicate", format = "$value")]
@@ -23,9 +24,11 @@ pub enum CmpPredicate {
     Uge = 9,
 }
 
+comparisons!(integers: CmpPredicate);
+
 impl CmpPredicate {
     pub(super) fn is_signed(self) -> bool {
-        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+        IntComparison::from(self).is_signed()
     }
 
     fn is_equality(self) -> bool {
@@ -33,14 +36,7 @@ impl CmpPredicate {
     }
 
     pub(super) fn accepts(self, order: Ordering) -> bool {
-        match self {
-            Self::Eq => order.is_eq(),
-            Self::Ne => order.is_ne(),
-            Self::Slt | Self::Ult => order.is_lt(),
-            Self::Sle | Self::Ule => order.is_le(),
-            Self::Sgt | Self::Ugt => order.is_gt(),
-            Self::Sge | Self::Uge => order.is_ge(),
-        }
+        IntComparison::from(self).accepts(order)
     }
 }
 

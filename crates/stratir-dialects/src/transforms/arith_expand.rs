@@ -7,8 +7,8 @@ use stratir::prelude::*;
 use super::driver::rewrite_each;
 use super::emit::{Emit, has_constants, ints_like, width_of};
 use super::small_floats::SmallFloats;
-use crate::arith::CmpIPredicate::{Eq, Ne, Sgt, Slt, Ugt, Ult};
-use crate::arith::{self, CmpFPredicate, CmpIPredicate, FastMathFlags};
+use crate::arith::CmpIPredicate::{Ne, Sgt, Slt, Ugt, Ult};
+use crate::arith::{self, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerCode, RoundedDivision};
 
 /// `arith-expand`: rewrites the divisions that round up or down, the minima and maxima, and the scaling conversions, as
 /// simpler ops that give the same result for every operand.
@@ -104,10 +104,7 @@ fn check_types(op: Op, ir: &Ir, expansion: Option<Expansion>) -> Result<()> {
 /// What an op of two operands computes.
 #[derive(Clone, Copy)]
 pub(super) enum Expansion {
-    CeilDivUnsigned,
-    RoundedDivSigned {
-        is_up: bool,
-    },
+    Division(RoundedDivision),
     /// With the predicate under which the first operand is chosen.
     IntExtreme(CmpIPredicate),
     FloatExtreme {
@@ -120,9 +117,9 @@ pub(super) enum Expansion {
 impl Expansion {
     pub(super) fn of(op: Op, ir: &Ir) -> Option<Self> {
         let float = |is_max, skips_nan, flags| Self::FloatExtreme { is_max, skips_nan, flags };
-        None.or_else(|| op.is::<arith::CeilDivUIOp>(ir).then_some(Self::CeilDivUnsigned))
-            .or_else(|| op.is::<arith::CeilDivSIOp>(ir).then_some(Self::RoundedDivSigned { is_up: true }))
-            .or_else(|| op.is::<arith::FloorDivSIOp>(ir).then_some(Self::RoundedDivSigned { is_up: false }))
+        None.or_else(|| op.is::<arith::CeilDivUIOp>(ir).then_some(Self::Division(RoundedDivision::UnsignedUp)))
+            .or_else(|| op.is::<arith::CeilDivSIOp>(ir).then_some(Self::Division(RoundedDivision::SignedUp)))
+            .or_else(|| op.is::<arith::FloorDivSIOp>(ir).then_some(Self::Division(RoundedDivision::SignedDown)))
             .or_else(|| op.is::<arith::MaxSIOp>(ir).then_some(Self::IntExtreme(Sgt)))
             .or_else(|| op.is::<arith::MaxUIOp>(ir).then_some(Self::IntExtreme(Ugt)))
             .or_else(|| op.is::<arith::MinSIOp>(ir).then_some(Self::IntExtreme(Slt)))
@@ -136,8 +133,7 @@ impl Expansion {
     pub(super) fn apply(self, op: Op, rewriter: &mut Rewriter<'_>) {
         let (lhs, rhs) = (op.operand(rewriter, 0), op.operand(rewriter, 1));
         let result = match self {
-            Self::CeilDivUnsigned => ceil_div_unsigned(rewriter, lhs, rhs),
-            Self::RoundedDivSigned { is_up } => rounded_div_signed(rewriter, lhs, rhs, is_up),
+            Self::Division(division) => division.expand(&mut ArithCode(rewriter), lhs, rhs),
             Self::IntExtreme(predicate) => {
                 let is_first = rewriter.compare(predicate, lhs, rhs);
                 rewriter.select(is_first, lhs, rhs)
@@ -150,25 +146,48 @@ impl Expansion {
     }
 }
 
-/// `(a - 1) / b + 1`, or 0. Unlike `(a + b - 1) / b` it cannot overflow.
-fn ceil_div_unsigned(rewriter: &mut Rewriter<'_>, lhs: Value, rhs: Value) -> Value {
-    let is_zero = rewriter.compare_with(Eq, lhs, 0);
-    let below = rewriter.binary_with::<arith::SubIOp>(lhs, 1);
-    let quotient = rewriter.binary::<arith::DivUIOp>(below, rhs);
-    let rounded = rewriter.binary_with::<arith::AddIOp>(quotient, 1);
-    rewriter.select_with(is_zero, 0, rounded)
-}
+/// Integer arithmetic as ops of `arith`.
+struct ArithCode<'r, 'a>(&'r mut Rewriter<'a>);
 
-/// Corrects the truncated quotient, which unlike adjusting the dividend cannot overflow.
-fn rounded_div_signed(rewriter: &mut Rewriter<'_>, lhs: Value, rhs: Value, is_up: bool) -> Value {
-    let quotient = rewriter.binary::<arith::DivSIOp>(lhs, rhs);
-    let product = rewriter.binary::<arith::MulIOp>(quotient, rhs);
-    let is_inexact = rewriter.compare(Ne, lhs, product);
-    let [lhs_sign, rhs_sign] = [lhs, rhs].map(|operand| rewriter.compare_with(Slt, operand, 0));
-    let went_the_other_way = rewriter.compare(if is_up { Eq } else { Ne }, lhs_sign, rhs_sign);
-    let is_off = rewriter.binary::<arith::AndIOp>(is_inexact, went_the_other_way);
-    let corrected = rewriter.binary_with::<arith::AddIOp>(quotient, if is_up { 1 } else { -1 });
-    rewriter.select(is_off, corrected, quotient)
+impl IntegerCode for ArithCode<'_, '_> {
+    type Int = Value;
+    type Bool = Value;
+
+    fn constant(&mut self, like: Value, value: i64) -> Value {
+        self.0.int(like.ty(self.0), value)
+    }
+
+    fn sum(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<arith::AddIOp>(a, b)
+    }
+
+    fn product(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<arith::MulIOp>(a, b)
+    }
+
+    fn quotient(&mut self, a: Value, b: Value, is_signed: bool) -> Value {
+        if is_signed { self.0.binary::<arith::DivSIOp>(a, b) } else { self.0.binary::<arith::DivUIOp>(a, b) }
+    }
+
+    fn remainder(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<arith::RemUIOp>(a, b)
+    }
+
+    fn differ(&mut self, a: Value, b: Value) -> Value {
+        self.0.compare(Ne, a, b)
+    }
+
+    fn is_negative(&mut self, a: Value) -> Value {
+        self.0.compare_with(Slt, a, 0)
+    }
+
+    fn just_one(&mut self, a: Value, b: Value) -> Value {
+        self.0.binary::<arith::XOrIOp>(a, b)
+    }
+
+    fn choose(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.0.select(condition, yes, no)
+    }
 }
 
 fn float_extreme(

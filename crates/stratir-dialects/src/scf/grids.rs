@@ -14,7 +14,8 @@ const MOST_DIMENSIONS: usize = 64;
 
 /// Replaces a loop by a new one with the same body and attributes.
 fn move_body(op: Op, rewriter: &mut Rewriter<'_>, builder: impl Build) {
-    let (new, attributes): (Op, _) = (rewriter.create(builder).into(), op.discardable_attributes(rewriter).to_vec());
+    let new: Op = rewriter.create(builder).into();
+    let attributes = op.discardable_attributes(rewriter).to_vec();
     rewriter.set_discardable_attributes(new, attributes);
     rewriter.swap_regions(op, new);
     let results = new.results(rewriter).to_vec();

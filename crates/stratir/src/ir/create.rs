@@ -3,8 +3,9 @@
 use super::unit::{NONE, OpRecord, Unit};
 use super::{Block, Ir, Location, Op, OpState, Region, Value};
 use crate::builtin::DictionaryAttr;
+use crate::context::OpInfo;
 use crate::traits::flag;
-use crate::{Context, OpKind, Type};
+use crate::{Attribute, Context, OpKind, Type};
 
 /// From one live generation of a slot to the next. The even one between them means that it is free.
 const GENERATION_STEP: u16 = 2;
@@ -32,43 +33,66 @@ impl Ir {
         if block.0.unit() == unit { block.0.index() } else { crosses_isolation("block") }
     }
 
-    /// Panics unless all that a new op would use is live, and in the unit `home`.
-    #[inline]
+    /// Panics unless all that a new op holds is of this context, and all that it uses is live and in `home`. Returns
+    /// what is known of its kind.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub(crate) fn check_targets(&self, home: u32, state: &OpState) {
-        let unit = self.unit(home);
-        for &operand in &state.operands {
-            let record = unit.values.get(operand.0.index() as usize).filter(|_| operand.0.unit() == home);
-            if record.is_none_or(|record| record.generation != operand.0.generation()) {
-                self.value_in(home, operand);
+    pub(crate) fn check_new_op(&self, home: &Unit, op: &NewOp<'_, Value, Block>) -> &OpInfo {
+        let info = op.kind.info(self);
+        for &word in op.words.iter().take(info.definition.properties.len()) {
+            if let Some(property) = Attribute::from_word(word) {
+                self.interner.check(property.0);
             }
         }
-        for &successor in &state.successors {
-            self.block_in(home, successor);
+        for ty in op.result_types {
+            self.interner.check(ty.0);
         }
+        if let Some(attributes) = op.attributes {
+            self.interner.check(Attribute::from(attributes).0);
+        }
+        if let Some(name) = op.kind.interned_name() {
+            self.interner.check(name.0);
+        }
+        for &operand in op.operands {
+            let record = home.values.get(operand.0.index() as usize).filter(|_| operand.0.unit() == home.id);
+            if record.is_none_or(|record| record.generation != operand.0.generation()) {
+                self.refuse_value(operand);
+            }
+        }
+        for &successor in op.successors {
+            self.block_in(home.id, successor);
+        }
+        info
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse_value(&self, value: Value) -> ! {
+        self.value_record(value);
+        crosses_isolation("value")
     }
 
     /// Makes a detached op in the unit `home`. Its first regions are `regions`, which have no owner yet.
-    #[inline]
     #[track_caller]
     pub(crate) fn create_op(&mut self, home: u32, state: &OpState, location: Location, regions: &[Region]) -> Op {
-        self.check_targets(home, state);
-        let (context, unit) = self.split_mut(home);
-        let (info, region_count) = (state.kind.info(context), state.region_count.max(regions.len() as u32));
+        let region_count = state.region_count.max(regions.len() as u32);
         let mut new = NewOp { region_count, ..NewOp::of(state, location) };
+        let info = self.check_new_op(self.unit(home), &new);
         let mut filled;
-        if info.lacks_defaults(&state.words) {
+        if info.lacks_defaults(new.words) {
             filled = state.words.clone();
-            info.fill_defaults(context, &mut filled);
+            info.fill_defaults(self, &mut filled);
             new.words = &filled;
         }
+        let (may_hold_symbols, owns_unit) = (info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED), info.owns_unit());
+        let unit = self.unit_mut(home);
         let index = unit.add_op(&new);
         let op = unit.op(index);
         if region_count > 0 {
-            unit.has_symbol_tables |= info.has(flag::SYMBOL_TABLE | flag::UNREGISTERED);
+            unit.has_symbol_tables |= may_hold_symbols;
             let body = match regions.first() {
                 Some(region) => region.0.unit(),
-                None if info.owns_unit() => self.create_unit(),
+                None if owns_unit => self.create_unit(),
                 None => home,
             };
             self.give_regions(op, body, regions);
@@ -173,7 +197,7 @@ impl<'a> NewOp<'a, Value, Block> {
 
 impl Unit {
     /// Stores a detached op. Its regions are yet to be given.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn add_op(&mut self, op: &NewOp<'_, impl Target, impl Target>) -> u32 {
         let index = self.free.ops.last().copied().unwrap_or(self.ops.len() as u32);
         let shared = if op.region_count == 0 { self.share_words(op.words) } else { None };
@@ -218,7 +242,7 @@ impl Unit {
     }
 
     /// Points the uses from `first` on at the op's operands, and then at its successors.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn link_targets(&mut self, first: u32, op: &NewOp<'_, impl Target, impl Target>) {
         for (at, operand) in (first as usize..).zip(op.operands) {
             self.link_use::<false>(at, operand.index());
@@ -235,21 +259,27 @@ impl Unit {
     #[inline]
     pub(crate) fn overwrite_op(&mut self, context: &Context, index: u32, new: &NewOp<'_, Value, Block>) {
         self.unindex_symbol(context, index);
-        self.unlink_all_uses(index);
         let old = &self.ops[index as usize];
-        let (mut uses, use_count) = (old.uses, old.operand_count + old.successor_count);
+        let (mut uses, operand_count, successor_count) = (old.uses, old.operand_count, old.successor_count);
         let (mut words, word_count, shares_words) = (old.words, u32::from(old.word_count), old.shares_words);
         for (result, &ty) in self.values[old.result_values()].iter_mut().zip(new.result_types) {
             result.ty = ty;
             result.generation = result.generation.wrapping_add(GENERATION_STEP);
         }
 
-        let new_use_count = (new.operands.len() + new.successors.len()) as u32;
-        if new_use_count != use_count {
-            self.free.uses.give(&mut self.uses, uses, use_count);
-            uses = self.allocate_uses(new_use_count, index);
+        if new.operands.len() as u32 == operand_count && new.successors.is_empty() && successor_count == 0 {
+            // The new op mostly has the old one's operands, whose uses can then stay as they are.
+            for (at, operand) in (uses as usize..).zip(new.operands) {
+                if self.uses[at].target != operand.0.index() {
+                    self.retarget_use::<false>(at, operand.0.index());
+                }
+            }
+        } else {
+            self.unlink_all_uses(index);
+            self.free.uses.give(&mut self.uses, uses, operand_count + successor_count);
+            uses = self.allocate_uses((new.operands.len() + new.successors.len()) as u32, index);
+            self.link_targets(uses, new);
         }
-        self.link_targets(uses, new);
         if shares_words || new.words.len() as u32 != word_count {
             if !shares_words {
                 self.free.words.give(&mut self.words, words, word_count);

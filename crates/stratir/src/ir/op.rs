@@ -126,11 +126,12 @@ impl Op {
     ///
     /// # Panics
     /// If there is none.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
         let (unit, record) = ir.op_record(self);
-        unit.value(unit.uses[record.operand_uses()].get(index).expect("the op has no operand at this index").target)
+        assert!(index < record.operand_count as usize, "the op has no operand at this index");
+        unit.value(unit.uses[record.uses as usize + index].target)
     }
 
     /// Its results.
@@ -148,7 +149,9 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
-        self.results(ir).get(index).expect("the op has no result at this index")
+        let (unit, record) = ir.op_record(self);
+        assert!(index < record.result_count as usize, "the op has no result at this index");
+        unit.value(record.results + index as u32)
     }
 
     /// Whether none of its results is used.

@@ -150,29 +150,6 @@ impl OpState {
     }
 }
 
-impl OpState {
-    /// Panics if it holds something of another context.
-    #[inline]
-    #[track_caller]
-    pub(crate) fn check_context(&self, context: &Context) {
-        let properties = &self.words[..self.kind.info(context).definition.properties.len()];
-        for &word in properties {
-            if let Some(property) = Attribute::from_word(word) {
-                context.interner.check(property.0);
-            }
-        }
-        for ty in &self.result_types {
-            context.interner.check(ty.0);
-        }
-        if let Some(attributes) = self.attributes {
-            context.interner.check(Attribute::from(attributes).0);
-        }
-        if let Some(name) = self.kind.interned_name() {
-            context.interner.check(name.0);
-        }
-    }
-}
-
 /// Stores `entry` among an op's words if its definition declares that name, and says whether it did.
 #[inline]
 pub(crate) fn store_inherent(

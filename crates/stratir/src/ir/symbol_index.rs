@@ -47,17 +47,34 @@ impl Unit {
         self.symbol_index(context, block).unnamed.get(&kind).into_iter().flatten().copied()
     }
 
-    /// The index of the op's block, if there is one, and the op's name.
+    /// Whether the op's block has an index. Few do, and every edit asks.
     #[inline]
-    fn index_and_name(&mut self, context: &Context, op: u32) -> Option<(&mut SymbolIndex, Option<StringAttr>)> {
-        let block = self.ops[op as usize].block as usize;
-        self.blocks.get(block)?.symbols.get()?;
-        let name = self.symbol_name(context, op);
-        Some((self.blocks[block].symbols.get_mut()?, name))
+    fn is_indexed(&self, op: u32) -> bool {
+        self.blocks.get(self.ops[op as usize].block as usize).is_some_and(|block| block.symbols.get().is_some())
     }
 
     #[inline]
     pub(crate) fn index_symbol(&mut self, context: &Context, op: u32) {
+        if self.is_indexed(op) {
+            self.add_to_index(context, op);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unindex_symbol(&mut self, context: &Context, op: u32) {
+        if self.is_indexed(op) {
+            self.remove_from_index(context, op);
+        }
+    }
+
+    /// The index of the op's block, if there is one, and the op's name.
+    fn index_and_name(&mut self, context: &Context, op: u32) -> Option<(&mut SymbolIndex, Option<StringAttr>)> {
+        let (block, name) = (self.ops[op as usize].block as usize, self.symbol_name(context, op));
+        Some((self.blocks[block].symbols.get_mut()?, name))
+    }
+
+    #[inline(never)]
+    fn add_to_index(&mut self, context: &Context, op: u32) {
         let kind = self.ops[op as usize].kind;
         let Some((index, name)) = self.index_and_name(context, op) else { return };
         match name {
@@ -67,8 +84,8 @@ impl Unit {
         }
     }
 
-    #[inline]
-    pub(crate) fn unindex_symbol(&mut self, context: &Context, op: u32) {
+    #[inline(never)]
+    fn remove_from_index(&mut self, context: &Context, op: u32) {
         let kind = self.ops[op as usize].kind;
         let Some((index, name)) = self.index_and_name(context, op) else { return };
         match name {

@@ -92,7 +92,11 @@ impl<'a> Descendants<'a> {
                 };
                 continue;
             };
-            self.place.op = record.next;
+            // Ops mostly lie in their order. Guessing so lets the processor run ahead of the memory that says it.
+            self.place.op = op + 1;
+            if record.next != op + 1 {
+                self.jump(record.next);
+            }
             if record.region_count > 0 && (self.enters_functions || record.body == NONE) {
                 self.unopened = Some(unit.op(op));
             }
@@ -100,6 +104,12 @@ impl<'a> Descendants<'a> {
                 return Some(unit.op(op));
             }
         }
+    }
+
+    /// It is a call so that the compiler keeps the guess in [`Self::next_where`] as a branch.
+    #[inline(never)]
+    fn jump(&mut self, op: u32) {
+        self.place.op = op;
     }
 
     fn open(&mut self, op: Op) {

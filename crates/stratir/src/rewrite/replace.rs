@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::rewriter::released_definer;
 use super::{InsertPoint, Rewriter};
 use crate::ir::NewOp;
-use crate::ir::unit::NONE;
-use crate::{Build, Op, OpState, Value, Values};
+use crate::ir::unit::{NONE, OpRecord};
+use crate::{Block, Build, Op, OpState, Value, Values};
 
 impl Rewriter<'_> {
     /// Panics unless giving the uses of each of `old`, in order, to the matching value leaves them all unused.
@@ -76,11 +76,15 @@ impl Rewriter<'_> {
 
     #[track_caller]
     pub(crate) fn replace_from(&mut self, op: Op, state: &OpState) -> Op {
-        self.check_result_count(op, state.result_types.len());
-        self.ir.check_targets(op.0.unit(), state);
-        state.check_context(self.ir);
-        if self.can_overwrite(op, state) {
-            return self.overwrite(op, state);
+        let (unit, old) = self.ir.op_record(op);
+        let new = NewOp::of(state, old.location);
+        if new.result_types.len() != old.result_count as usize {
+            self.check_result_count(op, new.result_types.len());
+        }
+        let info = self.ir.check_new_op(unit, &new);
+        // A listener is shown both ops at once.
+        if self.listener.is_none() && can_overwrite(old, &new) && !info.lacks_defaults(new.words) {
+            return self.overwrite(op, &new);
         }
         self.check_contents(op, Some(&state.operands));
         let new = self.before(op).create_from(state);
@@ -89,28 +93,14 @@ impl Rewriter<'_> {
         new
     }
 
-    /// Whether the new op can simply take over the records of the old.
-    #[inline]
-    fn can_overwrite(&self, op: Op, state: &OpState) -> bool {
-        let old = self.ir.op_record(op).1;
-        let is_old_result = |operand: &Value| old.result_values().contains(&(operand.0.index() as usize));
-        // A listener is shown both ops at once.
-        self.listener.is_none()
-            && old.block != NONE
-            && old.region_count == 0
-            && state.region_count == 0
-            && !state.operands.iter().any(is_old_result)
-            && !state.kind.info(self.ir).lacks_defaults(&state.words)
-    }
-
     /// Ends as creating the op, giving it the uses and erasing the old one would, in time that no use adds to.
     #[inline]
     #[track_caller]
-    fn overwrite(&mut self, op: Op, state: &OpState) -> Op {
+    fn overwrite(&mut self, op: Op, with: &NewOp<'_, Value, Block>) -> Op {
         let mut released = SmallVec::<[Op; 2]>::new();
         if self.journal.is_some() {
             for (at, operand) in op.operands(self.ir).enumerate() {
-                if state.operands.get(at) != Some(&operand) {
+                if with.operands.get(at) != Some(&operand) {
                     released.extend(released_definer(self.ir, operand));
                 }
             }
@@ -118,8 +108,8 @@ impl Rewriter<'_> {
         let (index, (context, unit)) = (op.0.index(), self.ir.split_mut(op.0.unit()));
         let old = &unit.ops[index as usize];
         let (location, block, next) = (old.location, old.block, old.next);
-        let is_to_control_flow = old.shapes_control_flow() || !state.successors.is_empty();
-        unit.overwrite_op(context, index, &NewOp::of(state, location));
+        let is_to_control_flow = old.shapes_control_flow() || !with.successors.is_empty();
+        unit.overwrite_op(context, index, with);
         let new = unit.op(index);
         let point = unit.op_if_any(next).map_or_else(|| InsertPoint::End(unit.block(block)), InsertPoint::Before);
         self.restore(Some(point), location);
@@ -133,4 +123,11 @@ impl Rewriter<'_> {
         }
         new
     }
+}
+
+/// Whether the new op can simply take over the records of the old.
+#[inline]
+fn can_overwrite(old: &OpRecord, new: &NewOp<'_, Value, Block>) -> bool {
+    let is_old_result = |operand: &Value| old.result_values().contains(&(operand.0.index() as usize));
+    old.block != NONE && old.region_count == 0 && new.region_count == 0 && !new.operands.iter().any(is_old_result)
 }

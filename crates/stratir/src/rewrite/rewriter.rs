@@ -197,7 +197,6 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub(crate) fn create_from(&mut self, state: &OpState) -> Op {
         let (block, next) = self.place();
-        state.check_context(self.ir);
         let op = self.ir.create_op(block.0.unit(), state, self.location, &[]);
         self.link(op, (block, next));
         op
@@ -223,7 +222,6 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn create_detached<B: Build>(&mut self, builder: B) -> B::Op {
         let state = builder.into_state(self.ir);
-        state.check_context(self.ir);
         let used = state.operands.first().map(|value| value.0).or(state.successors.first().map(|block| block.0));
         let point = self.point.filter(|_| !state.kind.info(self.ir).has(flag::ISOLATED));
         let home =

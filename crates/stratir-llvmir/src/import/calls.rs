@@ -77,6 +77,7 @@ impl<'a> Body<'_, '_, 'a> {
         let (mut site, context) = (self.call_head()?, self.context);
         if let Callee::Intrinsic(name) = site.callee
             && let Some(kind) = name.bytes(context).strip_prefix(b"llvm.dbg.")
+            && matches!(kind, b"declare" | b"value" | b"label" | b"assign" | b"addr" | b"declare_value")
         {
             return self.debug_call(kind).map(|()| None);
         }

@@ -34,7 +34,7 @@ pub(super) fn new_name(name: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether this is a lifetime marker from before LLVM 22, which took a size and any pointer.
 pub(super) fn is_old_lifetime(stem: &[u8], site: &Site<'_>) -> bool {
-    stem.starts_with(b"lifetime.") && site.arguments.len() == 2
+    matches!(stem, b"lifetime.start" | b"lifetime.end") && site.arguments.len() == 2
 }
 
 impl<'a> Body<'_, '_, 'a> {

@@ -84,3 +84,36 @@ func.func @raw(%n: index, %list: !llvm.ptr, %one: i32) {
   }
   return
 }
+
+func.func private @lent(memref<i8> {llvm.nocapture})
+func.func private @fills(%m: memref<i8>, %x: i8) {
+  memref.store %x, %m[] : memref<i8>
+  func.call @lent(%m) : (memref<i8>) -> ()
+  return
+}
+
+// CHECK-LABEL: llvm.func @passed_on
+// CHECK:         llvm.alloca
+// CHECK:       ^bb1
+// CHECK-NOT:     llvm.alloca
+func.func @passed_on(%again: i1, %x: i8) {
+  scf.while : () -> () {
+    %m = memref.alloca() : memref<i8>
+    func.call @fills(%m, %x) : (memref<i8>, i8) -> ()
+    scf.condition(%again)
+  } do {
+    scf.yield
+  }
+  return
+}
+
+// CHECK-LABEL: llvm.func @raw_and_private
+// CHECK:         llvm.intr.stacksave
+// CHECK:         llvm.intr.stackrestore
+func.func @raw_and_private(%n: index, %one: i32) {
+  scf.for %i = %n to %n step %n {
+    %cell = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+    llvm.store %one, %cell : i32, !llvm.ptr
+  }
+  return
+}

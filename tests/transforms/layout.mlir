@@ -97,3 +97,20 @@ module attributes {llvm.target_triple = "i686-linux-gnu"} {
     return %r : i8
   }
 }
+
+// -----
+
+// An empty layout states nothing, so the triple decides.
+module attributes {llvm.data_layout = "", llvm.target_triple = "x86_64-linux-gnu"} {
+  // CHECK-LABEL: llvm.func @at_eight
+  // CHECK-NEXT:    llvm.return %arg0
+  llvm.func @at_eight(%x: i64) -> i64 {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %s = llvm.alloca %one x !llvm.struct<(i32, i64)> : (i32) -> !llvm.ptr
+    %field = llvm.getelementptr %s[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32, i64)>
+    llvm.store %x, %field : i64, !llvm.ptr
+    %bytes = llvm.getelementptr %s[8] : (!llvm.ptr) -> !llvm.ptr, i8
+    %r = llvm.load %bytes : !llvm.ptr -> i64
+    llvm.return %r : i64
+  }
+}

@@ -21,7 +21,8 @@ const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:12
 /// Says that a module is for the host, unless it names a target. Passes can then rely on every size and offset, and so
 /// do more. The results are the same without it.
 pub fn use_host_layout(ir: &mut Ir, module: ModuleOp) {
-    let has = |name| module.attribute(ir, name).is_some();
+    let is_empty = |value: &Attribute| value.cast::<StringAttr>(ir).is_some_and(|text| text.bytes(ir).is_empty());
+    let has = |name| module.attribute(ir, name).is_some_and(|value| !is_empty(&value));
     if has("llvm.data_layout") || has("llvm.target_triple") {
         return;
     }

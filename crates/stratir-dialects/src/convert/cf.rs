@@ -65,8 +65,10 @@ fn lower_branch<T: OpHandle>(rw: &mut Converter<'_>, op: Op, settings: Settings)
 
 fn lower_assert(op: cf::AssertOp, rw: &mut Converter<'_>) -> Rewrite {
     may_branch(rw, op.into())?;
-    let is_free =
-        |name: &str| op.lookup_symbol(rw, StringAttr::new(rw, name)).is_none_or(|old| old.is::<llvm::FuncOp>(rw));
+    let is_free = |name: &str| {
+        op.lookup_symbol(rw, StringAttr::new(rw, name))
+            .is_none_or(|old| old.is::<llvm::FuncOp>(rw) || old.is::<crate::func::FuncOp>(rw))
+    };
     NoMatch::unless(
         ["puts", "fflush", "abort"].into_iter().all(is_free),
         "the name `puts`, `fflush` or `abort` is taken",

@@ -8,6 +8,7 @@ use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
 use super::options::Settings;
+use crate::func;
 use crate::llvm::{self, GepIndex, IntPredicate, Linkage};
 
 /// The values that replace an op's results.
@@ -22,7 +23,10 @@ where
         conversion,
         OpKind::of::<T>(),
         std::any::type_name::<F>(),
-        Box::new(move |rw, op, operands, types| lower(rw, T::from_unchecked(op), operands, types)),
+        Box::new(move |rw, op, operands, types| {
+            let op = op.expect_cast(rw);
+            lower(rw, op, operands, types)
+        }),
     );
 }
 
@@ -273,12 +277,19 @@ pub(super) fn call_library(
         });
         return Ok(rw.call(name, arguments, result).results(rw).to_vec());
     };
-    let function = existing.cast::<llvm::FuncOp>(ir).ok_or("the name of a C function that it needs is taken")?;
-    if function.signature(ir) == signature {
-        return Ok(rw.call(name, arguments, result).results(rw).to_vec());
-    }
-    // The program declared it in its own way, such as `puts` with no result.
-    let address = rw.address_of(name, pointer_type(rw));
+    let address = match (existing.cast::<llvm::FuncOp>(ir), existing.cast::<func::FuncOp>(ir)) {
+        (Some(function), _) if function.signature(ir) == signature => {
+            return Ok(rw.call(name, arguments, result).results(rw).to_vec());
+        }
+        // The program declared it in its own way, such as `puts` with no result.
+        (Some(_), _) => rw.address_of(name, pointer_type(rw)),
+        // A later pass lowers this reference along with the function.
+        (_, Some(function)) => {
+            let reference = rw.result(func::ConstantOp::build(name, function.signature(rw)));
+            rw.value(reference)?
+        }
+        _ => return NoMatch::because("the name of a C function that it needs is taken"),
+    };
     let operands = [address].into_iter().chain(arguments.iter().copied());
     Ok(rw.create(llvm::CallOp::build(operands).result_type(result)).results(rw).to_vec())
 }

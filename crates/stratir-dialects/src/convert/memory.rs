@@ -58,7 +58,7 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) 
 }
 
 fn pointee(rw: &Converter<'_>, pointer: Value) -> Result<Type, NoMatch> {
-    rw.convert_type(memory::PointerType::from_unchecked(pointer.ty(rw)).pointee(rw))
+    rw.convert_type(pointer.ty_as::<memory::PointerType>(rw).pointee(rw))
 }
 
 /// `built` keeps the work linear where parts of the constant are shared.

@@ -83,7 +83,13 @@ impl Job<'_> {
         self.dialects.is_empty() || self.dialects.contains(&dialect)
     }
 
-    fn run(self, rewriter: &mut Rewriter<'_>, root: Op) -> Result<()> {
+    fn run_in_pass(self, context: &mut PassContext<'_>) -> Result<()> {
+        let root = context.op();
+        self.prepare(context, root)?.run_in_pass(context, self.mode)
+    }
+
+    /// Does all that comes before the conversion of `root`, and returns that conversion.
+    fn prepare(self, rewriter: &mut Rewriter<'_>, root: Op) -> Result<Conversion> {
         let ir: &Ir = rewriter;
         let needed = PARTS.iter().map(|part| part.dialect).chain(["llvm"]);
         if let Some(name) = needed.chain(self.dialects.iter().copied()).find(|name| ir.dialect(name).is_none()) {
@@ -93,10 +99,10 @@ impl Job<'_> {
         if self.lowers("scf") || self.lowers("memref") {
             stack::bound(rewriter, root, self.lowers("scf"));
         }
-        for (module, settings) in modules.into_iter().rev() {
+        for &(module, settings) in modules[1..].iter().rev() {
             self.conversion(rewriter, settings).run(rewriter, module, self.mode)?;
         }
-        Ok(())
+        Ok(self.conversion(rewriter, modules[0].1))
     }
 
     /// `root`, and each module inside it whose widths are not those of the one around it. Outer ones come first.
@@ -148,7 +154,9 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     module.ensure_valid(ir)?;
     refuse_kernels(ir, module)?;
-    Job { dialects: &[], options: Options::default(), mode: Mode::Full }.run(&mut Rewriter::new(ir), module)?;
+    let (job, rewriter) =
+        (Job { dialects: &[], options: Options::default(), mode: Mode::Full }, &mut Rewriter::new(ir));
+    job.prepare(rewriter, module)?.run(rewriter, module, job.mode)?;
     module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }
 
@@ -192,8 +200,8 @@ impl Pass for Lowering {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let (root, dialect) = (context.op(), self.part.map(|part| PARTS[part].dialect));
-        Job { dialects: dialect.as_slice(), options: self.options, mode: Mode::Partial }.run(context, root)
+        let dialect = self.part.map(|part| PARTS[part].dialect);
+        Job { dialects: dialect.as_slice(), options: self.options, mode: Mode::Partial }.run_in_pass(context)
     }
 }
 
@@ -216,8 +224,8 @@ impl Pass for FilteredLowering {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let (root, dialects): (_, Vec<_>) = (context.op(), self.dialects.iter().map(String::as_str).collect());
-        Job { dialects: &dialects, options: self.options, mode: Mode::Partial }.run(context, root)
+        let dialects: Vec<_> = self.dialects.iter().map(String::as_str).collect();
+        Job { dialects: &dialects, options: self.options, mode: Mode::Partial }.run_in_pass(context)
     }
 }
 

@@ -136,7 +136,7 @@ fn lower_nest(rw: &mut Converter<'_>, op: Op, ranges: &[[Value; 3]], inits: Vec<
     let (mut loops, mut counters) = (Vec::<scf::ForOp>::new(), Vec::new());
     for range in ranges {
         let state = rw.state::<scf::ForOp>(&[&range[..], &carried[..]].concat()).result_types(types.clone());
-        let new = scf::ForOp::from_unchecked(rw.create(state));
+        let new = rw.create(state).expect_cast::<scf::ForOp>(rw);
         if !loops.is_empty() {
             rw.effect::<scf::YieldOp>(&new.results(rw).to_vec());
         }

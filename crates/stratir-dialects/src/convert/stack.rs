@@ -8,7 +8,10 @@ use hashbrown::{HashMap, HashSet};
 use stratir::prelude::*;
 
 use super::emit::pointer_type;
-use crate::{llvm, memref, scf};
+use crate::{func, llvm, memref, scf};
+
+/// How many uses of one buffer are followed in the functions that it is passed to, before one is taken to keep it.
+const USES_IN_CALLEES: usize = 1024;
 
 /// `is_sequential` says that the trips of parallel loops are about to be put in order, and so can share a place.
 pub(super) fn bound(rewriter: &mut Rewriter<'_>, root: Op, is_sequential: bool) {
@@ -93,7 +96,8 @@ impl Nest {
 impl Plan {
     fn make(ir: &Ir, top: Op, is_sequential: bool) -> Self {
         let mut plan = Self::default();
-        if !top.walk(ir).any(|op| op.is::<memref::AllocaOp>(ir)) {
+        let is_loop = |op: Op| op.is::<scf::ForOp>(ir) || op.is::<scf::WhileOp>(ir) || is_parallel_loop(ir, op);
+        if !top.walk(ir).any(|op| op.is::<memref::AllocaOp>(ir) || is_loop(op)) {
             return plan;
         }
         let mut pending = vec![(top, Surroundings::default())];
@@ -101,7 +105,7 @@ impl Plan {
             if op.is::<memref::AllocaOp>(ir) {
                 plan.place(ir, op, around);
             } else if op.is::<llvm::AllocaOp>(ir) {
-                plan.keeping_pointers.mark(around.any_loop);
+                plan.place_raw(ir, op, around);
             } else if op.region_count(ir) > 0 {
                 let inside = plan.enter(ir, op, around, is_sequential);
                 for region in op.regions(ir) {
@@ -150,16 +154,35 @@ impl Plan {
             self.keeping_buffers.mark(around.while_loop);
         }
     }
+
+    /// An `llvm.alloca` may be freed with its trip only if nothing can tell.
+    fn place_raw(&mut self, ir: &Ir, alloca: Op, around: Surroundings) {
+        if around.any_loop.is_some() && may_be_kept(ir, alloca.result_at(ir, 0)) {
+            self.keeping_pointers.mark(around.any_loop);
+        } else {
+            self.restoring.extend(around.any_loop);
+        }
+    }
 }
 
-/// Whether anything but an access or a view is given the buffer, and so may keep it.
+/// Whether anything but an access or a view is given the buffer, here or in a callee, and so may keep it.
 fn may_be_kept(ir: &Ir, buffer: Value) -> bool {
-    let (mut pending, mut seen) = (vec![buffer], HashSet::new());
-    while let Some(buffer) = pending.pop() {
-        for user in buffer.users(ir) {
-            if let Some(view) = user.interface::<AnyView>(ir) {
+    let (mut pending, mut seen, mut budget) = (vec![(buffer, false)], HashSet::new(), USES_IN_CALLEES);
+    while let Some((buffer, is_in_callee)) = pending.pop() {
+        for used in buffer.uses(ir) {
+            let user = used.op();
+            budget -= usize::from(is_in_callee);
+            if budget == 0 {
+                return true;
+            } else if let Some(view) = user.interface::<AnyView>(ir) {
                 let views = user.results(ir).filter(|&result| view.view_source(ir, result) == Some(buffer));
-                pending.extend(views.filter(|&view| seen.insert(view)));
+                pending.extend(views.filter(|&view| seen.insert(view)).map(|view| (view, is_in_callee)));
+            } else if let Some(call) = user.cast::<func::CallOp>(ir) {
+                match received(ir, call, used.index()) {
+                    Received::As(parameter) => pending.extend(seen.insert(parameter).then_some((parameter, true))),
+                    Received::OnLoan => {}
+                    Received::Unknown => return true,
+                }
             } else if !only_accesses(ir, user, buffer) {
                 return true;
             }
@@ -168,16 +191,34 @@ fn may_be_kept(ir: &Ir, buffer: Value) -> bool {
     false
 }
 
+/// What is known of how a callee takes one argument.
+enum Received {
+    As(Value),
+    /// It promises not to keep it.
+    OnLoan,
+    Unknown,
+}
+
+fn received(ir: &Ir, call: func::CallOp, index: usize) -> Received {
+    let callee = call.lookup_symbol(ir, call.callee(ir)).and_then(|callee| callee.interface::<AnyFunction>(ir));
+    let Some(callee) = callee else { return Received::Unknown };
+    if callee.argument_attributes(ir, index).is_some_and(|attributes| attributes.get(ir, "llvm.nocapture").is_some()) {
+        return Received::OnLoan;
+    }
+    let is_known = callee.can_read_regions(ir) && callee.has_exact_definition(ir);
+    let parameter = is_known.then(|| callee.body(ir).entry(ir)?.arguments(ir).get(index)).flatten();
+    parameter.map_or(Received::Unknown, Received::As)
+}
+
 fn only_accesses(ir: &Ir, user: Op, buffer: Value) -> bool {
-    match user.cast::<memref::StoreOp>(ir) {
-        Some(store) => store.value(ir) != buffer,
+    #[cfg(feature = "vector")]
+    if user.is::<crate::vector::LoadOp>(ir) || user.is::<crate::vector::StoreOp>(ir) {
+        return true;
+    }
+    match user.interface::<AnyPlainAccess>(ir).and_then(|access| access.plain_access(ir)) {
+        Some(access) => access.value() != buffer,
         None => {
-            #[cfg(feature = "vector")]
-            if user.is::<crate::vector::LoadOp>(ir) || user.is::<crate::vector::StoreOp>(ir) {
-                return true;
-            }
-            user.is::<memref::LoadOp>(ir)
-                || user.is::<memref::AtomicRmwOp>(ir)
+            user.is::<memref::AtomicRmwOp>(ir)
                 || user.is::<memref::GenericAtomicRmwOp>(ir)
                 || user.interface::<AnyBorrowsPointers>(ir).is_some()
         }

@@ -42,12 +42,12 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) 
 }
 
 fn is_scalable(context: &Context, ty: Type) -> bool {
-    VectorType::from_unchecked(ty).is_scalable(context)
+    ty.expect_cast::<VectorType>(context).is_scalable(context)
 }
 
 /// The number of elements of a lowered vector, or the least if it is scalable.
 fn least_length(context: &Context, ty: Type) -> Result<i64, NoMatch> {
-    let length = VectorType::from_unchecked(ty).shape(context)[0];
+    let length = ty.expect_cast::<VectorType>(context).shape(context)[0];
     NoMatch::unless(length <= MOST_LANES, "its vector has more than 65536 elements").map(|()| length)
 }
 

@@ -99,6 +99,11 @@ impl Function for FuncOp {
     fn result_types(self, ir: &Ir) -> Vec<Type> {
         self.signature(ir).results(ir).to_vec()
     }
+
+    #[cfg(feature = "llvm")]
+    fn copies_argument(self, ir: &Ir, index: usize) -> bool {
+        crate::llvm::copies_argument(ir, self.into(), index)
+    }
 }
 
 impl Verify for FuncOp {

@@ -29,9 +29,13 @@ impl InlinableCall for InlinedCall {
         preference(self.0.no_inline(ir))
     }
 
-    // Once lowered, a call copies an argument that is marked so, and there is no op here to do that with.
-    fn accepts_body(self, ir: &Ir, _: AnyFunction, callee: AnyFunction) -> bool {
-        let mut attributes = (0..self.0.arguments(ir).len()).filter_map(|index| callee.argument_attributes(ir, index));
-        attributes.all(|attributes| attributes.get(ir, "llvm.byval").is_none())
+    #[cfg_attr(not(feature = "llvm"), expect(unused_variables))]
+    fn accepts_body(self, ir: &Ir, caller: AnyFunction, callee: AnyFunction) -> bool {
+        #[cfg(feature = "llvm")]
+        if !super::for_llvm::may_inline(ir, caller.into(), callee.into()) {
+            return false;
+        }
+        // There is no op here to make the copy with.
+        !(0..self.0.arguments(ir).len()).any(|index| callee.copies_argument(ir, index))
     }
 }

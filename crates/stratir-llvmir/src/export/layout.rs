@@ -10,7 +10,9 @@ const HOST_PARTS: &str = "i64:64-i128:128";
 
 /// The string that LLVM's `target datalayout` takes, or the entry that it has no place for.
 pub(super) fn data_layout(ir: &Ir, module: ModuleOp) -> std::result::Result<String, String> {
-    if let Some(text) = module.attribute_as::<StringAttr>(ir, "llvm.data_layout") {
+    if let Some(text) = module.attribute_as::<StringAttr>(ir, "llvm.data_layout")
+        && !text.bytes(ir).is_empty()
+    {
         return Ok(text.as_str(ir).into());
     }
     let spec = module.attribute_as::<DataLayoutSpecAttr>(ir, "dlti.dl_spec");

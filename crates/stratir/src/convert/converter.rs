@@ -7,17 +7,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::types::{Cache, TypeConverter, Types};
 use crate::builtin::{StringAttr, UnrealizedConversionCastOp};
+use crate::pass::symbols::SymbolRequest;
 use crate::rewrite::{InsertPoint, NoMatch, Rewrite};
-use crate::{Block, Build, Ir, Op, OpKind, OpState, Rewriter, SymbolTable, Type, Value};
+use crate::{Block, Build, Ir, Op, OpKind, OpState, Rewriter, Type, Value};
 
 pub(super) const NO_CONVERSION: &str = "a type has no conversion";
-
-/// A symbol that a pattern asked for. A function cannot add it while others are being converted.
-pub(super) struct Request {
-    pub(super) table: Option<SymbolTable>,
-    pub(super) name: StringAttr,
-    pub(super) create: Box<dyn FnOnce(&mut Rewriter<'_>) + Send>,
-}
 
 /// A [`Rewriter`], to which it dereferences, that also converts types and values.
 #[doc(alias = "ConversionPatternRewriter")]
@@ -31,7 +25,7 @@ pub struct Converter<'a> {
     /// What each block that branches go to took, if converting it changed that.
     pub(super) former_types: HashMap<Block, Vec<Type>>,
     name_count: usize,
-    pub(super) requests: Vec<Request>,
+    pub(super) requests: Vec<SymbolRequest>,
 }
 
 impl<'a> Converter<'a> {
@@ -191,8 +185,7 @@ impl<'a> Converter<'a> {
         name: StringAttr,
         create: impl FnOnce(&mut Rewriter<'_>) + Send + 'static,
     ) {
-        let table = SymbolTable::around(self, user);
-        self.requests.push(Request { table, name, create: Box::new(create) });
+        self.requests.push(SymbolRequest::new(self, user.into(), name, Box::new(create)));
     }
 
     /// A name that is free in the table around `user`. It includes the name of the function that is being converted,

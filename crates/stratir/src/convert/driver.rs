@@ -7,7 +7,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::casts::{left_over, reconcile};
 use super::converter::NO_CONVERSION;
-use super::converter::Request;
 use super::edges::cast_passed_values;
 use super::retype::{is_retyped, retype};
 use super::target::Rule;
@@ -16,8 +15,9 @@ use crate::Type;
 use crate::builtin::UnrealizedConversionCastOp;
 use crate::interfaces::AnyFunction;
 use crate::ir::unit::NONE;
-use crate::pass::functions_in;
-use crate::rewrite::{InsertPoint, Rewrite, Trace};
+use crate::pass::symbols::{SymbolRequest, create_symbols};
+use crate::pass::{PassContext, functions_in};
+use crate::rewrite::{Rewrite, Trace};
 use crate::{Context, Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 
 /// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
@@ -103,23 +103,23 @@ impl Conversion {
     /// After an error the IR is partly converted, and may not be valid. The rewriter's listener hears of nothing.
     pub fn run(&self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, mode: Mode) -> Result<()> {
         let (root, ir) = (root.into(), &mut *rewriter.ir);
-        let requests = Driver::new(self, ir, mode).convert_unit(ir, root)?;
-        let (mut rewriter, mut starts) = (Rewriter::new(ir), HashMap::new());
-        for Request { table, name, create } in requests {
-            if table.is_some_and(|table| table.lookup(&rewriter, name).is_some()) {
-                continue;
-            }
-            let table = table.map(|table| table.op()).filter(|&table| root.contains(&rewriter, table));
-            let Some(block) = table.and_then(|table| table.region_at(&rewriter, 0).entry(&rewriter)) else {
-                let name = name.as_str(&rewriter);
-                return Err(
-                    root.error(&rewriter, format_args!("needs the symbol `{name}`, so convert its module instead"))
-                );
-            };
-            let first = *starts.entry(block).or_insert_with(|| block.first_op(&rewriter));
-            create(rewriter.set_insertion_point(first.map_or(InsertPoint::End(block), InsertPoint::Before)));
-        }
+        let left = self.convert(ir, root, mode)?;
+        left.first().map_or(Ok(()), |request| Err(request.refusal(ir, root, "convert its module instead")))
+    }
+
+    /// As [`Self::run`], on the op of a pass. If that is a function, the symbols that patterns ask for are made as for
+    /// [`PassContext::require_symbol`].
+    pub fn run_in_pass(&self, context: &mut PassContext<'_>, mode: Mode) -> Result<()> {
+        let root = context.op();
+        let left = self.convert(context.ir, root, mode)?;
+        context.requests.extend(left);
         Ok(())
+    }
+
+    /// Returns the requests for symbols outside `root`.
+    fn convert(&self, ir: &mut Ir, root: Op, mode: Mode) -> Result<Vec<SymbolRequest>> {
+        let requests = Driver::new(self, ir, mode).convert_unit(ir, root)?;
+        Ok(create_symbols(ir, root, requests))
     }
 }
 
@@ -158,7 +158,7 @@ impl<'a> Driver<'a> {
         self.treatments.get(kind.word() as usize).map_or_else(find, |known| *known.get_or_init(find))
     }
 
-    fn convert_unit(&self, ir: &mut Ir, unit: Op) -> Result<Vec<Request>> {
+    fn convert_unit(&self, ir: &mut Ir, unit: Op) -> Result<Vec<SymbolRequest>> {
         let mut converter = Converter::new(ir, &self.conversion.types, unit);
         let mut casts = self.apply_patterns(&mut converter, unit)?;
         if cast_passed_values(&mut converter, unit)? {

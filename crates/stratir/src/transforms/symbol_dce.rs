@@ -66,7 +66,8 @@ fn link_group(ir: &Ir, op: Op) -> Option<SymbolRefAttr> {
 
 fn may_go(ir: &Ir, op: Op, scope: Scope) -> bool {
     if let Some(symbol) = op.interface::<AnyLinkable>(ir) {
-        return symbol.discardable(ir) && op.is_unused(ir);
+        let is_hidden = scope.is_hidden && op.symbol_visibility(ir) == Visibility::Nested;
+        return (is_hidden || symbol.discardable(ir)) && op.is_unused(ir);
     }
     let is_symbol = (op.has(ir, flag::SYMBOL) || op.has(ir, flag::SYMBOL_TABLE)) && op.symbol_name(ir).is_some();
     is_symbol

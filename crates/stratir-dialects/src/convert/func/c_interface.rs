@@ -28,8 +28,15 @@ pub(super) fn add(
     let builder = llvm::FuncOp::build(name, signature(rw, returned, inputs.clone(), false)?)
         .arg_attrs(attributes(rw, convention, argument_attributes, stored.is_some()))
         .res_attrs(function.res_attrs(rw).filter(|_| stored.is_none()));
+    // Each object that has a copy of the function has one of its interface, and C may call any.
+    let linkage = match function.linkage(rw) {
+        _ if function.body(rw).is_empty(rw) => Linkage::External,
+        Linkage::Linkonce | Linkage::Weak => Linkage::Weak,
+        Linkage::LinkonceOdr | Linkage::WeakOdr => Linkage::WeakOdr,
+        _ => Linkage::External,
+    };
     rw.set_insertion_point(InsertPoint::After(function.into()));
-    let interface = rw.create(builder);
+    let interface = rw.create(builder.linkage(linkage));
     let results = if function.body(rw).is_empty(rw) {
         call_interface(rw, function, interface, convention, stored)
     } else {

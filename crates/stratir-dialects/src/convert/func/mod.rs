@@ -3,7 +3,7 @@
 mod c_interface;
 mod passing;
 
-use stratir::builtin::{IntegerAttr, StringAttr};
+use stratir::builtin::{IntegerAttr, MemRefType, StringAttr, UnrankedMemRefType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
@@ -59,8 +59,12 @@ fn is_variadic(ir: &Ir, function: Op) -> bool {
 }
 
 fn may_free(ir: &Ir, function: func::FuncOp) -> bool {
-    let frees = |op: Op| {
-        op.is::<memref::DeallocOp>(ir) || op.is::<memref::ReallocOp>(ir) || op.interface::<AnyCall>(ir).is_some()
+    // A callee can free only what it is given, or what was stored for it.
+    let is_memref = |ty: Type| ty.is::<MemRefType>(ir) || ty.is::<UnrankedMemRefType>(ir);
+    let frees = |op: Op| match op.cast::<memref::StoreOp>(ir) {
+        Some(store) => is_memref(store.value(ir).ty(ir)),
+        None if op.is::<memref::DeallocOp>(ir) || op.is::<memref::ReallocOp>(ir) => true,
+        None => op.effects(ir).is_none() && op.region_count(ir) == 0 && op.operands(ir).types().any(is_memref),
     };
     function.attribute(ir, "arg_attrs").is_some() && function.walk(ir).any(frees)
 }
@@ -107,7 +111,7 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
     let argument_attributes = op.attribute(rw, "arg_attrs");
     // The old one leaves first, so that its name is never in the table twice.
     rw.detach(op);
-    let new = llvm::FuncOp::from_unchecked(rw.create(state));
+    let new = rw.create(state).expect_cast::<llvm::FuncOp>(rw);
     rw.swap_regions(op, new);
     rw.erase(op);
 

@@ -113,11 +113,12 @@ impl Passed {
     /// The attributes of each passed value. Those of a memref go to the pointer to its elements. LLVM's own say
     /// something else, or nothing, of a descriptor.
     fn attributes(&self, rw: &Converter<'_>, own: Attribute, may_free: bool) -> Vec<Attribute> {
-        let reaches_elements = self.original.is::<MemRefType>(rw) && !matches!(self.form, Form::Itself);
+        let reaches_elements = self.original.is::<MemRefType>(rw) && self.is_split();
         let applies = |name: &str| match name {
             _ if self.descriptor(rw).is_none() || !name.starts_with("llvm.") => true,
+            _ if matches!(self.form, Form::Pointer(..)) => true,
             // A buffer is freed through its other pointer, which would break the promise.
-            "llvm.noalias" if may_free && self.is_split() => false,
+            "llvm.noalias" if may_free => false,
             _ => reaches_elements && POINTER_FACTS.contains(&name),
         };
         let own = rewritten(rw, own, applies);

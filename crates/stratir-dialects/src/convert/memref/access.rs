@@ -50,7 +50,7 @@ fn copy(rw: &mut Converter<'_>, op: memref::CopyOp, operands: &[Value], settings
     let (source, target) =
         (Descriptor::new(rw, op.source(rw), operands[0])?, Descriptor::new(rw, op.target(rw), operands[1])?);
     let is_dense = |original: Value, memref| {
-        stratir::builtin::MemRefType::from_unchecked(original.ty(rw)).layout(rw).is_none() || is_contiguous(memref)
+        original.ty_as::<stratir::builtin::MemRefType>(rw).layout(rw).is_none() || is_contiguous(memref)
     };
     if is_dense(op.source(rw), &source) && is_dense(op.target(rw), &target) {
         let sizes = source.sizes(rw);

@@ -19,7 +19,7 @@ pub(super) fn add(conversion: &mut Conversion) {
         })
     });
     rule(conversion, |rw, op: memref::GetGlobalOp, _, types| {
-        let pointer = llvm::StructType::from_unchecked(types[0]).fields(rw)[0];
+        let pointer = types[0].expect_cast::<llvm::StructType>(rw).fields(rw)[0];
         allocate(rw, op.into(), &[], |rw, _, _| Ok([rw.address_of(op.global(rw), pointer); 2]))
     });
     conversion.add(lower_global).add(lower_scope);
@@ -36,12 +36,12 @@ pub(super) fn allocate(
     dynamic_sizes: &[Value],
     place: impl FnOnce(&mut Converter<'_>, Type, Number) -> Result<[Value; 2], NoMatch>,
 ) -> Lowered {
-    let memref = MemRefType::from_unchecked(op.result_at(rw, 0).ty(rw));
+    let memref = op.result_at(rw, 0).ty_as::<MemRefType>(rw);
     NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
     let (ty, element) = (rw.convert_type(memref.into())?, rw.convert_type(memref.element_type(rw))?);
     let sizes = Number::mixed(memref.shape(rw), &mut dynamic_sizes.iter().copied());
     let (strides, count) = dense_strides(rw, &sizes, Number::Known(1));
-    let pointer = llvm::StructType::from_unchecked(ty).fields(rw)[0];
+    let pointer = ty.expect_cast::<llvm::StructType>(rw).fields(rw)[0];
     let pointers = place(rw, element, count)?.map(|value| in_space(rw, value, pointer));
     Ok(vec![pack(rw, ty, pointers, Number::Known(0), [&sizes, &strides])])
 }
@@ -49,7 +49,7 @@ pub(super) fn allocate(
 fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
     NoMatch::unless(llvm::is_in_module(op.into(), rw), "it is not directly inside a module")?;
     let original: Type = op.memref_type(rw);
-    let (memref, initial) = (MemRefType::from_unchecked(original), op.initial_value(rw));
+    let (memref, initial) = (original.expect_cast::<MemRefType>(rw), op.initial_value(rw));
     NoMatch::unless(memref.layout(rw).is_none(), "its layout is not the identity")?;
     let space = address_space(rw, memref.memory_space(rw)).ok_or("its memory space is not one that LLVM has")?;
     let element = rw.convert_type(memref.element_type(rw))?;

@@ -166,7 +166,7 @@ impl Descriptor {
 
     /// The allocated (0) or aligned (1) pointer.
     pub(super) fn pointer(&self, rw: &mut Converter<'_>, field: i64) -> Value {
-        rw.extract(self.value, &[field], llvm::StructType::from_unchecked(self.value.ty(rw)).fields(rw)[0])
+        rw.extract(self.value, &[field], self.value.ty_as::<llvm::StructType>(rw).fields(rw)[0])
     }
 
     pub(super) fn pointers(&self, rw: &mut Converter<'_>) -> [Value; 2] {

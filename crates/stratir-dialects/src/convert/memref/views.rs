@@ -95,7 +95,7 @@ fn cast_space(rw: &mut Converter<'_>, op: memref::MemorySpaceCastOp, operands: &
     if operands[0].ty(rw) == types[0] {
         return Ok(operands.to_vec());
     }
-    let pointer = llvm::StructType::from_unchecked(types[0]).fields(rw)[0];
+    let pointer = types[0].expect_cast::<llvm::StructType>(rw).fields(rw)[0];
     let pointers = source.pointers(rw).map(|old| rw.emit::<llvm::AddrSpaceCastOp>(&[old], pointer));
     let (offset, sizes, strides) = (source.offset(rw), source.sizes(rw), source.strides(rw));
     Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
@@ -119,7 +119,7 @@ fn subview(rw: &mut Converter<'_>, op: memref::SubViewOp, operands: &[Value], ty
     let lists = [op.static_offsets(rw), op.static_sizes(rw), op.static_strides(rw)];
     let ([offsets, sizes, steps], source) =
         (window(&lists, operands), Descriptor::new(rw, op.source(rw), operands[0])?);
-    let result = MemRefType::from_unchecked(op.result(rw).ty(rw));
+    let result = op.result(rw).ty_as::<MemRefType>(rw);
     let layout = Strides::of(rw, result).ok_or("its result is not strided")?;
     let kept = op.kept_dimensions(rw).ok_or("its result is not that part of its source")?;
     let (pointers, old_strides) = (source.pointers(rw), source.strides(rw));
@@ -135,7 +135,7 @@ fn subview(rw: &mut Converter<'_>, op: memref::SubViewOp, operands: &[Value], ty
 
 fn view(rw: &mut Converter<'_>, op: memref::ViewOp, operands: &[Value], types: &[Type]) -> Lowered {
     let source = Descriptor::new(rw, op.source(rw), operands[0])?;
-    let shape = MemRefType::from_unchecked(op.result(rw).ty(rw)).shape(rw);
+    let shape = op.result(rw).ty_as::<MemRefType>(rw).shape(rw);
     let sizes = Number::mixed(shape, &mut operands[2..].iter().copied());
     let (pointers, strides) =
         ([source.pointer(rw, 0), source.address(rw, &operands[1..2])], dense_strides(rw, &sizes, Number::Known(1)).0);
@@ -164,8 +164,7 @@ fn expand(rw: &mut Converter<'_>, op: memref::ExpandShapeOp, operands: &[Value],
 
 fn collapse(rw: &mut Converter<'_>, op: memref::CollapseShapeOp, operands: &[Value], types: &[Type]) -> Lowered {
     let source = Descriptor::new(rw, op.source(rw), operands[0])?;
-    let layout =
-        Strides::of(rw, MemRefType::from_unchecked(op.result(rw).ty(rw))).ok_or("its result is not strided")?;
+    let layout = Strides::of(rw, op.result(rw).ty_as::<MemRefType>(rw)).ok_or("its result is not strided")?;
     let (pointers, offset, old_sizes, old_strides) =
         (source.pointers(rw), source.offset(rw), source.sizes(rw), source.strides(rw));
     let (mut sizes, mut strides) = (Vec::new(), Vec::new());

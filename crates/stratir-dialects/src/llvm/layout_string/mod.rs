@@ -23,6 +23,8 @@ impl LayoutSource for StringReader {
     fn read_layout(self, context: &Context, attribute: NamedAttribute, rules: &mut LayoutRules) {
         if attribute.name().as_str(context) == ATTRIBUTE
             && let Some(text) = attribute.value().cast::<StringAttr>(context)
+            // LLVM takes an empty one for none, and goes by the triple.
+            && !text.bytes(context).is_empty()
         {
             rules.reset();
             // The verifier reports an invalid string.

@@ -150,6 +150,13 @@ impl FuncOp {
     }
 }
 
+/// Whether the attributes of a function's argument say that the body gets a copy of what it points to.
+pub(crate) fn copies_argument(ir: &Ir, function: Op, index: usize) -> bool {
+    let attributes = function.interface::<AnyFunction>(ir).and_then(|function| function.argument_attributes(ir, index));
+    let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
+    attributes.is_some_and(|attributes| names.iter().any(|name| attributes.get(ir, name).is_some()))
+}
+
 impl Function for FuncOp {
     fn argument_types(self, ir: &Ir) -> Vec<Type> {
         self.signature(ir).parameters(ir).to_vec()
@@ -160,9 +167,7 @@ impl Function for FuncOp {
     }
 
     fn copies_argument(self, ir: &Ir, index: usize) -> bool {
-        let attributes = self.interface::<AnyFunction>(ir).and_then(|function| function.argument_attributes(ir, index));
-        let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
-        attributes.is_some_and(|attributes| names.iter().any(|name| attributes.get(ir, name).is_some()))
+        copies_argument(ir, self.into(), index)
     }
 
     fn narrowed_type(self, ir: &Ir, arguments: &[Type], results: &[Type]) -> Option<Type> {

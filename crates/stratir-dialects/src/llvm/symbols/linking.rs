@@ -10,6 +10,31 @@ use super::{AliasOp, FuncOp, GlobalOp, IFuncOp, ModuleFlagsOp};
 use crate::llvm::passthrough::passes_through;
 use crate::llvm::{CallingConvention, Linkage, ModuleFlagAttr, Visibility};
 
+/// What may run in place of a symbol's definition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replacement {
+    Never,
+    /// One from the same source, which may have been optimised differently.
+    ByEquivalent,
+    ByAnything,
+}
+
+#[cfg(feature = "func")]
+impl Replacement {
+    /// That of the `llvm.func` which a function of another dialect becomes.
+    pub(crate) fn once_lowered(ir: &Ir, function: Op) -> Self {
+        use stratir::define::PropertyKind;
+        let linkage = ["llvm.linkage", "linkage"].iter().find_map(|name| function.attribute(ir, name));
+        let linkage = linkage.filter(|&linkage| Linkage::accepts(linkage, ir));
+        let facts = Facts {
+            linkage: linkage.map_or(Linkage::External, |linkage| Linkage::decode(linkage, ir)),
+            dso_local: function.attribute(ir, "dso_local").is_some(),
+            ..Facts::of_passthrough(ir, function)
+        };
+        facts.replacement(function, ir)
+    }
+}
+
 #[derive(Default)]
 struct Facts {
     linkage: Linkage,
@@ -27,12 +52,30 @@ struct Facts {
 }
 
 impl Facts {
+    fn of_passthrough(ir: &Ir, function: Op) -> Self {
+        Self {
+            set_at_load: passes_through(ir, function, &["loader-replaceable"]),
+            is_opaque: passes_through(ir, function, &["naked", "nobuiltin"]),
+            ..Self::default()
+        }
+    }
+
     fn is_local(&self, op: Op, ir: &Ir) -> bool {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
             || self.linkage != Linkage::Appending && op.symbol_visibility(ir) == stratir::Visibility::Private
     }
 
-    /// Whether the program may end up with a definition that does something else.
+    fn replacement(&self, op: Op, ir: &Ir) -> Replacement {
+        let is_only_copy = matches!(self.linkage, Linkage::External | Linkage::Internal | Linkage::Private);
+        if self.is_interposable(op, ir) {
+            Replacement::ByAnything
+        } else if is_only_copy && !self.is_opaque {
+            Replacement::Never
+        } else {
+            Replacement::ByEquivalent
+        }
+    }
+
     fn is_interposable(&self, op: Op, ir: &Ir) -> bool {
         let binds_locally = self.dso_local || self.visibility != Visibility::Default;
         match self.linkage {
@@ -80,10 +123,7 @@ macro_rules! linkable {
             }
 
             fn exact(self, ir: &Ir) -> bool {
-                let facts = Self::FACTS(self.0, ir);
-                matches!(facts.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
-                    && !facts.is_opaque
-                    && !facts.is_interposable(self.0.into(), ir)
+                Self::FACTS(self.0, ir).replacement(self.0.into(), ir) == Replacement::Never
             }
 
             fn interchangeable(self, ir: &Ir) -> bool {
@@ -112,8 +152,7 @@ linkable!(LinkedFunction, FuncOp, |op, ir| Facts {
     is_reached_otherwise: op.section(ir).is_some() || is_kernel(op, ir),
     dso_local: op.dso_local(ir),
     visibility: op.visibility(ir),
-    set_at_load: passes_through(ir, op, &["loader-replaceable"]),
-    is_opaque: passes_through(ir, op, &["naked", "nobuiltin"]),
+    ..Facts::of_passthrough(ir, op.into())
 });
 linkable!(LinkedGlobal, GlobalOp, |op, ir| Facts {
     linkage: op.linkage(ir),

@@ -19,8 +19,8 @@ plain_pass! {
     /// of a vector. A float narrower than `f32` is extended for the call.
     ///
     /// It leaves the ops that no portable C function computes: those on tensors, scalable vectors, `f80` or `f128`, and
-    /// `fma` on a narrow type other than `f16`. On a module it declares the functions; on a function, they must be there,
-    /// marked `llvm.readnone`.
+    /// `fma` on a narrow type other than `f16`. It declares the functions. Nested on a function it cannot see whether another
+    /// has a body, so one that is already there must be marked `llvm.readnone`.
     MathToLibm = "convert-math-to-libm", convert
 }
 
@@ -63,7 +63,7 @@ fn convert(context: &mut PassContext<'_>) -> Result<()> {
     conversion.target().legal_dialect_if(math::Math::NAME, move |ir, op| {
         functions.iter().all(|function| function.0 != op.kind(ir)) || called_format(op, ir).is_none()
     });
-    conversion.run(context, root, Mode::Partial)
+    conversion.run_in_pass(context, Mode::Partial)
 }
 
 /// The format in which the C library is to compute `op`, if it can.

@@ -8,9 +8,13 @@ func.func @first(%data: memref<?xf32>) {
   return
 }
 
-// CHECK: func.func private @outside(i32) attributes {llvm.emit_c_interface}
-// LLVM: declare void @_mlir_ciface_outside(i32)
-func.func private @outside(i32)
+// CHECK: func.func private @outside(memref<f32>) attributes {llvm.emit_c_interface}
+// LLVM: declare void @_mlir_ciface_outside(ptr)
+func.func private @outside(memref<f32>)
+
+// CHECK: func.func private @abs(i32) -> i32{{$}}
+// LLVM: declare i32 @abs(i32)
+func.func private @abs(i32) -> i32
 
 // CHECK: llvm.func @lowered(){{$}}
 llvm.func @lowered()

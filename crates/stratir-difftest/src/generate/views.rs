@@ -213,6 +213,8 @@ impl Generator {
                 true => &["addf", "mulf", "maximumf", "minimumf", "assign"][..],
                 false => &["addi", "muli", "andi", "ori", "xori", "maxs", "maxu", "mins", "minu", "assign"],
             });
+            // MLIR does not lower products.
+            let kind = if self.is_portable && kind.starts_with("mul") { "assign" } else { kind };
             let op = format!("memref.atomic_rmw {kind} {value}, {address}[{indices}] : ({ty}, {buffer}) -> {ty}");
             self.start(std::slice::from_ref(ty), op)
         };

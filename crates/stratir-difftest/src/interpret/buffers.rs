@@ -24,14 +24,10 @@ impl Memory {
         element.ok_or(Stop::Undefined("a view reaches past its buffer"))
     }
 
-    /// The element of a memref at some indices. `skipped` is added to the last.
+    /// The element of a memref at some indices, or the one that is `skipped` further on in its buffer.
     pub(super) fn element(&mut self, memref: &Datum, indices: &[Datum], skipped: usize) -> Run<&mut Datum> {
         let Datum::View(view) = memref else { return Err(Stop::Undefined("a memref is poison")) };
-        let mut indices = numbers(indices)?;
-        if let Some(last) = indices.last_mut() {
-            *last += skipped as i64;
-        }
-        self.at(view, view.position(&indices)?)
+        self.at(view, view.position(&numbers(indices)?)? + skipped as i64)
     }
 
     fn contents(&mut self, view: &View) -> Run<Vec<Datum>> {

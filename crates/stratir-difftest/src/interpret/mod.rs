@@ -166,6 +166,11 @@ impl Machine<'_> {
                 inputs = self.region(op.region_at(ir, 1), passed, frame)?;
             },
             "llvm.mlir.addressof" => Ok(vec![self.memory.global(self.referenced(op, "global_name")?, ir)?]),
+            "llvm.intr.stacksave" => Ok(vec![Datum::Int(self.memory.mark() as u128)]),
+            "llvm.intr.stackrestore" => {
+                self.memory.release(decider(&inputs[0])? as usize);
+                Ok(Vec::new())
+            }
             "scf.parallel" | "scf.forall" => self.parallel_loop(op, &inputs, frame),
             "memref.generic_atomic_rmw" => {
                 let old = self.memory.element(&inputs[0], &inputs[1..], 0)?.clone();

@@ -107,8 +107,8 @@ impl<'a> Reader<'a> {
     /// Reads ops up to `limit`. Ops that share values or blocks with others outside the chunk are left to the
     /// sequential parser.
     fn chunk(&mut self, limit: usize) -> Option<Chunk> {
-        let (region, block) = self.top_block();
-        let read = self.in_region(region, |reader| {
+        let (_, block) = self.top_block();
+        let read = self.in_region(|reader| {
             while reader.parser.at < limit && !matches!(reader.parser.peek(), b'}' | b'^' | b'#' | b'!' | b'{' | b'%') {
                 reader.op(block)?;
             }

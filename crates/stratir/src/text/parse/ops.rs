@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn file(&mut self) -> Result<ModuleOp> {
         let (region, block) = self.top_block();
-        self.in_region(region, |reader| reader.top_level(block))?;
+        self.in_region(|reader| reader.top_level(block))?;
         self.check_all_defined()?;
         self.resolve_pending_locations()?;
         let (state, region) = (OpState::new(&self.ir, OpKind::of::<ModuleOp>()), self.ir.unit(ROOT).region(region));

@@ -1,12 +1,11 @@
 //! The names of values and blocks, and the regions in which they are visible.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use hashbrown::hash_map::Entry;
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table};
+use hashbrown::HashMap;
 
 use super::Reader;
+use super::name_table::{Name, NameTable};
 use super::templates::Mention;
 use crate::ir::unit::NONE;
 use crate::limits::{MAX_NESTING, MAX_PER_FUNCTION};
@@ -55,92 +54,12 @@ impl RegionArgument {
     }
 }
 
-/// The name of a value or block. Most are short, and are hashed and compared as one number.
-#[derive(Clone, Copy, Eq)]
-struct Name<'a> {
-    head: u64,
-    text: &'a str,
-}
-
-impl<'a> Name<'a> {
-    const HEAD: usize = size_of::<u64>();
-
-    #[inline]
-    fn new(source: &'a str, range: Range<usize>) -> Self {
-        let (rest, text) = (&source.as_bytes()[range.start..], &source[range]);
-        let window =
-            rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
-        Self { head: u64::from_le_bytes(window) & u64::MAX >> (8 * Self::HEAD.saturating_sub(text.len())), text }
-    }
-
-    #[inline]
-    fn tail(&self) -> Option<&'a [u8]> {
-        self.text.as_bytes().get(Self::HEAD..)
-    }
-}
-
-impl PartialEq for Name<'_> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.head == other.head && self.tail() == other.tail()
-    }
-}
-
-impl Hash for Name<'_> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.head);
-        self.tail().into_iter().for_each(|tail| state.write(tail));
-    }
-}
-
 /// The consecutive values that one name stands for.
 #[derive(Clone, Copy)]
 struct Binding {
     first: u32,
     count: u32,
     start: usize,
-}
-
-/// The names of values. The table holds only positions, so that it fits a cache even with a million of them.
-#[derive(Default)]
-struct Bindings<'a> {
-    oldest_first: Vec<(Name<'a>, Binding)>,
-    positions: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-impl<'a> Bindings<'a> {
-    #[inline]
-    fn get(&self, name: Name<'_>) -> Option<&Binding> {
-        let at = self.positions.find(self.hasher.hash_one(name), |&at| self.oldest_first[at as usize].0 == name)?;
-        Some(&self.oldest_first[*at as usize].1)
-    }
-
-    /// Returns the earlier binding instead, if the name is taken.
-    #[inline]
-    fn insert(&mut self, name: Name<'a>, binding: Binding) -> Option<Binding> {
-        let Self { oldest_first, positions, hasher } = self;
-        let name_at = |at: &u32| oldest_first[*at as usize].0;
-        match positions.entry(hasher.hash_one(name), |at| name_at(at) == name, |at| hasher.hash_one(name_at(at))) {
-            hash_table::Entry::Occupied(taken) => return Some(oldest_first[*taken.get() as usize].1),
-            hash_table::Entry::Vacant(free) => free.insert(oldest_first.len() as u32),
-        };
-        oldest_first.push((name, binding));
-        None
-    }
-
-    /// Forgets all but the oldest `count`.
-    fn truncate(&mut self, count: usize) {
-        // Clearing costs time in the table's size, which a large function may have left far above its length.
-        if count == 0 && self.positions.capacity() <= 64 * self.positions.len() {
-            self.positions.clear();
-            return self.oldest_first.clear();
-        }
-        for ((name, _), position) in self.oldest_first.drain(count..).zip(count as u32..) {
-            _ = self.positions.find_entry(self.hasher.hash_one(name), |&at| at == position).map(|entry| entry.remove());
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -154,19 +73,19 @@ pub(super) struct Label {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub(super) unit: u32,
-    values: Bindings<'a>,
+    values: NameTable<'a, Binding>,
     /// For each name that was used before its definition: its stand-in values by result number, with their first use.
     awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
-    /// By region and name.
-    labels: HashMap<(u32, Name<'a>), Label>,
-    labelled: Vec<Name<'a>>,
-    region: u32,
+    /// Those of the current region.
+    labels: NameTable<'a, Label>,
+    /// Empty tables, kept for their memory.
+    spare_labels: Vec<NameTable<'a, Label>>,
     region_start: usize,
 }
 
 impl Scope<'_> {
     pub(super) fn has_no_values(&self) -> bool {
-        self.values.oldest_first.is_empty() && self.awaited.is_empty()
+        self.values.entries().is_empty() && self.awaited.is_empty()
     }
 }
 
@@ -236,7 +155,9 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: u32, count: u32) -> Result<()> {
         let key @ Name { text, .. } = self.key_of(name);
-        if let Some(taken) = self.scope.values.insert(key, Binding { first, count, start: name.start }) {
+        let known = self.scope.values.entries().len();
+        let taken = *self.scope.values.get_or_insert_with(key, || Binding { first, count, start: name.start });
+        if self.scope.values.entries().len() == known {
             let (parser, earlier) = (&self.parser, taken.start);
             let error = parser.error_at(name.start, format_args!("`{text}` is defined twice"));
             return Err(error.with_note(parser.context, parser.location_at(earlier), "it was first defined here"));
@@ -287,7 +208,7 @@ impl<'a> Reader<'a> {
                 .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above")));
         }
         let hint = if name.len() > 4 {
-            did_you_mean(name, self.scope.values.oldest_first.iter().map(|known| known.0.text))
+            did_you_mean(name, self.scope.values.entries().iter().map(|known| known.0.text))
         } else {
             String::new()
         };
@@ -307,17 +228,12 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn label_at(&mut self, range: Range<usize>) -> &mut Label {
         let (start, name) = (range.start, Name::new(self.parser.source, range));
-        match self.scope.labels.entry((self.scope.region, name)) {
-            Entry::Occupied(label) => label.into_mut(),
-            Entry::Vacant(label) => {
-                self.scope.labelled.push(name);
-                label.insert(Label {
-                    block: self.ir.unit_mut(self.scope.unit).allocate_block(),
-                    is_defined: false,
-                    start,
-                })
-            }
-        }
+        let (ir, unit) = (&mut self.ir, self.scope.unit);
+        self.scope.labels.get_or_insert_with(name, || Label {
+            block: ir.unit_mut(unit).allocate_block(),
+            is_defined: false,
+            start,
+        })
     }
 
     pub(super) fn successor(&mut self) -> Result<Block> {
@@ -380,7 +296,7 @@ impl<'a> Reader<'a> {
         self.parser.descend()?;
         self.region_depth += 1;
         let region = self.ir.unit_mut(self.scope.unit).allocate_region();
-        self.in_region(region, |reader| with_stack(|| reader.blocks(region, arguments, holds_symbols)))?;
+        self.in_region(|reader| with_stack(|| reader.blocks(region, arguments, holds_symbols)))?;
         self.region_depth -= 1;
         self.parser.ascend();
         self.parser.expect("}")?;
@@ -388,24 +304,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `read`, and then forgets the names that it defined.
-    pub(super) fn in_region(&mut self, region: u32, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (values, labels, outer) = (
-            self.scope.values.oldest_first.len(),
-            self.scope.labelled.len(),
-            std::mem::replace(&mut self.scope.region, region),
-        );
+    pub(super) fn in_region(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (values, no_labels) =
+            (self.scope.values.entries().len(), self.scope.spare_labels.pop().unwrap_or_default());
+        let outer_labels = std::mem::replace(&mut self.scope.labels, no_labels);
         let outer_start = std::mem::replace(&mut self.scope.region_start, self.parser.at);
         read(self)?;
-        let scope = &mut self.scope;
-        for name in scope.labelled.drain(labels..) {
-            if let Some(label) = scope.labels.remove(&(region, name)).filter(|label| !label.is_defined) {
-                return Err(self
-                    .parser
-                    .error_at(label.start, format_args!("the block `{}` is not defined in this region", name.text)));
-            }
+        let mut labels = std::mem::replace(&mut self.scope.labels, outer_labels);
+        if let Some((name, label)) = labels.entries().iter().find(|(_, label)| !label.is_defined) {
+            let message = format!("the block `{}` is not defined in this region", name.text);
+            return Err(self.parser.error_at(label.start, message));
         }
-        scope.values.truncate(values);
-        (scope.region, scope.region_start) = (outer, outer_start);
+        labels.truncate(0);
+        self.scope.spare_labels.push(labels);
+        self.scope.values.truncate(values);
+        self.scope.region_start = outer_start;
         Ok(())
     }
 

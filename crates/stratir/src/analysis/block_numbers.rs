@@ -17,22 +17,16 @@ pub(super) enum BlockNumbers {
 }
 
 impl BlockNumbers {
-    pub(super) fn new(ir: &Ir, region: Region) -> Self {
+    /// Also returns how many blocks the region has.
+    pub(super) fn new(ir: &Ir, region: Region) -> (Self, usize) {
         let indices = ir.region_record(region).0.blocks_of(region.0.index());
         let (count, first, last) =
             indices.fold((0, NONE, 0), |(count, first, last), index| (count + 1, first.min(index), last.max(index)));
-        match (last + 1).saturating_sub(first) as usize {
+        let numbers = match (last + 1).saturating_sub(first) as usize {
             span if span <= 8 * count + 16 => Self::Dense { first, entries: vec![None; span] },
             _ => Self::Scattered(HashMap::with_capacity(count)),
-        }
-    }
-
-    /// At least the number of the region's blocks.
-    pub(super) fn capacity(&self) -> usize {
-        match self {
-            Self::Dense { entries, .. } => entries.len(),
-            Self::Scattered(numbers) => numbers.capacity(),
-        }
+        };
+        (numbers, count)
     }
 
     #[inline]

@@ -13,6 +13,8 @@ pub struct DominatorTree {
     positions: BlockNumbers,
     /// In pre-order of the tree. Children are in reverse post-order of the graph.
     nodes: Vec<Node>,
+    /// How many blocks the region has, reachable or not.
+    block_count: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +29,7 @@ struct Node {
 /// A depth-first numbering. Number 0 is a root above the real ones, which has no block.
 struct Search {
     numbers: BlockNumbers,
+    block_count: usize,
     blocks: Vec<Block>,
     parents: Vec<u32>,
     post_order: Vec<u32>,
@@ -41,14 +44,15 @@ impl Search {
         roots: impl Iterator<Item = Block>,
         targets: impl Fn(Block) -> I,
     ) -> Self {
+        let (numbers, count) = BlockNumbers::new(ir, region);
         let mut search = Self {
-            numbers: BlockNumbers::new(ir, region),
+            numbers,
+            block_count: count,
             blocks: Vec::new(),
             parents: vec![0],
             post_order: Vec::new(),
             edges: Vec::new(),
         };
-        let count = search.numbers.capacity();
         let mut stack = Vec::with_capacity(count);
         search.blocks.reserve(count);
         search.parents.reserve(count);
@@ -146,7 +150,7 @@ impl Search {
                 Node { block: self.blocks[node - 1], parent, end: position + sizes[node], depth };
         }
         self.numbers.renumber(&positions);
-        DominatorTree { positions: self.numbers, nodes }
+        DominatorTree { positions: self.numbers, nodes, block_count: self.block_count }
     }
 }
 
@@ -216,6 +220,11 @@ impl DominatorTree {
     pub fn common_dominator(&self, first: Block, second: Block) -> Option<Block> {
         std::iter::successors(Some(first), |&block| self.immediate_dominator(block))
             .find(|&block| self.dominates(block, second))
+    }
+
+    /// Whether no block of the region is unreachable.
+    pub(crate) fn reaches_all(&self) -> bool {
+        self.nodes.len() == self.block_count
     }
 
     #[inline]

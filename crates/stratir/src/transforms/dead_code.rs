@@ -10,17 +10,22 @@ use crate::ir::unit::{NONE, Unit};
 use crate::traits::flag;
 use crate::{Block, Ir, Op, Region, Rewriter};
 
+/// The regions of `root` and of the ops inside it, but not those of functions. Outer ones come first.
+pub(super) fn regions_in_unit(ir: &Ir, root: Op) -> Vec<Region> {
+    let Some(first) = root.regions(ir).next() else { return Vec::new() };
+    let unit = ir.region_record(first).0;
+    // Most functions hold no region but their own, and then there is no need to look at each op.
+    let is_flat = unit.id != root.0.unit() && unit.regions.len() - unit.free.regions.len() == root.region_count(ir);
+    let nested = (!is_flat).then(|| Descendants::in_unit(ir, root)).into_iter().flatten();
+    let holders = nested.filter(|&op| ir.op_record(op).1.body == NONE);
+    std::iter::once(root).chain(holders).flat_map(|op| op.regions(ir)).collect()
+}
+
 /// Erases the blocks that no path from their region's entry reaches.
 pub(crate) fn erase_unreachable_blocks(rewriter: &mut Rewriter<'_>, root: Op) {
-    let Some(first) = root.regions(rewriter).next() else { return };
-    let unit = rewriter.region_record(first).0;
-    // Most functions hold no region but their own, and then there is no need to look at each op.
-    let is_flat =
-        unit.id != root.0.unit() && unit.regions.len() - unit.free.regions.len() == root.region_count(rewriter);
-    let nested = (!is_flat).then(|| Descendants::in_unit(rewriter, root)).into_iter().flatten();
-    let holders = nested.filter(|&op| rewriter.op_record(op).1.body == NONE);
-    let regions: Vec<Region> = std::iter::once(root).chain(holders).flat_map(|op| op.regions(rewriter)).collect();
-    let mut is_reached = vec![false; unit.blocks.len()];
+    let regions = regions_in_unit(rewriter, root);
+    let Some(&first) = regions.first() else { return };
+    let mut is_reached = vec![false; rewriter.region_record(first).0.blocks.len()];
     for region in regions {
         if region.is_live(rewriter) {
             let dead = unreachable_blocks(rewriter, region, &mut is_reached);

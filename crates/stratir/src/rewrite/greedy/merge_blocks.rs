@@ -39,7 +39,7 @@ struct Redirection {
 
 fn merge_in(rewriter: &mut Rewriter<'_>, region: Region) {
     let tree = DominatorTree::new(rewriter, region);
-    if tree.blocks().len() != region.blocks(rewriter).count() {
+    if !tree.reaches_all() {
         return;
     }
     let mut redirections = HashMap::<Block, Redirection>::new();

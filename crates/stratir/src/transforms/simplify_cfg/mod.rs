@@ -2,12 +2,13 @@
 
 mod arguments;
 
+use std::rc::Rc;
+
 use self::arguments::replace_uniform_arguments;
+use super::dead_code::regions_in_unit;
 use super::erase_unreachable_blocks;
-use crate::analysis::DominatorTree;
+use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::{AnyBranch, FoldContext};
-use crate::ir::Descendants;
-use crate::ir::unit::NONE;
 use crate::pass::{Pass, PassContext};
 use crate::rewrite::InsertPoint;
 use crate::traits::flag;
@@ -41,35 +42,39 @@ impl Pass for SimplifyCfg {
                 let root = context.op();
                 for _ in 0..MOST_ROUNDS {
                     let before = context.revision();
-                    let holders =
-                        Descendants::in_unit(context, root).filter(|&op| context.op_record(op).1.body == NONE);
-                    let regions = std::iter::once(root).chain(holders).flat_map(|op| op.regions(context));
-                    let graphs: Vec<_> = regions.filter(|region| region.blocks(context).nth(1).is_some()).collect();
+                    let mut graphs = regions_in_unit(context, root);
+                    graphs.retain(|region| region.blocks(context).nth(1).is_some());
                     graphs.iter().for_each(|&region| decide_branches(context, region));
-                    erase_unreachable_blocks(context, root);
+                    if graphs.iter().any(|&region| complete_tree(context, region).is_none()) {
+                        erase_unreachable_blocks(context, root);
+                    }
                     for region in graphs {
-                        if region.is_live(context) {
-                            simplify(context, region);
+                        // Each block that is still unreachable is pinned, or serves one that is. Such a block is
+                        // entered by its address, along edges that the graph may not show.
+                        if region.is_live(context)
+                            && let Some(tree) = complete_tree(context, region)
+                        {
+                            simplify(context, &tree);
                         }
                     }
                     if context.revision() == before {
-                        break;
+                        return;
                     }
                 }
                 erase_unreachable_blocks(context, root);
-                Ok(())
-            })
+            });
+            Ok(())
         })
     }
 }
 
-fn simplify(rewriter: &mut Rewriter<'_>, region: Region) {
-    let tree = DominatorTree::new(rewriter, region);
-    // A pinned block is entered by its address, along edges that the graph may not show.
-    if tree.blocks().len() != region.blocks(rewriter).count() {
-        return;
-    }
-    replace_uniform_arguments(rewriter, &tree);
+/// The region's dominator tree, unless some block is unreachable. Later passes reuse the last one that is built.
+fn complete_tree(context: &mut PassContext<'_>, region: Region) -> Option<Rc<DominatorTree>> {
+    Some(context.analysis::<Dominance>().tree(context, region)).filter(|tree| tree.reaches_all())
+}
+
+fn simplify(rewriter: &mut Rewriter<'_>, tree: &DominatorTree) {
+    replace_uniform_arguments(rewriter, tree);
     let loop_headers: Vec<bool> =
         tree.blocks().map(|block| block.predecessors(rewriter).any(|source| tree.dominates(block, source))).collect();
     tree.blocks().for_each(|block| merge_into_predecessor(rewriter, block));

@@ -26,15 +26,25 @@ pub(crate) struct Layout {
     pub(crate) unit: u64,
     pub(crate) lanes: u64,
     pub(crate) holds_addresses: bool,
+    pub(crate) holds_indices: bool,
     /// Whether it holds a vector whose elements the host packs bit by bit.
     pub(crate) is_packed: bool,
 }
 
 impl Layout {
-    const EMPTY: Self = Self { size: 0, alignment: 1, unit: 1, lanes: 0, holds_addresses: false, is_packed: false };
+    const EMPTY: Self = Self {
+        size: 0,
+        alignment: 1,
+        unit: 1,
+        lanes: 0,
+        holds_addresses: false,
+        holds_indices: false,
+        is_packed: false,
+    };
 
-    fn scalar(size: u64) -> Self {
-        Self { size, alignment: size, unit: size, lanes: 1, ..Self::EMPTY }
+    fn scalar(kind: Kind) -> Self {
+        let size = kind.size();
+        Self { size, alignment: size, unit: size, lanes: 1, holds_indices: kind == Kind::Index, ..Self::EMPTY }
     }
 
     fn repeated(self, count: u64) -> Self {
@@ -126,6 +136,7 @@ impl<'c> Layouts<'c> {
                     unit: whole.unit.max(field.unit),
                     lanes: whole.lanes + field.lanes,
                     holds_addresses: whole.holds_addresses || field.holds_addresses,
+                    holds_indices: whole.holds_indices || field.holds_indices,
                     is_packed: whole.is_packed || field.is_packed,
                 };
             }
@@ -134,18 +145,18 @@ impl<'c> Layouts<'c> {
         } else if let Some(vector) = ty.cast::<VectorType>(context).filter(|vector| !vector.is_scalable(context)) {
             let (kind, count) = (Kind::of(context, vector.element_type(context))?, ty.element_count(context));
             let count = count.filter(|&count| count <= MAX_LANES).ok_or("the vector has too many elements")?;
-            let layout = Layout::scalar(kind.size()).repeated(count);
+            let layout = Layout::scalar(kind).repeated(count);
             let is_packed = matches!(kind, Kind::Int(width) if u64::from(width) != 8 * kind.size());
             let size = layout.size.next_power_of_two();
             Ok(Layout { size, alignment: size, is_packed, ..layout })
         } else if is_reference(context, ty) {
-            let pointer = Layout { holds_addresses: true, ..Layout::scalar(4).repeated(POINTER_LANES) };
+            let pointer = Layout { holds_addresses: true, ..Layout::scalar(Kind::Int(32)).repeated(POINTER_LANES) };
             let Some(indices) = ty.ranked_shape(context).map(|shape| 1 + 2 * shape.len() as u64) else {
                 return Ok(pointer);
             };
             Ok(Layout { size: pointer.size + indices * Kind::Index.size(), lanes: POINTER_LANES + indices, ..pointer })
         } else {
-            Ok(Layout::scalar(Kind::of(context, ty)?.size()))
+            Ok(Layout::scalar(Kind::of(context, ty)?))
         }
     }
 

@@ -7,7 +7,7 @@ use naga::{BinaryOperator as Binary, Expression, Literal, MathFunction, Scalar, 
 
 use super::{Code, ExprHandle, PAIR};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Source {
     Bits(u64),
     Handle(ExprHandle),
@@ -15,7 +15,7 @@ enum Source {
     Pair([Word; 2], bool),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Word {
     Bits(u32),
     Handle(ExprHandle),
@@ -257,7 +257,7 @@ impl<'c> Expr<'c> {
         match self.known() {
             Some(0) => reject,
             Some(_) => accept,
-            None if accept.known().is_some() && accept.known() == reject.known() => accept,
+            None if accept.source == reject.source => accept,
             None if accept.scalar == PAIR => {
                 let words = [0, 1].map(|index| self.select(accept.words()[index], reject.words()[index]));
                 Self::pair(words, accept.fits_signed() && reject.fits_signed())

@@ -54,6 +54,11 @@ impl Code {
         function
     }
 
+    /// By expression, whether an effect of the statements so far depends on it.
+    pub(crate) fn needed(&self) -> Vec<bool> {
+        prune::needed(&self.function.borrow())
+    }
+
     pub(crate) fn has_loops(&self) -> bool {
         self.has_loops.get()
     }

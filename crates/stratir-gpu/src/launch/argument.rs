@@ -48,14 +48,19 @@ impl View {
             Err(_) => Err(overflow(format_args!("its {what} {number}"))),
         };
         let (mut low, mut high) = (fit("offset", self.offset)?, self.offset);
+        let is_empty = self.sizes.contains(&0);
         for (&size, &stride) in self.sizes.iter().zip(&self.strides) {
             if size < 0 {
                 return Err(format!("its size {size} is negative"));
             }
-            let reach = (fit("size", size)? - 1).max(0) * fit("stride", stride)?;
+            // A stride that leads to no element can be anything.
+            if fit("size", size)? == 1 || is_empty {
+                continue;
+            }
+            let reach = (size - 1) * fit("stride", stride)?;
             (low, high) = (fit("position", low + reach.min(0))?, fit("position", high + reach.max(0))?);
         }
-        Ok(if self.sizes.contains(&0) { 0..0 } else { low..high + 1 })
+        Ok(if is_empty { 0..0 } else { low..high + 1 })
     }
 }
 
@@ -118,8 +123,11 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// Whether an argument that is [`fitted`](Self::fitted) holds an `index` that needs two words.
+    /// Whether an argument that is [`fitted`](Self::fitted) holds an `index` or a stride that needs two words.
     pub(super) fn has_wide_index(&self, parameter: &Parameter) -> bool {
+        if let Passed::Buffer { view: Some(view), .. } = &self.0 {
+            return view.strides.iter().any(|&stride| i32::try_from(stride).is_err());
+        }
         let (Passed::Value(bytes, _), Parameter::Value { leaves, .. }) = (&self.0, parameter) else { return false };
         let indices = leaves.iter().filter(|leaf| leaf.1 == Kind::Index);
         let numbers = indices.filter_map(|leaf| bytes[leaf.0 as usize..].first_chunk().copied());
@@ -138,6 +146,7 @@ impl<'a> Argument<'a> {
             (Passed::Buffer { view: Some(view), .. }, _, Word::Offset) => view.offset as u32,
             (Passed::Buffer { view: Some(view), .. }, _, Word::Size(dim)) => view.sizes[dim] as u32,
             (Passed::Buffer { view: Some(view), .. }, _, Word::Stride(dim)) => view.strides[dim] as u32,
+            (Passed::Buffer { view: Some(view), .. }, _, Word::StrideHigh(dim)) => (view.strides[dim] >> 32) as u32,
             _ => unreachable!("the argument fits its parameter"),
         }
     }

@@ -6,15 +6,17 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
-use stratir::builtin::{IntegerAttr, IntegerType, ModuleOp, StringAttr, UnrealizedConversionCastOp};
+use stratir::builtin::{IndexType, IntegerAttr, IntegerType, ModuleOp, StringAttr, UnrealizedConversionCastOp};
 use stratir::prelude::*;
 use stratir_dialects::gpu::{GpuFuncOp, GpuModuleOp, LaunchFuncOp};
 use stratir_dialects::memory::{self, AddressSpace};
 use stratir_dialects::{arith, func, llvm};
 
 use super::argument::{Argument, Passed, View};
+use super::host_index::Width;
 use super::kernel::{Kernel, Translated, bad_argument};
 use super::{Buffer, Device, Error};
+use crate::number::Kind;
 use crate::translate::{Parameter, Resource};
 
 /// The grid's and the block's sizes come before a kernel's arguments.
@@ -37,8 +39,9 @@ pub struct HostLaunches {
 struct Site {
     location: Location,
     kernel: usize,
-    /// Whether its sizes have 32 bits, and not 64.
-    has_narrow_sizes: bool,
+    /// That of the grid's and the block's sizes.
+    size_width: Width,
+    index_width: Width,
 }
 
 #[derive(Default)]
@@ -56,7 +59,8 @@ impl HostLaunches {
     ///
     /// # Errors
     ///
-    /// As for [`Shader::new`](crate::Shader::new), or if a launch is asynchronous or has clusters.
+    /// As for [`Shader::new`](crate::Shader::new), or if a launch is asynchronous, has clusters, or shares memory that
+    /// holds an `index` of 32 bits.
     pub fn extract(ir: &mut Ir, module: ModuleOp) -> Result<Self> {
         module.ensure_valid(ir)?;
         let (mut launches, mut modules) = (Vec::new(), Vec::new());
@@ -79,8 +83,13 @@ impl HostLaunches {
                 kernels.push(function);
                 kernels.len() - 1
             });
-            let has_narrow_sizes = launch.grid_size(ir)[0].ty(ir).is_signless(ir, 32);
-            sites.push(Site { location: launch.location(ir), kernel, has_narrow_sizes });
+            let index_width = Width::of_index(ir, launch, function)?;
+            let size_width = match launch.grid_size(ir)[0].ty(ir) {
+                ty if ty.is::<IndexType>(ir) => index_width,
+                ty if ty.is_signless(ir, 32) => Width::Narrow,
+                _ => Width::Wide,
+            };
+            sites.push(Site { location: launch.location(ir), kernel, size_width, index_width });
         }
         let kernels = Translated::all(ir, &kernels)?;
         let rewriter = &mut Rewriter::new(ir);
@@ -114,15 +123,14 @@ impl HostLaunches {
     ///
     /// `site` and `operands` must be what the host code passed, and its memrefs and pointers must be valid.
     pub unsafe fn launch(&self, device: &Device, site: u64, operands: *const *const u8) -> Result<()> {
-        let Site { kernel, has_narrow_sizes, .. } = self.sites[site as usize];
+        let Site { kernel, size_width, index_width, .. } = self.sites[site as usize];
         let count = SIZE_COUNT + self.kernels[kernel].interface().parameters.len();
         // SAFETY: `replace_launch` passes the address of each size and each argument.
         unsafe {
             let (sizes, arguments) = std::slice::from_raw_parts(operands, count).split_at(SIZE_COUNT);
-            let size =
-                |at: *const u8| if has_narrow_sizes { at.cast::<i32>().read().into() } else { at.cast::<i64>().read() };
-            let [grid, block] = [0, 3].map(|first| std::array::from_fn(|dim| size(sizes[first + dim])));
-            self.run(device, kernel, (grid, block), arguments).map_err(|error| self.failure(site, &error))
+            let [grid, block] =
+                [0, 3].map(|first| std::array::from_fn(|dim| read_integers(sizes[first + dim], size_width, 1)[0]));
+            self.run(device, kernel, (grid, block), arguments, index_width).map_err(|error| self.failure(site, &error))
         }
     }
 
@@ -142,6 +150,7 @@ impl HostLaunches {
         kernel: usize,
         (grid, block): ([i64; 3], [i64; 3]),
         operands: &[*const u8],
+        index_width: Width,
     ) -> Result<(), Error> {
         let (interface, sizes) = (self.kernels[kernel].interface(), self.kernels[kernel].check_sizes(grid, block)?);
         let (mut extents, mut values) = (Vec::new(), Vec::new());
@@ -149,10 +158,15 @@ impl HostLaunches {
             // SAFETY: the caller vouches for the operand.
             values.push(unsafe {
                 match parameter {
-                    Parameter::Value { size, .. } => Some(std::slice::from_raw_parts(operand, *size as usize)),
+                    Parameter::Value { leaves, .. } if leaves[..] == [(0, Kind::Index)] => {
+                        Some(Argument::index(read_integers(operand, index_width, 1)[0]))
+                    }
+                    Parameter::Value { size, .. } => {
+                        Some(Argument::bytes(std::slice::from_raw_parts(operand, *size as usize)))
+                    }
                     Parameter::Buffer { .. } => {
-                        extents
-                            .push(Extent::read(operand, parameter).map_err(|problem| bad_argument(index, &problem))?);
+                        let extent = Extent::read(operand, parameter, index_width);
+                        extents.push(extent.map_err(|problem| bad_argument(index, &problem))?);
                         None
                     }
                 }
@@ -181,7 +195,7 @@ impl HostLaunches {
             let start = if extent.bytes.is_empty() { 0 } else { extent.base as i64 - ranges[owner].start as i64 };
             Argument(Passed::Buffer { buffer: &buffers[owner], view: Some(extent.view.clone()), start })
         });
-        let arguments = values.into_iter().filter_map(|value| value.map(Argument::bytes).or_else(|| memrefs.next()));
+        let arguments = values.into_iter().filter_map(|value| value.or_else(|| memrefs.next()));
         kernel.start(sizes, &arguments.collect::<Vec<_>>())?;
         device.wait()?;
         for (index, original) in originals {
@@ -194,6 +208,13 @@ impl HostLaunches {
         }
         Ok(())
     }
+}
+
+/// # Safety
+/// `start` must be the address of `count` integers of that width.
+unsafe fn read_integers(start: *const u8, width: Width, count: usize) -> Vec<i64> {
+    // SAFETY: the caller vouches for it.
+    width.decode(unsafe { std::slice::from_raw_parts(start, count * width.bytes()) })
 }
 
 /// The host's memory behind one buffer argument.
@@ -210,20 +231,24 @@ struct Extent {
 impl Extent {
     /// # Safety
     /// `operand` must be the address of a pointer or of a memref's descriptor, as `parameter` says.
-    unsafe fn read(operand: *const u8, parameter: &Parameter) -> Result<Self, String> {
+    unsafe fn read(operand: *const u8, parameter: &Parameter, index_width: Width) -> Result<Self, String> {
         let &Parameter::Buffer { element_size, unit, is_pointer, ref sizes, .. } = parameter else {
             return Err("it is no buffer".into());
         };
         let (rank, size) = (sizes.len(), element_size as i64);
-        // SAFETY: a descriptor is two pointers, the offset, the sizes and the strides.
-        let words =
-            unsafe { std::slice::from_raw_parts(operand.cast::<i64>(), if is_pointer { 1 } else { 3 + 2 * rank }) };
-        let (base, view) = match *words {
-            [_, base, offset, ref rest @ ..] => {
-                (base, View { offset, sizes: rest[..rank].into(), strides: rest[rank..].into() })
+        if is_pointer && size == 0 {
+            return Err("the size of what it points to is not known".into());
+        }
+        let pointers = operand.cast::<i64>();
+        // SAFETY: a descriptor is two pointers, and then the offset, the sizes and the strides.
+        let (base, view) = unsafe {
+            if is_pointer {
+                (pointers.read(), View::default())
+            } else {
+                let numbers = read_integers(pointers.add(2).cast(), index_width, 1 + 2 * rank);
+                let (sizes, strides) = numbers[1..].split_at(rank);
+                (pointers.add(1).read(), View { offset: numbers[0], sizes: sizes.into(), strides: strides.into() })
             }
-            _ if size == 0 => return Err("the size of what it points to is not known".into()),
-            _ => (words[0], View::default()),
         };
         let span = view.span()?;
         if !span.is_empty() && base % unit as i64 != 0 {

@@ -3,6 +3,7 @@
 mod argument;
 mod device;
 mod host;
+mod host_index;
 mod kernel;
 mod ledger;
 mod sentinel;

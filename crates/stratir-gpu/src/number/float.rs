@@ -127,7 +127,7 @@ pub(super) fn first_bits(x: Expr<'_>, count: u64) -> Expr<'_> {
 
 /// `a * b + c` from ops that each round, by adding back what the product and the sum lose. Each step that must be
 /// rounded as it is written passes through `hide`.
-pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], hide: impl Fn(Expr<'c>) -> Expr<'c>) -> Expr<'c> {
+pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], mut hide: impl FnMut(Expr<'c>) -> Expr<'c>) -> Expr<'c> {
     // A product that overflows by a little can still give a finite sum, and what a tiny one loses would underflow.
     let (plain, room) = (a * b, 2_f64.powi(2 * fraction_bits(a) as i32));
     let tiny = room * 0.5_f64.powi(exponent_bias(a) as i32);
@@ -143,10 +143,12 @@ pub(crate) fn fused_in_parts<'c>([a, b, c]: [Expr<'c>; 3], hide: impl Fn(Expr<'c
     });
     let product = hide(factor * b);
     let parts = [a_high * b_high, a_high * b_low, a_low * b_high, a_low * b_low];
-    let lost_in_product = parts.into_iter().fold(negate(product), |sum, part| hide(sum + hide(part)));
+    let lost_in_product = parts.map(&mut hide).into_iter().fold(negate(product), |sum, part| hide(sum + part));
     let sum = hide(product + term);
     let added = hide(sum - product);
-    let lost_in_sum = hide(hide(product - hide(sum - added)) + hide(term - added));
+    let kept = hide(sum - added);
+    let [lost_of_product, lost_of_term] = [product - kept, term - added].map(&mut hide);
+    let lost_in_sum = hide(lost_of_product + lost_of_term);
     let lost = hide(lost_in_sum + lost_in_product);
     let corrected = (is_ordinary(lost) & is_finite(sum)).select(sum + lost, sum);
     let ordinary = (has_factors & is_zero(c)).select(plain, hide(corrected) * outward);
@@ -250,6 +252,19 @@ pub(crate) fn round(x: Expr<'_>) -> Expr<'_> {
 /// The nearest float of another type. An integer goes to `f16` by way of `f32`, which holds all that do not overflow.
 pub(crate) fn from_integer(x: Expr<'_>, target: Scalar) -> Expr<'_> {
     x.convert(if target == Scalar::F16 { Scalar::F32 } else { target }).convert(target)
+}
+
+/// The nearest float of another width.
+pub(crate) fn resize(x: Expr<'_>, target: Scalar) -> Expr<'_> {
+    if (x.scalar(), target) != (Scalar::F64, Scalar::F16) {
+        return x.convert(target);
+    }
+    // A device goes by way of `f32`, and would round twice. So the bits that an `f32` lacks are gathered into its last
+    // one, which makes the first step exact and still tells a tie from what is beside it.
+    let last_place: u64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS);
+    let (bits, lost) = (x.bits(), last_place - 1);
+    let gathered = (bits & lost).eq(0).select(bits, (bits & !lost) | last_place);
+    gathered.into_float(Scalar::F64).convert(Scalar::F32).convert(target)
 }
 
 /// The coefficients start with the constant one.

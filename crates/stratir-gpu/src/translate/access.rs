@@ -245,7 +245,10 @@ impl<'t> Translator<'t> {
             return low.join(high, PAIR);
         }
         let slots = self.slots(address, kind, Access::Load);
-        self.read(&slots, kind.scalar(), Slot::load)
+        let number = self.read(&slots, kind.scalar(), Slot::load);
+        // A shader compiler sees through a table of constants, and through a store of an integer.
+        let is_made_of_bits = slots.iter().any(|(_, slot)| slot.home.cell != kind.scalar());
+        if is_made_of_bits { self.hide_if_float(number) } else { number }
     }
 
     pub(super) fn store_number(&mut self, address: Address<'t>, kind: Kind, value: Expr<'t>) {

@@ -39,8 +39,10 @@ pub(super) enum LaneRule<'t> {
     Widened(fn(Expr<'t>) -> Expr<'t>),
     /// As [`Widened`](Self::Widened), but not for `f64`.
     Single(fn(Expr<'t>) -> Expr<'t>),
-    /// A conversion to a float, which a shader compiler must not cancel against the way back.
-    Rounding(fn(&Lane<'t>) -> Lowered<Expr<'t>>),
+    /// A conversion, whose result is hidden if it is a float. A shader compiler would cancel it against the way back.
+    Conversion(fn(&Lane<'t>) -> Lowered<Expr<'t>>),
+    /// From the integer that this gives to a float. The integer is hidden too, since it may come from a float.
+    ToFloat(fn(Int<'t>) -> Expr<'t>),
     General(fn(&Lane<'t>) -> Lowered<Vec<Expr<'t>>>),
 }
 
@@ -157,20 +159,22 @@ fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
 }
 
 fn cast_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
-    use LaneRule::{General, Rounding};
+    use LaneRule::{Conversion, General, ToFloat};
     vec![
         ("arith.extui arith.trunci arith.index_castui index.castu", General(|lane| Ok(resize(lane, false)))),
         ("arith.extsi arith.index_cast index.casts", General(|lane| Ok(resize(lane, true)))),
-        ("arith.uitofp", Rounding(|lane| Ok(float::from_integer(lane.int(0).bits, lane.result.scalar())))),
-        ("arith.sitofp", Rounding(|lane| Ok(float::from_integer(lane.int(0).signed(), lane.result.scalar())))),
+        ("arith.uitofp", ToFloat(|integer| integer.bits)),
+        ("arith.sitofp", ToFloat(Int::signed)),
         ("arith.fptoui", General(|lane| Ok(to_integer(lane, [Scalar::U32, Scalar::U64])))),
         ("arith.fptosi", General(|lane| Ok(to_integer(lane, [Scalar::I32, Scalar::I64])))),
-        ("arith.bitcast", General(|lane| Ok(vec![lane.result.decode(lane.values[0].bits())]))),
+        ("arith.bitcast", Conversion(|lane| Ok(lane.result.decode(lane.values[0].bits())))),
         (
             "arith.extf arith.truncf",
-            Rounding(|lane| match lane.op.cast::<arith::TruncFOp>(lane.ir).and_then(|op| op.rounding_mode(lane.ir)) {
-                None | Some(RoundingMode::ToNearestEven) => Ok(lane.values[0].convert(lane.result.scalar())),
-                Some(_) => Err("shaders cannot choose how to round".into()),
+            Conversion(|lane| {
+                match lane.op.cast::<arith::TruncFOp>(lane.ir).and_then(|op| op.rounding_mode(lane.ir)) {
+                    None | Some(RoundingMode::ToNearestEven) => Ok(float::resize(lane.values[0], lane.result.scalar())),
+                    Some(_) => Err("shaders cannot choose how to round".into()),
+                }
             }),
         ),
     ]
@@ -252,7 +256,11 @@ impl<'t> Translator<'t> {
                 LaneRule::Exact(compute) => vec![compute(x)],
                 LaneRule::Widened(compute) if x[0].scalar() == Scalar::F64 => vec![compute(x[0])],
                 LaneRule::Widened(compute) | LaneRule::Single(compute) => vec![in_f32(&lane, |x| compute(x[0]))?],
-                LaneRule::Rounding(compute) => vec![self.hide(compute(&lane)?)],
+                LaneRule::Conversion(compute) => vec![self.hide_if_float(compute(&lane)?)],
+                LaneRule::ToFloat(read) => {
+                    let integer = self.hide(read(lane.int(0)));
+                    vec![self.hide(float::from_integer(integer, lane.result.scalar()))]
+                }
                 LaneRule::General(compute) => compute(&lane)?,
             };
             results.iter_mut().zip(values).for_each(|(result, value)| result.lanes.push(value));
@@ -282,10 +290,8 @@ impl<'t> Translator<'t> {
             return Ok(lanes);
         }
         let bits = constant_bits(ir, value)?.into_iter().cycle();
-        let lanes = leaves.iter().zip(bits).map(|(&(_, kind), bits)| match kind {
-            Kind::Float(scalar) => self.hide(code.constant(scalar, bits)),
-            _ => code.constant(kind.scalar(), bits),
-        });
+        let lanes =
+            leaves.iter().zip(bits).map(|(&(_, kind), bits)| self.hide_if_float(code.constant(kind.scalar(), bits)));
         Ok(lanes.collect())
     }
 }

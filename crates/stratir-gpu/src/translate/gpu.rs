@@ -6,11 +6,18 @@ use stratir_dialects::gpu::{self, ShuffleMode};
 
 use super::status::Fault;
 use super::{Lowered, Rules, Translator, Val, one};
-use crate::code::{Expr, ExprHandle, Feature};
+use crate::code::{Expr, ExprHandle, Feature, Variable};
 use crate::number::{Combine, Int, Kind, float};
 
 /// No device has a larger subgroup.
 const MAX_SUBGROUP_SIZE: u64 = 128;
+
+/// What is kept of a `gpu.shuffle` until it is known whether the kernel heeds its `valid`.
+pub(super) struct Shuffle<'t> {
+    valid: ExprHandle,
+    /// Whether it has named a thread that the block has, but that this device puts into another subgroup.
+    has_missed: Variable<'t>,
+}
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
     rules.add("gpu.thread_id", |this, op| one(this.thread_id(dimension(this.ir, op)?).small()));
@@ -77,6 +84,14 @@ impl<'t> Translator<'t> {
         self.code.wrap(Scalar::U32, self.builtin(builtin, TypeInner::Scalar(Scalar::U32)))
     }
 
+    /// The last subgroup of a block may have fewer threads than lanes.
+    fn live_lanes(&mut self) -> Expr<'t> {
+        let code = self.code;
+        let count = || code.at_start(|| self.reduce_all(Combine::Add, Kind::Int(32), code.word(1)));
+        let lanes = self.live_lanes.unwrap_or_else(count);
+        *self.live_lanes.insert(lanes)
+    }
+
     fn use_subgroups(&mut self) {
         self.code.require(Feature::Subgroups);
         self.survey.is_flat = true;
@@ -103,7 +118,7 @@ impl<'t> Translator<'t> {
     }
 
     fn shuffle(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, shuffle) = (self.ir, gpu::ShuffleOp::from_unchecked(op));
+        let (ir, code, shuffle) = (self.ir, self.code, gpu::ShuffleOp::from_unchecked(op));
         let (own, offset) = (self.of_subgroup(BuiltIn::SubgroupInvocationId), self.scalar(shuffle.offset(ir)));
         let other = match shuffle.mode(ir) {
             ShuffleMode::Xor => own ^ offset,
@@ -113,16 +128,30 @@ impl<'t> Translator<'t> {
             _ => return Err("shaders have no such shuffle".into()),
         };
         let is_within_width = other.lt(self.scalar(shuffle.width(ir)));
-        let exists = other.lt(self.of_subgroup(BuiltIn::SubgroupSize));
-        let is_valid = is_within_width & exists;
-        if op.result_at(ir, 1).is_unused(ir) {
-            // The kernel counts on a thread that its block has, but that this device puts into another subgroup.
-            let is_block_split = self.of_subgroup(BuiltIn::NumSubgroups).gt(1);
-            self.fail_if(is_within_width & !exists & is_block_split, Fault::ShuffleBeyondSubgroup);
-        }
+        let is_valid = is_within_width & other.lt(self.live_lanes());
+        let is_beyond_subgroup = self.of_subgroup(BuiltIn::SubgroupSize).le(other);
+        let is_block_split = self.of_subgroup(BuiltIn::NumSubgroups).gt(1);
+        let has_missed = code.at_start(|| code.variable_with(code.truth(false)));
+        has_missed.set(has_missed.get() | (is_within_width & is_beyond_subgroup & is_block_split));
+        // The kernel gets a copy, so that its uses can be told from the one below.
+        let valid = code.opaque(Scalar::BOOL, is_valid.handle());
+        self.shuffles.push(Shuffle { valid: valid.handle(), has_missed });
         let (kind, source) = (self.kind(shuffle.value(ir))?, is_valid.select(other, own));
         let lanes = self.operand(op, 0).lanes.into_iter().map(|value| self.read_lane(value, kind, source));
-        Ok(vec![lanes.collect::<Vec<_>>().into(), is_valid.into()])
+        Ok(vec![lanes.collect::<Vec<_>>().into(), valid.into()])
+    }
+
+    /// At the end of a kernel, reports the misses of each shuffle whose `valid` has no effect on anything.
+    pub(super) fn check_shuffles(&mut self) {
+        if self.shuffles.is_empty() {
+            return;
+        }
+        let is_needed = self.code.needed();
+        for Shuffle { valid, has_missed } in std::mem::take(&mut self.shuffles) {
+            if !is_needed[valid.index()] {
+                self.fail_if(has_missed.get(), Fault::ShuffleBeyondSubgroup);
+            }
+        }
     }
 
     fn subgroup_reduce(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
@@ -143,11 +172,16 @@ impl<'t> Translator<'t> {
             }
             self.fail_if(size.lt(needed), Fault::ClusterBeyondSubgroup);
         }
+        // Each step joins two parts of a cluster. If any lane of a part has a thread, its first lane does.
+        let (live_lanes, mut first) = (self.live_lanes(), own);
         for distance in distances {
-            let other = (own ^ distance) & (size - 1);
+            let other = first ^ distance;
+            let exists = other.lt(live_lanes);
+            let source = exists.select(other, own);
             for value in &mut lanes {
-                *value = combine.apply(kind, *value, self.read_lane(*value, kind, other));
+                *value = exists.select(combine.apply(kind, *value, self.read_lane(*value, kind, source)), *value);
             }
+            first = first & !distance;
         }
         one(lanes)
     }

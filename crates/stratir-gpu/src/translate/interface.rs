@@ -64,6 +64,8 @@ pub(crate) enum Word {
     Offset,
     Size(usize),
     Stride(usize),
+    /// The high word of a stride, which only a general launch passes.
+    StrideHigh(usize),
     /// Where in its buffer a memref's base is, in units.
     Start,
 }
@@ -201,6 +203,9 @@ impl<'t> Translator<'t> {
     fn number(&mut self, known: i64, word: Word) -> Expr<'t> {
         match (known, word) {
             (DYNAMIC, Word::Size(_)) => self.word(word).small(),
+            (DYNAMIC, Word::Stride(dim)) if self.is_general() => {
+                self.word(word).join(self.word(Word::StrideHigh(dim)), PAIR)
+            }
             (DYNAMIC, _) => self.word(word).sign_extended(),
             _ => self.index(known),
         }
@@ -246,6 +251,7 @@ impl<'t> Translator<'t> {
                 Word::Offset => "offset".into(),
                 Word::Size(dim) => format!("size{dim}"),
                 Word::Stride(dim) => format!("stride{dim}"),
+                Word::StrideHigh(dim) => format!("stride{dim}_high"),
                 Word::Start => "start".into(),
             };
             naga::StructMember { name: Some(format!("argument{argument}_{part}")), ty, binding: None, offset }

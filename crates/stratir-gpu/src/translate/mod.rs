@@ -46,7 +46,7 @@ pub(crate) enum Purpose {
     /// A launch that keeps to those bindings, and also reads the [`status`].
     Launch,
     /// Any other launch. Its buffers all get one type, so that any can stand in for another, and each argument says
-    /// where in its buffer it starts. Its `index` arguments have two words.
+    /// where in its buffer it starts. Its `index` arguments and its strides have two words.
     GeneralLaunch,
 }
 
@@ -146,7 +146,12 @@ struct Translator<'t> {
     builtins: HashMap<naga::BuiltIn, ExprHandle>,
     /// What is to point to the uniform struct, once all its members are known.
     words: Option<ExprHandle>,
-    never: Option<Expr<'t>>,
+    grid: Option<[Expr<'t>; 3]>,
+    /// By dimension of the grid and type, a condition that never holds and the number that it would choose.
+    decoys: HashMap<(usize, naga::Scalar), (Expr<'t>, Expr<'t>)>,
+    /// How many lanes of this thread's subgroup hold a thread.
+    live_lanes: Option<Expr<'t>>,
+    shuffles: Vec<gpu::Shuffle<'t>>,
 }
 
 impl<'t> Translator<'t> {
@@ -171,14 +176,19 @@ impl<'t> Translator<'t> {
             homes: HashMap::new(),
             builtins: HashMap::new(),
             words: None,
-            never: None,
+            grid: None,
+            decoys: HashMap::new(),
+            live_lanes: None,
+            shuffles: Vec::new(),
         }
     }
 
     fn kernel(&mut self, kernel: GpuFuncOp) -> Result<()> {
         let (ir, op) = (self.ir, Op::from(kernel));
         let body = self.kernel_arguments(kernel).and_then(|arguments| self.region(op.region_at(ir, 0), arguments));
-        body.map(drop).map_err(|refusal| refusal.at(ir, op))
+        body.map_err(|refusal| refusal.at(ir, op))?;
+        self.check_shuffles();
+        Ok(())
     }
 
     /// Translates a region in line, and gives the operands of its terminator.

@@ -4,7 +4,7 @@
 //! constants. No shader that naga writes can forbid that. So what such rules would match is *hidden* behind a choice
 //! whose outcome the compiler cannot know.
 
-use naga::{BinaryOperator, BuiltIn, Expression, MathFunction, Scalar};
+use naga::{BinaryOperator, BuiltIn, Expression, MathFunction, Scalar, ScalarKind};
 use stratir::prelude::*;
 use stratir_dialects::arith::{FastMathFlags, FastMathFlagsAttr};
 
@@ -24,7 +24,7 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
         }
         this.each_float(op, |this, x| {
             // Each side is hidden in its own way, or two equal ones would still cancel.
-            let difference = this.hide(x[0]) - this.never().select(x[1].like(2.0), x[1]);
+            let difference = this.hide(x[0]) - this.hide_behind(2, x[1]);
             this.hide(difference)
         })
     });
@@ -50,17 +50,29 @@ impl<'t> Translator<'t> {
         one((0..operands[0].lanes.len()).map(lane).collect::<Vec<_>>())
     }
 
-    /// False in any thread that runs.
-    fn never(&mut self) -> Expr<'t> {
+    /// Gives `x` by a choice between it and the size of the grid along `dim`. A constant would not do in that place:
+    /// Mesa takes a choice between 1.0 and -0.0 for the conversion of a boolean, which loses the sign.
+    fn hide_behind(&mut self, dim: usize, x: Expr<'t>) -> Expr<'t> {
         let code = self.code;
-        let never = self.never.unwrap_or_else(|| code.at_start(|| self.coordinate(BuiltIn::NumWorkGroups, 0).eq(0)));
-        *self.never.insert(never)
+        let grid = self.grid.unwrap_or_else(|| {
+            code.at_start(|| [0, 1, 2].map(|dim| self.coordinate(BuiltIn::NumWorkGroups, dim).bitcast(Scalar::I32)))
+        });
+        self.grid = Some(grid);
+        let (never, decoy) = *self.decoys.entry((dim, x.scalar())).or_insert_with(|| {
+            // No thread runs in an empty grid.
+            code.at_start(|| (grid[0].eq(0), grid[dim].convert(x.scalar())))
+        });
+        never.select(decoy, x)
     }
 
-    /// The same float, of which a shader compiler knows nothing.
+    /// The same number, of which a shader compiler knows nothing.
     pub(super) fn hide(&mut self, x: Expr<'t>) -> Expr<'t> {
-        let other = if x.known() == x.like(1.0).known() { 2.0 } else { 1.0 };
-        self.never().select(x.like(other), x)
+        self.hide_behind(1, x)
+    }
+
+    /// Hides a float that is made of bits, since those may be constant. An integer needs no hiding.
+    pub(super) fn hide_if_float(&mut self, x: Expr<'t>) -> Expr<'t> {
+        if x.scalar().kind == ScalarKind::Float { self.hide(x) } else { x }
     }
 
     /// `a * b + c`, where the product is not rounded.
@@ -73,7 +85,7 @@ impl<'t> Translator<'t> {
         if scalar == Scalar::F16 || self.plan.is_none_or(|plan| plan.purpose == Purpose::Shader) {
             return native.convert(scalar);
         }
-        let (never, is_split) = (self.never(), code.opaque(Scalar::BOOL, self.interface.splits_fma));
-        is_split.select(float::fused_in_parts([a, b, c], |x| never.select(x.like(1.0), x)), native)
+        let is_split = code.opaque(Scalar::BOOL, self.interface.splits_fma);
+        is_split.select(float::fused_in_parts([a, b, c], |x| self.hide(x)), native)
     }
 }

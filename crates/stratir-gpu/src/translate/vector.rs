@@ -118,7 +118,7 @@ impl<'t> Translator<'t> {
                 sum | ((bits >> start.saturating_sub(at)).convert(zero.scalar()) << at.saturating_sub(start))
             }))
         };
-        one((0..self.lane_count(op)?).map(lane).collect::<Vec<_>>())
+        one((0..self.lane_count(op)?).map(|number| self.hide_if_float(lane(number))).collect::<Vec<_>>())
     }
 
     /// Where each element of a vector goes in the memref at `operand`.

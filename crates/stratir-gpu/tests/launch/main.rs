@@ -1,10 +1,12 @@
 //! The tests that need an adapter. `cargo test --workspace --test launch` runs them.
 
+mod constants;
 mod indices;
 mod library;
 mod math;
 mod numbers;
 mod rounding;
+mod subgroups;
 mod threads;
 
 use stratir::builtin::ModuleOp;

@@ -174,3 +174,20 @@ fn rounding() {
         compare_with_folds(ty, &all, &samples);
     }
 }
+
+#[test]
+fn a_double_is_rounded_to_a_half_only_once() {
+    // Ties between two halves, of which the last two are at the ends of their range.
+    let ties =
+        [1.0 + 0.5_f64.powi(11), 1.0 + 3.0 * 0.5_f64.powi(11), 3.0 * 0.5_f64.powi(25), 0.5_f64.powi(25), 65520.0];
+    let near = ties.into_iter().flat_map(|tie| [tie.next_down(), tie, tie.next_up()]);
+    let mut samples: Vec<_> = near.flat_map(|value| [value, -value]).map(f64::to_bits).collect();
+    samples.extend([f64::MAX.to_bits(), f64::INFINITY.to_bits() + 1, 1]);
+    // A cast that is not exact does not fold.
+    let (ir, module) = parse(&kernel("f64", &casts("arith.truncf", "f64", &["f16"])));
+    let found = run(&ir, module.into(), &samples.iter().map(|&bits| [bits, 0]).collect::<Vec<_>>(), 1);
+    for (sample, found) in samples.into_iter().map(f64::from_bits).zip(found) {
+        let expected = FloatAttr::new(&ir, Float::from_f64(FloatFormat::F16, sample));
+        assert_eq!(agrees(&ir, expected.into(), found), Some(true), "{sample:e} gives {found:#x}");
+    }
+}

@@ -7,7 +7,7 @@ use crate::{device, parse};
 /// Ops that make `%r` from `%a`, `%b` and the constant `%k`, those three, and the same on the host.
 type Case = (&'static str, [f32; 3], fn(f32, f32, f32) -> f32);
 
-const CASES: [Case; 15] = [
+const CASES: [Case; 19] = [
     ("%r = arith.addf %a, %k", [-0.0, 0.0, 0.0], |a, _, k| a + k),
     ("%r = arith.subf %k, %a", [0.0, 0.0, 0.0], |a, _, k| k - a),
     ("%r = arith.mulf %a, %k", [f32::INFINITY, 0.0, 0.0], |a, _, k| a * k),
@@ -33,6 +33,18 @@ const CASES: [Case; 15] = [
         [f32::INFINITY, 0.0, 0.0],
         |a, _, _| 0.0 * a,
     ),
+    (
+        "%n = arith.fptosi %a : f32 to i32 %f = arith.sitofp %n : i32 to f32 %r = arith.negf %f",
+        [-0.5, 0.0, 0.0],
+        |_, _, _| -0.0,
+    ),
+    (
+        "%n = arith.fptoui %a : f32 to i32 %f = arith.uitofp %n : i32 to f32 %r = arith.negf %f",
+        [-0.5, 0.0, 0.0],
+        |_, _, _| -0.0,
+    ),
+    ("%c = arith.cmpf olt, %a, %b; %r = arith.select %c, %a, %b", [1.0, f32::NAN, 0.0], |_, b, _| b),
+    ("%c = arith.cmpf olt, %a, %b; %r = arith.select %c, %a, %b", [-0.0, 0.0, 0.0], |_, b, _| b),
 ];
 
 #[test]

@@ -1,6 +1,9 @@
 //! Integers of up to 64 bits.
 
+use std::marker::PhantomData;
+
 use naga::{MathFunction, Scalar, ScalarKind};
+use stratir_dialects::arith::{IntegerCode, RoundedDivision};
 
 use crate::code::{Expr, PAIR};
 
@@ -135,20 +138,8 @@ impl<'c> Int<'c> {
         self.with(((self.bits ^ flip) >> amount.bits) ^ flip)
     }
 
-    pub(crate) fn ceil_div_unsigned(self, other: Self) -> Self {
-        self.with(self.bits / other.bits + (self.bits % other.bits).ne(0).convert(self.bits.scalar()))
-    }
-
-    /// A signed quotient that is rounded up or down.
-    pub(crate) fn rounded_div(self, other: Self, is_up: bool) -> Self {
-        let quotient = self.signed_div(other);
-        let is_inexact = quotient.times(other).bits.ne(self.bits);
-        let is_negative = self.is_negative().ne(other.is_negative());
-        if is_up {
-            self.with(quotient.bits + 1).when(is_inexact & !is_negative, quotient)
-        } else {
-            self.with(quotient.bits - 1).when(is_inexact & is_negative, quotient)
-        }
+    pub(crate) fn rounded_div(self, other: Self, division: RoundedDivision) -> Self {
+        division.expand(&mut ShaderCode(PhantomData), self, other)
     }
 
     /// The high half of the full product.
@@ -209,5 +200,49 @@ impl<'c> Int<'c> {
     pub(crate) fn power_of_float(self, base: Expr<'c>) -> Expr<'c> {
         let power = self.raise(base, base.like(1.0));
         self.is_negative().select(base.like(1.0) / power, power)
+    }
+}
+
+/// Integer arithmetic as a shader's expressions, each of which knows its code.
+struct ShaderCode<'c>(PhantomData<Expr<'c>>);
+
+impl<'c> IntegerCode for ShaderCode<'c> {
+    type Int = Int<'c>;
+    type Bool = Expr<'c>;
+
+    fn constant(&mut self, like: Int<'c>, value: i64) -> Int<'c> {
+        like.with(like.bits.like(value.cast_unsigned()))
+    }
+
+    fn sum(&mut self, a: Int<'c>, b: Int<'c>) -> Int<'c> {
+        a.plus(b)
+    }
+
+    fn product(&mut self, a: Int<'c>, b: Int<'c>) -> Int<'c> {
+        a.times(b)
+    }
+
+    fn quotient(&mut self, a: Int<'c>, b: Int<'c>, is_signed: bool) -> Int<'c> {
+        if is_signed { a.signed_div(b) } else { a.with(a.bits / b.bits) }
+    }
+
+    fn remainder(&mut self, a: Int<'c>, b: Int<'c>) -> Int<'c> {
+        a.with(a.bits % b.bits)
+    }
+
+    fn differ(&mut self, a: Int<'c>, b: Int<'c>) -> Expr<'c> {
+        a.bits.ne(b.bits)
+    }
+
+    fn is_negative(&mut self, a: Int<'c>) -> Expr<'c> {
+        a.is_negative()
+    }
+
+    fn just_one(&mut self, a: Expr<'c>, b: Expr<'c>) -> Expr<'c> {
+        a.ne(b)
+    }
+
+    fn choose(&mut self, condition: Expr<'c>, yes: Int<'c>, no: Int<'c>) -> Int<'c> {
+        yes.when(condition, no)
     }
 }

@@ -9,6 +9,9 @@ use naga::Scalar;
 use stratir::builtin::IndexType;
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
+use stratir_dialects::arith::AtomicRmwKind;
+use stratir_dialects::gpu::ReduceKind;
+use stratir_dialects::vector::CombiningKind;
 
 pub(crate) use self::integer::Int;
 use crate::code::{Expr, PAIR};
@@ -88,28 +91,62 @@ pub(crate) enum Combine {
     Assign,
 }
 
-impl Combine {
-    /// Each dialect has its own enumeration of these, with much the same keywords.
-    pub(crate) fn from_keyword(keyword: &str) -> Result<Self, String> {
-        Ok(match keyword {
-            "add" | "addi" | "addf" => Self::Add,
-            "mul" | "muli" | "mulf" => Self::Mul,
-            "minsi" | "mins" => Self::MinSigned,
-            "maxsi" | "maxs" => Self::MaxSigned,
-            "minui" | "minu" => Self::MinUnsigned,
-            "maxui" | "maxu" => Self::MaxUnsigned,
-            "and" | "andi" => Self::And,
-            "or" | "ori" => Self::Or,
-            "xor" | "xori" => Self::Xor,
-            "minimumf" => Self::Minimum,
-            "maximumf" => Self::Maximum,
-            "minnumf" => Self::MinNum,
-            "maxnumf" => Self::MaxNum,
-            "assign" => Self::Assign,
-            _ => return Err(format!("shaders have no `{keyword}`")),
+/// Each dialect has its own enumeration of the ways to combine, and these two have the same cases.
+macro_rules! reductions {
+    ($($kind:ident),*) => {$(
+        impl TryFrom<$kind> for Combine {
+            type Error = String;
+
+            fn try_from(kind: $kind) -> Result<Self, String> {
+                Ok(match kind {
+                    $kind::Add => Self::Add,
+                    $kind::Mul => Self::Mul,
+                    $kind::Minsi => Self::MinSigned,
+                    $kind::Maxsi => Self::MaxSigned,
+                    $kind::Minui => Self::MinUnsigned,
+                    $kind::Maxui => Self::MaxUnsigned,
+                    $kind::And => Self::And,
+                    $kind::Or => Self::Or,
+                    $kind::Xor => Self::Xor,
+                    $kind::Minimumf => Self::Minimum,
+                    $kind::Maximumf => Self::Maximum,
+                    $kind::Minnumf => Self::MinNum,
+                    $kind::Maxnumf => Self::MaxNum,
+                    _ => return Err(format!("shaders have no `{}`", kind.keyword())),
+                })
+            }
+        }
+    )*};
+}
+
+reductions!(CombiningKind, ReduceKind);
+
+impl TryFrom<AtomicRmwKind> for Combine {
+    type Error = String;
+
+    fn try_from(kind: AtomicRmwKind) -> Result<Self, String> {
+        use AtomicRmwKind::*;
+        Ok(match kind {
+            Addi | Addf => Self::Add,
+            Muli | Mulf => Self::Mul,
+            Mins => Self::MinSigned,
+            Maxs => Self::MaxSigned,
+            Minu => Self::MinUnsigned,
+            Maxu => Self::MaxUnsigned,
+            Andi => Self::And,
+            Ori => Self::Or,
+            Xori => Self::Xor,
+            Minimumf => Self::Minimum,
+            Maximumf => Self::Maximum,
+            Minnumf => Self::MinNum,
+            Maxnumf => Self::MaxNum,
+            Assign => Self::Assign,
+            _ => return Err(format!("shaders have no `{}`", kind.keyword())),
         })
     }
+}
 
+impl Combine {
     pub(crate) fn apply<'c>(self, kind: Kind, left: Expr<'c>, right: Expr<'c>) -> Expr<'c> {
         let integer = |compute: fn(Int<'c>, Int<'c>) -> Int<'c>| {
             compute(Int::new(left, kind.width()), Int::new(right, kind.width())).value()

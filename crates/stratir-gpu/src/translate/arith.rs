@@ -3,12 +3,15 @@
 use std::f64::consts::LN_2;
 
 use naga::{MathFunction as Math, Scalar};
+use stratir::OpKind;
 use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr};
+use stratir::num::IntComparison;
 use stratir::prelude::*;
-use stratir_dialects::arith::{self, CmpIPredicate, RoundingMode};
+use stratir_dialects::arith::{self, RoundedDivision, RoundingMode};
 use stratir_dialects::{index, ub};
+use stratir_dialects::{math, memory};
 
-use super::{Lowered, Rule, Rules, Translator, Val, one};
+use super::{Lowered, Rule, Rules, Translator, Val, one, ops};
 use crate::code::Expr;
 use crate::layout::part_count;
 use crate::number::{Combine, Int, Kind, exponential, float, trigonometry};
@@ -47,45 +50,48 @@ pub(super) enum LaneRule<'t> {
 }
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("arith.constant index.constant index.bool.constant memory.constant ub.poison", Translator::constant_op);
-    rules.add("index.sizeof", |this, _| one(this.index(if this.indices.is_narrow { 32 } else { 64 })));
+    rules.add(
+        ops![arith::ConstantOp, index::ConstantOp, index::BoolConstantOp, memory::ConstantOp, ub::PoisonOp],
+        Translator::constant_op,
+    );
+    rules.add(ops![index::SizeOfOp], |this, _| one(this.index(if this.indices.is_narrow { 32 } else { 64 })));
     let all = integer_rules().into_iter().chain(float_rules()).chain(cast_rules());
-    all.for_each(|(names, rule)| rules.insert(names, Rule::EachLane(rule)));
+    all.for_each(|(kinds, rule)| rules.insert(kinds, Rule::EachLane(rule)));
 }
 
-fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
+fn integer_rules<'t>() -> Vec<(Vec<OpKind>, LaneRule<'t>)> {
     use LaneRule::{Combine as Both, General, Int as One, Ints};
     vec![
-        ("arith.addi index.add", Both(Combine::Add)),
-        ("arith.muli index.mul arith.mulf", Both(Combine::Mul)),
-        ("arith.andi index.and", Both(Combine::And)),
-        ("arith.ori index.or", Both(Combine::Or)),
-        ("arith.xori index.xor", Both(Combine::Xor)),
-        ("arith.minsi index.mins", Both(Combine::MinSigned)),
-        ("arith.maxsi index.maxs", Both(Combine::MaxSigned)),
-        ("arith.minui index.minu", Both(Combine::MinUnsigned)),
-        ("arith.maxui index.maxu", Both(Combine::MaxUnsigned)),
-        ("arith.subi index.sub", Ints(|a, b| a.with(a.bits - b.bits))),
-        ("arith.divui index.divu", Ints(|a, b| a.with(a.bits / b.bits))),
-        ("arith.remui index.remu", Ints(|a, b| a.with(a.bits % b.bits))),
-        ("arith.divsi index.divs", Ints(Int::signed_div)),
-        ("arith.remsi index.rems", Ints(Int::signed_rem)),
-        ("arith.ceildivui index.ceildivu", Ints(Int::ceil_div_unsigned)),
-        ("arith.ceildivsi index.ceildivs", Ints(|a, b| a.rounded_div(b, true))),
-        ("arith.floordivsi index.floordivs", Ints(|a, b| a.rounded_div(b, false))),
-        ("arith.shli index.shl", Ints(|a, b| a.with(a.bits << b.bits))),
-        ("arith.shrui index.shru", Ints(|a, b| a.with(a.bits >> b.bits))),
-        ("arith.shrsi index.shrs", Ints(Int::signed_shift)),
-        ("math.ipowi", Ints(Int::power)),
-        ("math.absi", One(Int::magnitude)),
-        ("math.ctlz", One(Int::leading_zeros)),
-        ("math.cttz", One(Int::trailing_zeros)),
-        ("math.ctpop", One(Int::count_ones)),
-        ("arith.cmpi index.cmp", General(compare_integers)),
-        ("arith.mului_extended", General(|lane| Ok(full_product(lane, false)))),
-        ("arith.mulsi_extended", General(|lane| Ok(full_product(lane, true)))),
+        (ops![arith::AddIOp, index::AddOp], Both(Combine::Add)),
+        (ops![arith::MulIOp, index::MulOp, arith::MulFOp], Both(Combine::Mul)),
+        (ops![arith::AndIOp, index::AndOp], Both(Combine::And)),
+        (ops![arith::OrIOp, index::OrOp], Both(Combine::Or)),
+        (ops![arith::XOrIOp, index::XOrOp], Both(Combine::Xor)),
+        (ops![arith::MinSIOp, index::MinSOp], Both(Combine::MinSigned)),
+        (ops![arith::MaxSIOp, index::MaxSOp], Both(Combine::MaxSigned)),
+        (ops![arith::MinUIOp, index::MinUOp], Both(Combine::MinUnsigned)),
+        (ops![arith::MaxUIOp, index::MaxUOp], Both(Combine::MaxUnsigned)),
+        (ops![arith::SubIOp, index::SubOp], Ints(|a, b| a.with(a.bits - b.bits))),
+        (ops![arith::DivUIOp, index::DivUOp], Ints(|a, b| a.with(a.bits / b.bits))),
+        (ops![arith::RemUIOp, index::RemUOp], Ints(|a, b| a.with(a.bits % b.bits))),
+        (ops![arith::DivSIOp, index::DivSOp], Ints(Int::signed_div)),
+        (ops![arith::RemSIOp, index::RemSOp], Ints(Int::signed_rem)),
+        (ops![arith::CeilDivUIOp, index::CeilDivUOp], Ints(|a, b| a.rounded_div(b, RoundedDivision::UnsignedUp))),
+        (ops![arith::CeilDivSIOp, index::CeilDivSOp], Ints(|a, b| a.rounded_div(b, RoundedDivision::SignedUp))),
+        (ops![arith::FloorDivSIOp, index::FloorDivSOp], Ints(|a, b| a.rounded_div(b, RoundedDivision::SignedDown))),
+        (ops![arith::ShLIOp, index::ShlOp], Ints(|a, b| a.with(a.bits << b.bits))),
+        (ops![arith::ShRUIOp, index::ShrUOp], Ints(|a, b| a.with(a.bits >> b.bits))),
+        (ops![arith::ShRSIOp, index::ShrSOp], Ints(Int::signed_shift)),
+        (ops![math::IPowIOp], Ints(Int::power)),
+        (ops![math::AbsIOp], One(Int::magnitude)),
+        (ops![math::CountLeadingZerosOp], One(Int::leading_zeros)),
+        (ops![math::CountTrailingZerosOp], One(Int::trailing_zeros)),
+        (ops![math::CtPopOp], One(Int::count_ones)),
+        (ops![arith::CmpIOp, index::CmpOp], General(compare_integers)),
+        (ops![arith::MulUIExtendedOp], General(|lane| Ok(full_product(lane, false)))),
+        (ops![arith::MulSIExtendedOp], General(|lane| Ok(full_product(lane, true)))),
         (
-            "arith.addui_extended",
+            ops![arith::AddUIExtendedOp],
             General(|lane| {
                 let sum = lane.int(0).plus(lane.int(1));
                 Ok(vec![sum.value(), sum.is_less(lane.int(0), false)])
@@ -94,82 +100,85 @@ fn integer_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
     ]
 }
 
-fn float_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
+fn float_rules<'t>() -> Vec<(Vec<OpKind>, LaneRule<'t>)> {
     use LaneRule::{Combine as Both, Exact, General, Single, Widened};
     vec![
-        ("arith.remf", Exact(|x| float::remainder(x[0], x[1]))),
-        ("arith.negf", Exact(|x| float::negate(x[0]))),
-        ("arith.minimumf", Both(Combine::Minimum)),
-        ("arith.maximumf", Both(Combine::Maximum)),
-        ("arith.minnumf", Both(Combine::MinNum)),
-        ("arith.maxnumf", Both(Combine::MaxNum)),
-        ("math.clampf", Exact(|x| float::extreme(float::extreme(x[0], x[2], false, true), x[1], true, true))),
-        ("math.copysign", Exact(|x| float::copy_sign(x[0], x[1]))),
-        ("math.round", Exact(|x| float::round(x[0]))),
-        ("math.roundeven", Exact(|x| float::round_to_even(x[0]))),
-        ("math.trunc", Exact(|x| float::truncate(x[0]))),
-        ("math.isnan", Exact(|x| float::is_nan(x[0]))),
-        ("math.isinf", Exact(|x| float::is_infinite(x[0]))),
-        ("math.isfinite", Exact(|x| float::is_finite(x[0]))),
-        ("math.isnormal", Exact(|x| float::is_normal(x[0]))),
-        ("math.absf", Exact(|x| float::magnitude(x[0]))),
-        ("math.ceil", Exact(|x| float::round_toward(Math::Ceil, x[0]))),
-        ("math.floor", Exact(|x| float::round_toward(Math::Floor, x[0]))),
-        ("math.sqrt", Widened(exponential::square_root)),
-        ("math.rsqrt", Widened(exponential::inverse_square_root)),
-        ("math.exp", Widened(exponential::exp)),
-        ("math.exp2", Widened(exponential::exp2)),
-        ("math.log", Widened(|x| exponential::log(x, LN_2))),
-        ("math.log2", Widened(|x| exponential::log(x, 1.0))),
-        ("math.log10", Widened(exponential::log10)),
-        ("math.sin", Single(trigonometry::sin)),
-        ("math.cos", Single(trigonometry::cos)),
-        ("math.tan", Single(trigonometry::tan)),
-        ("math.asin", Single(trigonometry::asin)),
-        ("math.acos", Single(trigonometry::acos)),
-        ("math.atan", Single(trigonometry::atan)),
-        ("math.sinh", Single(exponential::sinh)),
-        ("math.cosh", Single(exponential::cosh)),
-        ("math.tanh", Single(exponential::tanh)),
-        ("math.asinh", Single(exponential::asinh)),
-        ("math.acosh", Single(exponential::acosh)),
-        ("math.atanh", Single(exponential::atanh)),
-        ("math.erf", Single(exponential::erf)),
-        ("math.erfc", Single(exponential::erfc)),
-        ("math.cbrt", Single(exponential::cube_root)),
-        ("math.log1p", Single(exponential::log_of_one_plus)),
-        ("math.expm1", Single(exponential::exp_minus_one)),
-        ("math.atan2", General(|lane| Ok(vec![in_f32(lane, |x| trigonometry::atan2(x[0], x[1]))?]))),
-        ("math.powf", General(|lane| Ok(vec![in_f32(lane, |x| exponential::power(x[0], x[1]))?]))),
-        ("math.fpowi", General(|lane| Ok(vec![lane.int(1).power_of_float(lane.values[0])]))),
+        (ops![arith::RemFOp], Exact(|x| float::remainder(x[0], x[1]))),
+        (ops![arith::NegFOp], Exact(|x| float::negate(x[0]))),
+        (ops![arith::MinimumFOp], Both(Combine::Minimum)),
+        (ops![arith::MaximumFOp], Both(Combine::Maximum)),
+        (ops![arith::MinNumFOp], Both(Combine::MinNum)),
+        (ops![arith::MaxNumFOp], Both(Combine::MaxNum)),
+        (ops![math::ClampFOp], Exact(|x| float::extreme(float::extreme(x[0], x[2], false, true), x[1], true, true))),
+        (ops![math::CopySignOp], Exact(|x| float::copy_sign(x[0], x[1]))),
+        (ops![math::RoundOp], Exact(|x| float::round(x[0]))),
+        (ops![math::RoundEvenOp], Exact(|x| float::round_to_even(x[0]))),
+        (ops![math::TruncOp], Exact(|x| float::truncate(x[0]))),
+        (ops![math::IsNaNOp], Exact(|x| float::is_nan(x[0]))),
+        (ops![math::IsInfOp], Exact(|x| float::is_infinite(x[0]))),
+        (ops![math::IsFiniteOp], Exact(|x| float::is_finite(x[0]))),
+        (ops![math::IsNormalOp], Exact(|x| float::is_normal(x[0]))),
+        (ops![math::AbsFOp], Exact(|x| float::magnitude(x[0]))),
+        (ops![math::CeilOp], Exact(|x| float::round_toward(Math::Ceil, x[0]))),
+        (ops![math::FloorOp], Exact(|x| float::round_toward(Math::Floor, x[0]))),
+        (ops![math::SqrtOp], Widened(exponential::square_root)),
+        (ops![math::RsqrtOp], Widened(exponential::inverse_square_root)),
+        (ops![math::ExpOp], Widened(exponential::exp)),
+        (ops![math::Exp2Op], Widened(exponential::exp2)),
+        (ops![math::LogOp], Widened(|x| exponential::log(x, LN_2))),
+        (ops![math::Log2Op], Widened(|x| exponential::log(x, 1.0))),
+        (ops![math::Log10Op], Widened(exponential::log10)),
+        (ops![math::SinOp], Single(trigonometry::sin)),
+        (ops![math::CosOp], Single(trigonometry::cos)),
+        (ops![math::TanOp], Single(trigonometry::tan)),
+        (ops![math::AsinOp], Single(trigonometry::asin)),
+        (ops![math::AcosOp], Single(trigonometry::acos)),
+        (ops![math::AtanOp], Single(trigonometry::atan)),
+        (ops![math::SinhOp], Single(exponential::sinh)),
+        (ops![math::CoshOp], Single(exponential::cosh)),
+        (ops![math::TanhOp], Single(exponential::tanh)),
+        (ops![math::AsinhOp], Single(exponential::asinh)),
+        (ops![math::AcoshOp], Single(exponential::acosh)),
+        (ops![math::AtanhOp], Single(exponential::atanh)),
+        (ops![math::ErfOp], Single(exponential::erf)),
+        (ops![math::ErfcOp], Single(exponential::erfc)),
+        (ops![math::CbrtOp], Single(exponential::cube_root)),
+        (ops![math::Log1pOp], Single(exponential::log_of_one_plus)),
+        (ops![math::ExpM1Op], Single(exponential::exp_minus_one)),
+        (ops![math::Atan2Op], General(|lane| Ok(vec![in_f32(lane, |x| trigonometry::atan2(x[0], x[1]))?]))),
+        (ops![math::PowFOp], General(|lane| Ok(vec![in_f32(lane, |x| exponential::power(x[0], x[1]))?]))),
+        (ops![math::FPowIOp], General(|lane| Ok(vec![lane.int(1).power_of_float(lane.values[0])]))),
         (
-            "math.sincos",
+            ops![math::SincosOp],
             General(|lane| {
                 Ok(vec![in_f32(lane, |x| trigonometry::sin(x[0]))?, in_f32(lane, |x| trigonometry::cos(x[0]))?])
             }),
         ),
         (
-            "arith.cmpf",
+            ops![arith::CmpFOp],
             General(|lane| {
-                let predicate = arith::CmpFOp::from_unchecked(lane.op).predicate(lane.ir);
+                let predicate = lane.op.expect_cast::<arith::CmpFOp>(lane.ir).predicate(lane.ir);
                 Ok(vec![float::compare(predicate, lane.values[0], lane.values[1])])
             }),
         ),
     ]
 }
 
-fn cast_rules<'t>() -> Vec<(&'static str, LaneRule<'t>)> {
+fn cast_rules<'t>() -> Vec<(Vec<OpKind>, LaneRule<'t>)> {
     use LaneRule::{Conversion, General, ToFloat};
     vec![
-        ("arith.extui arith.trunci arith.index_castui index.castu", General(|lane| Ok(resize(lane, false)))),
-        ("arith.extsi arith.index_cast index.casts", General(|lane| Ok(resize(lane, true)))),
-        ("arith.uitofp", ToFloat(|integer| integer.bits)),
-        ("arith.sitofp", ToFloat(Int::signed)),
-        ("arith.fptoui", General(|lane| Ok(to_integer(lane, [Scalar::U32, Scalar::U64])))),
-        ("arith.fptosi", General(|lane| Ok(to_integer(lane, [Scalar::I32, Scalar::I64])))),
-        ("arith.bitcast", Conversion(|lane| Ok(lane.result.decode(lane.values[0].bits())))),
         (
-            "arith.extf arith.truncf",
+            ops![arith::ExtUIOp, arith::TruncIOp, arith::IndexCastUIOp, index::CastUOp],
+            General(|lane| Ok(resize(lane, false))),
+        ),
+        (ops![arith::ExtSIOp, arith::IndexCastOp, index::CastSOp], General(|lane| Ok(resize(lane, true)))),
+        (ops![arith::UIToFPOp], ToFloat(|integer| integer.bits)),
+        (ops![arith::SIToFPOp], ToFloat(Int::signed)),
+        (ops![arith::FPToUIOp], General(|lane| Ok(to_integer(lane, [Scalar::U32, Scalar::U64])))),
+        (ops![arith::FPToSIOp], General(|lane| Ok(to_integer(lane, [Scalar::I32, Scalar::I64])))),
+        (ops![arith::BitcastOp], Conversion(|lane| Ok(lane.result.decode(lane.values[0].bits())))),
+        (
+            ops![arith::ExtFOp, arith::TruncFOp],
             Conversion(|lane| {
                 match lane.op.cast::<arith::TruncFOp>(lane.ir).and_then(|op| op.rounding_mode(lane.ir)) {
                     None | Some(RoundingMode::ToNearestEven) => Ok(float::resize(lane.values[0], lane.result.scalar())),
@@ -197,18 +206,18 @@ fn to_integer<'t>(lane: &Lane<'t>, [narrow, wide]: [Scalar; 2]) -> Vec<Expr<'t>>
     vec![Int::wrapping(value.convert(if width > 32 { wide } else { narrow }), width).value()]
 }
 
-fn integer_predicate(ir: &Ir, op: Op) -> Option<CmpIPredicate> {
+fn integer_predicate(ir: &Ir, op: Op) -> Option<IntComparison> {
     match op.cast::<index::CmpOp>(ir) {
-        Some(op) => CmpIPredicate::from_bits(op.predicate(ir).bits()),
-        None => Some(op.cast::<arith::CmpIOp>(ir)?.predicate(ir)),
+        Some(op) => Some(op.predicate(ir).into()),
+        None => Some(op.cast::<arith::CmpIOp>(ir)?.predicate(ir).into()),
     }
 }
 
 fn compare_integers<'t>(lane: &Lane<'t>) -> Lowered<Vec<Expr<'t>>> {
-    use CmpIPredicate::*;
+    use IntComparison::*;
     let (a, b, predicate) =
         (lane.int(0), lane.int(1), integer_predicate(lane.ir, lane.op).ok_or("it has no predicate")?);
-    let is_signed = matches!(predicate, Slt | Sle | Sgt | Sge);
+    let is_signed = predicate.is_signed();
     Ok(vec![match predicate {
         Eq => a.bits.eq(b.bits),
         Ne => a.bits.ne(b.bits),

@@ -2,10 +2,11 @@
 
 use naga::{Statement, SwitchCase, SwitchValue};
 use stratir::prelude::*;
+use stratir_dialects::arith;
 use stratir_dialects::{func, gpu, memref, scf};
 
 use super::survey::Node;
-use super::{Lowered, Rules, Translator, Val, one};
+use super::{Lowered, Rules, Translator, Val, one, ops};
 use crate::code::{Expr, PAIR, Variable};
 use crate::layout::is_reference;
 use crate::number::Int;
@@ -14,13 +15,15 @@ use crate::number::Int;
 pub(super) const MAX_DEPTH: usize = 120;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("scf.if", Translator::choice);
-    rules.add("scf.index_switch", Translator::switch);
-    rules.add("scf.for", Translator::counted_loop);
-    rules.add("scf.while", Translator::general_loop);
-    rules.add("scf.execute_region memref.alloca_scope", |this, op| this.region(op.region_at(this.ir, 0), Vec::new()));
-    rules.add("func.call", Translator::call);
-    rules.add("arith.select", Translator::select);
+    rules.add(ops![scf::IfOp], Translator::choice);
+    rules.add(ops![scf::IndexSwitchOp], Translator::switch);
+    rules.add(ops![scf::ForOp], Translator::counted_loop);
+    rules.add(ops![scf::WhileOp], Translator::general_loop);
+    rules.add(ops![scf::ExecuteRegionOp, memref::AllocaScopeOp], |this, op| {
+        this.region(op.region_at(this.ir, 0), Vec::new())
+    });
+    rules.add(ops![func::CallOp], Translator::call);
+    rules.add(ops![arith::SelectOp], Translator::select);
 }
 
 pub(super) fn check_terminator(ir: &Ir, op: Op) -> Lowered {
@@ -152,11 +155,13 @@ impl<'t> Translator<'t> {
 
     fn switch(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, code, merge) = (self.ir, self.code, self.merge(op.results(self.ir))?);
-        let (mut cases, (selector, labels)) = (Vec::new(), self.switch_labels(scf::IndexSwitchOp::from_unchecked(op)));
+        let (mut cases, (selector, labels)) =
+            (Vec::new(), self.switch_labels(op.expect_cast::<scf::IndexSwitchOp>(self.ir)));
         for (index, region) in op.regions(ir).enumerate() {
             let value = index.checked_sub(1).map_or(SwitchValue::Default, |index| SwitchValue::U32(labels[index]));
             // In text, the switch and the case each have their braces.
-            cases.push(SwitchCase { value, body: code.block(|| self.arm(region, &merge)).1?, fall_through: false });
+            let (_, body) = code.block(|| self.arm(region, &merge));
+            cases.push(SwitchCase { value, body: body?, fall_through: false });
         }
         cases.rotate_left(1);
         code.push(Statement::Switch { selector: selector.handle(), cases });
@@ -166,7 +171,7 @@ impl<'t> Translator<'t> {
     fn counted_loop(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
         let (ir, code, operands) = (self.ir, self.code, self.operands(op));
         let (width, is_signed) =
-            (self.kind(op.operand(ir, 0))?.width(), !scf::ForOp::from_unchecked(op).is_unsigned(ir));
+            (self.kind(op.operand(ir, 0))?.width(), !op.expect_cast::<scf::ForOp>(self.ir).is_unsigned(ir));
         let bounds = [0, 1, 2].map(|index| operands[index].lanes[0]);
         let Counting { bounds: [lower, upper, step], is_signed, may_wrap, to_value } = match bounds[0].scalar() {
             PAIR => Counting::of_indices(bounds, is_signed, self.indices.is_narrow),

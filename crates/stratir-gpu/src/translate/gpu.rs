@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use stratir_dialects::gpu::{self, ShuffleMode};
 
 use super::status::Fault;
-use super::{Lowered, Rules, Translator, Val, one};
+use super::{Lowered, Rules, Translator, Val, one, ops};
 use crate::code::{Expr, ExprHandle, Feature, Variable};
 use crate::number::{Combine, Int, Kind, float};
 
@@ -20,27 +20,31 @@ pub(super) struct Shuffle<'t> {
 }
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("gpu.thread_id", |this, op| one(this.thread_id(dimension(this.ir, op)?).small()));
-    rules.add("gpu.block_id", |this, op| one(this.coordinate(BuiltIn::WorkGroupId, dimension(this.ir, op)?).small()));
-    rules.add("gpu.grid_dim", |this, op| one(this.coordinate(BuiltIn::NumWorkGroups, dimension(this.ir, op)?).small()));
-    rules.add("gpu.block_dim", |this, op| one(this.block_size(dimension(this.ir, op)?).small()));
-    rules.add("gpu.global_id", |this, op| {
+    rules.add(ops![gpu::ThreadIdOp], |this, op| one(this.thread_id(dimension(this.ir, op)?).small()));
+    rules.add(ops![gpu::BlockIdOp], |this, op| {
+        one(this.coordinate(BuiltIn::WorkGroupId, dimension(this.ir, op)?).small())
+    });
+    rules.add(ops![gpu::GridDimOp], |this, op| {
+        one(this.coordinate(BuiltIn::NumWorkGroups, dimension(this.ir, op)?).small())
+    });
+    rules.add(ops![gpu::BlockDimOp], |this, op| one(this.block_size(dimension(this.ir, op)?).small()));
+    rules.add(ops![gpu::GlobalIdOp], |this, op| {
         let dim = dimension(this.ir, op)?;
         one((this.coordinate(BuiltIn::WorkGroupId, dim) * this.block_size(dim) + this.thread_id(dim)).small())
     });
-    rules.add("gpu.lane_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupInvocationId).small()));
-    rules.add("gpu.subgroup_id", |this, _| one(this.of_subgroup(BuiltIn::SubgroupId).small()));
-    rules.add("gpu.subgroup_size", |this, _| one(this.of_subgroup(BuiltIn::SubgroupSize).small()));
-    rules.add("gpu.num_subgroups", |this, _| one(this.of_subgroup(BuiltIn::NumSubgroups).small()));
-    rules.add("gpu.barrier", |this, _| {
+    rules.add(ops![gpu::LaneIdOp], |this, _| one(this.of_subgroup(BuiltIn::SubgroupInvocationId).small()));
+    rules.add(ops![gpu::SubgroupIdOp], |this, _| one(this.of_subgroup(BuiltIn::SubgroupId).small()));
+    rules.add(ops![gpu::SubgroupSizeOp], |this, _| one(this.of_subgroup(BuiltIn::SubgroupSize).small()));
+    rules.add(ops![gpu::NumSubgroupsOp], |this, _| one(this.of_subgroup(BuiltIn::NumSubgroups).small()));
+    rules.add(ops![gpu::BarrierOp], |this, _| {
         let number = this.survey.barrier();
         let orders_buffers = this.plan.is_some_and(|plan| plan.orders_buffers[number]);
         let buffers = if orders_buffers { Barrier::STORAGE } else { Barrier::empty() };
         this.code.push(Statement::ControlBarrier(Barrier::WORK_GROUP | buffers));
         Ok(Vec::new())
     });
-    rules.add("gpu.shuffle", Translator::shuffle);
-    rules.add("gpu.subgroup_reduce", Translator::subgroup_reduce);
+    rules.add(ops![gpu::ShuffleOp], Translator::shuffle);
+    rules.add(ops![gpu::SubgroupReduceOp], Translator::subgroup_reduce);
 }
 
 fn dimension(ir: &Ir, op: Op) -> Lowered<usize> {
@@ -118,7 +122,7 @@ impl<'t> Translator<'t> {
     }
 
     fn shuffle(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, code, shuffle) = (self.ir, self.code, gpu::ShuffleOp::from_unchecked(op));
+        let (ir, code, shuffle) = (self.ir, self.code, op.expect_cast::<gpu::ShuffleOp>(self.ir));
         let (own, offset) = (self.of_subgroup(BuiltIn::SubgroupInvocationId), self.scalar(shuffle.offset(ir)));
         let other = match shuffle.mode(ir) {
             ShuffleMode::Xor => own ^ offset,
@@ -155,8 +159,8 @@ impl<'t> Translator<'t> {
     }
 
     fn subgroup_reduce(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, reduce) = (self.ir, gpu::SubgroupReduceOp::from_unchecked(op));
-        let (combine, kind) = (Combine::from_keyword(reduce.kind(ir).keyword())?, self.kind(reduce.value(ir))?);
+        let (ir, reduce) = (self.ir, op.expect_cast::<gpu::SubgroupReduceOp>(self.ir));
+        let (combine, kind) = (Combine::try_from(reduce.kind(ir))?, self.kind(reduce.value(ir))?);
         let mut lanes = self.operand(op, 0).lanes;
         self.use_subgroups();
         let Some(cluster_size) = reduce.cluster_size(ir) else {

@@ -6,7 +6,7 @@ use stratir_dialects::ub::PoisonAttr;
 
 use super::access::Address;
 use super::survey::{Key, Storage};
-use super::{Lowered, Resource, Rules, Translator, Val, one};
+use super::{Lowered, Resource, Rules, Translator, Val, one, ops};
 use crate::layout::{part_count, pointee};
 use crate::shared::SharedVariable;
 
@@ -14,37 +14,37 @@ use crate::shared::SharedVariable;
 const MAX_UNROLLED: u64 = 32;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("memory.declare_variable", Translator::declare_variable);
-    rules.add("memory.load", |this, op| {
+    rules.add(ops![memory::DeclareVariableOp], Translator::declare_variable);
+    rules.add(ops![memory::LoadOp], |this, op| {
         let (address, ty) = this.target(op, 0)?;
         one(this.load(address, ty)?)
     });
-    rules.add("memory.store", |this, op| {
+    rules.add(ops![memory::StoreOp], |this, op| {
         let (address, ty) = this.target(op, 1)?;
         this.store(address, ty, this.operand(op, 0)).map(|()| Vec::new())
     });
-    rules.add("memory.copy", |this, op| {
+    rules.add(ops![memory::CopyOp], |this, op| {
         let ends = [this.target(op, 0)?, this.target(op, 1)?];
         this.copy(ends).map(|()| Vec::new())
     });
-    rules.add("memory.field", |this, op| {
+    rules.add(ops![memory::FieldOp], |this, op| {
         let whole = this.target(op, 0)?;
-        let (address, ty) = this.part_of(whole, memory::FieldOp::from_unchecked(op).index(this.ir))?;
+        let (address, ty) = this.part_of(whole, op.expect_cast::<memory::FieldOp>(this.ir).index(this.ir))?;
         one(this.pointer(address, ty)?)
     });
-    rules.add("memory.index", |this, op| {
+    rules.add(ops![memory::IndexOp], |this, op| {
         let whole = this.target(op, 0)?;
         let (address, ty) = this.element_of(whole, this.operand(op, 1).lanes[0].low())?;
         one(this.pointer(address, ty)?)
     });
-    rules.add("memory.aggregate", |this, op| {
+    rules.add(ops![memory::AggregateOp], |this, op| {
         this.layouts.leaves(this.result_type(op))?;
         let parts = op.operands(this.ir).flat_map(|part| this.hold(this.get(part), part.ty(this.ir)));
         one(parts.collect::<Vec<_>>())
     });
-    rules.add("memory.extract", |this, op| {
+    rules.add(ops![memory::ExtractOp], |this, op| {
         let (ir, whole) = (this.ir, op.operand(this.ir, 0));
-        let part = this.layouts.part(whole.ty(ir), memory::ExtractOp::from_unchecked(op).index(ir))?;
+        let part = this.layouts.part(whole.ty(ir), op.expect_cast::<memory::ExtractOp>(this.ir).index(ir))?;
         let count = this.layouts.of(part.ty)?.lanes as usize;
         let lanes = this.values[&whole].lanes[part.first_lane as usize..][..count].to_vec();
         one(this.release(lanes, part.ty))
@@ -109,7 +109,7 @@ impl<'t> Translator<'t> {
     }
 
     fn declare_variable(&mut self, op: Op) -> Lowered<Vec<Val<'t>>> {
-        let (ir, variable) = (self.ir, memory::DeclareVariableOp::from_unchecked(op));
+        let (ir, variable) = (self.ir, op.expect_cast::<memory::DeclareVariableOp>(self.ir));
         let ty = pointee(ir, self.result_type(op));
         let layout = self.layouts.of(ty)?;
         let node = match variable.address_space(ir) {

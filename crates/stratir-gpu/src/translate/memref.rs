@@ -7,7 +7,7 @@ use stratir_dialects::memref::{self, Strides};
 use super::access::Address;
 use super::arith::constant_bits;
 use super::survey::{Key, Node, Storage};
-use super::{Lowered, Resource, Rules, Translator, Val, one};
+use super::{Lowered, Resource, Rules, Translator, Val, one, ops};
 use crate::code::{Expr, PAIR};
 use crate::layout::{MAX_SIZE, is_shared, pointee};
 use crate::number::{Combine, Int, Kind};
@@ -17,58 +17,58 @@ use crate::shared::SharedVariable;
 const MAX_TABLE_SIZE: u64 = 1 << 14;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("memref.load", |this, op| {
+    rules.add(ops![memref::LoadOp], |this, op| {
         let (address, element) = this.element(op, 0)?;
         one(this.load(address, element)?)
     });
-    rules.add("memref.store", |this, op| {
+    rules.add(ops![memref::StoreOp], |this, op| {
         let (address, element) = this.element(op, 1)?;
         this.store(address, element, this.operand(op, 0)).map(|()| Vec::new())
     });
-    rules.add("memref.atomic_rmw", |this, op| {
-        let combine = Combine::from_keyword(memref::AtomicRmwOp::from_unchecked(op).operation(this.ir).keyword())?;
+    rules.add(ops![memref::AtomicRmwOp], |this, op| {
+        let combine = Combine::try_from(op.expect_cast::<memref::AtomicRmwOp>(this.ir).operation(this.ir))?;
         let ((address, _), value) = (this.element(op, 1)?, op.operand(this.ir, 0));
         one(this.combine_atomically(address, this.kind(value)?, (combine, this.scalar(value)))?)
     });
-    rules.add("memref.generic_atomic_rmw", |this, op| {
+    rules.add(ops![memref::GenericAtomicRmwOp], |this, op| {
         let ((address, _), kind) = (this.element(op, 0)?, this.kind(op.result_at(this.ir, 0))?);
         one(this.update(address, kind, |this, old| {
             Ok(this.nested(true, |this| this.region(op.region_at(this.ir, 0), vec![old.into()]))?[0].lanes[0])
         })?)
     });
-    rules.add("memref.alloca memref.alloc", Translator::allocation);
-    rules.add("memref.get_global", Translator::get_global);
-    rules.add("memref.dealloc memref.prefetch", |_, _| Ok(Vec::new()));
-    rules.add("memref.assume_alignment memref.distinct_objects", |this, op| Ok(this.operands(op)));
-    rules.add("memref.cast memref.memory_space_cast", Translator::cast);
-    rules.add("memref.copy", Translator::copy_memref);
-    rules.add("memref.rank", |this, op| one(this.index(this.view(op, 0)?.sizes.len() as i64)));
-    rules.add("memref.dim", |this, op| {
+    rules.add(ops![memref::AllocaOp, memref::AllocOp], Translator::allocation);
+    rules.add(ops![memref::GetGlobalOp], Translator::get_global);
+    rules.add(ops![memref::DeallocOp, memref::PrefetchOp], |_, _| Ok(Vec::new()));
+    rules.add(ops![memref::AssumeAlignmentOp, memref::DistinctObjectsOp], |this, op| Ok(this.operands(op)));
+    rules.add(ops![memref::CastOp, memref::MemorySpaceCastOp], Translator::cast);
+    rules.add(ops![memref::CopyOp], Translator::copy_memref);
+    rules.add(ops![memref::RankOp], |this, op| one(this.index(this.view(op, 0)?.sizes.len() as i64)));
+    rules.add(ops![memref::DimOp], |this, op| {
         let (sizes, wanted) = (this.view(op, 0)?.sizes, this.operand(op, 1).lanes[0]);
         one((0..)
             .zip(sizes)
             .fold(this.index(0), |other, (dim, size): (u64, _)| wanted.low().eq(dim).select(size, other)))
     });
-    rules.add("memref.extract_strided_metadata", |this, op| {
+    rules.add(ops![memref::ExtractStridedMetadataOp], |this, op| {
         let view = this.view(op, 0)?;
         let numbers = [view.offset].into_iter().chain(view.sizes).chain(view.strides).map(Val::from);
         Ok([View::dense(&view.base, Vec::new()).into()].into_iter().chain(numbers).collect())
     });
-    rules.add("memref.reinterpret_cast", |this, op| {
+    rules.add(ops![memref::ReinterpretCastOp], |this, op| {
         let [offsets, sizes, strides] = this.window(op);
         one(View { offset: offsets[0], sizes, strides, ..this.view(op, 0)? })
     });
-    rules.add("memref.transpose", |this, op| {
-        let (view, map) = (this.view(op, 0)?, memref::TransposeOp::from_unchecked(op).permutation(this.ir));
+    rules.add(ops![memref::TransposeOp], |this, op| {
+        let (view, map) = (this.view(op, 0)?, op.expect_cast::<memref::TransposeOp>(this.ir).permutation(this.ir));
         let order = map.value(this.ir).results().iter().filter_map(|result| Some(result.as_dim()? as usize));
         let (sizes, strides) = order.map(|dim| (view.sizes[dim], view.strides[dim])).unzip();
         one(View { sizes, strides, ..view })
     });
-    rules.add("memref.subview", Translator::subview);
-    rules.add("memref.view", Translator::view_of_bytes);
-    rules.add("memref.expand_shape", Translator::expand);
-    rules.add("memref.collapse_shape", Translator::collapse);
-    rules.add("memref.reshape", Translator::reshape);
+    rules.add(ops![memref::SubViewOp], Translator::subview);
+    rules.add(ops![memref::ViewOp], Translator::view_of_bytes);
+    rules.add(ops![memref::ExpandShapeOp], Translator::expand);
+    rules.add(ops![memref::CollapseShapeOp], Translator::collapse);
+    rules.add(ops![memref::ReshapeOp], Translator::reshape);
 }
 
 pub(super) struct View<'t> {
@@ -116,7 +116,7 @@ impl<'t> From<View<'t>> for Val<'t> {
 fn groups(ir: &Ir, op: Op) -> impl Iterator<Item = std::ops::Range<usize>> {
     let lists = op.attribute_as::<ArrayAttr>(ir, "reassociation").map_or(&[][..], |lists| lists.items(ir));
     lists.iter().scan(0, move |end, &list| {
-        let count = ArrayAttr::from_unchecked(list).items(ir).len();
+        let count = list.expect_cast::<ArrayAttr>(ir).items(ir).len();
         *end += count;
         Some(*end - count..*end)
     })
@@ -246,7 +246,7 @@ impl<'t> Translator<'t> {
 
     fn define_global(&mut self, global: memref::GlobalOp, ty: Type, initial: Option<Attribute>) -> Lowered<Node> {
         let (ir, element) = (self.ir, pointee(self.ir, ty));
-        if MemRefType::from_unchecked(ty).layout(ir).is_some() {
+        if ty.expect_cast::<MemRefType>(ir).layout(ir).is_some() {
             return Err("its global needs the default layout".into());
         }
         let size = self.bytes_of(element, [ty.element_count(ir).unwrap_or(u64::MAX)].into_iter())?;

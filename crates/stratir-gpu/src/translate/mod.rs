@@ -109,19 +109,22 @@ enum Rule<'t> {
 }
 
 struct Rules<'t> {
-    context: &'t Context,
     table: HashMap<OpKind, Rule<'t>>,
 }
 
+/// The kinds of the op types that share a rule.
+macro_rules! ops {
+    ($($op:ty),+) => { vec![$(stratir::OpKind::of::<$op>()),+] };
+}
+use ops;
+
 impl<'t> Rules<'t> {
-    /// `names` has a space between the ops that share the rule.
-    fn insert(&mut self, names: &str, rule: Rule<'t>) {
-        let kinds = names.split(' ').filter_map(|name| OpKind::lookup(self.context, name));
-        self.table.extend(kinds.filter(|kind| kind.is_registered(self.context)).map(|kind| (kind, rule)));
+    fn insert(&mut self, kinds: Vec<OpKind>, rule: Rule<'t>) {
+        self.table.extend(kinds.into_iter().map(|kind| (kind, rule)));
     }
 
-    fn add(&mut self, names: &str, handler: Handler<'t>) {
-        self.insert(names, Rule::Whole(handler));
+    fn add(&mut self, kinds: Vec<OpKind>, handler: Handler<'t>) {
+        self.insert(kinds, Rule::Whole(handler));
     }
 }
 
@@ -156,7 +159,7 @@ struct Translator<'t> {
 
 impl<'t> Translator<'t> {
     fn new(ir: &'t Ir, code: &'t Code, indices: &'t Indices, plan: Option<&'t Plan>, kernel: GpuFuncOp) -> Self {
-        let mut rules = Rules { context: ir, table: HashMap::new() };
+        let mut rules = Rules { table: HashMap::new() };
         for add in [arith::add, control::add, gpu::add, memory::add, memref::add, rounding::add, vector::add] {
             add(&mut rules);
         }

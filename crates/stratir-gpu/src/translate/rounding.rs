@@ -7,17 +7,18 @@
 use naga::{BinaryOperator, BuiltIn, Expression, MathFunction, Scalar, ScalarKind};
 use stratir::prelude::*;
 use stratir_dialects::arith::{FastMathFlags, FastMathFlagsAttr};
+use stratir_dialects::{arith, math, vector};
 
-use super::{Lowered, Purpose, Rules, Translator, Val, one};
+use super::{Lowered, Purpose, Rules, Translator, Val, one, ops};
 use crate::code::Expr;
 use crate::number::float;
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("arith.addf", |this, op| {
+    rules.add(ops![arith::AddFOp], |this, op| {
         // A common factor could be taken out of two products.
         this.each_float(op, |this, x| x[0] + if is_product(x[0]) && is_product(x[1]) { this.hide(x[1]) } else { x[1] })
     });
-    rules.add("arith.subf", |this, op| {
+    rules.add(ops![arith::SubFOp], |this, op| {
         let flags = op.attribute_as::<FastMathFlagsAttr>(this.ir, "fastmath");
         if flags.is_some_and(|flags| flags.value(this.ir).contains(FastMathFlags::FAST)) {
             return this.each_float(op, |_, x| x[0] - x[1]);
@@ -28,8 +29,8 @@ pub(super) fn add<'t>(rules: &mut Rules<'t>) {
             this.hide(difference)
         })
     });
-    rules.add("arith.divf", |this, op| this.each_float(op, |this, x| x[0] / this.hide(x[1])));
-    rules.add("math.fma vector.fma", |this, op| this.each_float(op, Translator::fused));
+    rules.add(ops![arith::DivFOp], |this, op| this.each_float(op, |this, x| x[0] / this.hide(x[1])));
+    rules.add(ops![math::FmaOp, vector::FmaOp], |this, op| this.each_float(op, Translator::fused));
 }
 
 fn is_product(x: Expr<'_>) -> bool {

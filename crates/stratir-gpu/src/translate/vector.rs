@@ -6,34 +6,35 @@ use stratir_dialects::vector;
 
 use super::access::Address;
 use super::memref::numbers;
-use super::{Lowered, Rules, Translator, Val, one};
+use super::{Lowered, Rules, Translator, Val, one, ops};
 use crate::code::Expr;
 use crate::number::{Combine, Int, Kind};
 
 pub(super) fn add<'t>(rules: &mut Rules<'t>) {
-    rules.add("vector.from_elements", |this, op| one(this.scalars(op.operands(this.ir))));
-    rules.add("vector.to_elements", |this, op| Ok(this.operand(op, 0).lanes.into_iter().map(Val::from).collect()));
-    rules.add("vector.shape_cast", |this, op| Ok(this.operands(op)));
-    rules.add("vector.step", |this, op| {
+    rules.add(ops![vector::FromElementsOp], |this, op| one(this.scalars(op.operands(this.ir))));
+    rules
+        .add(ops![vector::ToElementsOp], |this, op| Ok(this.operand(op, 0).lanes.into_iter().map(Val::from).collect()));
+    rules.add(ops![vector::ShapeCastOp], |this, op| Ok(this.operands(op)));
+    rules.add(ops![vector::StepOp], |this, op| {
         one((0..this.lane_count(op)?).map(|n| this.index(n as i64)).collect::<Vec<_>>())
     });
-    rules.add("vector.broadcast", Translator::broadcast);
-    rules.add("vector.extract", Translator::extract);
-    rules.add("vector.insert", Translator::insert);
-    rules.add("vector.shuffle", Translator::permute);
-    rules.add("vector.bitcast", Translator::regroup_bits);
-    rules.add("vector.reduction", |this, op| {
-        let combine = Combine::from_keyword(vector::ReductionOp::from_unchecked(op).kind(this.ir).keyword())?;
+    rules.add(ops![vector::BroadcastOp], Translator::broadcast);
+    rules.add(ops![vector::ExtractOp], Translator::extract);
+    rules.add(ops![vector::InsertOp], Translator::insert);
+    rules.add(ops![vector::ShuffleOp], Translator::permute);
+    rules.add(ops![vector::BitCastOp], Translator::regroup_bits);
+    rules.add(ops![vector::ReductionOp], |this, op| {
+        let combine = Combine::try_from(op.expect_cast::<vector::ReductionOp>(this.ir).kind(this.ir))?;
         let kind = this.kind(op.result_at(this.ir, 0))?;
         // The accumulator comes first.
         let lanes = this.operands(op).into_iter().rev().flat_map(|operand| operand.lanes);
         one(lanes.reduce(|so_far, next| combine.apply(kind, so_far, next)).ok_or("its vector is empty")?)
     });
-    rules.add("vector.load", |this, op| {
+    rules.add(ops![vector::LoadOp], |this, op| {
         let (kind, addresses) = this.spread(op, 0, op.result_at(this.ir, 0))?;
         one(addresses.into_iter().map(|address| this.load_number(address, kind)).collect::<Vec<_>>())
     });
-    rules.add("vector.store", |this, op| {
+    rules.add(ops![vector::StoreOp], |this, op| {
         let ((kind, addresses), value) = (this.spread(op, 1, op.operand(this.ir, 0))?, this.operand(op, 0));
         addresses.into_iter().zip(value.lanes).for_each(|(address, lane)| this.store_number(address, kind, lane));
         Ok(Vec::new())

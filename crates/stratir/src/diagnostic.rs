@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::{Context, Location};
 
 /// The result of something that may fail with a [`Diagnostic`].
@@ -174,22 +176,15 @@ fn excerpt(line: &str, column: u32, last_column: u32) -> String {
     let end = line.floor_char_boundary(start + SHOWN_COLUMNS);
     let (before, after) = (if start > 0 { "..." } else { "" }, if end < line.len() { "..." } else { "" });
     let shown = line[start..end].replace(|c: char| c.is_control() && c != '\t', " ");
-    let lead = before.chars().chain(line[start..at].chars());
-    let padding: String = lead.map(blank_for).collect();
+    let padding = blank_for(before) + &blank_for(&line[start..at]);
     let marked = &line[at..line.ceil_char_boundary((last_column as usize).min(end).max(at))];
-    let width: usize = marked.chars().map(|letter| blank_for(letter).len()).sum();
+    let width = blank_for(marked).len();
     format!("{before}{shown}{after}\n{padding}^{}", "~".repeat(width.saturating_sub(1)))
 }
 
-/// White space that a terminal shows as wide as `letter`, for the common combining marks, East Asian scripts and emoji.
-fn blank_for(letter: char) -> &'static str {
-    match u32::from(letter) {
-        0x09 => "\t",
-        0x300..=0x36f | 0x200b..=0x200f | 0x20d0..=0x20ff | 0x3099..=0x309a | 0xfe00..=0xfe0f | 0xfeff => "",
-        0x1100..=0x115f | 0x2e80..=0xa4cf | 0xac00..=0xd7a3 | 0xf900..=0xfaff | 0xfe30..=0xfe6f => "  ",
-        0xff01..=0xff60 | 0xffe0..=0xffe6 | 0x1f300..=0x1faff | 0x20000..=0x3fffd => "  ",
-        _ => " ",
-    }
+/// White space that a terminal shows as wide as `text`. Tabs stay, and other control characters are shown as spaces.
+fn blank_for(text: &str) -> String {
+    text.split('\t').map(|part| " ".repeat(part.replace(char::is_control, " ").width())).collect::<Vec<_>>().join("\t")
 }
 
 impl Display for Diagnostic {

@@ -18,18 +18,25 @@ use crate::{Context, Diagnostic, parallel};
 /// Dynamic, so that the lending is not compiled again for each pass.
 type Work<'a, R> = dyn Fn(&mut Ir, Op) -> R + Sync + 'a;
 
+/// What all the workers of one lending share.
 struct Frozen {
+    /// The table, with a gap for each unit that is lent.
     units: Vec<Option<Box<Unit>>>,
+    /// The number of the next unit that a worker makes. It is past the table, so none collide at the join.
     next_unit: AtomicU32,
 }
 
+/// What a worker's `Ir` has beside its one body.
 pub(super) struct Loan {
     frozen: Arc<Frozen>,
     function: Op,
     /// The units of isolated ops inside the function.
     nested: HashMap<u32, Box<Unit>>,
+    /// The thread's copy of the unit that holds the function's header. It is made at the first edit of a header and
+    /// goes on to the thread's next function, since a copy for each would take quadratic time.
     header_unit: Option<Box<Unit>>,
     edited_header: bool,
+    /// These and the log are held until the join, and then come out in the order of the functions.
     diagnostics: Mutex<Vec<Diagnostic>>,
     log: Mutex<Vec<String>>,
 }
@@ -103,9 +110,11 @@ struct Parcel {
     function: Op,
     body: Option<Box<Unit>>,
     nested: HashMap<u32, Box<Unit>>,
+    /// The function's new header, if the worker edited it.
     header: Option<Header>,
     diagnostics: Vec<Diagnostic>,
     log: Vec<String>,
+    /// How many edits the worker made.
     revision: Revision,
 }
 
@@ -151,10 +160,12 @@ impl Ir {
     /// Runs `work` on each of `ops`, none of which is inside another. Those with a body of their own run in
     /// parallel, each seeing the rest of the IR as it was at the start.
     pub(crate) fn lend<R: Send>(&mut self, ops: &[Op], work: &Work<'_, R>) -> Vec<R> {
+        // A worker lends nothing further, so it runs the functions nested in its own one by one.
         let can_lend = self.loan.is_none() && !self.keeps_bodies;
         let (lent, kept): (Vec<Op>, Vec<Op>) =
             ops.iter().partition(|&&op| can_lend && self.op_record(op).1.body != NONE);
         let mut lent_results = if lent.is_empty() { Vec::new() } else { self.lend_bodies(&lent, work) }.into_iter();
+        // Both lists are in the order of `ops`, so their results can be merged.
         let mut kept = kept.into_iter().peekable();
         let result_of = |&op: &Op| {
             if kept.next_if_eq(&op).is_some() { Some(self.work_in_place(op, work)) } else { lent_results.next() }
@@ -165,7 +176,8 @@ impl Ir {
     /// Counts an edit to the op's header as that of a lent op is counted, since it concerns the ops around it.
     fn work_in_place<R>(&mut self, op: Op, work: &Work<'_, R>) -> R {
         let header = |ir: &Ir| op.is_live(ir).then(|| ir.op_record(op).0.header(op.0.index()));
-        let (before, result) = (header(self), work(self, op));
+        let before = header(self);
+        let result = work(self, op);
         self.revision.headers += u64::from(header(self) != before);
         result
     }
@@ -182,10 +194,16 @@ impl Ir {
             |header_unit, parcel| run_worker(context, &frozen, salt, header_unit, parcel, work),
         );
         self.units = Arc::into_inner(frozen).expect("every worker has ended").units;
-        let results: Vec<_> = returned.into_iter().map(|(parcel, result)| (self.unpack(parcel), result).1).collect();
+        // Every body comes back before a worker's panic goes on, so that whoever catches it has a whole IR.
+        let mut results = Vec::with_capacity(returned.len());
+        for (parcel, result) in returned {
+            self.unpack(parcel);
+            results.push(result);
+        }
         results.into_iter().map(|result| result.unwrap_or_else(|panic| resume_unwind(panic))).collect()
     }
 
+    /// Takes the body of each op out of the table, with the bodies of the functions inside it.
     fn pack(&mut self, ops: &[Op]) -> Vec<Parcel> {
         let mut pack = |&function: &Op| {
             let id = self.op_record(function).1.body;
@@ -203,6 +221,7 @@ impl Ir {
         ops.iter().map(&mut pack).collect()
     }
 
+    /// Puts the bodies back, and commits what the worker did outside them.
     fn unpack(&mut self, parcel: Parcel) {
         parcel.body.into_iter().chain(parcel.nested.into_values()).for_each(|unit| self.put_unit(unit));
         if let Some(header) = &parcel.header {
@@ -221,10 +240,12 @@ impl Unit {
     /// The bodies of the isolated ops stored here.
     pub(crate) fn nested_units(&self) -> impl Iterator<Item = u32> {
         let ops = if self.has_nested_units { &self.ops[..] } else { &[] };
+        // The generation of a record is odd while it is in use.
         ops.iter().filter(|op| op.generation & 1 == 1 && op.body != NONE).map(|op| op.body)
     }
 }
 
+/// Runs `work` in an `Ir` that holds just the parcel's function. `header_unit` is the thread's [`Loan::header_unit`].
 fn run_worker<R>(
     context: &Arc<Context>,
     frozen: &Arc<Frozen>,
@@ -262,6 +283,7 @@ fn run_worker<R>(
         && let (Some(copy), Some(original)) = (&mut loan.header_unit, &frozen.units[function.0.unit() as usize])
     {
         parcel.header = Some(copy.header(function.0.index()));
+        // The thread's next function must see this header as it was.
         copy.set_header(context, function.0.index(), &original.header(function.0.index()));
     }
     *header_unit = loan.header_unit;

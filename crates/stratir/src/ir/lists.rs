@@ -1,4 +1,7 @@
 //! The lists of ops in a block and of blocks in a region.
+//!
+//! Each op has an *order number*, which rises through its block, so one comparison tells which of two ops is first. The
+//! numbers have gaps, and a new op usually takes the middle of one. Removing an op changes no number.
 
 use super::unit::{NONE, Unit};
 use crate::Context;
@@ -48,14 +51,19 @@ impl Unit {
     fn number(&mut self, op: u32) {
         let record = &self.ops[op as usize];
         let base = self.ops.get(record.previous as usize).map_or(0, |previous| previous.order);
+        // The `count` ops from `op` up to `end` get new numbers, between `base` and that of `end`.
         let (mut end, mut count) = (record.next, 1u64);
         let step = loop {
+            // Past the last op there is room without limit.
             let Some(record) = self.ops.get(end as usize) else { break STRIDE };
             let room = record.order - base;
+            // Asking for the square leaves wide gaps in a crowded stretch, so it is long until that is renumbered again.
+            // Even one op needs a gap on each side.
             if room > count * count.max(2) {
                 break room / (count + 1);
             }
-            (end, count) = (record.next, count + 1);
+            end = record.next;
+            count += 1;
         };
         let (mut at, mut order) = (op, base);
         while at != end {

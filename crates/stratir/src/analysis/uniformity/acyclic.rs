@@ -43,22 +43,27 @@ pub(super) struct Acyclic {
 
 impl Acyclic {
     pub(super) fn new(flow: &mut FlowGraph) -> Self {
-        let shaped = give_loops_one_shape(flow);
+        let unsorted = add_entrances_and_latches(flow);
         let (count, search) = (flow.choosers.len(), Search::new(flow));
-        let (mut loops, mut nest) = (Vec::new(), Tree::new(shaped.len() + 1));
-        loops.push(Loop { entrance: ENTRY, header: ENTRY, latch: EXIT, is_tangle: false });
-        let (headers, mut innermost) = (search.nest().0, vec![0; count]);
-        let shaped = Lists::new(count, shaped, |shaped| shaped.header);
+
+        // The search enters a header before the rest of its loop, so the loop around each node is known by then.
+        let whole_function = Loop { entrance: ENTRY, header: ENTRY, latch: EXIT, is_tangle: false };
+        let (mut loops, mut nest) = (vec![whole_function], Tree::new(unsorted.len() + 1));
+        let (headers, mut innermost) = (search.nesting().headers, vec![0; count]);
+        let by_header = Lists::new(count, unsorted, |each| each.header);
         for &node in &search.order {
             let around = innermost.get(headers[node as usize] as usize).copied().unwrap_or(0);
-            innermost[node as usize] = shaped.get(node).first().map_or(around, |&headed| {
+            innermost[node as usize] = by_header.get(node).first().map_or(around, |&headed| {
                 nest.attach(loops.len() as u32, around);
                 loops.push(headed);
                 loops.len() as u32 - 1
             });
         }
+
+        // The only edges that lead back are now those from latches, so dropping them cuts every cycle.
         flow.edges.retain(|edge| search.is_reached(edge.from) && !search.is_ancestor(edge.to, edge.from));
         lead_latches_out(&mut flow.edges, &loops, &nest, &innermost);
+        // Post-dominators need every path to end at the exit, even that of an endless loop.
         let mut is_dead_end = vec![true; count];
         flow.edges.iter().for_each(|edge| is_dead_end[edge.from as usize] = false);
         let dead_ends = search.order.iter().filter(|&&node| node != EXIT && is_dead_end[node as usize]);
@@ -74,6 +79,7 @@ impl Acyclic {
             (each.entrance, each.header, each.latch) = (number(each.entrance), number(each.header), number(each.latch));
         }
         let incoming = Lists::new(order.len(), flow.edges.iter().copied(), |edge| edge.to);
+        // With no cycles, the sources of a node have their dominators before it does.
         let mut dominators = Tree::new(order.len());
         for node in 1..order.len() as u32 {
             let sources = incoming.get(node).iter().map(|edge| edge.from);
@@ -112,11 +118,11 @@ fn idle_edge(from: u32, to: u32) -> Edge {
 }
 
 /// Adds the entrances, the latches, and the headers of tangles.
-fn give_loops_one_shape(flow: &mut FlowGraph) -> Vec<Loop> {
+fn add_entrances_and_latches(flow: &mut FlowGraph) -> Vec<Loop> {
     let (count, search) = (flow.choosers.len(), Search::new(flow));
     flow.edges.retain(|edge| search.is_reached(edge.from));
     let (components, mut is_tangled) = (search.components(), vec![false; count]);
-    search.nest().1.into_iter().for_each(|header| is_tangled[components[header as usize] as usize] = true);
+    search.nesting().tangled.into_iter().for_each(|header| is_tangled[components[header as usize] as usize] = true);
     let (mut loops, mut numbers, mut dispatched) = (Vec::<Loop>::new(), vec![NONE; count], HashSet::new());
     let mut is_header = vec![false; count];
     flow.edges.iter().for_each(|edge| is_header[edge.to as usize] |= search.is_ancestor(edge.to, edge.from));
@@ -124,6 +130,7 @@ fn give_loops_one_shape(flow: &mut FlowGraph) -> Vec<Loop> {
         let Edge { from, to, .. } = flow.edges[index];
         let (component, leads_back) = (components[to as usize], search.is_ancestor(to, from));
         let is_tangle = is_tangled[component as usize];
+        // An edge is turned aside if it leads to a header, or into or back within a tangle. `key` stands for that loop.
         let key = match is_tangle {
             true if leads_back || components[from as usize] != component => component,
             false if is_header[to as usize] => to,
@@ -147,6 +154,7 @@ fn give_loops_one_shape(flow: &mut FlowGraph) -> Vec<Loop> {
 
 /// An edge that leaves several loops is repeated only at the outermost one's latch, to which the other latches lead.
 fn lead_latches_out(edges: &mut Vec<Edge>, loops: &[Loop], nest: &Tree, innermost: &[u32]) {
+    // By loop: the depth of the shallowest place that it is left for.
     let mut least_depths = vec![NONE; loops.len()];
     for index in 0..edges.len() {
         let (left, depth) = (innermost[edges[index].from as usize], nest.depth(innermost[edges[index].to as usize]));
@@ -177,6 +185,13 @@ fn sort(count: usize, edges: &[Edge]) -> Vec<u32> {
         }
     }
     order
+}
+
+struct Nesting {
+    /// By node: the header of the smallest loop around it, other than its own.
+    headers: Vec<u32>,
+    /// Some header in each tangle.
+    tangled: Vec<u32>,
 }
 
 /// A depth-first search from the entry.
@@ -225,14 +240,16 @@ impl Search {
         self.incoming.get(node).iter().map(|edge| edge.0)
     }
 
-    /// By node, the header of the smallest loop around it other than its own; and some header in each tangle.
-    fn nest(&self) -> (Vec<u32>, Vec<u32>) {
+    /// Goes backwards from the edges that lead back to each header, inner loops first. A loop that is found is merged
+    /// into its header, so that the loops around it pass it in one step.
+    fn nesting(&self) -> Nesting {
         let (mut headers, mut tangled) = (vec![NONE; self.spans.len()], Vec::new());
         let (mut found, mut pending) = (Sets::new(self.spans.len()), Vec::new());
         for &header in self.order.iter().rev() {
             pending.extend(self.sources(header).filter(|&source| self.is_ancestor(header, source)));
             while let Some(node) = pending.pop().map(|node| found.find(node)) {
                 if !self.is_ancestor(header, node) {
+                    // The cycle can be entered without passing its header.
                     tangled.push(header);
                 } else if node != header {
                     found.merge(node, header);
@@ -241,7 +258,7 @@ impl Search {
                 }
             }
         }
-        (headers, tangled)
+        Nesting { headers, tangled }
     }
 
     /// By node, one that stands for all those that it both leads to and is reached from (Kosaraju).

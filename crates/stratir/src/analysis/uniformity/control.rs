@@ -116,6 +116,7 @@ impl Control {
 
     /// What chooses among `values`, of which each arrival at `node` brings one. `None` differs from all.
     pub(super) fn choice_among(&self, node: u32, values: &[Option<Cell>], cells: &mut Dependences) -> Cell {
+        // The places where an arrival brings something else than the one before it.
         let changes = values.windows(2).enumerate().filter(|(_, pair)| pair[0].is_none() || pair[0] != pair[1]);
         let changes: Vec<usize> = changes.map(|(index, _)| index + 1).collect();
         if changes.is_empty() {
@@ -168,6 +169,7 @@ impl Control {
                 if edges.len() > 1 { cells.least([self.decisions[node as usize], self.at(node)]) } else { NONE };
             for mut at in edges.iter().map(|edge| edge.to) {
                 while at != parent {
+                    // A jump is taken unless it would pass the place where the paths meet.
                     let fits = tree.depth(tree.jump(at)) >= tree.depth(parent);
                     cells.add(taken, if fits { first_path + at } else { self.at(at) });
                     at = if fits { tree.jump(at) } else { tree.parent(at) };
@@ -202,9 +204,12 @@ impl Control {
         let mut subtrees = vec![Subtree { targets: [NONE; 2], ways: 0, last_choice: NONE, all_choices: NONE }; count];
         let (mut choices, mut funnels) = (vec![NONE; count], Vec::new());
         let depth = |node: u32| if node == NONE { NONE } else { tree.depth(node) };
+        // An edge leaves the subtree of `node` just if its target is no deeper than that. Two targets are enough to tell
+        // one from several, and the highest stay outside the longest as the subtrees grow.
         let add_way = |subtree: &mut Subtree, node: u32, targets: [u32; 2], choice: Cell| {
             if depth(targets[0]) <= depth(node) {
-                (subtree.ways, subtree.last_choice) = (subtree.ways + 1, choice);
+                subtree.ways += 1;
+                subtree.last_choice = choice;
             }
             for target in targets.into_iter().filter(|&target| depth(target) <= depth(node)) {
                 if depth(target) < depth(subtree.targets[1]) && target != subtree.targets[0] {
@@ -213,6 +218,7 @@ impl Control {
                 }
             }
         };
+        // Children have higher numbers, so each subtree is whole before it is added to its parent's.
         for node in (ENTRY + 1..count as u32).rev() {
             let mut subtree = subtrees[node as usize];
             // Threads that return nothing have no effect on what the others compute.
@@ -224,6 +230,7 @@ impl Control {
                 _ => cells.least([self.decisions[node as usize], subtree.all_choices]),
             };
             match subtree.targets {
+                // With one target, the choice is only among edges. It matters just to values that differ between them.
                 [target, NONE] if choice != NONE => {
                     let place =
                         |bound| self.arrivals(target).partition_point(|edge| places[edge.from as usize].start < bound);
@@ -255,11 +262,14 @@ fn post_dominators(graph: &Acyclic) -> Tree {
 /// By node: the places of it and its descendants in a pre-order of a tree whose parents have the lower numbers.
 fn places_in(tree: &Tree, count: usize) -> Vec<Range<u32>> {
     let (mut places, mut next_free) = (vec![0..1; count], vec![1; count]);
+    // At first each range holds only the size of the subtree.
     (1..count).rev().for_each(|node| places[tree.parent(node as u32) as usize].end += places[node].end);
     for node in 1..count {
         let (parent, size) = (tree.parent(node as u32) as usize, places[node].end);
         let start = next_free[parent];
-        (places[node], next_free[parent], next_free[node]) = (start..start + size, start + size, start + 1);
+        places[node] = start..start + size;
+        next_free[parent] = start + size;
+        next_free[node] = start + 1;
     }
     places
 }

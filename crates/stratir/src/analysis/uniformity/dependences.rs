@@ -32,6 +32,7 @@ pub(super) enum Kind {
 #[derive(Clone, Copy)]
 struct Dependence {
     to: Cell,
+    /// The next dependence on the same cell.
     next: u32,
     kind: Kind,
     reason: u32,
@@ -47,7 +48,9 @@ struct Bound {
 #[derive(Clone, Copy)]
 struct Fact {
     in_any_call: Bound,
+    /// If all arguments were uniform.
     by_itself: Bound,
+    /// A bit for each parameter that it depends on.
     parameters: u64,
 }
 
@@ -226,6 +229,8 @@ impl Dependences {
         self.levels
     }
 
+    /// Makes the result `to` of one call depend on that call's arguments for `parameters`. They are linked only once the
+    /// callee is found to depend on them.
     fn link_arguments(&mut self, result: u32, parameters: u64, to: Cell) {
         let result = &mut self.results[result as usize];
         let new = parameters & !std::mem::replace(&mut result.linked, parameters);

@@ -21,6 +21,7 @@ use crate::{Block, Ir, Op, Value};
 
 /// What holds for some pointer of a class.
 pub(super) mod pointer {
+    pub(crate) const NO_SPACE: u8 = 0;
     pub(crate) const PRIVATE: u8 = 1 << 0;
     pub(crate) const SHARED: u8 = 1 << 1;
     pub(crate) const UNKNOWN: u8 = 1 << 2;
@@ -129,6 +130,7 @@ impl Memory {
                 reads(class).for_each(|read| cells.limit(read.inputs, level, reason(read.op)));
             };
             match marks & pointer::SPACES {
+                // Its pointers were limited above, and each read depends on its pointer.
                 pointer::PRIVATE if marks & pointer::ESCAPES != 0 => {}
                 pointer::PRIVATE => {
                     // With no edge to pass them, the pointers are views of the one that stands for the class.
@@ -142,9 +144,10 @@ impl Memory {
                     }
                 }
                 // No call that can be seen passes this pointer.
-                0 => {}
+                pointer::NO_SPACE => {}
                 pointer::SHARED if class.iter().all(|touch| !touch.writes) => {}
-                pointer::SHARED if !marks & (pointer::GLOBAL | pointer::UPDATED) == 0 => {
+                // No barrier orders the updates that other workgroups make.
+                pointer::SHARED if marks & pointer::GLOBAL != 0 && marks & pointer::UPDATED != 0 => {
                     limit_reads(cells, Uniformity::None, Reason::Race);
                 }
                 pointer::SHARED => {
@@ -182,6 +185,7 @@ fn all_writes(class: &[Touch], bodies: &[Body], cells: &mut Dependences) -> Cell
 /// A read gets the same in each thread after writes that all the threads made alike, but not if a faster thread can go
 /// on to another write.
 fn find_races(ir: &Ir, solver: &Solver, classes: &[&[Touch]], bodies: &[Body], cells: &mut Dependences) {
+    // With more than 64 classes some share a bit, which can only make a read less uniform.
     let numbered = || classes.iter().zip((0..u64::BITS).cycle().map(|bit| 1 << bit));
     let mut phases = Phases(HashMap::new());
     for (class, bit) in numbered() {

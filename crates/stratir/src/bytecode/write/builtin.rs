@@ -73,7 +73,10 @@ impl<'a> Encoder<'a> {
         let context = self.context();
         if let Some(string) = attribute.cast::<StringAttr>(context) {
             match string.explicit_type(context) {
-                None => (self.number(STRING), self.string(string)).1,
+                None => {
+                    self.number(STRING);
+                    self.string(string);
+                }
                 Some(ty) => {
                     self.number(TYPED_STRING);
                     self.unshared_string(string.bytes(context));

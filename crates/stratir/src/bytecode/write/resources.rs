@@ -58,9 +58,13 @@ impl Resources {
         let (mut head, mut tail) = (Buffer::default(), None);
         let kind = match value {
             None => resource_kind::BLOB,
-            Some(&ResourceValue::Bool(value)) => (head.byte(value.into()), resource_kind::BOOL).1,
+            Some(&ResourceValue::Bool(value)) => {
+                head.byte(value.into());
+                resource_kind::BOOL
+            }
             Some(ResourceValue::String(bytes)) => {
-                (head.number(encoder.strings.append(bytes).into()), resource_kind::STRING).1
+                head.number(encoder.strings.append(bytes).into());
+                resource_kind::STRING
             }
             Some(ResourceValue::Blob(blob)) if blob.alignment() > MOST_ALIGNMENT => {
                 let name = String::from_utf8_lossy(key);

@@ -20,7 +20,7 @@ struct Command {
 }
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let line = CommandLine::parse_flags(arguments, FLAGS)?;
+    let line = CommandLine::parse(arguments, FLAGS, &[])?;
     if line.switch("help")? {
         return files::print(format!("Usage: {command} {}\n\nIt writes a script for that shell.\n", SHELLS.join("|")));
     }

@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use stratir::did_you_mean;
-use stratir::pass::PassRegistry;
 
 use crate::Failure;
+
+const SHORT_NAMES: [(&str, &str); 3] = [("O", "optimize"), ("h", "help"), ("p", "pass-pipeline")];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Flag {
@@ -41,18 +42,8 @@ pub(crate) struct CommandLine {
 }
 
 impl CommandLine {
-    /// For a command that runs passes, and so has the flags that go with them too.
-    pub(crate) fn parse(arguments: Vec<OsString>, flags: &[Flag], passes: &PassRegistry) -> Result<Self, Failure> {
-        let passes: Vec<_> = passes.passes().map(|pass| pass.0).collect();
-        Self::read(arguments, &[flags, crate::passes::FLAGS].concat(), &passes)
-    }
-
-    /// For a command that runs no passes.
-    pub(crate) fn parse_flags(arguments: Vec<OsString>, flags: &[Flag]) -> Result<Self, Failure> {
-        Self::read(arguments, flags, &[])
-    }
-
-    fn read(arguments: Vec<OsString>, flags: &[Flag], passes: &[&str]) -> Result<Self, Failure> {
+    /// `passes` are the names of those that may be given as flags.
+    pub(crate) fn parse(arguments: Vec<OsString>, flags: &[Flag], passes: &[&str]) -> Result<Self, Failure> {
         let (mut line, mut arguments, mut inputs) = (Self::default(), arguments.into_iter(), Vec::new());
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy();
@@ -62,8 +53,8 @@ impl CommandLine {
                 text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
             {
                 let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-                let name = if name == "O" { "optimize" } else { name };
-                match flags.iter().find(|flag| flag.name == name || flag.name == "help" && name == "h") {
+                let name = SHORT_NAMES.iter().find(|&&(short, _)| short == name).map_or(name, |&(_, long)| long);
+                match flags.iter().find(|flag| flag.name == name) {
                     Some(flag) if flag.value.is_some() => {
                         let value = value.map(OsString::from).or_else(|| arguments.next());
                         line.given.push((
@@ -132,19 +123,6 @@ pub(crate) fn rows(flags: &[Flag]) -> String {
         short => format!("  {short:WIDTH$}{}\n", flag.help),
     };
     flags.iter().map(row).collect()
-}
-
-pub(crate) fn pass_rows(passes: &PassRegistry) -> String {
-    rows(&passes.passes().map(|(name, summary)| switch(name, summary)).collect::<Vec<_>>())
-}
-
-pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
-    let (flags, debugging, passes) = (rows(flags), rows(crate::passes::FLAGS), pass_rows(passes));
-    format!(
-        "Usage: {command} [options] [passes] [FILE]\n\nWith no FILE, or with `-`, it reads standard input. A flag takes one dash or two.\n\n\
-         Options:\n{flags}\nDebugging, on standard error:\n{debugging}\n\
-         Passes, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
-    )
 }
 
 /// Two lists as one of their `N` flags.

@@ -21,14 +21,17 @@ mod opt;
 mod passes;
 mod printing;
 mod reference;
+mod reporting;
 mod round_trip;
 mod session;
 #[cfg(feature = "gpu")]
 mod shaders;
 mod staged;
+mod stopwatch;
 mod system;
 #[cfg(feature = "llvm")]
 mod translate;
+mod writers;
 
 use std::ffi::OsString;
 use std::fmt::Display;

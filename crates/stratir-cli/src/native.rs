@@ -11,9 +11,9 @@ use stratir_dialects::llvm;
 use stratir_jit::Jit;
 
 use crate::files::{self, Output};
-use crate::flags::{self, CommandLine, Flag, switch, valued};
+use crate::flags::{CommandLine, Flag, switch, valued};
 use crate::input::Input;
-use crate::passes::Passes;
+use crate::passes::{self, Passes};
 use crate::{Failure, Tool, report};
 
 const ONE_THREAD: Flag = switch("mlir-disable-threading", "Use one thread");
@@ -51,9 +51,9 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
 
 pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let mut passed = arguments.split_off(arguments.iter().position(|each| each == "--").unwrap_or(arguments.len()));
-    let mut line = CommandLine::parse(arguments, RUN_FLAGS, &tool.passes)?;
+    let mut line = passes::command_line(arguments, RUN_FLAGS, &tool.passes)?;
     if line.switch("help")? {
-        let help = flags::help(command, RUN_FLAGS, &tool.passes);
+        let help = passes::help(command, RUN_FLAGS, &tool.passes);
         return files::print(help.replacen("[FILE]", "[FILE] [-- ARGUMENTS]", 1));
     }
     // The program's name takes the place of the `--`.
@@ -99,9 +99,9 @@ fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Resul
 }
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let line = CommandLine::parse(arguments, COMPILE_FLAGS, &tool.passes)?;
+    let line = passes::command_line(arguments, COMPILE_FLAGS, &tool.passes)?;
     if line.switch("help")? {
-        return files::print(flags::help(command, COMPILE_FLAGS, &tool.passes));
+        return files::print(passes::help(command, COMPILE_FLAGS, &tool.passes));
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
     let mut output = Output::open_other_than(Some(Path::new(path)), line.input.as_deref())?;

@@ -1,15 +1,16 @@
 //! The pipeline that a command line asks for, and the flags that show what it does.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use stratir::builtin::ModuleOp;
-use stratir::pass::{Instrumentation, IrPrinting, PassManager, PassRun, Statistics, Timings};
+use stratir::pass::{Instrumentation, IrPrinting, PassManager, PassRegistry, PassRun, Statistics, Timings};
 use stratir::{Diagnostic, Ir, Op, OpHandle, did_you_mean};
 
 use crate::files::Output;
-use crate::flags::{CommandLine, Flag, switch, valued};
+use crate::flags::{CommandLine, Flag, rows, switch, valued};
 use crate::{Failure, Tool, report};
 
 /// Every subcommand that runs passes has these.
@@ -29,6 +30,29 @@ pub(crate) const FLAGS: &[Flag] = &[
     valued("mlir-generate-reproducer", "FILE", "Write such a file even if no pass fails"),
     switch("run-reproducer", "Run the pipeline that such a file holds"),
 ];
+
+/// Reads the arguments of a command that runs passes, and so has [`FLAGS`] beside its own `flags`.
+pub(crate) fn command_line(
+    arguments: Vec<OsString>,
+    flags: &[Flag],
+    passes: &PassRegistry,
+) -> Result<CommandLine, Failure> {
+    let names: Vec<_> = passes.passes().map(|(name, _)| name).collect();
+    CommandLine::parse(arguments, &[flags, FLAGS].concat(), &names)
+}
+
+pub(crate) fn pass_rows(passes: &PassRegistry) -> String {
+    rows(&passes.passes().map(|(name, summary)| switch(name, summary)).collect::<Vec<_>>())
+}
+
+pub(crate) fn help(command: &str, flags: &[Flag], passes: &PassRegistry) -> String {
+    let (flags, debugging, passes) = (rows(flags), rows(FLAGS), pass_rows(passes));
+    format!(
+        "Usage: {command} [options] [passes] [FILE]\n\nWith no FILE, or with `-`, it reads standard input. A flag takes one dash or two.\n\n\
+         Options:\n{flags}\nDebugging, on standard error:\n{debugging}\n\
+         Passes, which run in the order given and take options as --name='a=1 b=2':\n{passes}"
+    )
+}
 
 pub(crate) struct Passes<'a> {
     tool: &'a Tool,

@@ -14,7 +14,7 @@ pub(crate) const FLAGS: &[Flag] =
     &[valued("into", "FOLDER", "Write each page to FOLDER/DIALECT.md"), switch("help", "Show this")];
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let line = CommandLine::parse_flags(arguments, FLAGS)?;
+    let line = CommandLine::parse(arguments, FLAGS, &[])?;
     if line.switch("help")? {
         let summary = "It writes the Markdown reference of DIALECT, or of every dialect.";
         return files::print(format!(

@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use stratir::builtin::ModuleOp;
-use stratir::text::PrintOptions;
-use stratir::{Context, Diagnostic, Ir, Op, Rewriter, Severity};
+use stratir::{Context, Diagnostic, Ir, Op, Rewriter};
 
 use crate::files::Output;
 use crate::flags::{self, CommandLine, Flag, switch, valued};
 use crate::input::{Input, Kind, Piece};
 use crate::passes::Passes;
+use crate::reporting::{Emitted, Expecting, Reporting, has_error};
+use crate::stopwatch::Stopwatch;
+use crate::writers::{self, Unwritten, WriteSettings, Writer};
 use crate::{Failure, Tool, expectations, printing, report, round_trip};
 
 /// The flags that a session reads.
@@ -22,7 +22,7 @@ pub(crate) const FLAGS: &[Flag] =
 
 const OWN_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write to FILE, which is replaced only on success"),
-    valued("pass-pipeline", "TEXT", "Run a pipeline, such as 'builtin.module(func.func(cse))'"),
+    valued("pass-pipeline", "TEXT", "Run a pipeline, such as 'builtin.module(func.func(cse))'; -p for short"),
     switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
     switch("split-input-file", "Treat each piece between `// -----` lines, or =MARKER, as a file"),
     valued("output-split-marker", "MARKER", "Write MARKER between the outputs of those pieces"),
@@ -38,64 +38,15 @@ const OWN_FLAGS: &[Flag] = &[
     switch("help", "Show this"),
 ];
 
-/// Which diagnostics must be announced by a comment.
-#[derive(Clone, Copy, PartialEq)]
-enum Expecting {
-    Nothing,
-    All,
-    OnlyExpected,
-}
-
-/// Why a module was not written in full.
-pub(crate) enum Unwritten {
-    Refused(Diagnostic),
-    Io(io::Error),
-}
-
-impl From<Diagnostic> for Unwritten {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Refused(diagnostic)
-    }
-}
-
-impl From<io::Error> for Unwritten {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
-}
-
-/// Writes a verified module in some format. It may lower the module first.
-pub(crate) type Writer = fn(&Session<'_>, &mut Ir, ModuleOp, &mut dyn Write) -> Result<(), Unwritten>;
-
-/// The [`Writer`] of MLIR's text.
-#[cfg(feature = "llvm")]
-pub(crate) fn write_mlir(
-    session: &Session<'_>,
-    ir: &mut Ir,
-    module: ModuleOp,
-    output: &mut dyn Write,
-) -> Result<(), Unwritten> {
-    write_text(session, ir, module.into(), output)
-}
-
-pub(crate) fn write_text(session: &Session<'_>, ir: &Ir, top: Op, output: &mut dyn Write) -> Result<(), Unwritten> {
-    top.write(ir, session.printing, &mut *output)?;
-    Ok(writeln!(output)?)
-}
-
 pub(crate) struct Session<'a> {
     tool: &'a Tool,
-    pub(crate) line: &'a CommandLine,
-
+    line: &'a CommandLine,
     passes: Passes<'a>,
-    printing: PrintOptions,
+    writing: WriteSettings<'a>,
     allow_unregistered: bool,
     threaded: bool,
     timing: bool,
-    expecting: Expecting,
-    /// The kinds of diagnostic that are not reported.
-    hidden: &'static [Severity],
-    shows_notes: bool,
+    reporting: Reporting,
     shows_ops: bool,
     traces_patterns: bool,
     is_caching: bool,
@@ -105,34 +56,15 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(tool: &'a Tool, line: &'a CommandLine) -> Result<Self, Failure> {
-        let expecting = match line.text("verify-diagnostics").as_deref() {
-            Some("only-expected") => Expecting::OnlyExpected,
-            Some("all") => Expecting::All,
-            _ if line.switch("verify-diagnostics")? => Expecting::All,
-            _ => Expecting::Nothing,
-        };
-        let hidden: &[Severity] = match line.text("mlir-diagnostic-verbosity-level").as_deref() {
-            Some("errors") => &[Severity::Warning, Severity::Remark],
-            Some("warnings") => &[Severity::Remark],
-            Some("remarks") | None => &[],
-            Some(other) => {
-                return Err(Failure::new(format_args!(
-                    "`--mlir-diagnostic-verbosity-level` is `errors`, `warnings` or `remarks`, not `{other}`"
-                )));
-            }
-        };
         Ok(Self {
             tool,
             line,
-
+            reporting: Reporting::new(line)?,
             passes: Passes::new(tool, line)?,
-            printing: printing::options(line)?,
+            writing: WriteSettings { line, printing: printing::options(line)? },
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
             threaded: !line.switch("mlir-disable-threading")?,
             timing: line.switch("mlir-timing")?,
-            expecting,
-            hidden,
-            shows_notes: !line.switch("mlir-disable-diagnostic-notes")?,
             shows_ops: line.switch("mlir-print-op-on-diagnostic")?,
             traces_patterns: line.switch("trace-patterns")?,
             is_caching: !line.switch("disable-caches")?,
@@ -146,12 +78,6 @@ impl<'a> Session<'a> {
         context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
         context.trace_patterns(self.traces_patterns).set_caching(self.is_caching).show_op_on_diagnostic(self.shows_ops);
         context
-    }
-
-    /// The diagnostics as the user wants to hear of them.
-    fn filtered(&self, all: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let shown = all.into_iter().filter(|diagnostic| !self.hidden.contains(&diagnostic.severity()));
-        shown.map(|diagnostic| if self.shows_notes { diagnostic } else { diagnostic.without_notes() }).collect()
     }
 
     /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
@@ -192,60 +118,43 @@ impl<'a> Session<'a> {
         output: &mut Output,
         is_last: bool,
     ) -> Result<bool, Failure> {
-        let (mut context, emitted) = (self.context(), Arc::new(Mutex::new(Vec::new())));
-        let sink = Arc::clone(&emitted);
-        context.set_diagnostic_handler(move |diagnostic| {
-            sink.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic)
-        });
-
-        let take_emitted = || std::mem::take(&mut *emitted.lock().unwrap_or_else(PoisonError::into_inner));
-        let has_error = |all: &[Diagnostic]| all.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
-        let (mut ir, mut times) = (Ir::new(context), Vec::new());
-        let start = Instant::now();
+        let mut context = self.context();
+        let emitted = Emitted::by(&mut context);
+        let (mut ir, mut stopwatch) = (Ir::new(context), Stopwatch::start());
+        let expects_nothing = self.reporting.expecting == Expecting::Nothing;
         let parsed = input.parse(piece, self.line.switch("keep-names")?, &mut ir);
-        if is_last && self.expecting == Expecting::Nothing {
+        // Expectations are read from the text at the end.
+        if is_last && expects_nothing {
             input.release(&ir);
         }
-        times.push(("parse".to_owned(), start.elapsed()));
+        stopwatch.lap("parse");
         let transformed = parsed
             .map_err(|error| vec![error])
-            .and_then(|module| self.transform(&mut ir, module, input.kind, &mut times));
-        let mut diagnostics = take_emitted();
-        let module = transformed.map_err(|errors| diagnostics.extend(errors)).ok();
+            .and_then(|module| self.transform(&mut ir, module, input.kind, &mut stopwatch));
+        let mut diagnostics = emitted.take();
+        let top = transformed.map_err(|errors| diagnostics.extend(errors)).ok();
 
-        let mut write = |top: Op, output: &mut dyn Write| {
-            let start = Instant::now();
-            let written = match top.cast(&ir) {
-                Some(module) => writer(self, &mut ir, module, output),
-                None => crate::opt::write_op(self, &ir, top, output),
-            };
-            let refusal = match written {
-                Err(Unwritten::Io(error)) => return Err(error),
-                Err(Unwritten::Refused(diagnostic)) => Some(diagnostic),
-                Ok(()) => None,
-            };
-            times.push(("print".into(), start.elapsed()));
-            Ok(take_emitted().into_iter().chain(refusal).collect::<Vec<_>>())
+        // Gives the diagnostics that writing leads to.
+        let mut write = |top: Op, output: &mut dyn Write| -> io::Result<Vec<Diagnostic>> {
+            stopwatch.restart();
+            let refusal = self.write(writer, &mut ir, top, output)?;
+            stopwatch.lap("print");
+            Ok(emitted.take().into_iter().chain(refusal).collect())
         };
-        let succeeded = if self.expecting == Expecting::Nothing {
-            let report_all = |all: Vec<Diagnostic>| {
-                let succeeded = !has_error(&all);
-                self.filtered(all).into_iter().for_each(|diagnostic| input.report(diagnostic));
-                succeeded
-            };
-            match (report_all(diagnostics), module) {
-                (true, Some(module)) => report_all(output.write_with(|output| write(module, output))?),
+        let succeeded = if expects_nothing {
+            match (self.reporting.report(input, diagnostics), top) {
+                (true, Some(top)) => self.reporting.report(input, output.write_with(|output| write(top, output))?),
                 (succeeded, _) => succeeded,
             }
         } else {
             // Whether the output is wanted depends on the writer's own diagnostics.
             let mut held = Vec::new();
-            if let Some(module) = module {
-                diagnostics.extend(write(module, &mut held).map_err(Failure::new)?);
+            if let Some(top) = top {
+                diagnostics.extend(write(top, &mut held).map_err(Failure::new)?);
             }
-            let diagnostics = self.filtered(diagnostics);
-            let problems =
-                expectations::mismatches(input, piece, &diagnostics, self.expecting == Expecting::OnlyExpected);
+            let diagnostics = self.reporting.filtered(diagnostics);
+            let only_expected = self.reporting.expecting == Expecting::OnlyExpected;
+            let problems = expectations::mismatches(input, piece, &diagnostics, only_expected);
             problems.iter().for_each(report);
             if problems.is_empty() || !has_error(&diagnostics) {
                 output.write_with(|output| output.write_all(&held))?;
@@ -253,8 +162,7 @@ impl<'a> Session<'a> {
             problems.is_empty()
         };
         if self.timing {
-            report("Time of each step; that of a pass is summed over its threads");
-            times.into_iter().for_each(|(step, time)| report(format_args!("{:10.4} s  {step}", time.as_secs_f64())));
+            stopwatch.report();
         }
         if is_last {
             // The caller is about to exit, and need not wait while the IR is freed.
@@ -263,17 +171,28 @@ impl<'a> Session<'a> {
         Ok(succeeded)
     }
 
+    /// Gives the writer's reason, if it refuses.
+    fn write(&self, writer: Writer, ir: &mut Ir, top: Op, output: &mut dyn Write) -> io::Result<Option<Diagnostic>> {
+        let written = match top.cast(ir) {
+            Some(module) => writer(&self.writing, ir, module, output),
+            // Only `opt` can be asked to do without a module.
+            None => writers::write_op(&self.writing, ir, top, output),
+        };
+        match written {
+            Ok(()) => Ok(None),
+            Err(Unwritten::Refused(diagnostic)) => Ok(Some(diagnostic)),
+            Err(Unwritten::Io(error)) => Err(error),
+        }
+    }
+
     /// Returns the op to write, which is the module unless that was implicit and is not wanted.
     fn transform(
         &self,
         ir: &mut Ir,
         module: ModuleOp,
         kind: Kind,
-        times: &mut Vec<(String, Duration)>,
+        stopwatch: &mut Stopwatch,
     ) -> Result<Op, Vec<Diagnostic>> {
-        let mut start = Instant::now();
-        let mut lap = |step: &str| times.push((step.into(), std::mem::replace(&mut start, Instant::now()).elapsed()));
-
         let top = if self.adds_module { Ok(module.into()) } else { module.into_top_op(&mut Rewriter::new(ir)) };
         let top = top.map_err(|error| vec![error])?;
         if !kind.comes_verified()
@@ -282,13 +201,13 @@ impl<'a> Session<'a> {
             return Err(errors.to_vec());
         }
         self.round_trip(ir, top)?;
-        lap("verify");
+        stopwatch.lap("verify");
         let passes = self.passes.run(ir, top).map_err(|error| vec![error])?;
         if !self.passes.is_empty() {
             self.round_trip(ir, top)?;
         }
-        lap("passes");
-        times.extend(passes.entries().map(|(name, time)| (format!("  {name}"), time)));
+        stopwatch.lap("passes");
+        stopwatch.add_passes(&passes);
         Ok(top)
     }
 

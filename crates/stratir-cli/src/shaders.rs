@@ -7,13 +7,13 @@ use stratir::builtin::ModuleOp;
 use stratir::prelude::*;
 use stratir_gpu::{Device, Shader, SharedLayout};
 
-use crate::session::{Session, Unwritten};
+use crate::writers::{Unwritten, WriteSettings};
 
 /// The shared memory that WebGPU promises on every device.
 const BASELINE_SHARED_LIMIT: u64 = 16384;
 
 pub(crate) fn write_spirv(
-    _: &Session<'_>,
+    _: &WriteSettings<'_>,
     ir: &mut Ir,
     module: ModuleOp,
     out: &mut dyn Write,
@@ -22,22 +22,32 @@ pub(crate) fn write_spirv(
     Ok(out.write_all(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())?)
 }
 
-pub(crate) fn write_wgsl(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, out: &mut dyn Write) -> Result<(), Unwritten> {
+pub(crate) fn write_wgsl(
+    _: &WriteSettings<'_>,
+    ir: &mut Ir,
+    module: ModuleOp,
+    out: &mut dyn Write,
+) -> Result<(), Unwritten> {
     Ok(out.write_all(Shader::new(ir, module)?.to_wgsl()?.as_bytes())?)
 }
 
-pub(crate) fn write_msl(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, out: &mut dyn Write) -> Result<(), Unwritten> {
+pub(crate) fn write_msl(
+    _: &WriteSettings<'_>,
+    ir: &mut Ir,
+    module: ModuleOp,
+    out: &mut dyn Write,
+) -> Result<(), Unwritten> {
     Ok(out.write_all(Shader::new(ir, module)?.to_msl()?.as_bytes())?)
 }
 
 /// Lists the shared variables of each kernel. It is an error if one has more than the device does.
 pub(crate) fn write_shared_layout(
-    session: &Session<'_>,
+    settings: &WriteSettings<'_>,
     ir: &mut Ir,
     module: ModuleOp,
     out: &mut dyn Write,
 ) -> Result<(), Unwritten> {
-    let device = if session.line.switch(BASELINE.name).unwrap_or(true) { None } else { open_device(false).ok() };
+    let device = if settings.line.switch(BASELINE.name).unwrap_or(true) { None } else { open_device(false).ok() };
     let (limit, holder) = device.map_or((BASELINE_SHARED_LIMIT, "WebGPU's baseline".into()), |device| {
         (device.shared_memory_limit(), format!("the adapter {}", device.name()))
     });

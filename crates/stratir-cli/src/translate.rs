@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use stratir::Ir;
 use stratir::builtin::ModuleOp;
 
-use crate::flags::{self, CommandLine, Flag, switch};
+use crate::flags::{Flag, switch};
 use crate::input::Kind;
-use crate::session::{self, Session, Unwritten, Writer};
-use crate::{Failure, Tool, files};
+use crate::session::{self, Session};
+use crate::writers::{self, Unwritten, WriteSettings, Writer};
+use crate::{Failure, Tool, files, passes};
 
 struct Translation {
     flag: Flag,
@@ -31,7 +32,7 @@ const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: switch("import-llvm", "Read LLVM IR, and write it in the llvm dialect"),
         reads: Some(Kind::LlvmIr),
-        writer: session::write_mlir,
+        writer: writers::write_mlir,
         separator: "// -----",
     },
     #[cfg(feature = "gpu")]
@@ -61,9 +62,9 @@ pub(crate) fn flags() -> Vec<Flag> {
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let flags = flags();
-    let line = CommandLine::parse(arguments, &flags, &tool.passes)?;
+    let line = passes::command_line(arguments, &flags, &tool.passes)?;
     if line.switch("help")? {
-        return files::print(flags::help(command, &flags, &tool.passes));
+        return files::print(passes::help(command, &flags, &tool.passes));
     }
     let mut chosen = Vec::new();
     for translation in TRANSLATIONS {
@@ -76,7 +77,12 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
     Session::new(tool, &line)?.run(translation.reads, translation.writer, translation.separator)
 }
 
-fn write_llvm_ir(_: &Session<'_>, ir: &mut Ir, module: ModuleOp, output: &mut dyn Write) -> Result<(), Unwritten> {
+fn write_llvm_ir(
+    _: &WriteSettings<'_>,
+    ir: &mut Ir,
+    module: ModuleOp,
+    output: &mut dyn Write,
+) -> Result<(), Unwritten> {
     let (llvm, symbols) = (ir.dialect("llvm"), module.body(ir).ops(ir).collect());
     if ir.parallel_map(symbols, || (), |(), symbol| symbol.walk(ir).any(|op| op.dialect(ir) != llvm)).contains(&true) {
         stratir_dialects::convert::lower_to_llvm(ir, module)?;

@@ -84,3 +84,19 @@ fn resources_of_one_name_are_told_apart() {
     resources[1].replace(None);
     assert!(!module.display(&ir).to_string().contains("data_1: "));
 }
+
+#[test]
+fn a_large_dictionary_is_sorted_by_name() {
+    // Some names share their first eight bytes, and some are the start of others.
+    let mut names: Vec<_> = (0..600).map(|index| format!("{}{}", "name_".repeat(index % 3 + 1), index / 3)).collect();
+    let printed = round_trip(&op_with(&format!("{{{}}}", names.join(", ")))).unwrap();
+    names.sort();
+    assert!(printed.contains(&names.join(", ")));
+}
+
+#[test]
+fn the_caret_stands_under_its_column() {
+    // A wide letter takes two columns of a terminal, a combining mark none, and a tab stays.
+    let error = round_trip("\t\"t.\u{4e16}e\u{301}\u{5b4}\"() : ?").unwrap_err().to_string();
+    assert_eq!(error.lines().last(), Some("\t            ^"));
+}

@@ -73,9 +73,20 @@ impl Interner {
         Self { origin, entries: AppendVec::new(), shards: Default::default(), any_contains: AtomicU8::new(0) }
     }
 
+    /// How many elements there are.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len() as usize
+    }
+
+    /// The element's position among them. It depends on scheduling, so it is good only for an index into an array.
+    #[inline]
+    pub(crate) fn index(&self, id: ElementId) -> u32 {
+        id.word().wrapping_sub(self.origin)
+    }
+
     #[inline]
     fn try_entry(&self, id: ElementId) -> Option<&Entry> {
-        self.entries.get(id.word().wrapping_sub(self.origin))
+        self.entries.get(self.index(id))
     }
 
     #[inline]
@@ -89,7 +100,7 @@ impl Interner {
 
     #[inline]
     pub(crate) fn holds(&self, id: ElementId) -> bool {
-        id.word().wrapping_sub(self.origin) < self.entries.len()
+        self.index(id) < self.entries.len()
     }
 
     /// Panics unless `id` is of this context. It is for a handle that is about to be stored without being read.
@@ -160,7 +171,8 @@ impl Interner {
         if has_foreign_child {
             foreign("type or attribute");
         }
-        if contains != 0 {
+        // Threads that only read the flags keep their copies of them.
+        if contains & !self.any_contains.load(Ordering::Relaxed) != 0 {
             self.any_contains.fetch_or(contains, Ordering::Relaxed);
         }
         let ty = definition.self_type.map(|self_type| self_type(&*data));

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::op::{PassedShapes, check_after_regions, check_op};
+use super::cache::Cache;
+use super::op::check_op;
+use super::rules::check_after_regions;
 use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::AnySymbolUser;
 use crate::ir::unit::{NONE, Unit};
@@ -24,6 +26,7 @@ struct Frame {
     entry: Block,
     /// Not needed while each value is from its user's block or from the entry.
     tree: OnceCell<Rc<DominatorTree>>,
+    /// Whether a definition must come before its uses in a block. In a graph region it need not.
     ordered: bool,
     /// The depth of the outermost frame whose values are visible here.
     horizon: usize,
@@ -35,13 +38,16 @@ pub(super) struct Walker<'a> {
     /// The trees that passes have built, and will use.
     pub(super) dominance: Option<&'a Dominance>,
     /// Absent while the walker rests.
-    passed: Option<Box<PassedShapes>>,
+    cache: Option<Box<Cache>>,
     frames: Vec<Frame>,
+    /// The index in `frames` of each region there.
     depths: HashMap<u32, usize>,
+    /// The functions whose bodies are yet to be checked.
     bodies: Vec<Op>,
     /// The ops with regions, each after those inside it.
     finished: Vec<Op>,
     symbol_users: Vec<AnySymbolUser>,
+    /// The first one. It is held back, since an error in an op or a block is more likely the cause.
     dominance_error: Option<Diagnostic>,
     /// Whether the functions directly inside the root have passed their own checks.
     has_checked_headers: bool,
@@ -52,20 +58,17 @@ const HEADERS_PER_TASK: usize = 128;
 
 impl<'a> Walker<'a> {
     pub(super) fn new(ir: &'a Ir) -> Self {
-        let (frames, depths, bodies, finished, symbol_users) = Default::default();
-        let passed = Some(PassedShapes::borrow(ir));
-        let (dominance, dominance_error, has_checked_headers) = (None, None, false);
         Self {
             ir,
-            dominance,
-            passed,
-            frames,
-            depths,
-            bodies,
-            finished,
-            symbol_users,
-            dominance_error,
-            has_checked_headers,
+            dominance: None,
+            cache: Some(Cache::borrow(ir)),
+            frames: Vec::new(),
+            depths: HashMap::new(),
+            bodies: Vec::new(),
+            finished: Vec::new(),
+            symbol_users: Vec::new(),
+            dominance_error: None,
+            has_checked_headers: false,
         }
     }
 
@@ -110,7 +113,7 @@ impl<'a> Walker<'a> {
 
     /// Lets the other walkers on this thread use what it has learnt.
     pub(super) fn rest(&mut self) {
-        self.passed.take().into_iter().for_each(PassedShapes::give_back);
+        self.cache.take().into_iter().for_each(Cache::give_back);
     }
 
     pub(super) fn finish(&mut self) -> Result<()> {
@@ -161,8 +164,9 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, op: Op) -> Result<()> {
         let (unit, record) = self.ir.op_record(op);
         let info = record.kind.info(self.ir);
-        if !(record.body != NONE && self.has_checked_headers && self.frames.len() == 1) {
-            check_op(op, self.ir, info, self.passed.get_or_insert_default())?;
+        let is_checked_header = record.body != NONE && self.has_checked_headers && self.frames.len() == 1;
+        if !is_checked_header {
+            check_op(op, self.ir, info, self.cache.get_or_insert_default())?;
         }
         if self.dominance_error.is_none() && !self.frames.is_empty() {
             for (index, at) in record.operand_uses().enumerate() {
@@ -270,11 +274,9 @@ fn headers_pass(ir: &Ir, root: Op) -> bool {
     }
     let inside = root.regions(ir).flat_map(|region| region.ops(ir));
     let functions: Vec<_> = inside.filter(|&op| ir.op_record(op).1.body != NONE).collect();
-    let pass =
-        |passed: &mut PassedShapes, task: &[Op]| task.iter().all(|&op| check_op(op, ir, op.info(ir), passed).is_ok());
+    let pass = |cache: &mut Cache, task: &[Op]| task.iter().all(|&op| check_op(op, ir, op.info(ir), cache).is_ok());
     functions.len() > HEADERS_PER_TASK
-        && !parallel::map(ir, functions.chunks(HEADERS_PER_TASK).collect(), PassedShapes::default, pass)
-            .contains(&false)
+        && !parallel::map(ir, functions.chunks(HEADERS_PER_TASK).collect(), Cache::default, pass).contains(&false)
 }
 
 const ISOLATED: &str = "it is defined outside a region that is isolated from above";

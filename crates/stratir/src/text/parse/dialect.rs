@@ -145,7 +145,10 @@ impl<'a> Parser<'a> {
         let (namespace, is_partial) = (dialect.name(self.context), dialect.info(self.context).is_partial);
         self.advance_to(body);
         let name = match pretty_name {
-            Some(name) => (self.at = start + 1 + name.len(), name.to_owned()).1,
+            Some(name) => {
+                self.at = start + 1 + name.len();
+                name.to_owned()
+            }
             None => format!("{namespace}.{}", self.eat_keyword().unwrap_or_default()),
         };
         let names = self.context.element_names(is_type);
@@ -186,7 +189,9 @@ impl<'a> Parser<'a> {
             at += 1;
             match byte {
                 b'(' => closers.push(b')'),
-                b'<' | b'[' | b'{' => closers.push(byte + 2),
+                b'<' => closers.push(b'>'),
+                b'[' => closers.push(b']'),
+                b'{' => closers.push(b'}'),
                 b'-' if self.byte_at(at) == b'>' => at += 1,
                 b')' | b'>' | b']' | b'}' if closers.pop() != Some(byte) => {
                     return Err(self.error_at(at - 1, format_args!("this `{}` closes nothing", char::from(byte))));
@@ -197,7 +202,8 @@ impl<'a> Parser<'a> {
                     while self.byte_at(at) != b'"' {
                         at += if self.byte_at(at) == b'\\' { 2 } else { 1 };
                     }
-                    (at, self.at) = (at + 1, resume);
+                    at += 1;
+                    self.at = resume;
                 }
                 _ => {}
             }

@@ -93,7 +93,8 @@ impl<'a> Parser<'a> {
     pub fn int(&mut self, ty: Type) -> Result<Int> {
         let literal = match self.peek_keyword() {
             Some(keyword @ ("true" | "false")) if ty.int_width(self.context) == Some(1) => {
-                return Ok((self.eat_keyword(), Int::from_bool(keyword == "true")).1);
+                self.eat_keyword();
+                return Ok(Int::from_bool(keyword == "true"));
             }
             _ => self.literal()?,
         };

@@ -1,11 +1,11 @@
 //! Files and ops.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
 
 use super::aliases::Alias;
+use super::chunks::ReadAhead;
 use super::scopes::Scope;
 use super::templates::{Mention, Templates};
 use super::{OpParser, OperandName, Parser};
@@ -32,8 +32,7 @@ pub(super) struct Reader<'a> {
     pub(super) mentions: Vec<Mention>,
     pub(super) default_dialect: &'static str,
     pub(super) region_depth: usize,
-    /// How many more times the rest of the file may be searched for chunks.
-    pub(super) searches_left: u32,
+    pub(super) ahead: ReadAhead<'a>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) external_resources: Vec<ExternalResource>,
 }
@@ -42,6 +41,7 @@ pub(super) struct SpelledOp {
     pub(super) op: Op,
     /// Where its location starts or, if it has none, the next thing.
     pub(super) end: usize,
+    /// Whether its syntax looks at nothing but its own text.
     pub(super) is_context_free: bool,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
             mentions: Vec::new(),
             default_dialect: "builtin",
             region_depth: 0,
-            searches_left: 3,
+            ahead: ReadAhead::new(),
             warnings,
             external_resources: Vec::new(),
         }
@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
         let mut may_read_ahead = true;
         while !self.parser.at_end() {
             match self.parser.peek() {
-                b'#' | b'!' => self.alias_definition()?,
+                b'#' if self.ahead.skip_late_aliases(&mut self.parser) => {}
+                b'#' | b'!' => self.parser.alias_definition()?,
                 _ if self.parser.at("{-#") => self.parser.file_metadata(&mut self.external_resources)?,
                 // A first op that is a module is most often the whole file, which would be searched in vain.
                 _ if self.ir.unit(ROOT).blocks[block as usize].first == NONE && self.at_module() => self.op(block)?,
@@ -113,40 +114,22 @@ impl<'a> Reader<'a> {
         ["module", "\"builtin.module\""].iter().any(|name| self.parser.rest().starts_with(name.as_bytes()))
     }
 
-    fn alias_definition(&mut self) -> Result<()> {
-        let parser = &mut self.parser;
-        let (start, name) = (parser.at, parser.take_to(parser.suffix_end(parser.at)));
-        if name.len() == 1 || name.bytes().any(|byte| byte == b'.') {
-            return Err(parser.error_at(start, "an alias needs a name with no dot"));
-        }
-        parser.expect("=")?;
-        let alias = if name.starts_with('!') {
-            Alias::Element(parser.ty()?.into())
-        } else if parser.at("loc") {
-            Alias::Location(parser.location()?)
-        } else {
-            let attribute = parser.attribute()?;
-            Location::from_attribute(parser.context, attribute)
-                .map_or(Alias::Element(attribute.into()), Alias::Location)
-        };
-        if Arc::make_mut(&mut parser.aliases).insert(name, alias) {
-            Ok(())
-        } else {
-            Err(parser.error_at(start, format_args!("the alias `{name}` is defined twice")))
-        }
-    }
-
+    /// Replaces the stand-in for each location whose alias was defined after its use.
     fn resolve_pending_locations(&mut self) -> Result<()> {
         if !self.parser.file.has_pending_locations.load(Ordering::Relaxed) {
             return Ok(());
         }
         let (source, aliases) = (self.parser.source, &*self.parser.aliases);
+        // Gives the offset of the name if it cannot.
         let resolve = |location: &mut Location| {
             let offset = location.pending_offset()?;
             let length = source.as_bytes()[offset + 1..].iter().position(|&byte| !IN_SUFFIX[usize::from(byte)])?;
             let name = &source[offset..=offset + length];
             match aliases.get(name) {
-                Some(Alias::Location(defined)) => (*location = defined, None).1,
+                Some(Alias::Location(defined)) => {
+                    *location = defined;
+                    None
+                }
                 _ => Some(offset),
             }
         };
@@ -168,7 +151,8 @@ impl<'a> Reader<'a> {
             unit.ops.iter_mut().map(|op| &mut op.location).chain(arguments).filter_map(resolve).min()
         };
         let units = self.ir.units_mut().collect();
-        let unresolved = if self.searches_left < 3 {
+        // A file that was too small for chunks is not worth threads here either.
+        let unresolved = if self.ahead.was_tried() {
             parallel::map(self.parser.context, units, || (), first_unresolved)
         } else {
             units.into_iter().map(|unit| first_unresolved(&mut (), unit)).collect()

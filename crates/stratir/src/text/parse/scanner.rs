@@ -121,6 +121,11 @@ impl<'a> Parser<'a> {
         Self { at, aliases, file, cursor, memo: Memo::default(), open: Default::default(), ..*self }
     }
 
+    /// A parser at `at` that is outside all regions, and changes nothing that this one has.
+    pub(super) fn fork_at_top_level(&self, at: usize, file: FileState) -> Self {
+        Self { at, depth: 0, file: Arc::new(file), ..self.fork(self.at) }
+    }
+
     /// A fork at each of these rising positions. Their lines are counted in parallel.
     pub(super) fn forks(&self, starts: &[usize]) -> Vec<Self> {
         let bytes = self.source.as_bytes();
@@ -304,7 +309,8 @@ impl<'a> Parser<'a> {
             let hex = |offset: usize| char::from(self.byte_at(stop + offset)).to_digit(16);
             let (byte, length) = match (self.byte_at(stop), self.byte_at(stop + 1)) {
                 (b'"', _) if unescaped.is_empty() => {
-                    return Ok((self.advance_to(stop + 1), bytes[start..stop].into()).1);
+                    self.advance_to(stop + 1);
+                    return Ok(bytes[start..stop].into());
                 }
                 (b'"', _) => {
                     unescaped.extend_from_slice(&bytes[start..stop]);

@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
         let index = self.value_named(name, ty)?;
-        self.mentions.push(Mention::Value(name, ty, index));
+        self.mentions.push(Mention::Value { name, ty, value: index });
         Ok(self.ir.unit(self.scope.unit).value(index))
     }
 
@@ -238,7 +238,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn successor(&mut self) -> Result<Block> {
         let (start, block) = (self.parser.at, self.label()?.block);
-        self.mentions.push(Mention::Block(start, block));
+        self.mentions.push(Mention::Block { start, block });
         Ok(self.ir.unit(self.scope.unit).block(block))
     }
 

@@ -8,20 +8,21 @@ use smallvec::SmallVec;
 
 use super::aliases::FileTables;
 use super::names::{Stem, UnitNames};
-use super::outline::{Outlines, file_scoped_elements};
 use super::printer::list_methods;
+use super::survey::is_file_scoped;
 use super::templates::Mention;
 use super::{PrintOptions, Printer, RegionStyle};
 use crate::builtin::NamedAttribute;
-use crate::context::contains;
 use crate::define::PropertyField;
 use crate::define::expansion::Syntax;
-use crate::ir::unit::NONE;
+use crate::ir::unit::{NONE, OpRecord};
 use crate::traits::flag;
-use crate::{Attribute, Block, Ir, Location, Op, Value};
+use crate::{Attribute, Block, Ir, Op, Value};
 
 /// Text is handed to the output in pieces of about this size.
 const BUFFER_BYTES: usize = 128 << 10;
+/// What stands for a value from outside all that the printer has named.
+const UNKNOWN_VALUE: &str = "<<UNKNOWN SSA VALUE>>";
 
 /// Writes ops. It dereferences to a [`Printer`].
 #[doc(alias = "OpAsmPrinter")]
@@ -38,8 +39,6 @@ pub struct OpPrinter<'a> {
     /// Whether it writes one task for another printer.
     pub(super) is_worker: bool,
     pub(super) status: io::Result<()>,
-    /// Empty but in the dry run.
-    pub(super) outlines: Outlines,
     /// Present while a template is made: the names that were written, and where.
     pub(super) mentions: Option<Vec<(Range<usize>, Mention)>>,
 }
@@ -62,7 +61,6 @@ impl<'a> OpPrinter<'a> {
             output,
             is_worker: false,
             status: Ok(()),
-            outlines: Outlines::default(),
             mentions: None,
         }
     }
@@ -86,7 +84,7 @@ impl<'a> OpPrinter<'a> {
 
     #[inline]
     pub(super) fn flush_if_full(&mut self) {
-        if self.printer.text.len() > BUFFER_BYTES && (self.output.is_some() || self.printer.collector.is_some()) {
+        if self.printer.text.len() > BUFFER_BYTES && self.output.is_some() {
             self.flush("");
         }
     }
@@ -112,7 +110,8 @@ impl<'a> OpPrinter<'a> {
     #[inline]
     pub(super) fn write_indent(&mut self) {
         const SPACES: &str = "                                                                ";
-        let width = if self.printer.collector.is_some() { 0 } else { self.indent };
+        // In a deep nest, indentation would be most of the dry run's work.
+        let width = if self.is_dry_run() { 0 } else { self.indent };
         (0..width / SPACES.len()).for_each(|_| self.write(SPACES));
         self.write(&SPACES[..width % SPACES.len()]);
     }
@@ -126,14 +125,18 @@ impl<'a> OpPrinter<'a> {
     #[inline]
     fn stem(&mut self, value: Value) -> u32 {
         let Some(names) = self.names.iter().rfind(|names| names.unit == value.0.unit()) else {
-            return (self.write("<<UNKNOWN SSA VALUE>>"), NONE).1;
+            self.write(UNKNOWN_VALUE);
+            return NONE;
         };
         let (name, printer) = (names.values[value.0.index() as usize], &mut self.printer);
         match name.stem {
-            Stem::Number(number) => (printer.write("%"), printer.unsigned(number.into())).1,
-            Stem::Argument(number) => (printer.write("%arg"), printer.unsigned(number.into())).1,
-            Stem::Text(index) => (printer.write("%"), printer.write(&names.texts[index as usize])).1,
-            Stem::Unknown => printer.write("<<UNKNOWN SSA VALUE>>"),
+            Stem::Number(number) => printer.numbered("%", number),
+            Stem::Argument(number) => printer.numbered("%arg", number),
+            Stem::Text(index) => {
+                printer.write("%");
+                printer.write(&names.texts[index as usize]);
+            }
+            Stem::Unknown => printer.write(UNKNOWN_VALUE),
         }
         name.member
     }
@@ -144,8 +147,7 @@ impl<'a> OpPrinter<'a> {
     pub fn value(&mut self, value: Value) {
         let (start, member) = (self.printer.text.len(), self.stem(value));
         if member != NONE {
-            self.write("#");
-            self.unsigned(member.into());
+            self.numbered("#", member);
         }
         self.mention(start, Mention::Value(value));
     }
@@ -173,7 +175,7 @@ impl<'a> OpPrinter<'a> {
         let start = self.printer.text.len();
         match self.block_number(block) {
             NONE => self.write("^INVALIDBLOCK"),
-            number => (self.write("^bb"), self.unsigned(number.into())).1,
+            number => self.numbered("^bb", number),
         }
         self.mention(start, Mention::Block(block));
     }
@@ -198,8 +200,8 @@ impl<'a> OpPrinter<'a> {
         print_type(self);
         if self.options.debug_info {
             let location = argument.location(self.ir);
-            if self.printer.collector.is_some() {
-                self.use_alias(location, false);
+            if self.is_dry_run() {
+                self.use_alias(location);
             } else {
                 self.write(" ");
                 self.spelled_location(location);
@@ -286,35 +288,26 @@ impl<'a> OpPrinter<'a> {
         start.map(|start| self.names.push(Arc::new(UnitNames::of_body(self.ir, op, self.options, start)))).is_some()
     }
 
-    /// Whether the dry run can learn anything from the op, apart from its location.
-    fn is_worth_a_dry_run(&self, op: Op) -> bool {
-        let (ir, Some(collector)) = (self.ir, &self.printer.collector) else { return true };
-        op.region_count(ir) > 0 && !self.outlines.blank.contains(&op)
-            || file_scoped_elements(ir, op).any(|element| !collector.is_settled(Location::interned(element)))
+    /// Whether all ops with this one's fingerprint have the same text, apart from the names of values and blocks.
+    #[inline]
+    pub(super) fn can_share_text(&self, op: &OpRecord) -> bool {
+        op.region_count == 0 && (self.options.generic || op.kind.info(self.ir).has_plain_syntax) && self.ir.is_caching()
     }
 
     pub(super) fn op(&mut self, op: Op) {
-        let (ir, is_dry_run) = (self.ir, self.printer.collector.is_some());
-        let record = ir.op_record(op).1;
-        if is_dry_run && self.options.debug_info {
-            self.use_alias(record.location, true);
-        }
-        if is_dry_run && !self.is_worth_a_dry_run(op) {
-            return;
-        }
+        let record = self.ir.op_record(op).1;
         self.write_indent();
         self.result_names(op);
-        let follows_from_shape = self.options.generic || record.kind.info(ir).has_plain_syntax;
-        if record.region_count == 0 && !is_dry_run && follows_from_shape && ir.is_caching() {
-            self.op_by_shape(op);
+        if self.can_share_text(record) {
+            self.op_by_template(op);
         } else {
             self.spelled_op(op);
         }
-        if self.options.debug_info && !is_dry_run {
+        if self.options.debug_info {
             self.write(" ");
             self.location(record.location);
         }
-        if self.options.value_users && !is_dry_run {
+        if self.options.value_users {
             self.users_of_results(op);
         }
     }
@@ -326,9 +319,13 @@ impl<'a> OpPrinter<'a> {
         let definition = record.kind.info(ir).definition;
         match definition.syntax {
             Syntax::Format { steps, .. } if !self.options.generic => {
-                (self.op_name(definition.name), self.steps(op, steps)).1
+                self.op_name(definition.name);
+                self.steps(op, steps);
             }
-            Syntax::Custom { print, .. } if !self.options.generic => (self.op_name(definition.name), print(op, self)).1,
+            Syntax::Custom { print, .. } if !self.options.generic => {
+                self.op_name(definition.name);
+                print(op, self);
+            }
             _ => self.generic(op),
         }
         if has_own_names {
@@ -361,7 +358,7 @@ impl<'a> OpPrinter<'a> {
 
     fn generic(&mut self, op: Op) {
         let ir = self.ir;
-        if self.printer.collector.is_some() {
+        if self.is_dry_run() {
             return self.generic_dry_run(op);
         }
         self.string(op.name(ir).as_bytes());
@@ -400,10 +397,8 @@ impl<'a> OpPrinter<'a> {
         NamedAttribute::sort_by_name(ir, &mut entries);
         entries.into_iter().for_each(|entry| self.attribute(entry.value()));
         // The properties of an unregistered op earn no aliases, so what is in them is spelled out.
-        if op.opaque_properties(ir).is_some_and(|opaque| opaque.entry(ir).contains & contains::FILE_SCOPED != 0)
-            && let Some(collector) = &mut self.printer.collector
-        {
-            collector.needs_order = true;
+        if op.opaque_properties(ir).is_some_and(|opaque| is_file_scoped(ir, opaque)) {
+            self.surveyor().current.needs_order = true;
         }
     }
 }

@@ -4,17 +4,22 @@ use std::fmt::{Display, Write};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::aliases::{Collector, FileTables};
+use super::aliases::FileTables;
+use super::survey::{Surveyor, is_file_scoped};
 use super::templates::Templates;
 use crate::builtin::{CallSiteLoc, DYNAMIC, FloatAttr, FunctionType, FusedLoc, IntegerAttr, NameLoc};
 use crate::builtin::{NamedAttribute, NoneType, StringAttr, UnitAttr};
-use crate::context::{ElementId, contains};
+use crate::context::ElementId;
 use crate::num::{FloatFormat, Int};
 use crate::text::is_keyword;
 use crate::{Attribute, Context, Element, Location, Type, with_stack};
 
 /// The rendered text that one printer keeps. Past this, it starts afresh.
 const CACHE_BYTES: usize = 2 << 20;
+/// A longer text is not kept, since a few such would empty the cache.
+const LONGEST_CACHED: usize = CACHE_BYTES / 16;
+/// The room on the stack is checked once in this many levels.
+const LEVELS_PER_STACK_CHECK: u32 = 4;
 
 /// Whether the type after an attribute is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +37,7 @@ pub struct Printer<'a> {
     pub(super) text: String,
     pub(super) tables: &'a FileTables,
     /// Present in the dry run that finds what needs an alias.
-    pub(super) collector: Option<Box<Collector>>,
+    pub(super) surveyor: Option<Box<Surveyor>>,
     /// Where each type or attribute that was written at the top level is in `cached_text`.
     cache: HashMap<ElementId, (u32, u32)>,
     cached_text: String,
@@ -82,7 +87,7 @@ impl<'a> Printer<'a> {
             context,
             text,
             tables,
-            collector: None,
+            surveyor: None,
             cache,
             cached_text,
             templates: None,
@@ -121,6 +126,13 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn unsigned(&mut self, value: u64) {
         self.text.push_str(itoa::Buffer::new().format(value));
+    }
+
+    /// Writes a name such as `^bb7`.
+    #[inline]
+    pub(super) fn numbered(&mut self, prefix: &str, number: u32) {
+        self.write(prefix);
+        self.unsigned(number.into());
     }
 
     /// Writes an integer in decimal, with its sign.
@@ -281,15 +293,18 @@ impl<'a> Printer<'a> {
     /// Writes the alias of `element` and returns true, if it has one. In the dry run, it notes the use instead.
     #[inline]
     fn alias_of(&mut self, element: Element) -> bool {
-        if self.context.interner.entry(element.id()).contains & contains::FILE_SCOPED == 0 {
-            return self.collector.is_some();
+        let interned = Attribute(element.id());
+        // The table of names is far smaller than the interner's, so it is asked first.
+        if !self.is_dry_run() && self.use_alias(Location::interned(interned)) {
+            return true;
         }
-        let location = if let Element::Attribute(attribute) = element {
-            Location::from_attribute(self.context, attribute)
-        } else {
-            None
-        };
-        self.use_alias(location.unwrap_or_else(|| Location::interned(Attribute(element.id()))), false)
+        if !is_file_scoped(self.context, interned) {
+            // There is nothing in it for the dry run to find.
+            return self.is_dry_run();
+        }
+        // An attribute that spells a packed location shares the alias of that.
+        let key = Location::from_attribute(self.context, interned).unwrap_or(Location::interned(interned));
+        self.use_alias(key)
     }
 
     /// Writes the whole of what an alias stands for.
@@ -306,6 +321,7 @@ impl<'a> Printer<'a> {
     /// Writes an element's own text. A type is written many times over, so its text is kept.
     #[inline]
     fn definition(&mut self, id: ElementId) {
+        // Inside a recursive type an element may be spelled otherwise, so only the top level is kept.
         if self.depth > 0 || !self.context.is_caching() {
             return self.uncached_definition(id);
         }
@@ -318,7 +334,7 @@ impl<'a> Printer<'a> {
         if self.cached_text.len() > CACHE_BYTES {
             (self.cache, self.cached_text) = Default::default();
         }
-        if written.len() < CACHE_BYTES / 16 {
+        if written.len() < LONGEST_CACHED {
             self.cache.insert(id, (self.cached_text.len() as u32, (self.cached_text.len() + written.len()) as u32));
             self.cached_text.push_str(written);
         }
@@ -342,7 +358,7 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn nested(&mut self, print: impl FnOnce(&mut Self)) {
         self.depth += 1;
-        if self.depth.is_multiple_of(4) {
+        if self.depth.is_multiple_of(LEVELS_PER_STACK_CHECK) {
             with_stack(|| print(self))
         } else {
             print(self)
@@ -382,7 +398,7 @@ impl<'a> Printer<'a> {
 
     /// Writes `loc(...)`.
     pub fn location(&mut self, location: Location) {
-        if self.tables.style.has_pretty_locations && self.collector.is_none() {
+        if self.tables.style.has_pretty_locations && !self.is_dry_run() {
             return self.spelled_location(location);
         }
         self.list("loc(", ")", [location], Self::inner_location);
@@ -395,7 +411,7 @@ impl<'a> Printer<'a> {
     }
 
     fn inner_location(&mut self, location: Location) {
-        if !self.use_alias(location, false) {
+        if !self.use_alias(location) {
             self.nested(|printer| printer.location_body(location));
         }
     }

@@ -50,10 +50,7 @@ impl OpPrinter<'_> {
         let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.info(ir).definition.default_dialect);
         self.write("{\n");
         self.flush_if_full();
-        let outlines = &mut self.outlines.bodies;
-        let outline = if style.terminators && !outlines.is_empty() { outlines.remove(&region) } else { None };
-        outline.iter().for_each(|ops| self.ops(ops.iter().copied()));
-        for block in region.blocks(ir).take_while(|_| outline.is_none()) {
+        for block in region.blocks(ir) {
             if self.status.is_err() {
                 break;
             }
@@ -68,15 +65,19 @@ impl OpPrinter<'_> {
                 block.last_op(ir).filter(|last| is_entry && !style.terminators && last.has(ir, flag::TERMINATOR));
             let ops = block.ops(ir).filter(|&op| Some(op) != elided);
             self.indented(|printer| {
-                if printer.options.value_users && printer.printer.collector.is_none() {
+                if printer.options.value_users && !printer.is_dry_run() {
                     printer.users_of_arguments(block);
                 }
                 with_stack(|| {
-                    if printer.may_fan_out(owner) {
-                        let ops: Vec<_> = ops.collect();
-                        printer.in_parallel(&printer.tasks(&ops), |worker, task| worker.ops(task.iter().copied()))
+                    if !printer.may_fan_out(owner) {
+                        return printer.ops(ops);
+                    }
+                    let ops: Vec<_> = ops.collect();
+                    let tasks = printer.tasks(&ops);
+                    if printer.is_dry_run() {
+                        printer.survey_in_parallel(tasks);
                     } else {
-                        printer.ops(ops)
+                        printer.in_parallel(&tasks, |worker, task| worker.ops(task.iter().copied()));
                     }
                 });
             });
@@ -88,13 +89,13 @@ impl OpPrinter<'_> {
 
     pub(super) fn block_header(&mut self, block: Block) {
         let ir = self.ir;
+        if self.is_dry_run() {
+            return block.arguments(ir).for_each(|argument| self.region_argument(argument));
+        }
         self.write_indent();
         self.successor(block);
         if !block.arguments(ir).is_empty() {
             self.list("(", ")", block.arguments(ir), Self::region_argument);
-        }
-        if self.printer.collector.is_some() {
-            return;
         }
         let mut predecessors: SmallVec<[Block; 8]> = block.predecessors(ir).collect();
         predecessors.sort_unstable_by_key(|&predecessor| self.block_number(predecessor));
@@ -112,7 +113,15 @@ impl OpPrinter<'_> {
     }
 
     pub(super) fn ops(&mut self, ops: impl Iterator<Item = Op>) {
+        if self.is_dry_run() {
+            for op in ops {
+                self.survey_op(op);
+                self.printer.text.clear();
+            }
+            return;
+        }
         for op in ops {
+            // This error goes no further than `in_parallel`, which then writes the task itself.
             if self.is_worker && self.printer.text.len() > MOST_HELD_BYTES {
                 self.status = Err(io::ErrorKind::OutOfMemory.into());
             }
@@ -125,11 +134,10 @@ impl OpPrinter<'_> {
         }
     }
 
+    /// Whether the ops directly inside `owner` are shared out among threads.
     fn may_fan_out(&self, owner: Op) -> bool {
-        self.output.is_some()
-            && !self.printer.tables.needs_order
-            && owner.has(self.ir, flag::SYMBOL_TABLE)
-            && self.ir.is_threaded()
+        let is_leader = if self.is_dry_run() { !self.is_worker } else { self.output.is_some() };
+        is_leader && !self.printer.tables.needs_order && owner.has(self.ir, flag::SYMBOL_TABLE) && self.ir.is_threaded()
     }
 
     /// Splits ops into runs of similar size.
@@ -138,7 +146,11 @@ impl OpPrinter<'_> {
         let is_last_of_task = |op: &Op| {
             let body = self.ir.op_record(*op).1.body;
             weight += 1 + if body == NONE { 0 } else { self.ir.unit(body).ops.len() };
-            weight >= OPS_PER_TASK && std::mem::take(&mut weight) > 0
+            let is_full = weight >= OPS_PER_TASK;
+            if is_full {
+                weight = 0;
+            }
+            is_full
         };
         ops.split_inclusive(is_last_of_task).collect()
     }
@@ -177,6 +189,7 @@ impl OpPrinter<'_> {
             let output = || {
                 for (task, text) in std::mem::take(&mut texts) {
                     let Some(mut text) = text else {
+                        // Its text was too long to hold, so it goes straight to the output.
                         write(self, task);
                         continue;
                     };

@@ -56,7 +56,7 @@ impl OpPrinter<'_> {
             return self.values(op.results(self.ir));
         }
         match self.names.iter().rev().find_map(|names| names.op_numbers.get(&op).copied()) {
-            Some(number) => (self.write("%"), self.unsigned(number.into())).1,
+            Some(number) => self.numbered("%", number),
             None => self.write("<<UNKNOWN OPERATION>>"),
         }
     }

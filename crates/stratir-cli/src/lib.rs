@@ -204,3 +204,7 @@ impl std::fmt::Debug for Tool {
         f.debug_struct("Tool").field("name", &self.name).field("passes", &self.passes).finish_non_exhaustive()
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/command.md")]
+struct Guide;

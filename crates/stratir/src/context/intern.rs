@@ -25,7 +25,7 @@ thread_local! {
     static RECENT_IDS: [Cell<u32>; RECENT] = const { [const { Cell::new(u32::MAX) }; RECENT] };
 }
 
-/// The index of an interned type or attribute, counted from its context's [origin](Interner::origin).
+/// The index of an interned type or attribute, counted from its context's origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ElementId(NonZeroU32);
 

@@ -14,16 +14,7 @@ pub struct NamedAttribute {
 
 impl NamedAttribute {
     pub(crate) fn sort_by_name(context: &Context, entries: &mut [Self]) {
-        /// Above this many, the names no longer stay in the processor's cache while they are sorted.
-        const FEW: usize = 256;
-        if entries.len() <= FEW {
-            return entries.sort_by_key(|entry| entry.name.bytes(context));
-        }
-        // The first bytes, as a number, settle most comparisons without reading the name again.
-        entries.sort_by_cached_key(|entry| {
-            let name = entry.name.bytes(context);
-            (u64::from_be_bytes(std::array::from_fn(|at| name.get(at).copied().unwrap_or(0))), name)
-        });
+        entries.sort_by_key(|entry| entry.name.bytes(context));
     }
 
     /// The entry `name = value`.

@@ -28,9 +28,9 @@ pub(crate) struct OpInfo {
     pub(crate) symbol_name: Option<usize>,
     /// Whether a new op must be given some property's default.
     pub(crate) has_defaults: bool,
-    /// Whether the custom form and the op's shape follow from each other.
+    /// Whether the custom form and the op's fingerprint follow from each other.
     pub(crate) has_plain_syntax: bool,
-    /// Whether its fields and traits hold for all ops of a shape if they hold for one.
+    /// Whether its fields and traits hold for all ops of a fingerprint if they hold for one.
     pub(crate) has_plain_rules: bool,
     properties: OnceLock<Box<[PropertyInfo]>>,
 }

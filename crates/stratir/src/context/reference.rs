@@ -113,11 +113,15 @@ fn without_links(line: &str) -> String {
         plain += before;
         let is_in_code = plain.matches('`').count() % 2 == 1;
         let target = after.strip_prefix('(').and_then(|after| after.split_once(')'));
-        rest = match target {
-            Some((target, after)) if !is_in_code && !target.contains("://") => (plain += text, after).1,
-            None if !is_in_code && text.starts_with('`') => (plain += text, after).1,
-            _ => (plain.extend(["[", text, "]"]), after).1,
-        };
+        rest = after;
+        match target {
+            Some((target, beyond)) if !is_in_code && !target.contains("://") => {
+                plain += text;
+                rest = beyond;
+            }
+            None if !is_in_code && text.starts_with('`') => plain += text,
+            _ => plain.extend(["[", text, "]"]),
+        }
     }
     plain + rest
 }

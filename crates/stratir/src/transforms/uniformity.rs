@@ -85,7 +85,11 @@ impl Pass for CheckBarriers {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let analysis = context.analysis::<UniformityAnalysis>();
-        let last = analysis.barrier_errors(context).reduce(|earlier, later| (context.emit(earlier), later).1);
+        // A pass returns one error, so all but the last are emitted.
+        let last = analysis.barrier_errors(context).reduce(|earlier, later| {
+            context.emit(earlier);
+            later
+        });
         last.map_or(Ok(()), Err)
     }
 }

@@ -14,9 +14,10 @@ use super::{Converter, Target, TypeConverter};
 use crate::Type;
 use crate::builtin::UnrealizedConversionCastOp;
 use crate::interfaces::AnyFunction;
+use crate::ir::functions_in;
 use crate::ir::unit::NONE;
+use crate::pass::PassContext;
 use crate::pass::symbols::{SymbolRequest, create_symbols};
-use crate::pass::{PassContext, functions_in};
 use crate::rewrite::{Rewrite, Trace};
 use crate::{Context, Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 

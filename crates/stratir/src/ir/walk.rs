@@ -271,3 +271,17 @@ impl Rewriter<'_> {
         self.walk(root, order, |rewriter, op| op.cast(rewriter).map_or(Walk::Advance, |op| visit(rewriter, op).into()))
     }
 }
+
+/// The outermost ops inside `op` that have a body of their own.
+pub(crate) fn functions_in(ir: &Ir, op: Op) -> Vec<Op> {
+    let (mut functions, mut inside) = (Vec::new(), Descendants::of_op(ir, op));
+    if op.regions(ir).next().is_some_and(|region| ir.region_record(region).0.has_nested_units) {
+        while let Some(op) = inside.next() {
+            if ir.op_record(op).1.body != NONE {
+                functions.push(op);
+                inside.skip_inside();
+            }
+        }
+    }
+    functions
+}

@@ -10,8 +10,8 @@ use super::Pass;
 use super::instrumentation::Watchers;
 use super::symbols::{SymbolRequest, create_symbols};
 use crate::builtin::StringAttr;
-use crate::ir::Descendants;
 use crate::ir::unit::NONE;
+use crate::ir::{Descendants, functions_in};
 use crate::{Ir, Op, Result, Rewriter, with_stack};
 
 /// The edits that make an analysis stale.
@@ -192,20 +192,6 @@ impl<'a> PassContext<'a> {
         self.is_in_one_unit = false;
         result
     }
-}
-
-/// The outermost ops inside `op` that have a body of their own.
-pub(crate) fn functions_in(ir: &Ir, op: Op) -> Vec<Op> {
-    let (mut functions, mut inside) = (Vec::new(), Descendants::of_op(ir, op));
-    if op.regions(ir).next().is_some_and(|region| ir.region_record(region).0.has_nested_units) {
-        while let Some(op) = inside.next() {
-            if ir.op_record(op).1.body != NONE {
-                functions.push(op);
-                inside.skip_inside();
-            }
-        }
-    }
-    functions
 }
 
 impl<'a> Deref for PassContext<'a> {

@@ -1,8 +1,8 @@
 //! `dce`
 
-use super::{erase_dead_code, erase_unreachable_blocks};
 use crate::Result;
 use crate::pass::{Pass, PassContext};
+use crate::rewrite::dead_code::{erase_dead_code, erase_unreachable_blocks};
 
 /// `dce`: erases unreachable blocks, and the ops and block arguments on which no effect depends, cycles included.
 #[derive(Clone, Copy, Debug, Default)]

@@ -7,8 +7,8 @@ use hashbrown::HashSet;
 
 use super::build::{Callable, Part, build_part};
 use crate::interfaces::{AnyBranch, AnyRegionBranch, Flow};
+use crate::ir::functions_in;
 use crate::ir::unit::NONE;
-use crate::pass::functions_in;
 use crate::{Block, Ir, Op, Value, parallel};
 
 /// How the solvers treat an op.

@@ -4,11 +4,11 @@ mod merge_blocks;
 
 use self::merge_blocks::merge_identical_blocks;
 use super::constants::Constants;
+use super::dead_code::{erase_dead_code, erase_unreachable_blocks};
 use super::folding::Applied;
 use super::{Patterns, Rewriter, Trace};
-use crate::ir::Descendants;
+use crate::ir::{Descendants, functions_in};
 use crate::traits::flag;
-use crate::transforms::{erase_dead_code, erase_unreachable_blocks};
 use crate::{Op, with_stack};
 
 /// With no limit given, a run may make this many rewrites for each op that it started with, and `SPARE_REWRITES` more.
@@ -75,7 +75,7 @@ impl Greedy {
     pub fn apply(self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, patterns: &Patterns) -> bool {
         let (root, mut converged) = (root.into(), true);
         rewriter.op_record(root);
-        for function in crate::pass::functions_in(rewriter, root) {
+        for function in functions_in(rewriter, root) {
             converged &= with_stack(|| self.apply(rewriter, function, patterns));
         }
         self.apply_in_unit(rewriter, root, patterns).0 && converged

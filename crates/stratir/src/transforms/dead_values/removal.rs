@@ -9,7 +9,7 @@ use crate::interfaces::AnyFunction;
 use crate::ir::Descendants;
 use crate::ir::field::{operand_range, set_operand_field};
 use crate::pass::PassContext;
-use crate::transforms::dead_code::drop_successor_operands;
+use crate::rewrite::dead_code::drop_successor_operands;
 use crate::{Op, OpState, Rewriter};
 
 pub(super) fn remove(context: &mut PassContext<'_>, channels: &Channels, liveness: &Liveness) {

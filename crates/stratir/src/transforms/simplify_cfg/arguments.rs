@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use super::branch_of;
 use crate::analysis::DominatorTree;
 use crate::interfaces::AnyBranch;
-use crate::transforms::dead_code::drop_successor_operands;
+use crate::rewrite::dead_code::drop_successor_operands;
 use crate::{Block, Ir, Rewriter, Value};
 
 pub(super) fn replace_uniform_arguments(rewriter: &mut Rewriter<'_>, tree: &DominatorTree) {

@@ -5,12 +5,11 @@ mod arguments;
 use std::rc::Rc;
 
 use self::arguments::replace_uniform_arguments;
-use super::dead_code::regions_in_unit;
-use super::erase_unreachable_blocks;
 use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::{AnyBranch, FoldContext};
 use crate::pass::{Pass, PassContext};
 use crate::rewrite::InsertPoint;
+use crate::rewrite::dead_code::{erase_unreachable_blocks, regions_in_unit};
 use crate::traits::flag;
 use crate::{Block, Ir, Region, Result, Rewriter, Value};
 

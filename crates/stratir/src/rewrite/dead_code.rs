@@ -11,7 +11,7 @@ use crate::traits::flag;
 use crate::{Block, Ir, Op, Region, Rewriter};
 
 /// The regions of `root` and of the ops inside it, but not those of functions. Outer ones come first.
-pub(super) fn regions_in_unit(ir: &Ir, root: Op) -> Vec<Region> {
+pub(crate) fn regions_in_unit(ir: &Ir, root: Op) -> Vec<Region> {
     let Some(first) = root.regions(ir).next() else { return Vec::new() };
     let unit = ir.region_record(first).0;
     // Most functions hold no region but their own, and then there is no need to look at each op.
@@ -214,7 +214,7 @@ pub(crate) fn erase_dead_code(rewriter: &mut Rewriter<'_>, root: Op) {
 }
 
 /// Removes from each branch to one of `blocks` the operands for the arguments that are marked.
-pub(super) fn drop_successor_operands(
+pub(crate) fn drop_successor_operands(
     rewriter: &mut Rewriter<'_>,
     blocks: &[Block],
     marked: &HashMap<Block, Vec<bool>>,

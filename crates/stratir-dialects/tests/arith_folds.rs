@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use fastrand::Rng;
 use stratir::builtin::IntegerAttr;
 use stratir::prelude::*;
 use stratir::rewrite::Greedy;
@@ -38,26 +39,13 @@ const THEMES: [&str; 14] = [
     "addui_extended mulsi_extended mului_extended",
 ];
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-}
-
 fn type_name(width: u32) -> String {
     if width == INDEX { "index".into() } else { format!("i{width}") }
 }
 
 /// Writes a function in which the value `%vN` has the width `widths[N]`.
 struct Generator<'a> {
-    random: &'a mut Random,
+    random: &'a mut Rng,
     widths: Vec<u32>,
     body: String,
 }
@@ -72,12 +60,12 @@ impl Generator<'_> {
 
     fn operand(&mut self, width: u32) -> usize {
         let known: Vec<_> = (0..self.widths.len()).filter(|&at| self.widths[at] == width).collect();
-        match self.random.below(40) {
+        match self.random.usize(..40) {
             0 => self.define(&[width], &format!("ub.poison : {}", type_name(width))),
-            1..22 if !known.is_empty() => self.random.pick(&known),
+            1..22 if !known.is_empty() => self.random.choice(&known).copied().unwrap(),
             _ => {
-                let any = self.random.below(256) as i128;
-                let value = signed(self.random.pick(&[0, 1, -1, any, any, any]), width);
+                let any = self.random.usize(..256) as i128;
+                let value = signed(self.random.choice([0, 1, -1, any, any, any]).unwrap(), width);
                 self.define(&[width], &format!("arith.constant {value} : {}", type_name(width)))
             }
         }
@@ -85,13 +73,13 @@ impl Generator<'_> {
 
     /// Adds an op that usually uses `latest`, and returns one of its results.
     fn op(&mut self, name: &str, latest: usize) -> usize {
-        let first = if self.random.below(4) == 0 { self.random.below(self.widths.len()) } else { latest };
+        let first = if self.random.usize(..4) == 0 { self.random.usize(..self.widths.len()) } else { latest };
         let (width, random) = (self.widths[first], &mut *self.random);
         let flags = match name {
-            "addi" | "subi" | "muli" | "shli" | "trunci" => {
-                random.pick(&["", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>", "overflow<nsw, nuw>"])
-            }
-            "divui" | "divsi" | "shrui" | "shrsi" => random.pick(&["", "exact"]),
+            "addi" | "subi" | "muli" | "shli" | "trunci" => random
+                .choice(["", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>", "overflow<nsw, nuw>"])
+                .unwrap(),
+            "divui" | "divsi" | "shrui" | "shrsi" => random.choice(["", "exact"]).unwrap(),
             _ => "",
         };
         let ty = type_name(width);
@@ -105,19 +93,19 @@ impl Generator<'_> {
             if targets.is_empty() {
                 return latest;
             }
-            let to = random.pick(&targets);
+            let to = random.choice(&targets).copied().unwrap();
             return self.define(&[to], &format!("arith.{name} %v{first} {flags} : {ty} to {}", type_name(to)));
         }
         if width == INDEX {
             return latest;
         }
         let second = self.operand(width);
-        let (lhs, rhs) = if self.random.below(3) == 0 { (second, first) } else { (first, second) };
+        let (lhs, rhs) = if self.random.usize(..3) == 0 { (second, first) } else { (first, second) };
         let operands = format!("%v{lhs}, %v{rhs}");
         match name {
             "cmpi" => {
-                let any = self.random.pick(&PREDICATES);
-                let predicate = self.random.pick(&["eq", "ne", any, any]);
+                let any = self.random.choice(PREDICATES).unwrap();
+                let predicate = self.random.choice(["eq", "ne", any, any]).unwrap();
                 self.define(&[1], &format!("arith.cmpi {predicate}, {operands} : {ty}"))
             }
             "select" => {
@@ -125,21 +113,21 @@ impl Generator<'_> {
                 self.define(&[width], &format!("arith.select %v{condition}, {operands} : {ty}"))
             }
             "addui_extended" => {
-                self.define(&[width, 1], &format!("arith.{name} {operands} : {ty}, i1")) - self.random.below(2)
+                self.define(&[width, 1], &format!("arith.{name} {operands} : {ty}, i1")) - self.random.usize(..2)
             }
             "mulsi_extended" | "mului_extended" => {
-                self.define(&[width, width], &format!("arith.{name} {operands} : {ty}")) - self.random.below(2)
+                self.define(&[width, width], &format!("arith.{name} {operands} : {ty}")) - self.random.usize(..2)
             }
             _ => self.define(&[width], &format!("arith.{name} {operands} {flags} : {ty}")),
         }
     }
 }
 
-fn program(random: &mut Random, theme: &[&str]) -> String {
+fn program(random: &mut Rng, theme: &[&str]) -> String {
     let mut generator = Generator { random, widths: ARGUMENTS.into(), body: String::new() };
-    let mut results = vec![generator.random.pick(&[0, 0, 0, 2])];
+    let mut results = vec![generator.random.choice([0, 0, 0, 2]).unwrap()];
     for _ in 0..5 {
-        let name = generator.random.pick(theme);
+        let name = generator.random.choice(theme).copied().unwrap();
         results.push(generator.op(name, results[results.len() - 1]));
     }
     let names: Vec<_> = results.iter().map(|at| format!("%v{at}")).collect();
@@ -274,7 +262,7 @@ fn run(steps: &[Step], arguments: [i128; 3]) -> Result<Vec<Datum>, Undefined> {
 fn canonicalization_keeps_what_integer_programs_compute() {
     let mut context = Context::new();
     context.register::<Arith>().register::<Func>();
-    let (patterns, context, mut random) = (Patterns::canonical(&context), Arc::new(context), Random(22));
+    let (patterns, context, mut random) = (Patterns::canonical(&context), Arc::new(context), Rng::with_seed(22));
     for theme in THEMES.map(|theme| theme.split(' ').collect::<Vec<_>>()) {
         for _ in 0..PROGRAMS_PER_THEME {
             let (text, mut ir) = (program(&mut random, &theme), Ir::new(context.clone()));

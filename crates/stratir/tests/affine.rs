@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use fastrand::Rng;
 use stratir::affine::{AffineExpr, AffineMap, IntegerSet};
 
 const D0: AffineExpr = AffineExpr::dim(0);
@@ -32,47 +33,36 @@ fn spellings() {
     }
 }
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: u64) -> i64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 % bound) as i64
+/// An expression, and the value at `point` of the operations it was built from.
+fn random_expr(random: &mut Rng, depth: u32, point: [i64; 3]) -> (AffineExpr, i64) {
+    let constant = random.i64(-8..=8);
+    if depth == 0 {
+        let leaves = [(D0, point[0]), (D1, point[1]), (S0, point[2]), (constant.into(), constant)];
+        return leaves[random.usize(..4)].clone();
     }
-
-    /// An expression, and the value at `point` of the operations it was built from.
-    fn expr(&mut self, depth: u32, point: [i64; 3]) -> (AffineExpr, i64) {
-        let constant = self.below(17) - 8;
-        if depth == 0 {
-            let leaves = [(D0, point[0]), (D1, point[1]), (S0, point[2]), (constant.into(), constant)];
-            return leaves[self.below(4) as usize].clone();
-        }
-        let (x, a) = self.expr(depth - 1, point);
-        let other_depth = self.below(depth.into()) as u32;
-        let (y, b) = self.expr(other_depth, point);
-        let divisor = if constant == 0 { 4 } else { constant };
-        let quotient = a as f64 / divisor as f64;
-        match self.below(8) {
-            0 => (x + y, a + b),
-            1 => (x - y, a - b),
-            2 => (x * constant, a * constant),
-            3 => (S0 * x, point[2] * a),
-            4 => (x.floor_div(divisor), quotient.floor() as i64),
-            5 => (x.ceil_div(divisor), quotient.ceil() as i64),
-            6 => (x.modulo(divisor.abs()), a.rem_euclid(divisor)),
-            _ => (y + &x - x.floor_div(divisor) * divisor, b + a - quotient.floor() as i64 * divisor),
-        }
+    let (x, a) = random_expr(random, depth - 1, point);
+    let other_depth = random.u32(..depth);
+    let (y, b) = random_expr(random, other_depth, point);
+    let divisor = if constant == 0 { 4 } else { constant };
+    let quotient = a as f64 / divisor as f64;
+    match random.u8(..8) {
+        0 => (x + y, a + b),
+        1 => (x - y, a - b),
+        2 => (x * constant, a * constant),
+        3 => (S0 * x, point[2] * a),
+        4 => (x.floor_div(divisor), quotient.floor() as i64),
+        5 => (x.ceil_div(divisor), quotient.ceil() as i64),
+        6 => (x.modulo(divisor.abs()), a.rem_euclid(divisor)),
+        _ => (y + &x - x.floor_div(divisor) * divisor, b + a - quotient.floor() as i64 * divisor),
     }
 }
 
 #[test]
 fn simplification_keeps_the_value() {
-    let mut random = Random(1);
+    let mut random = Rng::with_seed(1);
     for round in 0..20_000 {
-        let point = [(); 3].map(|()| random.below(41) - 20);
-        let (expr, value) = random.expr(round % 6, point);
+        let point = [(); 3].map(|()| random.i64(-20..=20));
+        let (expr, value) = random_expr(&mut random, round % 6, point);
         assert_eq!(expr.evaluate(&point[..2], &point[2..]), Some(value), "{expr} at {point:?}");
         let [d0, d1, s0] = point.map(AffineExpr::constant);
         assert_eq!(expr.substitute(&[d0, d1], &[s0]).as_constant(), Some(value));

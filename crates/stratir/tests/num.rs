@@ -2,43 +2,29 @@
 
 use std::cmp::Ordering;
 
+use fastrand::Rng;
 use stratir::limits::MAX_INTEGER_WIDTH;
 use stratir::num::FloatFormat::{self, *};
 use stratir::num::{Float, Int, Rounding};
 
-struct Random(u64);
+/// A signed value of `width` bits, often at or next to a boundary.
+fn random_int(random: &mut Rng, width: u32) -> i128 {
+    let value = match random.u8(..4) {
+        0 => random.i128(-2..=2),
+        1 => (1i128 << (width - 1)).wrapping_sub(random.bool().into()),
+        _ => random.i128(..) >> random.u32(..128),
+    };
+    wrap(width, value)
+}
 
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        self.0
-    }
-
-    fn bits(&mut self) -> u128 {
-        u128::from(self.next()) << 64 | u128::from(self.next())
-    }
-
-    /// A signed value of `width` bits, often at or next to a boundary.
-    fn int(&mut self, width: u32) -> i128 {
-        let value = match self.next() % 4 {
-            0 => (self.next() % 5) as i128 - 2,
-            1 => (1i128 << (width - 1)).wrapping_sub((self.next() % 2).into()),
-            _ => self.bits() as i128 >> (self.next() % 128),
-        };
-        wrap(width, value)
-    }
-
-    fn double(&mut self) -> f64 {
-        const EDGES: [f64; 8] = [0.0, 1.0, 0.5, 2.5, f64::INFINITY, f64::NAN, f64::MAX, 5e-324];
-        let magnitude = match self.next() % 3 {
-            0 => EDGES[self.next() as usize % EDGES.len()],
-            1 => (self.next() >> (self.next() % 64)) as f64 / 1024.0,
-            _ => f64::from_bits(self.next()),
-        };
-        if self.next() & 1 == 0 { magnitude } else { -magnitude }
-    }
+fn random_double(random: &mut Rng) -> f64 {
+    const EDGES: [f64; 8] = [0.0, 1.0, 0.5, 2.5, f64::INFINITY, f64::NAN, f64::MAX, 5e-324];
+    let magnitude = match random.u8(..3) {
+        0 => EDGES[random.usize(..EDGES.len())],
+        1 => (random.u64(..) >> random.u32(..64)) as f64 / 1024.0,
+        _ => f64::from_bits(random.u64(..)),
+    };
+    if random.bool() { magnitude } else { -magnitude }
 }
 
 fn wrap(width: u32, value: i128) -> i128 {
@@ -47,7 +33,7 @@ fn wrap(width: u32, value: i128) -> i128 {
 
 #[test]
 fn integers_agree_with_i128() {
-    let mut random = Random(1);
+    let mut random = Rng::with_seed(1);
     for width in [1, 2, 7, 8, 32, 63, 64, 65, 100, 127, 128] {
         let mask = u128::MAX >> (128 - width);
         let int = |value: i128| Int::from_i128(width, value);
@@ -55,7 +41,7 @@ fn integers_agree_with_i128() {
         let signed = |value: Option<i128>| value.filter(|&value| wrap(width, value) == value).map(int);
         let unsigned = |value: Option<u128>| value.filter(|&value| value <= mask).map(uint);
         for _ in 0..1000 {
-            let (a, b) = (random.int(width), random.int(width));
+            let (a, b) = (random_int(&mut random, width), random_int(&mut random, width));
             let (ua, ub) = (a as u128 & mask, b as u128 & mask);
             let (x, y) = (int(a), int(b));
             assert_eq!((x.to_i128(), x.to_u128()), (Some(a), Some(ua)));
@@ -84,7 +70,7 @@ fn integers_agree_with_i128() {
             assert_eq!(x.floor_sdiv(&y), quotient.as_ref().map(|_| int(a / b + fraction_sign().min(0))));
             assert_eq!(x.ceil_sdiv(&y), quotient.as_ref().map(|_| int(a / b + fraction_sign().max(0))));
 
-            let by = random.next() as u32 % width;
+            let by = random.u32(..width);
             assert_eq!([x.shl(by), x.ashr(by), x.lshr(by)], [int(a << by), int(a >> by), uint(ua >> by)]);
             assert_eq!(x.checked_sshl(by).is_some(), wrap(width, a << by) >> by == a);
             assert_eq!(x.checked_ushl(by).is_some(), (ua << by & mask) >> by == ua);
@@ -135,10 +121,10 @@ fn assert_same(actual: Float, expected: f64) {
 /// `f128` is precise enough that rounding its results again gives those of `f64`.
 #[test]
 fn float_arithmetic_agrees_with_f64() {
-    let mut random = Random(2);
+    let mut random = Rng::with_seed(2);
     for format in [F64, F128] {
         for _ in 0..5000 {
-            let (a, b, c) = (random.double(), random.double(), random.double());
+            let (a, b, c) = (random_double(&mut random), random_double(&mut random), random_double(&mut random));
             let [x, y] = [a, b].map(|value| Float::from_f64(format, value));
             assert_same(x.add(y), a + b);
             assert_same(x.sub(y), a - b);
@@ -165,9 +151,9 @@ fn float_arithmetic_agrees_with_f64() {
 
 #[test]
 fn conversions_agree_with_casts() {
-    let mut random = Random(3);
+    let mut random = Rng::with_seed(3);
     for _ in 0..5000 {
-        let a = random.double();
+        let a = random_double(&mut random);
         let x = Float::from_f64(F80, a);
         let (single, exact) = x.convert(F32);
         assert_same(single, (a as f32).into());
@@ -182,7 +168,7 @@ fn conversions_agree_with_casts() {
         assert_eq!(x.to_int(32, true), whole.and_then(|v| i32::try_from(v).ok()).map(|v| Int::from_i64(32, v.into())));
         assert_eq!(x.to_int(64, false), whole.and_then(|v| u64::try_from(v).ok()).map(|v| Int::from_u64(64, v)));
 
-        let value = random.int(128);
+        let value = random_int(&mut random, 128);
         assert_same(Float::from_int(F32, &Int::from_i128(128, value), true), (value as f32).into());
         assert_same(Float::from_int(F64, &Int::from_i128(128, value), false), value as u128 as f64);
     }
@@ -192,11 +178,11 @@ fn conversions_agree_with_casts() {
 
 #[test]
 fn every_format_converts_to_f128_and_back() {
-    let mut random = Random(4);
+    let mut random = Rng::with_seed(4);
     for &format in FloatFormat::ALL {
         assert_eq!(FloatFormat::from_keyword(format.keyword()), Some(format));
         for _ in 0..2000 {
-            let value = Float::from_bits(format, random.bits());
+            let value = Float::from_bits(format, random.u128(..));
             let (back, exact) = value.convert(F128).0.convert(format);
             // An `f80` denormal may be stored with its leading bit set, so compare values there.
             let same = back == value || format == F80 && back.compare(value) == Some(Ordering::Equal);
@@ -244,10 +230,10 @@ fn float_spellings() {
 
 #[test]
 fn printed_floats_read_back() {
-    let mut random = Random(5);
+    let mut random = Rng::with_seed(5);
     for &format in FloatFormat::ALL.iter().filter(|format| format.width() <= 64) {
         for _ in 0..2000 {
-            let value = Float::from_bits(format, random.bits());
+            let value = Float::from_bits(format, random.u128(..));
             assert!(value.prints_as_hex() || Float::from_decimal(format, &value.to_string()) == Some(value));
         }
     }
@@ -256,10 +242,10 @@ fn printed_floats_read_back() {
 /// These are the only decimals that a wide float is written as.
 #[test]
 fn wide_floats_that_equal_a_double_read_back() {
-    let mut random = Random(6);
+    let mut random = Rng::with_seed(6);
     for format in [F80, F128] {
         for _ in 0..2000 {
-            let value = Float::from_bits(F64, random.bits()).convert(format).0;
+            let value = Float::from_bits(F64, random.u128(..)).convert(format).0;
             assert!(value.prints_as_hex() || Float::from_decimal(format, &value.to_string()) == Some(value), "{value}");
         }
     }

@@ -6,15 +6,6 @@ use stratir::{Attribute, OpKind, OpState};
 
 use super::*;
 
-pub(super) struct Random(pub(super) u64);
-
-impl Random {
-    pub(super) fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-}
-
 #[track_caller]
 fn refused(bytes: &[u8], message: &str) {
     let error = read(&mut new_ir(), bytes).unwrap_err();
@@ -23,16 +14,16 @@ fn refused(bytes: &[u8], message: &str) {
 
 #[test]
 fn damage_gives_an_error_or_valid_ir() {
-    let (mut random, context, mut accepted) = (Random(1), new_ir().context().clone(), 0);
+    let (mut random, context, mut accepted) = (Rng::with_seed(1), new_ir().context().clone(), 0);
     for path in files_in(&tests_folder().join("bytecode/stable"), "mlirbc") {
         let original = fs::read(&path).unwrap();
         for _ in 0..(400_000 / original.len()).min(150) {
             let mut bytes = original.clone();
-            for _ in 0..=random.below(2) {
-                let at = random.below(bytes.len());
-                bytes[at] = match random.below(4) {
-                    0 => random.below(256) as u8,
-                    1 => bytes[at] ^ 1 << random.below(8),
+            for _ in 0..=random.usize(..2) {
+                let at = random.usize(..bytes.len());
+                bytes[at] = match random.usize(..4) {
+                    0 => random.u8(..),
+                    1 => bytes[at] ^ 1 << random.usize(..8),
                     2 => bytes[at].wrapping_add(2),
                     _ => bytes[at].wrapping_sub(2),
                 };

@@ -7,6 +7,7 @@ mod lazy;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fastrand::Rng;
 use stratir::builtin::ModuleOp;
 use stratir::bytecode::{ReadOptions, VERSION, WriteOptions};
 use stratir::text::PrintOptions;
@@ -114,12 +115,12 @@ fn the_order_of_uses_survives_edits() {
     let mut ir = new_ir();
     let module = ir.parse(text).unwrap();
     let users: Vec<_> = module.walk(&ir).filter(|op| !op.operands(&ir).is_empty()).collect();
-    let mut random = damage::Random(7);
+    let mut random = Rng::with_seed(7);
     for _ in 0..50 {
         // Setting an operand anew makes it the first use.
-        let op = users[random.below(users.len())];
+        let op = users[random.usize(..users.len())];
         let operands = op.operands(&ir).to_vec();
-        let (index, mut rewriter) = (random.below(operands.len()), Rewriter::new(&mut ir));
+        let (index, mut rewriter) = (random.usize(..operands.len()), Rewriter::new(&mut ir));
         let other = operands.iter().find(|&&other| other != operands[index]).unwrap();
         rewriter.set_operand(op, index, *other);
         rewriter.set_operand(op, index, operands[index]);

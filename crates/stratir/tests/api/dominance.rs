@@ -1,5 +1,6 @@
 //! Dominance against its definition: `a` dominates `b` if removing `a` cuts every path to `b`.
 
+use fastrand::Rng;
 use stratir::OpKind;
 use stratir::analysis::{Dominance, DominatorTree, PostDominance};
 use stratir::prelude::*;
@@ -53,13 +54,13 @@ fn check_post_dominators(ir: &Ir, region: Region, edges: &[Vec<usize>]) {
 #[test]
 fn random_graphs_as_their_edges_change() {
     for seed in 0..300 {
-        let ((mut ir, module), mut random) = (parse("toy.func @f {}"), Random(seed));
+        let ((mut ir, module), mut random) = (parse("toy.func @f {}"), Rng::with_seed(seed));
         let (region, rewriter) = (first::<FuncOp>(&ir, module).body(&ir), &mut Rewriter::new(&mut ir));
-        let blocks: Vec<_> = (0..2 + random.below(12)).map(|_| rewriter.create_block(region, [])).collect();
+        let blocks: Vec<_> = (0..2 + random.usize(..12)).map(|_| rewriter.create_block(region, [])).collect();
         let mut edges = Vec::new();
         for &block in &blocks {
-            let count = random.pick(&[0, 1, 1, 2, 2, 2, 3]).unwrap();
-            let targets: Vec<_> = (0..count).map(|_| random.below(blocks.len())).collect();
+            let count = random.choice([0, 1, 1, 2, 2, 2, 3]).unwrap();
+            let targets: Vec<_> = (0..count).map(|_| random.usize(..blocks.len())).collect();
             let branch = OpState::new(rewriter, OpKind::named(rewriter, "any.br"));
             rewriter
                 .set_insertion_point(InsertPoint::End(block))
@@ -69,7 +70,7 @@ fn random_graphs_as_their_edges_change() {
         for _ in 0..4 {
             check_dominators(rewriter, region, &edges);
             check_post_dominators(rewriter, region, &edges);
-            let (from, to) = (random.below(blocks.len()), random.below(blocks.len()));
+            let (from, to) = (random.usize(..blocks.len()), random.usize(..blocks.len()));
             if let Some(edge) = edges[from].first_mut() {
                 *edge = to;
                 rewriter.set_successor(blocks[from].last_op(rewriter).unwrap(), 0, blocks[to]);

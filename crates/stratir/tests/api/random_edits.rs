@@ -1,5 +1,6 @@
 //! Seeded random edits, made both to the IR and to a plain model of it. The IR need not be valid.
 
+use fastrand::Rng;
 use stratir::builtin::{ModuleOp, StringAttr};
 use stratir::prelude::*;
 use stratir::{Mapping, OpKind};
@@ -10,7 +11,7 @@ use crate::toy::*;
 struct Editor<'a> {
     rewriter: Rewriter<'a>,
     model: Model,
-    random: Random,
+    random: Rng,
     functions: Vec<Op>,
     names: Vec<StringAttr>,
     ty: Type,
@@ -46,30 +47,30 @@ impl<'a> Editor<'a> {
     ];
 
     fn some<T: Copy>(&mut self, items: &[T], most: usize) -> Vec<T> {
-        (0..self.random.below(most + 1)).filter_map(|_| self.random.pick(items)).collect()
+        (0..self.random.usize(..most + 1)).filter_map(|_| self.random.choice(items).copied()).collect()
     }
 
     fn function(&mut self) -> Contents {
-        let mut contents = self.model.contents(&[self.random.pick(&self.functions).unwrap()], &[]);
+        let mut contents = self.model.contents(&[self.random.choice(&self.functions).copied().unwrap()], &[]);
         contents.ops.remove(0);
         contents
     }
 
     fn point(&mut self, all: &Contents) -> Option<InsertPoint> {
-        Some(match self.random.below(4) {
-            0 => InsertPoint::Before(self.random.pick(&all.ops)?),
-            1 => InsertPoint::After(self.random.pick(&all.ops)?),
-            2 => InsertPoint::Start(self.random.pick(&all.blocks)?),
-            _ => InsertPoint::End(self.random.pick(&all.blocks)?),
+        Some(match self.random.usize(..4) {
+            0 => InsertPoint::Before(self.random.choice(&all.ops).copied()?),
+            1 => InsertPoint::After(self.random.choice(&all.ops).copied()?),
+            2 => InsertPoint::Start(self.random.choice(&all.blocks).copied()?),
+            _ => InsertPoint::End(self.random.choice(&all.blocks).copied()?),
         })
     }
 
     fn op_with_contents(&mut self, all: &Contents) -> Option<(Op, Contents)> {
-        self.random.pick(&all.ops).map(|op| (op, self.model.contents(&[op], &[])))
+        self.random.choice(&all.ops).copied().map(|op| (op, self.model.contents(&[op], &[])))
     }
 
     fn block_with_contents(&mut self, all: &Contents) -> Option<(Block, Contents)> {
-        self.random.pick(&all.blocks).map(|block| (block, self.model.contents(&[], &[block])))
+        self.random.choice(&all.blocks).copied().map(|block| (block, self.model.contents(&[], &[block])))
     }
 
     fn add(&mut self, op: Op, operands: Vec<Value>, successors: Vec<Block>) {
@@ -83,7 +84,7 @@ impl<'a> Editor<'a> {
         let siblings = self.model.regions[&self.model.block_place(self.model.locate(point).0).0].clone();
         let (operands, successors) = (self.some(&all.values, 2), self.some(&siblings, 2));
         let (name, regions) =
-            self.random.pick(&[(ModuleOp::NAME, 1), ("any.op", 2), ("any.op", 0), ("any.op", 0), ("any.op", 0)])?;
+            self.random.choice([(ModuleOp::NAME, 1), ("any.op", 2), ("any.op", 0), ("any.op", 0), ("any.op", 0)])?;
         let state = OpState::new(&self.rewriter, OpKind::named(&self.rewriter, name)).regions(regions);
         let state =
             state.operands(operands.clone()).successors(successors.clone()).result_types(self.some(&[self.ty], 2));
@@ -103,7 +104,7 @@ impl<'a> Editor<'a> {
 
     fn replace(&mut self, all: &Contents) -> Option<()> {
         let (op, inside) = self.op_with_contents(all).filter(|(_, inside)| inside.blocks.is_empty())?;
-        let new = self.random.pick(&all.values).filter(|value| !inside.values.contains(value))?;
+        let new = self.random.choice(&all.values).copied().filter(|value| !inside.values.contains(value))?;
         self.rewriter.replace(op, vec![new; inside.values.len()]);
         inside.values.iter().for_each(|&old| self.model.replace_uses(old, new));
         self.model.unlink(op);
@@ -122,30 +123,34 @@ impl<'a> Editor<'a> {
     }
 
     fn set_operand(&mut self, all: &Contents) -> Option<()> {
-        let (op, value, index) = (self.random.pick(&all.ops)?, self.random.pick(&all.values)?, self.random.below(2));
+        let (op, value, index) =
+            (self.random.choice(&all.ops).copied()?, self.random.choice(&all.values).copied()?, self.random.usize(..2));
         *self.model.op(op).operands.get_mut(index)? = value;
         self.rewriter.set_operand(op, index, value);
         Some(())
     }
 
     fn set_operands(&mut self, all: &Contents) -> Option<()> {
-        let most = self.random.pick(&[1, 2, 3, 3, 40])?;
-        let (op, values) = (self.random.pick(&all.ops)?, self.some(&all.values, most));
+        let most = self.random.choice([1, 2, 3, 3, 40])?;
+        let (op, values) = (self.random.choice(&all.ops).copied()?, self.some(&all.values, most));
         self.rewriter.set_operands(op, values.clone());
         self.model.op(op).operands = values;
         Some(())
     }
 
     fn set_successor(&mut self, all: &Contents) -> Option<()> {
-        let (op, block, index) = (self.random.pick(&all.ops)?, self.random.pick(&all.blocks)?, self.random.below(2));
+        let (op, block, index) =
+            (self.random.choice(&all.ops).copied()?, self.random.choice(&all.blocks).copied()?, self.random.usize(..2));
         *self.model.op(op).successors.get_mut(index)? = block;
         self.rewriter.set_successor(op, index, block);
         Some(())
     }
 
     fn rename(&mut self, all: &Contents) -> Option<()> {
-        let (op, name) =
-            (self.random.pick(&all.ops)?, self.random.pick(&self.names).filter(|_| self.random.below(5) > 0));
+        let (op, name) = (
+            self.random.choice(&all.ops).copied()?,
+            self.random.choice(&self.names).copied().filter(|_| self.random.usize(..5) > 0),
+        );
         match name {
             Some(name) => self.rewriter.set_attribute(op, "sym_name", name),
             None => _ = self.rewriter.remove_attribute(op, "sym_name"),
@@ -155,7 +160,7 @@ impl<'a> Editor<'a> {
     }
 
     fn create_block(&mut self, all: &Contents) -> Option<()> {
-        let (region, types) = (self.random.pick(&all.regions)?, self.some(&[self.ty], 2));
+        let (region, types) = (self.random.choice(&all.regions).copied()?, self.some(&[self.ty], 2));
         let block = self.rewriter.create_block(region, types);
         self.model.block(block).arguments = block.arguments(&self.rewriter).to_vec();
         self.model.region(region).push(block);
@@ -164,8 +169,8 @@ impl<'a> Editor<'a> {
 
     fn move_block(&mut self, all: &Contents) -> Option<()> {
         let (block, inside) = self.block_with_contents(all)?;
-        let region = self.random.pick(&all.regions).filter(|region| !inside.regions.contains(region))?;
-        let before = self.random.pick(self.model.region(region)).filter(|&before| before != block);
+        let region = self.random.choice(&all.regions).copied().filter(|region| !inside.regions.contains(region))?;
+        let before = self.random.choice(self.model.region(region)).copied().filter(|&before| before != block);
         self.rewriter.move_block(block, region, before);
         self.model.unlink_block(block);
         let index = before.map_or(self.model.regions[&region].len(), |before| self.model.block_place(before).1);
@@ -185,7 +190,7 @@ impl<'a> Editor<'a> {
     fn merge_block(&mut self, all: &Contents) -> Option<()> {
         let ((block, inside), point) = (self.block_with_contents(all)?, self.point(all)?);
         let old = self.model.block(block).clone();
-        let new = self.random.pick(&all.values).filter(|value| !old.arguments.contains(value))?;
+        let new = self.random.choice(&all.values).copied().filter(|value| !old.arguments.contains(value))?;
         let is_target = self.model.ops.values().any(|op| op.successors.contains(&block));
         (!is_target && !inside.blocks.contains(&self.model.locate(point).0)).then_some(())?;
         self.rewriter.inline_block(block, point, &vec![new; old.arguments.len()]);
@@ -207,14 +212,14 @@ impl<'a> Editor<'a> {
     }
 
     fn change_arguments(&mut self, all: &Contents) -> Option<()> {
-        let block = self.random.pick(&all.blocks)?;
+        let block = self.random.choice(&all.blocks).copied()?;
         let is_unused = |value: &Value| !self.model.ops.values().any(|op| op.operands.contains(value));
         if let Some(unused) = self.model.blocks[&block].arguments.iter().position(is_unused) {
             self.rewriter.erase_arguments(block, |index| index == unused);
             assert!(!self.model.block(block).arguments.remove(unused).is_live(&self.rewriter));
         }
         let arguments = &mut self.model.block(block).arguments;
-        let index = self.random.below(arguments.len() + 1);
+        let index = self.random.usize(..arguments.len() + 1);
         arguments.insert(index, self.rewriter.insert_argument(block, index, self.ty, Location::UNKNOWN));
         Some(())
     }
@@ -230,7 +235,7 @@ impl<'a> Editor<'a> {
 
     fn clone_blocks(&mut self, all: &Contents) -> Option<()> {
         let (from, to, mut mapping) =
-            (self.random.pick(&all.regions)?, self.random.pick(&all.regions)?, Mapping::new());
+            (self.random.choice(&all.regions).copied()?, self.random.choice(&all.regions).copied()?, Mapping::new());
         let inside = self.model.contents(&[], &self.model.regions[&from]);
         (inside.ops.len() + inside.blocks.len() < 10 && !inside.regions.contains(&to)).then_some(())?;
         let copies = self.rewriter.clone_blocks(from, to, None, &mut mapping);
@@ -243,8 +248,11 @@ impl<'a> Editor<'a> {
         let (op, inside) = self.op_with_contents(all).filter(|(_, inside)| !self.model.is_used_outside(inside))?;
         let (other, mut mapping) =
             (Some(self.function()).filter(|other| other.regions != all.regions)?, Mapping::new());
-        let (point, value, block) =
-            (self.point(&other)?, self.random.pick(&other.values)?, self.random.pick(&other.blocks)?);
+        let (point, value, block) = (
+            self.point(&other)?,
+            self.random.choice(&other.values).copied()?,
+            self.random.choice(&other.blocks).copied()?,
+        );
         all.values.iter().for_each(|&old| mapping.map_value(old, value));
         all.blocks.iter().for_each(|&old| mapping.map_block(old, block));
         let moved = self.rewriter.transfer(op, point, &mut mapping);
@@ -257,7 +265,7 @@ impl<'a> Editor<'a> {
 
     fn swap_regions(&mut self, all: &Contents) -> Option<()> {
         let owners: Vec<_> = all.ops.iter().copied().filter(|op| !self.model.ops[op].regions.is_empty()).collect();
-        let (a, b) = (self.random.pick(&owners)?, self.random.pick(&owners)?);
+        let (a, b) = (self.random.choice(&owners).copied()?, self.random.choice(&owners).copied()?);
         let holds = |a, b| self.model.contents(&[a], &[]).ops.contains(&b);
         let is_possible =
             !holds(a, b) && !holds(b, a) && self.model.ops[&a].regions.len() == self.model.ops[&b].regions.len();
@@ -291,15 +299,21 @@ fn random_edits_agree_with_a_plain_model() {
         let (mut ir, module) = parse("");
         let (names, ty) = (["a", "b", "c"].map(|name| StringAttr::new(&ir, name)).to_vec(), i32_type(&ir));
         let (body, rewriter) = (module.body(&ir), Rewriter::new(&mut ir));
-        let mut editor =
-            Editor { rewriter, model: Model::default(), random: Random(seed), functions: Vec::new(), names, ty };
+        let mut editor = Editor {
+            rewriter,
+            model: Model::default(),
+            random: Rng::with_seed(seed),
+            functions: Vec::new(),
+            names,
+            ty,
+        };
         for name in [editor.names[0], editor.names[1]] {
             let function = *editor.rewriter.set_insertion_point(InsertPoint::End(body)).create(FuncOp::build(name));
             editor.add(function, Vec::new(), Vec::new());
             editor.functions.push(function);
         }
         for step in 0..500 {
-            let (contents, edit) = (editor.function(), editor.random.below(made.len()));
+            let (contents, edit) = (editor.function(), editor.random.usize(..made.len()));
             if Editor::EDITS[edit](&mut editor, &contents).is_some() {
                 println!("seed {seed}, step {step}, edit {edit}");
                 made[edit] += 1;

@@ -87,3 +87,29 @@ func.func @mixed_branches(%n: index, %flag: i32, %test: i1) {
 ^join(%m: index):
   return
 }
+
+// No resource has this name, so the global stays, and with it what names it.
+// CHECK: memref.global "private" constant @missing
+memref.global "private" constant @missing : memref<i64> = dense_resource<nowhere>
+
+// CHECK-LABEL: @names_a_global_that_stays
+// CHECK: memref.get_global @missing
+func.func @names_a_global_that_stays() -> i64 {
+  %global = memref.get_global @missing : memref<i64>
+  %value = memref.load %global[] : memref<i64>
+  return %value : i64
+}
+
+// These names are those of properties of the `llvm` ops, which take other kinds of attribute.
+// CHECK: func.func private @odd_convention
+func.func private @odd_convention() attributes {CConv = "fast"}
+// CHECK: func.func private @odd_linkage
+func.func private @odd_linkage() attributes {llvm.linkage = 3}
+
+// CHECK-LABEL: @odd_attributes
+// CHECK: cf.br
+func.func @odd_attributes() {
+  cf.br ^next {loop_annotation = 1}
+^next:
+  return
+}

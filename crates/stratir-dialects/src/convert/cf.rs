@@ -6,7 +6,7 @@ use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
 use super::arith::convert_number;
-use super::emit::{Emit, call_library, define_global, int_type, may_branch, pointer_type, rule};
+use super::emit::{Emit, call_library, check_attributes, define_global, int_type, may_branch, pointer_type, rule};
 use super::memref::convert_arguments;
 use super::options::Settings;
 use crate::{cf, llvm, ub};
@@ -44,6 +44,7 @@ pub(super) fn convert_if_unreached(rw: &mut Converter<'_>, terminator: Op) -> Re
 /// The branches of the two dialects have the same fields, under the same names.
 fn lower_branch<T: OpHandle>(rw: &mut Converter<'_>, op: Op, settings: Settings) -> Rewrite {
     op.operands(rw).types().try_for_each(|ty| rw.convert_type(ty).map(drop))?;
+    check_attributes::<T>(rw, op)?;
     let mut state = OpState::new(rw, OpKind::of::<T>()).successors(op.successors(rw));
     for entry in op.attributes(rw).entries(rw) {
         let (name, mut value) = (entry.name().as_str(rw), entry.value());

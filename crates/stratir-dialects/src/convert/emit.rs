@@ -38,6 +38,20 @@ where
     rule_for_kind(conversion, kind_named(context, name), std::any::type_name::<F>(), Box::new(lower));
 }
 
+/// The name under which an attribute of a lowered op goes on the `llvm` op that replaces it.
+pub(super) fn lowered_name(name: &str) -> &str {
+    if name == "llvm.linkage" { "linkage" } else { name }
+}
+
+/// Refuses an op whose discardable attributes, which nothing has checked, would be wrong as properties of a `T`.
+pub(super) fn check_attributes<T: OpHandle>(ir: &Ir, op: Op) -> Rewrite {
+    let is_refused = op
+        .discardable_attributes(ir)
+        .iter()
+        .any(|entry| OpKind::of::<T>().refuses_attribute(ir, lowered_name(entry.name().as_str(ir)), entry.value()));
+    NoMatch::unless(!is_refused, "one of its attributes has the name of a property of the `llvm` op, but not its kind")
+}
+
 pub(super) fn kind_named(context: &Context, name: &str) -> OpKind {
     OpKind::lookup(context, name).unwrap_or_else(|| panic!("'{name}' is not registered"))
 }

@@ -251,6 +251,15 @@ impl OpKind {
         self.info(context).interfaces.contains::<I>()
     }
 
+    /// Whether ops of this kind have a property of this name, which cannot hold `value`.
+    ///
+    /// Ask before you copy an attribute from an op of another kind, where the name may have meant something else.
+    pub fn refuses_attribute(self, context: &Context, name: &str, value: impl Into<Attribute>) -> bool {
+        let definition = self.info(context).definition;
+        let field = definition.property_index(name).map(|index| &definition.properties[index]);
+        field.is_some_and(|field| !(field.codec.accepts)(value.into(), context))
+    }
+
     /// Adds the patterns with which `canonicalize` simplifies ops of this kind.
     #[doc(alias = "getCanonicalizationPatterns")]
     pub fn canonicalization_patterns(self, context: &Context, patterns: &mut Patterns) {

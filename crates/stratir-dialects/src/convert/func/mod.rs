@@ -9,7 +9,7 @@ use stratir::prelude::*;
 
 use self::passing::Convention;
 use super::cf::convert_if_unreached;
-use super::emit::{Emit, Lowered, rule, void_type};
+use super::emit::{Emit, Lowered, check_attributes, lowered_name, rule, void_type};
 use super::memref::Unranked;
 use super::options::Settings;
 use crate::{func, llvm, memref};
@@ -88,6 +88,7 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
     let (old, name, is_bare) = (op.signature(rw), op.sym_name(rw), is_bare(rw, op.into(), settings));
     let convention = Convention::new(rw, old.inputs(rw), old.results(rw), is_bare)?;
     let ty = signature(rw, convention.result_type(rw), convention.input_types(), is_variadic(rw, op.into()))?;
+    check_attributes::<llvm::FuncOp>(rw, op.into())?;
     check_body(rw, op.body(rw), convention.result_type(rw))?;
     // C can call a function that takes bare pointers as it is.
     let has_interface = op.attribute(rw, "llvm.emit_c_interface").is_some() && !is_bare;
@@ -104,8 +105,7 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
     for entry in op.attributes(rw).entries(rw) {
         state = match entry.name().as_str(rw) {
             "function_type" | "func.varargs" | "arg_attrs" | "res_attrs" => state,
-            "llvm.linkage" => state.attribute(rw, "linkage", entry.value()),
-            key => state.attribute(rw, key, entry.value()),
+            key => state.attribute(rw, lowered_name(key), entry.value()),
         };
     }
     let argument_attributes = op.attribute(rw, "arg_attrs");
@@ -176,6 +176,7 @@ fn lower_call(
         .arg_attrs(convention.argument_attributes(rw, op, true))
         .res_attrs(convention.result_attributes(rw, op))
         .into_state(rw);
+    // A call cannot stay behind its callee, so the verifier is left to refuse a property of the wrong kind.
     for entry in op.attributes(rw).entries(rw) {
         let name = entry.name().as_str(rw);
         if !OWN_PROPERTIES.contains(&name) {

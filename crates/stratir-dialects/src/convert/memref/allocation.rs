@@ -19,6 +19,8 @@ pub(super) fn add(conversion: &mut Conversion) {
         })
     });
     rule(conversion, |rw, op: memref::GetGlobalOp, _, types| {
+        let global = op.lookup_symbol(rw, op.global(rw));
+        NoMatch::unless(global.is_some_and(|global| global.is::<llvm::GlobalOp>(rw)), "its global is not lowered")?;
         let pointer = types[0].expect_cast::<llvm::StructType>(rw).fields(rw)[0];
         allocate(rw, op.into(), &[], |rw, _, _| Ok([rw.address_of(op.global(rw), pointer); 2]))
     });

@@ -88,18 +88,18 @@ fn scalars_of(dense: DenseElementsAttr, context: &Context) -> Lowered<(Type, u64
     Ok((scalar, parts))
 }
 
-/// The type of the elements of `sparse`, and all of them in row-major order.
-fn sparse_elements(sparse: SparseElementsAttr, context: &Context) -> Option<(Type, impl Iterator<Item = Int>)> {
+/// The type of the elements of `sparse`, their count, and those that it lists by their row-major index.
+fn sparse_elements(sparse: SparseElementsAttr, context: &Context) -> Option<(Type, u64, BTreeMap<u64, Int>)> {
     let (ty, values) = (sparse.ty(context), sparse.values(context).cast::<DenseElementsAttr>(context)?);
     let (shape, element) = (ty.ranked_shape(context)?, values.element_type(context));
-    let (width, count) = (element.scalar_width(context)?, ty.element_count(context)?);
+    element.scalar_width(context)?;
     // Either list may be a splat, which is stored once.
     let (mut coordinates, mut listed) = (sparse.indices(context).bits(context).cycle(), BTreeMap::new());
     for value in values.bits(context).cycle().take(values.count(context).min(MAX_SIZE) as usize) {
         let index = shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
         listed.entry(index?).or_insert(value);
     }
-    Some((element, (0..count).map(move |index| listed.remove(&index).unwrap_or_else(|| Int::zero(width)))))
+    Some((element, ty.element_count(context)?, listed))
 }
 
 /// What stands for the address of a block. Only `indirectbr` reads it, as the index of a jump table.
@@ -169,13 +169,18 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.elements(&mut dense.bits(ir), from, ty, at)
             } else if dense.bits(ir).all(|bits| bits.is_zero()) {
                 Ok(())
+            } else if parts == 1 {
+                self.splat(&mut dense.bits(ir).cycle(), from, ty, at)
             } else {
                 let count = dense.count(ir).saturating_mul(parts);
                 self.elements(&mut dense.bits(ir).cycle().take(count as usize), from, ty, at)
             }
         } else if let Some(sparse) = value.cast::<SparseElementsAttr>(ir) {
-            let (from, mut items) = sparse_elements(sparse, ir).ok_or("its elements must be integers or floats")?;
-            self.elements(&mut items, from, ty, at)
+            let (from, count, listed) = sparse_elements(sparse, ir).ok_or("its elements must be integers or floats")?;
+            listed.into_iter().try_for_each(|(index, bits)| {
+                let (at, width) = self.locate(index, count, ty, at)?;
+                self.put(&resize(&bits, from, width, ir).into(), at)
+            })
         } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
             let blob = resource.checked_blob(ir)?;
             // Whole bytes with no padding between them lie in memory as they do in the blob.
@@ -205,6 +210,38 @@ impl<'w, 'a> Writer<'w, 'a> {
             let bits = items.next().ok_or("its value has fewer elements than its type")?;
             self.put(&resize(&bits, from, field.width, self.ir).into(), at + lane * u64::from(field.width))
         })
+    }
+
+    /// As [`Self::elements`], for items that are all the same. An array's first member is written, and then copied.
+    fn splat(&mut self, items: &mut dyn Iterator<Item = Int>, from: Type, ty: Type, at: u64) -> Lowered<()> {
+        if !ty.is::<llvm::ArrayType>(self.ir) || self.count(ty)? == 0 {
+            return self.elements(items, from, ty, at);
+        }
+        let (size, count, (_, member)) = (self.shapes.size(ty)?, self.count(ty)?, self.member(ty, 0, at)?);
+        with_stack(|| self.splat(items, from, member, at))?;
+        let (bytes, mut filled) = (self.window(at / 8, size), (size / count) as usize);
+        while filled < bytes.len() {
+            let length = filled.min(bytes.len() - filled);
+            bytes.copy_within(..length, filled);
+            filled += length;
+        }
+        Ok(())
+    }
+
+    /// The position and width of the scalar at `index`, of the `count` that nested arrays and vectors hold.
+    fn locate(&mut self, mut index: u64, mut count: u64, mut ty: Type, mut at: u64) -> Lowered<(u64, u32)> {
+        const MISFIT: &str = "its value does not fit its type";
+        while ty.is::<llvm::ArrayType>(self.ir) {
+            let members = self.count(ty)?;
+            count = count.checked_div(members).filter(|&each| each > 0 && each * members == count).ok_or(MISFIT)?;
+            (at, ty) = self.member(ty, index / count, at)?;
+            index %= count;
+        }
+        let field = self.shapes.field(ty)?;
+        if u64::from(field.lanes) != count {
+            return Err(MISFIT.into());
+        }
+        Ok((at + index * u64::from(field.width), field.width))
     }
 
     pub(crate) fn put_whole(&mut self, bytes: &[u8], size: u64, at: u64) -> Lowered<()> {

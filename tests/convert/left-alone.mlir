@@ -106,9 +106,13 @@ func.func private @odd_convention() attributes {CConv = "fast"}
 // CHECK: func.func private @odd_linkage
 func.func private @odd_linkage() attributes {llvm.linkage = 3}
 
+func.func private @plain()
+
 // CHECK-LABEL: @odd_attributes
+// CHECK: llvm.call @plain() {func.CConv = "fast"}
 // CHECK: cf.br
 func.func @odd_attributes() {
+  call @plain() {CConv = "fast"} : () -> ()
   cf.br ^next {loop_annotation = 1}
 ^next:
   return

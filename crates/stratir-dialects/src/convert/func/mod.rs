@@ -3,6 +3,7 @@
 mod c_interface;
 mod passing;
 
+use stratir::OpKind;
 use stratir::builtin::{IntegerAttr, MemRefType, StringAttr, UnrankedMemRefType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
@@ -176,12 +177,16 @@ fn lower_call(
         .arg_attrs(convention.argument_attributes(rw, op, true))
         .res_attrs(convention.result_attributes(rw, op))
         .into_state(rw);
-    // A call cannot stay behind its callee, so the verifier is left to refuse a property of the wrong kind.
     for entry in op.attributes(rw).entries(rw) {
         let name = entry.name().as_str(rw);
-        if !OWN_PROPERTIES.contains(&name) {
-            state = state.attribute(rw, name, entry.value());
+        if OWN_PROPERTIES.contains(&name) {
+            continue;
         }
+        // A call cannot stay behind its callee. So what only shares a property's name is kept under another.
+        state = match OpKind::of::<llvm::CallOp>().refuses_attribute(rw, name, entry.value()) {
+            true => state.attribute(rw, &format!("func.{name}"), entry.value()),
+            false => state.attribute(rw, name, entry.value()),
+        };
     }
     let Some(packed) = rw.create(state).results(rw).get(0) else { return Ok(Vec::new()) };
     let mut values = convention.unpack_results(rw, packed);

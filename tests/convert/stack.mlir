@@ -117,3 +117,35 @@ func.func @raw_and_private(%n: index, %one: i32) {
   }
   return
 }
+
+// CHECK-LABEL: llvm.func @sized_in_blocks
+// CHECK:         %[[MARK:.*]] = llvm.intr.stacksave
+// CHECK:       ^bb1:
+// CHECK-NEXT:    llvm.intr.stackrestore %[[MARK]]
+// CHECK:         llvm.alloca
+func.func @sized_in_blocks(%n: index, %again: i1, %x: i8) {
+  cf.br ^loop
+^loop:
+  %m = memref.alloca(%n) : memref<?xi8>
+  memref.store %x, %m[%n] : memref<?xi8>
+  cf.cond_br %again, ^loop, ^end
+^end:
+  return
+}
+
+// The buffer of one way in would be freed at the header.
+// CHECK-LABEL: llvm.func @kept_on_the_way_in
+// CHECK-NOT:     llvm.intr.stackrestore
+// CHECK:         llvm.return
+func.func @kept_on_the_way_in(%n: index, %again: i1, %x: i8, %given: memref<?xi8>) {
+  cf.cond_br %again, ^own, ^loop(%given : memref<?xi8>)
+^own:
+  %own = memref.alloca(%n) : memref<?xi8>
+  cf.br ^loop(%own : memref<?xi8>)
+^loop(%kept: memref<?xi8>):
+  %m = memref.alloca(%n) : memref<?xi8>
+  memref.copy %kept, %m : memref<?xi8> to memref<?xi8>
+  cf.cond_br %again, ^loop(%kept : memref<?xi8>), ^end
+^end:
+  return
+}

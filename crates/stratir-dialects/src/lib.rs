@@ -6,26 +6,18 @@ pub mod arith;
 pub mod cf;
 #[cfg(feature = "convert")]
 pub mod convert;
-#[cfg(feature = "dlti")]
-pub mod dlti;
-#[cfg(any(feature = "arith", feature = "llvm"))]
-mod evaluate;
 #[cfg(feature = "func")]
 pub mod func;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 #[cfg(feature = "index")]
 pub mod index;
-#[cfg(feature = "llvm")]
-pub mod llvm;
 #[cfg(feature = "math")]
 pub mod math;
 #[cfg(feature = "memory")]
 pub mod memory;
 #[cfg(feature = "memref")]
 pub mod memref;
-#[cfg(any(feature = "arith", feature = "index", feature = "llvm"))]
-mod predicates;
 #[cfg(feature = "scf")]
 pub mod scf;
 #[cfg(feature = "transforms")]
@@ -36,6 +28,12 @@ pub mod ub;
 pub mod vector;
 
 use stratir::Context;
+#[cfg(feature = "dlti")]
+#[doc(inline)]
+pub use stratir_dialect_llvm::dlti;
+#[cfg(feature = "llvm")]
+#[doc(inline)]
+pub use stratir_dialect_llvm::llvm;
 
 /// Registers every dialect whose feature is on.
 pub fn register_all(context: &mut Context) -> &mut Context {

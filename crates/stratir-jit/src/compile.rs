@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use stratir::analysis::{DataLayout, LayoutRules};
 use stratir::builtin::{ArrayAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, AliasOp, FuncOp, GlobalOp, Linkage, PointerType};
+use stratir_dialect_llvm::llvm::{self, AliasOp, FuncOp, GlobalOp, Linkage, PointerType};
 
 use crate::data::{Term, Writer};
 use crate::function::{self, Code};

@@ -9,7 +9,7 @@ use stratir::builtin::{
 use stratir::num::Int;
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm;
+use stratir_dialect_llvm::llvm;
 
 use crate::Lowered;
 use crate::image::{Image, MAX_SIZE, Relocation, RelocationKind};

@@ -5,7 +5,7 @@ use object::{Architecture, BinaryFormat, Endianness, RelocationFlags, SectionFla
 use object::{SymbolKind, SymbolScope, elf};
 use stratir::builtin::ModuleOp;
 use stratir::{Ir, Result};
-use stratir_dialects::llvm::Linkage;
+use stratir_dialect_llvm::llvm::Linkage;
 
 use crate::compile::compile;
 use crate::image::{self, Image, RelocationKind, SectionKind};

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use stratir::Op;
 use stratir::builtin::StringAttr;
-use stratir_dialects::llvm::Linkage;
+use stratir_dialect_llvm::llvm::Linkage;
 
 use crate::Lowered;
 

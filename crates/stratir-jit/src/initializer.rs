@@ -7,7 +7,7 @@ use stratir::builtin::{ArrayAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{self, ConstantStore, GepIndex};
+use stratir_dialect_llvm::llvm::{self, ConstantStore, GepIndex};
 
 use crate::data::{Term, Writer, block_number, is_all_zeros};
 use crate::{Lowered, refusal};

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use stratir::builtin::ModuleOp;
 use stratir::did_you_mean;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{FuncOp, Linkage};
+use stratir_dialect_llvm::llvm::{FuncOp, Linkage};
 
 use crate::compile::compile;
 use crate::image::Symbol;

@@ -12,7 +12,7 @@ use stratir::builtin::VectorType;
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{ArrayType, PointerType, StructType};
+use stratir_dialect_llvm::llvm::{ArrayType, PointerType, StructType};
 
 use crate::Lowered;
 

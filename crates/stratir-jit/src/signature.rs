@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use stratir::builtin::{DictionaryAttr, StringAttr};
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{FuncOp, FunctionType, PointerType};
+use stratir_dialect_llvm::llvm::{FuncOp, FunctionType, PointerType};
 
 use self::sealed::Kind;
 use crate::Program;

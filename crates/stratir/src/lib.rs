@@ -57,6 +57,7 @@ mod context;
 pub mod convert;
 pub mod define;
 mod diagnostic;
+pub mod elementwise;
 pub mod interfaces;
 mod ir;
 pub mod limits;

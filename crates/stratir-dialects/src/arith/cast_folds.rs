@@ -7,7 +7,7 @@ use super::cast::*;
 use super::index_width::{on_target, width_on_target};
 use super::matching::{element_width, fold_unary, input_of, int_of, plain_operands};
 use super::{FastMathFlags, OverflowFlags, ShRSIOp, ShRUIOp};
-use crate::evaluate::scalar_type;
+use stratir::elementwise::scalar_type;
 
 fn width_of(value: Value, ir: &Ir) -> Option<u32> {
     element_width(value.ty(ir), ir)

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use stratir::num::{Float, FloatComparison, Int, IntComparison, Rounding};
 use stratir::prelude::*;
 
-use crate::predicates::comparisons;
+use stratir::comparisons;
 
 /// What a float op may assume, and how far its result may stray from IEEE 754's.
 #[flags(attribute = "arith.fastmath", separator = ",")]

@@ -6,7 +6,7 @@ use stratir::prelude::*;
 use super::index_width::compute_on_target;
 use super::matching::{create_splat, int_of, poison_among, splat_int};
 use super::{AddIOp, CmpIOp, CmpIPredicate, ExtSIOp, IntegerLike, MulIOp};
-use crate::evaluate;
+use stratir::elementwise;
 
 /// The wrapped sum, and whether the unsigned sum overflowed.
 #[op(
@@ -97,7 +97,7 @@ fn fold(
     let part = |index: usize| {
         let compute =
             |a: &Int, b: &Int| compute_on_target(op, ir, [a, b], type_of(index), |a, b| Some(parts[index](a, b)));
-        poison.or_else(|| evaluate::binary(ir, lhs, rhs, type_of(index), compute))
+        poison.or_else(|| elementwise::binary(ir, lhs, rhs, type_of(index), compute))
     };
     Folded::to_all([part(0)?, part(1)?])
 }

@@ -7,7 +7,7 @@ use super::index_width::on_target;
 use super::integer_patterns::narrow_bitwise;
 use super::integer_patterns::{add_negation, cancel_minuend, invert_comparison, merge_factors, merge_terms};
 use super::{IntegerLike, OverflowFlags};
-use crate::evaluate::Elements;
+use stratir::elementwise::Elements;
 
 /// Each op is plain, has `overflow` flags, or may be `exact`.
 macro_rules! integer_ops {

@@ -5,8 +5,8 @@ use stratir::prelude::*;
 
 use super::index_width::compute_on_target;
 use super::{ConstantOp, XOrIOp};
-use crate::evaluate::{self, Number};
 use crate::ub::PoisonAttr;
+use stratir::elementwise::{self, Number};
 
 /// The poison constant, if one of `values` is that.
 pub(super) fn poison_among(ir: &FoldContext<'_>, values: impl IntoIterator<Item = Value>) -> Option<Attribute> {
@@ -21,7 +21,7 @@ pub(super) fn fold_unary<A: Number, R: Number>(
 ) -> Option<Folded> {
     let op = op.into();
     let (operand, ty) = (op.operand(ir, 0), op.result_at(ir, 0).ty(ir));
-    Folded::to(evaluate::unary(ir, operand, ty, compute).or_else(|| poison_among(ir, [operand]))?)
+    Folded::to(elementwise::unary(ir, operand, ty, compute).or_else(|| poison_among(ir, [operand]))?)
 }
 
 /// Folds an op of two operands that are both constants, or of which one is poison.
@@ -32,7 +32,7 @@ pub(super) fn fold_binary<A: Number, R: Number>(
 ) -> Option<Folded> {
     let op = op.into();
     let (lhs, rhs, ty) = (op.operand(ir, 0), op.operand(ir, 1), op.result_at(ir, 0).ty(ir));
-    Folded::to(poison_among(ir, [lhs, rhs]).or_else(|| evaluate::binary(ir, lhs, rhs, ty, compute))?)
+    Folded::to(poison_among(ir, [lhs, rhs]).or_else(|| elementwise::binary(ir, lhs, rhs, ty, compute))?)
 }
 
 /// As [`fold_binary`], for integers that may be of type `index`.
@@ -61,7 +61,7 @@ pub(super) fn element_width(ty: Type, context: &Context) -> Option<u32> {
 
 /// The constant of the integer type `ty` in which every element is `value`.
 pub(super) fn splat_int(context: &Context, ty: Type, value: i64) -> Option<Attribute> {
-    evaluate::splat(context, ty, Int::from_i64(element_width(ty, context)?, value))
+    elementwise::splat(context, ty, Int::from_i64(element_width(ty, context)?, value))
 }
 
 /// The integer that `value`, or each of its elements, is.
@@ -71,7 +71,7 @@ pub(super) fn int_of(value: Value, ir: &Ir) -> Option<Int> {
 
 /// Creates a constant of type `ty` in which every element is `value`.
 pub(super) fn create_splat(rewriter: &mut Rewriter<'_>, ty: Type, value: Int) -> Result<Value, NoMatch> {
-    let constant = evaluate::splat(rewriter, ty, value).ok_or("the shape is not known")?;
+    let constant = elementwise::splat(rewriter, ty, value).ok_or("the shape is not known")?;
     Ok(rewriter.create(ConstantOp::build(constant)).result(rewriter))
 }
 

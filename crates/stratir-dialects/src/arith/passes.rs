@@ -8,7 +8,7 @@ use stratir::rewrite::Greedy;
 
 use super::matching::element_width;
 use super::*;
-use crate::evaluate;
+use stratir::elementwise;
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
     registry.register(IntRangeOptimizations::new(), "Replace integers that ranges show to be constant");
@@ -78,7 +78,7 @@ fn replace_constant(rewriter: &mut Rewriter<'_>, ranges: &IntRanges, owner: Op, 
     let ir: &Ir = rewriter;
     let (ty, range) = (value.ty(ir), ranges.get(ir, value).filter(|_| !value.is_unused(ir))?);
     let number: Int = range.as_constant()?.sext_or_trunc(element_width(ty, ir)?);
-    let constant = evaluate::splat(ir, ty, number)?;
+    let constant = elementwise::splat(ir, ty, number)?;
     let dialects = [owner.dialect(ir), ir.dialect(Arith::NAME)];
     match value.argument_of(ir) {
         Some(block) => rewriter.set_insertion_point(InsertPoint::Start(block)),

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 
 use super::matching::{complement_of, create_splat, int_of, other_than, poison_among};
 use super::{CmpIOp, CmpIPredicate, ExtUIOp, XOrIOp, bool_like};
-use crate::evaluate::{Elements, Number};
+use stratir::elementwise::{Elements, Number};
 
 /// One of two values of any type. A vector or tensor of conditions chooses each element by itself.
 #[op(

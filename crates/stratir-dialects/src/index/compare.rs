@@ -7,7 +7,7 @@ use stratir::num::{Int, IntComparison};
 use stratir::prelude::*;
 
 use super::{MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp, narrow};
-use crate::predicates::comparisons;
+use stratir::comparisons;
 
 /// How `index.cmp` compares. `s` reads the operands as signed, and `u` as unsigned.
 #[enumeration(attribute = "index.cmp_predicate", format = "$value")]

@@ -4,7 +4,7 @@ use stratir::num::{Float, FloatFormat, Rounding};
 use stratir::prelude::*;
 
 use crate::arith::FastMathFlags;
-use crate::evaluate::{binary, unary};
+use stratir::elementwise::{binary, unary};
 
 macro_rules! unary_ops {
     ($($(#[$doc:meta])* $op:ident $name:tt $compute:expr;)*) => {$(

@@ -5,7 +5,7 @@ use stratir::num::Int;
 use stratir::prelude::*;
 
 use super::IntegerLike;
-use crate::evaluate::{binary, unary};
+use stratir::elementwise::{binary, unary};
 
 /// The time of a power grows with the cube of the width, so wider ones do not fold.
 const WIDEST_POWER: u32 = 1024;

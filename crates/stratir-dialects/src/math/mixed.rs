@@ -6,7 +6,7 @@ use stratir::prelude::*;
 
 use super::IntegerLike;
 use crate::arith::FastMathFlags;
-use crate::evaluate::unary;
+use stratir::elementwise::unary;
 
 /// `i1`, in the shape of `ty`.
 fn bool_like(ty: Type, context: &Context) -> Option<Type> {

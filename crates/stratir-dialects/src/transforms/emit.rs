@@ -6,7 +6,7 @@ use stratir::num::{Float, FloatFormat, Int};
 use stratir::prelude::*;
 
 use crate::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate, ConstantOp, ExtSIOp, ExtUIOp, SelectOp, TruncIOp};
-use crate::evaluate::{Number, splat};
+use stratir::elementwise::{Number, splat};
 
 /// The bits in a scalar, or in each element. An `index` counts as 64, which is what its constants have.
 pub(super) fn width_of(context: &Context, ty: Type) -> u32 {

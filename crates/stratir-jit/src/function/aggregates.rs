@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::condcodes::IntCC;
 use stratir::num::Int;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, ArrayType};
+use stratir_dialect_llvm::llvm::{self, ArrayType};
 
 use super::{Held, Num, Parts, Translator, parts_of};
 use crate::Lowered;

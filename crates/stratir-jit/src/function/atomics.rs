@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode};
 use stratir::num::{FloatOp, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, AtomicBinOp};
+use stratir_dialect_llvm::llvm::{self, AtomicBinOp};
 
 use super::intrinsics::Checked;
 use super::{Num, Translator};

@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, Opcode, types};
 use cranelift_codegen::isa::CallConv;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, TypeAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{CallOp, CallingConvention, FuncOp, TailCallKind};
+use stratir_dialect_llvm::llvm::{CallOp, CallingConvention, FuncOp, TailCallKind};
 
 use super::abi::{Carriers, FLOAT_REGISTERS, INTEGER_REGISTERS, Place, Taken, is_standard, result_carriers};
 use super::memory::Access;

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{BlockTagOp, SwitchOp};
+use stratir_dialect_llvm::llvm::{BlockTagOp, SwitchOp};
 
 use super::{Num, Parts, Translator, block_arguments, unsupported};
 use crate::Lowered;

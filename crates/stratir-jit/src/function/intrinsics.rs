@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
 use stratir::num::{Int, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{CallIntrinsicOp, IsFpClassOp};
+use stratir_dialect_llvm::llvm::{CallIntrinsicOp, IsFpClassOp};
 
 use super::memory::Access;
 use super::{Num, Parts, Translator, parts_of};

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode, types};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, AtomicOrdering, GepIndex};
+use stratir_dialect_llvm::llvm::{self, AtomicOrdering, GepIndex};
 
 use super::{Held, Lanes, Num, Parts, Translator, lanes_of};
 use crate::Lowered;

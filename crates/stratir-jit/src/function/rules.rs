@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use stratir::OpKind;
 use stratir::num::{Cast, FloatOp, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::float::FloatIntrinsic;
 use super::intrinsics::{Checked, IntIntrinsic};

@@ -2,7 +2,7 @@
 
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     CallingConvention, ConstantRangeAttr, FuncOp, MemoryEffectsAttr, ModRefInfo, UwTableKind,
 };
 

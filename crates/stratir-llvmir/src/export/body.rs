@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use stratir::builtin::ArrayAttr;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, FuncOp, MmraTagAttr, VoidType};
+use stratir_dialect_llvm::llvm::{self, FuncOp, MmraTagAttr, VoidType};
 
 use super::constants::ConstantId;
 use super::instructions::{Kind, Rule};
@@ -204,7 +204,7 @@ impl<'a> Writer<'a> {
         match op
             .kind(self.ir)
             .dialect(self.ir)
-            .is_some_and(|dialect| dialect.name(self.ir) == stratir_dialects::llvm::Llvm::NAME)
+            .is_some_and(|dialect| dialect.name(self.ir) == stratir_dialect_llvm::llvm::Llvm::NAME)
         {
             true => self.refuse("LLVM has nothing like it in this place"),
             false => self.refuse("it must first be lowered to the `llvm` dialect"),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use stratir::builtin::{Blob, DenseElementsAttr, StringAttr};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{ArrayType, StructType};
+use stratir_dialect_llvm::llvm::{ArrayType, StructType};
 
 use super::constants::{Source, converted};
 use super::types::{lanes, member_count, member_type};

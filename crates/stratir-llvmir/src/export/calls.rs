@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr};
 use stratir::define::PropertyKind;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     self, AsmDialect, CallIntrinsicOp, CallOp, FastMathFlags, FpExceptionBehavior, InlineAsmOp, InvokeOp, PointerType,
     RoundingMode, TailCallKind, VoidType,
 };

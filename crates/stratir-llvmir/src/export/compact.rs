@@ -11,7 +11,7 @@ use stratir::analysis::DataLayout;
 use stratir::builtin::{IntegerType, VectorType};
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{ArrayType, StructType};
+use stratir_dialect_llvm::llvm::{ArrayType, StructType};
 
 use super::bulk::{Bulk, Store, nesting};
 use super::constants::{Constant, ConstantId, Form, Position, Source, converted};

@@ -14,7 +14,7 @@ use stratir::builtin::{
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{self, ArrayType, PointerType, StructType, TokenType};
+use stratir_dialect_llvm::llvm::{self, ArrayType, PointerType, StructType, TokenType};
 
 use super::bulk::{LEAST_STREAMED, Store, brackets};
 use super::types::{lanes, member_count, member_type};

@@ -10,7 +10,7 @@ use hashbrown::{HashMap, HashSet};
 use stratir::builtin::{DistinctAttr, IntegerAttr, StringAttr};
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::locations::Scope;
 use super::metadata::{Metadata, string, tuple};

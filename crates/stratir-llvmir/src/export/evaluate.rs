@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use stratir::OpKind;
 use stratir::num::Int;
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, ConstantStore, GepOp};
+use stratir_dialect_llvm::llvm::{self, ConstantStore, GepOp};
 
 use super::body::{Slot, Typed, block_label};
 use super::constants::{Constant, ConstantId, Form};

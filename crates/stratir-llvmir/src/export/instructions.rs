@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use stratir::OpKind;
 use stratir::builtin::{ArrayAttr, StringAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::body::{Target, Typed};
 use super::constants::Form;

@@ -2,7 +2,7 @@
 
 use stratir::builtin::{DenseArrayAttr, IntegerAttr, StringAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{CallingConvention, FuncOp};
+use stratir_dialect_llvm::llvm::{CallingConvention, FuncOp};
 
 use super::writer::Writer;
 

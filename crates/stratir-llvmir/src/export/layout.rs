@@ -2,8 +2,8 @@
 
 use stratir::builtin::{DenseArrayAttr, DenseElementsAttr, IndexType, IntegerAttr, IntegerType, ModuleOp, StringAttr};
 use stratir::prelude::*;
-use stratir_dialects::dlti::{DataLayoutSpecAttr, FunctionPointerAlignmentAttr, Key};
-use stratir_dialects::llvm::{PointerType, layout_of_triple};
+use stratir_dialect_llvm::dlti::{DataLayoutSpecAttr, FunctionPointerAlignmentAttr, Key};
+use stratir_dialect_llvm::llvm::{PointerType, layout_of_triple};
 
 /// Where the layout of a module with no known triple differs from LLVM's defaults.
 const HOST_PARTS: &str = "i64:64-i128:128";

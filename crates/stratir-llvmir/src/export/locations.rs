@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use stratir::builtin::{CallSiteLoc, FusedLoc, NameLoc};
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{DiExpressionAttr, DiLabelAttr, DiLocalVariableAttr, DiSubprogramAttr, FuncOp};
+use stratir_dialect_llvm::llvm::{DiExpressionAttr, DiLabelAttr, DiLocalVariableAttr, DiSubprogramAttr, FuncOp};
 
 use super::debug_info::{expression, is_definition};
 use super::metadata::Metadata;

@@ -2,7 +2,7 @@
 
 use stratir::builtin::IntegerAttr;
 use stratir::with_stack;
-use stratir_dialects::llvm::LoopAnnotationAttr;
+use stratir_dialect_llvm::llvm::LoopAnnotationAttr;
 
 use super::metadata::{Metadata, string};
 

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use stratir::builtin::{ArrayAttr, StringAttr};
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     AliasScopeAttr, AliasScopeDomainAttr, LoopAnnotationAttr, MmraTagAttr, TbaaRootAttr, TbaaTagAttr,
     TbaaTypeDescriptorAttr,
 };

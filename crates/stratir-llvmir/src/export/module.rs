@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use stratir::SymbolTable;
 use stratir::builtin::{ArrayAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, ModuleFlagAttr, ModuleFlagProfileSummaryAttr};
+use stratir_dialect_llvm::llvm::{self, ModuleFlagAttr, ModuleFlagProfileSummaryAttr};
 
 use super::layout::data_layout;
 use super::metadata::{Metadata, string};

@@ -3,7 +3,7 @@
 use stratir::builtin::{ArrayAttr, DictionaryAttr, DistinctAttr, FloatAttr, IntegerAttr, StringAttr};
 use stratir::builtin::{SymbolRefAttr, TypeAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{ModuleFlagsOp, PointerType};
+use stratir_dialect_llvm::llvm::{ModuleFlagsOp, PointerType};
 
 use super::writer::{Emit, Hole, Writer, when};
 use crate::kept;

@@ -2,7 +2,7 @@
 
 use stratir::builtin::{ArrayAttr, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{self, AliasOp, FuncOp, GlobalOp, IFuncOp, Linkage, UnnamedAddr, Visibility};
+use stratir_dialect_llvm::llvm::{self, AliasOp, FuncOp, GlobalOp, IFuncOp, Linkage, UnnamedAddr, Visibility};
 
 use super::attributes::Parameter;
 use super::compact::Compact;

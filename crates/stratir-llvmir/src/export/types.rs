@@ -5,7 +5,7 @@ use stratir::builtin::{IntegerType, VectorType};
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
 use stratir::with_stack;
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     ArrayType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetExtensionType,
     TokenType, VoidType, X86AmxType, is_compatible_vector,
 };

@@ -8,7 +8,7 @@ use stratir::analysis::DataLayout;
 use stratir::builtin::{ModuleOp, StringAttr};
 use stratir::num::{Float, FloatFormat, Int};
 use stratir::prelude::*;
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     DiExpressionAttr, DiGlobalVariableExpressionAttr, DiSubprogramAttr, FuncOp, LoopAnnotationAttr,
 };
 

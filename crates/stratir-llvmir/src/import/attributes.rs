@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use stratir::builtin::{ArrayAttr, StringAttr, UnitAttr};
 use stratir::define::{Enumeration, PropertyKind};
 use stratir::{Attribute, Context};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::reader::Reader;
 use super::scanner::{Parsed, Scanner, ascii, fault, shown};

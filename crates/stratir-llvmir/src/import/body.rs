@@ -8,7 +8,7 @@ use stratir::interfaces::AnyBranch;
 use stratir::rewrite::InsertPoint;
 use stratir::traits::Terminator;
 use stratir::{Block, Location, Op, Region, Rewriter, Type, Value};
-use stratir_dialects::llvm::{BlockTagAttr, BlockTagOp, BrOp, DbgDeclareOp, InvokeOp, UndefOp, UnreachableOp};
+use stratir_dialect_llvm::llvm::{BlockTagAttr, BlockTagOp, BrOp, DbgDeclareOp, InvokeOp, UndefOp, UnreachableOp};
 
 use super::constants::Constant;
 use super::functions::Definition;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, StringAttr};
 use stratir::{Op, OpState, Type, Value};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::attributes::FunctionAttributes;
 use super::body::Body;

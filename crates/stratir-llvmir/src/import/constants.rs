@@ -8,7 +8,7 @@ use stratir::builtin::{SymbolRefAttr, VectorType};
 use stratir::num::{Float, FloatFormat, Int};
 use stratir::rewrite::InsertPoint;
 use stratir::{Attribute, Build, Context, Type, Value, with_stack};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::body::Body;
 use super::scanner::{Parsed, Scanner, ascii, decimal, fault};

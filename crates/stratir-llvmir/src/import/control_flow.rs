@@ -5,7 +5,7 @@ use stratir::builtin::{DenseElementsAttr, VectorType};
 use stratir::num::Int;
 use stratir::rewrite::InsertPoint;
 use stratir::{Op, OpState, Type, Value};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::body::Body;
 use super::constants::Constant;

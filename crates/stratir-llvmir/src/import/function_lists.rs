@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use stratir::builtin::{ArrayAttr, ModuleOp, StringAttr, SymbolRefAttr};
 use stratir::rewrite::InsertPoint;
 use stratir::{Attribute, Op, Rewriter};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::reader::Reader;
 use super::scanner::Parsed;

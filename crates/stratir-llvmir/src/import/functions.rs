@@ -5,7 +5,7 @@ use std::ops::Range;
 use stratir::builtin::{ArrayAttr, FusedLoc, SymbolRefAttr, TypeAttr};
 use stratir::define::PropertyKind;
 use stratir::{Attribute, Build, Location, Op, Region, Rewriter, Type};
-use stratir_dialects::llvm::{DiSubprogramAttr, FuncOp, FunctionType, UnnamedAddr, VecTypeHintAttr};
+use stratir_dialect_llvm::llvm::{DiSubprogramAttr, FuncOp, FunctionType, UnnamedAddr, VecTypeHintAttr};
 
 use super::attributes::FunctionAttributes;
 use super::metadata::{Node, set_list};

@@ -4,7 +4,7 @@ use stratir::builtin::{ArrayAttr, StringAttr, SymbolRefAttr};
 use stratir::define::Enumeration;
 use stratir::rewrite::InsertPoint;
 use stratir::{Attribute, Block, Op, Region, Rewriter, Type};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::body::Body;
 use super::constants::Constant;

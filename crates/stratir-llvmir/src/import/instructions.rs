@@ -5,7 +5,7 @@ use stratir::builtin::{DenseElementsAttr, StringAttr, VectorType};
 use stratir::define::{Enumeration, PropertyKind};
 use stratir::num::Int;
 use stratir::{Attribute, Build, Op, OpKind, OpState, Type, Value};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::body::Body;
 use super::constants::{Constant, part_type};

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use stratir::builtin::{ArrayAttr, IntegerAttr, StringAttr};
 use stratir::define::{Enumeration, PropertyKind};
 use stratir::{Attribute, Op, OpKind, OpState};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::attributes::{FunctionAttributes, entry_parts};
 use super::body::Body;

@@ -34,7 +34,7 @@ use hashbrown::HashMap;
 use stratir::builtin::{ArrayAttr, ModuleOp, StringAttr};
 use stratir::rewrite::InsertPoint;
 use stratir::{Context, Diagnostic, Dialect, Ir, Location, Op, Result, Rewriter, Severity};
-use stratir_dialects::llvm::{FuncOp, Llvm};
+use stratir_dialect_llvm::llvm::{FuncOp, Llvm};
 
 use self::body::Body;
 use self::functions::Definition;

@@ -4,7 +4,7 @@ use stratir::analysis::LayoutRules;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, ModuleOp, NamedAttribute, StringAttr};
 use stratir::define::Enumeration;
 use stratir::{Attribute, Context, Ir, Rewriter};
-use stratir_dialects::llvm::{
+use stratir_dialect_llvm::llvm::{
     LinkerOptionsOp, ModFlagBehavior, ModuleFlagAttr, ModuleFlagsOp, layout_of_triple, read_layout_string,
 };
 

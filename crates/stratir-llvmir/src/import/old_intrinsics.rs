@@ -6,7 +6,7 @@ use stratir::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
 use stratir::define::PropertyKind;
 use stratir::num::Int;
 use stratir::{Ir, Op, Value};
-use stratir_dialects::llvm::{AddrSpaceCastOp, AllocaOp, BitcastOp, GepIndex, GepOp};
+use stratir_dialect_llvm::llvm::{AddrSpaceCastOp, AllocaOp, BitcastOp, GepIndex, GepOp};
 
 use super::body::Body;
 use super::calls::{Argument, Site};

@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock};
 use hashbrown::{HashMap, HashSet};
 use stratir::builtin::{DistinctAttr, StringAttr};
 use stratir::{Attribute, Context, Type};
-use stratir_dialects::llvm::FunctionType;
+use stratir_dialect_llvm::llvm::FunctionType;
 
 use super::attributes::FunctionAttributes;
 use super::metadata::Node;

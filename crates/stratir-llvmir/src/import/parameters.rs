@@ -3,7 +3,7 @@
 use stratir::Type;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, NamedAttribute, StringAttr, TypeAttr};
 use stratir::define::PropertyKind;
-use stratir_dialects::llvm::{ConstantRangeAttr, PointerType};
+use stratir_dialect_llvm::llvm::{ConstantRangeAttr, PointerType};
 
 use super::attributes::entry;
 use super::reader::Reader;

@@ -8,7 +8,7 @@ use stratir::builtin::ModuleOp;
 use stratir::limits::MAX_NESTING;
 use stratir::text::PrintOptions;
 use stratir::{Context, Diagnostic, Ir};
-use stratir_dialects::llvm::Llvm;
+use stratir_dialect_llvm::llvm::Llvm;
 
 use super::{ImportOptions, import};
 

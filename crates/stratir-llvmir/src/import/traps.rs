@@ -6,7 +6,7 @@
 use stratir::builtin::{ArrayAttr, IntegerAttr, IntegerType, ModuleOp, StringAttr};
 use stratir::rewrite::InsertPoint;
 use stratir::{Attribute, Context, Location, Op, Rewriter, Type, Value};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::attributes::entry_parts;
 use crate::kept;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use stratir::Type;
-use stratir_dialects::llvm::PointerType;
+use stratir_dialect_llvm::llvm::PointerType;
 
 use super::outline::Symbol;
 use super::reader::Reader;

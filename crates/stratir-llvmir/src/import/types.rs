@@ -5,8 +5,10 @@ use stratir::builtin::{FloatType, IntegerType, VectorType};
 use stratir::limits::MAX_INTEGER_WIDTH;
 use stratir::num::FloatFormat;
 use stratir::{Context, Type};
-use stratir_dialects::llvm::{ArrayType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType};
-use stratir_dialects::llvm::{TargetExtensionType, TokenType, VoidType, X86AmxType, is_compatible_vector};
+use stratir_dialect_llvm::llvm::{
+    ArrayType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType,
+};
+use stratir_dialect_llvm::llvm::{TargetExtensionType, TokenType, VoidType, X86AmxType, is_compatible_vector};
 
 use super::reader::Reader;
 use super::scanner::{Name, Parsed, decimal, fault};

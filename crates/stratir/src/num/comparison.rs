@@ -96,3 +96,25 @@ impl FloatComparison {
         }
     }
 }
+
+/// Converts a dialect's own enum of predicates to the [`IntComparison`]s or [`FloatComparison`]s of the same names:
+/// `comparisons!(integers: MyPredicate)` or `comparisons!(floats: MyPredicate)`.
+#[macro_export]
+macro_rules! comparisons {
+    (integers: $predicate:ident) => {
+        $crate::comparisons!($predicate as IntComparison: Eq Ne Slt Sle Sgt Sge Ult Ule Ugt Uge);
+    };
+    (floats: $predicate:ident) => {
+        $crate::comparisons!($predicate as FloatComparison: False Oeq Ogt Oge Olt Ole One Ord Ueq Ugt Uge Ult Ule Une Uno True);
+    };
+    ($predicate:ident as $comparison:ident: $($case:ident)*) => {
+        impl From<$predicate> for $crate::num::$comparison {
+            #[inline]
+            fn from(predicate: $predicate) -> Self {
+                match predicate {
+                    $($predicate::$case => Self::$case,)*
+                }
+            }
+        }
+    };
+}

@@ -3,7 +3,7 @@
 use stratir::builtin::{DistinctAttr, IntegerAttr, StringAttr};
 use stratir::define::Enumeration;
 use stratir::{AttrHandle, Attribute, Context};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::debug_graph::Graph;
 use super::{Node, Record};

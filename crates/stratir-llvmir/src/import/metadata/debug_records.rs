@@ -2,7 +2,7 @@
 
 use stratir::builtin::{CallSiteLoc, FusedLoc};
 use stratir::{Attribute, Location, Value};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::{Node, Record};
 use crate::import::body::Body;

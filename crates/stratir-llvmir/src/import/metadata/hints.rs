@@ -3,7 +3,7 @@
 use stratir::builtin::{ArrayAttr, StringAttr};
 use stratir::define::PropertyKind;
 use stratir::{Attribute, Ir, Location, Op};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::{Item, Node, Role, set_list};
 use crate::import::body::Body;

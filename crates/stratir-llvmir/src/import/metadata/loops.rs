@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use stratir::builtin::{FusedLoc, IntegerAttr};
 use stratir::{Attribute, Context};
-use stratir_dialects::llvm::*;
+use stratir_dialect_llvm::llvm::*;
 
 use super::{Item, Node, Role};
 use crate::import::reader::Reader;

@@ -4,7 +4,7 @@
 
 use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, ModuleOp, NamedAttribute, StringAttr};
 use stratir::{Attribute, Context, Ir, Rewriter};
-use stratir_dialects::llvm::{CallingConvention, FuncOp};
+use stratir_dialect_llvm::llvm::{CallingConvention, FuncOp};
 
 use crate::import::attributes::{entry_parts, pair};
 use crate::kept;

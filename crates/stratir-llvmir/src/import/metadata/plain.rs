@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use stratir::builtin::{ArrayAttr, DictionaryAttr, DistinctAttr, NamedAttribute, StringAttr, SymbolRefAttr, TypeAttr};
 use stratir::{Attribute, Context, Op, Rewriter, Type};
-use stratir_dialects::llvm::{PointerType, PoisonAttr, UndefAttr, ZeroAttr};
+use stratir_dialect_llvm::llvm::{PointerType, PoisonAttr, UndefAttr, ZeroAttr};
 
 use super::{Item, Node};
 use crate::import::constants::Constant;

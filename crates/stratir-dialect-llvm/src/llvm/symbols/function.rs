@@ -151,7 +151,7 @@ impl FuncOp {
 }
 
 /// Whether the attributes of a function's argument say that the body gets a copy of what it points to.
-pub(crate) fn copies_argument(ir: &Ir, function: Op, index: usize) -> bool {
+pub fn copies_argument(ir: &Ir, function: Op, index: usize) -> bool {
     let attributes = function.interface::<AnyFunction>(ir).and_then(|function| function.argument_attributes(ir, index));
     let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
     attributes.is_some_and(|attributes| names.iter().any(|name| attributes.get(ir, name).is_some()))

@@ -8,8 +8,8 @@ use stratir::builtin::VectorType;
 use stratir::num::{Cast, FloatOp, Int, IntOp, Scalar, ScalarOp};
 use stratir::prelude::*;
 
-use crate::evaluate::scalar_type;
 use crate::llvm::*;
+use stratir::elementwise::scalar_type;
 
 /// The most lanes that are computed one by one.
 const MOST_LANES: u64 = 1 << 12;

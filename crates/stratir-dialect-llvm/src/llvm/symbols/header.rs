@@ -66,7 +66,8 @@ pub(super) fn check_comdat(op: Op, ir: &Ir, selector: Option<SymbolRefAttr>) -> 
     Err(op.error(ir, format_args!("names {}, which is not a comdat selector", Attribute::from(selector).display(ir))))
 }
 
-pub(crate) fn is_in_module(op: Op, ir: &Ir) -> bool {
+/// Whether an op is where a function or a global may be: directly in a module, or in nothing.
+pub fn is_in_module(op: Op, ir: &Ir) -> bool {
     op.parent_op(ir)
         .is_none_or(|parent| parent.has_trait::<HoldsSymbols>(ir) && parent.has_trait::<IsolatedFromAbove>(ir))
 }

@@ -1,19 +1,30 @@
-//! Computing with constants: scalars, splats and dense vectors or tensors alike, one element at a time.
+//! Computing with constants in a fold: scalars, splats and dense vectors or tensors alike, one element at a time.
 
-use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
-use stratir::num::{Float, Int, Scalar, ScalarType};
-use stratir::prelude::*;
+use crate::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
+use crate::num::{Float, Int, Scalar, ScalarType};
+use crate::prelude::*;
 
 /// The most elements of a resource that a fold reads. What it gives stays in the context, which a resource is there to avoid.
 const LARGEST_RESOURCE: u64 = 1 << 16;
 
 /// What a constant's elements are: [`Int`], [`Float`], or either as a [`Scalar`].
-pub(crate) trait Number: Clone {
+pub trait Number: Clone + sealed::Sealed {
+    /// The number in an integer or float attribute of this kind.
     fn from_scalar(attribute: Attribute, context: &Context) -> Option<Self>;
+    /// The elements that are stored, so one for a splat.
     fn from_dense(dense: DenseElementsAttr, context: &Context) -> Option<impl ExactSizeIterator<Item = Self>>;
     /// `None` if `ty` cannot hold it.
     fn into_scalar(self, ty: Type, context: &Context) -> Option<Attribute>;
+    /// How it is stored among dense elements.
     fn into_bits(self) -> Int;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for super::Int {}
+    impl Sealed for super::Float {}
+    impl Sealed for super::Scalar {}
 }
 
 impl Number for Int {
@@ -68,7 +79,6 @@ impl Number for Scalar {
         match self {
             Self::Int(value) => value.into_scalar(ty, context),
             Self::Float(value) => value.into_scalar(ty, context),
-            _ => None,
         }
     }
 
@@ -78,20 +88,22 @@ impl Number for Scalar {
 }
 
 /// What `ty` is, if it is an integer, an index or a float.
-pub(crate) fn scalar_type(context: &Context, ty: Type) -> Option<ScalarType> {
+pub fn scalar_type(context: &Context, ty: Type) -> Option<ScalarType> {
     ty.int_width(context).map(ScalarType::Int).or_else(|| ty.float_format(context).map(ScalarType::Float))
 }
 
 /// The elements of a constant.
-pub(crate) enum Elements<T> {
+#[derive(Clone, Debug)]
+pub enum Elements<T> {
     /// A scalar, or what all the elements of a splat are.
     Same(T),
+    /// Each, in row-major order.
     Each(Vec<T>),
 }
 
 impl<T: Number> Elements<T> {
     /// The elements of `value`, if it is a constant of such numbers.
-    pub(crate) fn of(ir: &FoldContext<'_>, value: Value) -> Option<Self> {
+    pub fn of(ir: &FoldContext<'_>, value: Value) -> Option<Self> {
         let constant = ir.constant(value)?;
         if let Some(scalar) = T::from_scalar(constant, ir) {
             return Some(Self::Same(scalar));
@@ -108,8 +120,7 @@ impl<T: Number> Elements<T> {
     }
 
     /// Each element once, or the one that all are.
-    #[cfg(feature = "arith")]
-    pub(crate) fn stored(&self) -> &[T] {
+    pub fn stored(&self) -> &[T] {
         match self {
             Self::Same(all) => std::slice::from_ref(all),
             Self::Each(each) => each,
@@ -117,7 +128,7 @@ impl<T: Number> Elements<T> {
     }
 
     /// The element at a row-major `index`.
-    pub(crate) fn get(&self, index: usize) -> Option<&T> {
+    pub fn get(&self, index: usize) -> Option<&T> {
         match self {
             Self::Same(all) => Some(all),
             Self::Each(each) => each.get(index),
@@ -125,7 +136,7 @@ impl<T: Number> Elements<T> {
     }
 
     /// The constant of type `ty`, if that has a known shape and can hold these.
-    pub(crate) fn into_attribute(self, context: &Context, ty: Type) -> Option<Attribute> {
+    pub fn into_attribute(self, context: &Context, ty: Type) -> Option<Attribute> {
         let dense = match self {
             Self::Same(scalar) if ty.shaped_element(context).is_none() => return scalar.into_scalar(ty, context),
             Self::Same(all) => DenseElementsAttr::from_ints(context, ty, [all.into_bits()]),
@@ -136,12 +147,12 @@ impl<T: Number> Elements<T> {
 }
 
 /// The constant of type `ty` in which every element is `value`.
-pub(crate) fn splat(context: &Context, ty: Type, value: impl Number) -> Option<Attribute> {
+pub fn splat(context: &Context, ty: Type, value: impl Number) -> Option<Attribute> {
     Elements::Same(value).into_attribute(context, ty)
 }
 
 /// Applies `compute` to each element of a constant operand. `None` if it gives `None` for any.
-pub(crate) fn unary<A: Number, R: Number>(
+pub fn unary<A: Number, R: Number>(
     ir: &FoldContext<'_>,
     operand: Value,
     result_type: Type,
@@ -155,7 +166,8 @@ pub(crate) fn unary<A: Number, R: Number>(
 }
 
 /// Applies `compute` to each pair of elements of two constant operands. `None` if it gives `None` for any.
-pub(crate) fn binary<A: Number, B: Number, R: Number>(
+#[doc(alias = "constFoldBinaryOp")]
+pub fn binary<A: Number, B: Number, R: Number>(
     ir: &FoldContext<'_>,
     lhs: Value,
     rhs: Value,

@@ -26,14 +26,12 @@ use stratir::prelude::*;
 pub use self::attributes::*;
 pub use self::constants::*;
 pub use self::enums::*;
-#[cfg(feature = "func")]
-pub(crate) use self::inlining::needs_frame;
+pub use self::inlining::needs_frame;
 pub use self::instructions::*;
 pub use self::intrinsics::*;
 pub use self::layout_string::{layout_of_triple, read_layout_string};
 pub use self::passes::*;
-#[cfg(feature = "func")]
-pub(crate) use self::passthrough::passes_through;
+pub use self::passthrough::passes_through;
 pub use self::symbols::*;
 pub use self::types::*;
 
@@ -101,7 +99,8 @@ impl Dialect for Llvm {
     }
 }
 
-pub(crate) fn register_passes(registry: &mut stratir::pass::PassRegistry) {
+/// Registers the dialect's passes.
+pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
     registry.register(ExpandConstants::new(), "Rewrite the LLVM constants that MLIR cannot spell into ops");
     registry.register(RequestCWrappers::new(), "Ask for a wrapper that C can call for each func.func");
     registry.register(EnsureDebugScopes::new(), "Give each llvm.func the debug information that line tables need");

@@ -10,7 +10,7 @@ const NARROW_POINTERS: &str = "p:32:32";
 /// just the parts that say where data lies, and so nothing about mangling or registers.
 ///
 /// ```
-/// use stratir_dialects::llvm::layout_of_triple;
+/// use stratir_dialect_llvm::llvm::layout_of_triple;
 ///
 /// assert_eq!(layout_of_triple("riscv32-unknown-elf").as_deref(), Some("e-p:32:32-i64:64-S128"));
 /// assert_eq!(layout_of_triple("vax-dec-ultrix"), None);

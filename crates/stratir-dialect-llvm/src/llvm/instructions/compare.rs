@@ -9,7 +9,7 @@ use super::{AllocaOp, SExtOp, ZExtOp};
 use crate::llvm::{
     FastMathFlags, FloatPredicate, IntPredicate, LlvmFloat, LlvmType, PointerType, ScalarOrVector, ZeroAttr, i1_like,
 };
-use crate::predicates::comparisons;
+use stratir::comparisons;
 
 /// Compares integers or pointers.
 #[op(

@@ -279,7 +279,7 @@ fn is_frame_intrinsic(name: &str) -> bool {
 
 /// Whether a call from `user` to the function of this name must stay in its function: it depends on the frame that it is
 /// made from, or it may not be copied.
-pub(crate) fn needs_frame(ir: &Ir, user: Op, name: StringAttr) -> bool {
+pub fn needs_frame(ir: &Ir, user: Op, name: StringAttr) -> bool {
     let text = name.as_str(ir);
     is_frame_intrinsic(text)
         || matches!(text.trim_start_matches('_'), "setjmp" | "sigsetjmp" | "vfork" | "getcontext")

@@ -19,11 +19,9 @@ pub use self::calls::*;
 pub use self::exceptions::*;
 pub use self::function::*;
 pub use self::global::*;
-#[cfg(feature = "convert")]
-pub(crate) use self::header::is_in_module;
+pub use self::header::is_in_module;
 pub use self::inline_asm::*;
-#[cfg(feature = "func")]
-pub(crate) use self::linking::Replacement;
+pub use self::linking::Replacement;
 pub use self::module::*;
 
 pub(super) fn register(registry: &mut Registry<'_>) {

@@ -4,8 +4,8 @@ use stratir::builtin::{DenseElementsAttr, IntegerAttr, VectorType};
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use crate::evaluate;
 use crate::llvm::ZeroAttr;
+use stratir::elementwise;
 
 /// The integer that `value`, or each of its elements, is known to be, at the width of its type.
 pub(crate) fn int_constant(ir: &FoldContext<'_>, value: Value) -> Option<Int> {
@@ -30,7 +30,7 @@ pub(super) fn width_of(ir: &Ir, value: Value) -> u32 {
 
 /// Folds `result` to `value`, in each of its elements if it is a vector.
 pub(super) fn fold_to_int(ir: &Ir, result: Value, value: Int) -> Option<Folded> {
-    Folded::to(evaluate::splat(ir, result.ty(ir), value)?)
+    Folded::to(elementwise::splat(ir, result.ty(ir), value)?)
 }
 
 /// Whether `value` is a constant vector whose attribute has exactly its type.
@@ -43,7 +43,7 @@ fn is_dense(ir: &FoldContext<'_>, value: Value) -> bool {
 pub(super) fn fold_unary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int) -> Option<Int>) -> Option<Folded> {
     let (input, result) = (op.operand(ir, 0), op.result_at(ir, 0));
     if result.ty(ir).is::<VectorType>(ir) && is_dense(ir, input) {
-        return Folded::to(evaluate::unary(ir, input, result.ty(ir), compute)?);
+        return Folded::to(elementwise::unary(ir, input, result.ty(ir), compute)?);
     }
     fold_to_int(ir, result, compute(&int_constant(ir, input)?)?)
 }
@@ -52,7 +52,7 @@ pub(super) fn fold_unary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int) ->
 pub(super) fn fold_binary(op: Op, ir: &FoldContext<'_>, compute: impl Fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
     let (lhs, rhs, result) = (op.operand(ir, 0), op.operand(ir, 1), op.result_at(ir, 0));
     if result.ty(ir).is::<VectorType>(ir) && is_dense(ir, lhs) && is_dense(ir, rhs) {
-        return Folded::to(evaluate::binary(ir, lhs, rhs, result.ty(ir), compute)?);
+        return Folded::to(elementwise::binary(ir, lhs, rhs, result.ty(ir), compute)?);
     }
     fold_to_int(ir, result, compute(&int_constant(ir, lhs)?, &int_constant(ir, rhs)?)?)
 }

@@ -20,7 +20,7 @@ pub(super) fn passthrough(ir: &Ir, function: Op) -> impl Iterator<Item = (&str, 
 }
 
 /// Whether a function's `passthrough` has any of these.
-pub(crate) fn passes_through(ir: &Ir, function: impl Into<Op>, names: &[&str]) -> bool {
+pub fn passes_through(ir: &Ir, function: impl Into<Op>, names: &[&str]) -> bool {
     passthrough(ir, function.into()).any(|(name, _)| names.contains(&name))
 }
 

@@ -11,18 +11,19 @@ use crate::llvm::passthrough::passes_through;
 use crate::llvm::{CallingConvention, Linkage, ModuleFlagAttr, Visibility};
 
 /// What may run in place of a symbol's definition.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Replacement {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replacement {
+    /// Nothing.
     Never,
     /// One from the same source, which may have been optimised differently.
     ByEquivalent,
+    /// Any other of the same name.
     ByAnything,
 }
 
-#[cfg(feature = "func")]
 impl Replacement {
     /// That of the `llvm.func` which a function of another dialect becomes.
-    pub(crate) fn once_lowered(ir: &Ir, function: Op) -> Self {
+    pub fn once_lowered(ir: &Ir, function: Op) -> Self {
         use stratir::define::PropertyKind;
         let linkage = ["llvm.linkage", "linkage"].iter().find_map(|name| function.attribute(ir, name));
         let linkage = linkage.filter(|&linkage| Linkage::accepts(linkage, ir));

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use stratir::Context;
 
-use crate::Failure;
 use crate::staged::StagedFile;
+use crate::{Failure, system};
 
 /// The sizes of files that are read in parts. Above them, a want of memory must be an error, which `fs::read` gives.
 pub(crate) const LARGE: Range<usize> = 2 << 20..1 << 30;
@@ -34,6 +34,7 @@ fn read_file(path: &Path, context: &Context) -> io::Result<Vec<u8>> {
         return fs::read(path);
     };
     let mut bytes = vec![0; length];
+    system::prefer_huge_pages(&mut bytes);
     let read_part = |(): &mut (), (index, part): (usize, &mut [u8])| {
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start((index * LARGE.start) as u64))?;

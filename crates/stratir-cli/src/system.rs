@@ -1,8 +1,21 @@
-//! What [staged files](crate::staged) need of the operating system.
+//! What reading the input and [staging the output](crate::staged) need of the operating system.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
+
+/// Asks that a fresh buffer get huge pages, which makes filling it several times faster.
+#[cfg(target_os = "linux")]
+pub(crate) fn prefer_huge_pages(buffer: &mut [u8]) {
+    use rustix::mm::{Advice, madvise};
+    let Some(pages) = buffer.get_mut(buffer.as_ptr().align_offset(rustix::param::page_size())..) else { return };
+    // SAFETY: This advice changes no contents and no mapping. A kernel without huge pages refuses it, which is no harm.
+    #[allow(unsafe_code)]
+    let _ = unsafe { madvise(pages.as_mut_ptr().cast(), pages.len(), Advice::LinuxHugepage) };
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn prefer_huge_pages(_: &mut [u8]) {}
 
 /// A file in `folder` that has no name, until [`link`] gives it one.
 #[cfg(target_os = "linux")]

@@ -1,9 +1,11 @@
 //! The kinds of [`Location`], as attributes.
 
+use smallvec::SmallVec;
+
 use super::StringAttr;
 use crate::define::Parameter;
 use crate::text::{BuiltinSyntax, Parser, Printer};
-use crate::{Attribute, Element, Location, Result, attribute};
+use crate::{Attribute, Context, Element, Location, Result, attribute};
 
 /// `loc(unknown)`
 #[attribute("builtin.unknown_loc", format = builtin, alias = "loc")]
@@ -35,12 +37,46 @@ pub struct CallSiteLoc {
 }
 
 /// `loc(fused<metadata>[first, second])`. [`Location::fused`] makes the simplest one.
-#[attribute("builtin.fused_loc", format = builtin, alias = "loc")]
+#[attribute("builtin.fused_loc", format = builtin, private_constructor, alias = "loc")]
 pub struct FusedLoc {
     /// What joins the parts, such as a debug scope.
     metadata: Option<Attribute>,
     /// The locations.
-    parts: Vec<Location>,
+    #[hidden]
+    #[by_ref]
+    stored_parts: FusedParts,
+}
+
+/// Debug information fuses a scope with one place for most ops, so that takes no allocation of its own.
+pub(crate) type FusedParts = SmallVec<[Location; 2]>;
+
+impl FusedLoc {
+    /// The one with these parameters.
+    #[track_caller]
+    pub fn new(context: &Context, metadata: Option<Attribute>, parts: impl IntoIterator<Item = Location>) -> Self {
+        Self::from_parameters(context, metadata, parts.into_iter().collect())
+    }
+
+    /// The locations.
+    #[inline]
+    #[track_caller]
+    pub fn parts(self, context: &Context) -> &[Location] {
+        self.stored_parts(context)
+    }
+}
+
+impl Parameter for FusedParts {
+    fn parse(parser: &mut Parser<'_>) -> Result<Self> {
+        Vec::parse(parser).map(Self::from_vec)
+    }
+
+    fn print(&self, printer: &mut Printer<'_>) {
+        printer.separated(self, |printer, part| part.print(printer));
+    }
+
+    fn visit(&self, visitor: &mut dyn FnMut(Element)) {
+        self.iter().for_each(|part| part.visit(visitor));
+    }
 }
 
 /// `loc("name"(child))`

@@ -148,11 +148,13 @@ pub fn parse_struct(
     if parser.peek_keyword().is_none() {
         return Ok(());
     }
-    let mut seen = 0u128;
+    let (mut seen, mut next) = (0u128, 0);
     loop {
         let start = parser.position();
-        let key = parser.keyword()?;
-        let Some(index) = keys.iter().position(|&known| known == key) else {
+        // Keys mostly come in the order in which they are declared.
+        let expected = (next..keys.len()).find(|&index| parser.eat(keys[index]));
+        let key = expected.map_or_else(|| parser.keyword(), |index| Ok(keys[index]))?;
+        let Some(index) = expected.or_else(|| keys.iter().position(|&known| known == key)) else {
             let hint = crate::diagnostic::did_you_mean(key, keys.iter().copied());
             return Err(parser.error_at(start, format_args!("unknown parameter `{key}`{hint}")));
         };
@@ -160,6 +162,7 @@ pub fn parse_struct(
             return Err(parser.error_at(start, format_args!("the parameter `{key}` is given twice")));
         }
         seen |= 1 << index;
+        next = index + 1;
         parser.expect("=")?;
         value(parser, index)?;
         if !parser.eat(",") {

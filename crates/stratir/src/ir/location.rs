@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use crate::builtin::{CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, StringAttr, UnknownLoc};
+use crate::builtin::{CallSiteLoc, FileLineColLoc, FusedLoc, FusedParts, NameLoc, StringAttr, UnknownLoc};
 use crate::context::{ORIGIN_BITS, foreign};
 use crate::text::Printer;
 use crate::{AttrHandle, Attribute, Context};
 
 const PLACE: u64 = 1 << 63;
 const PENDING: u64 = 1 << 62;
+/// Enough for a text of a terabyte.
+const OFFSET_BITS: u32 = 40;
 const FILE_BITS: u32 = 23;
 const FILE_MASK: u32 = (1 << FILE_BITS) - 1;
 const LINE_BITS: u32 = 25;
@@ -54,17 +56,18 @@ impl Location {
     /// are flattened.
     #[track_caller]
     pub fn fused(context: &Context, parts: impl IntoIterator<Item = Self>, metadata: Option<Attribute>) -> Self {
-        let mut kept = Vec::new();
+        let mut kept = FusedParts::new();
         for part in parts {
             part.check(context);
             match part.cast::<FusedLoc>(context).filter(|fused| fused.metadata(context) == metadata) {
-                Some(fused) => kept.extend(fused.parts(context)),
-                None => kept.extend((part != Self::UNKNOWN).then_some(part)),
+                Some(fused) => kept.extend_from_slice(fused.parts(context)),
+                None if part == Self::UNKNOWN => {}
+                None => kept.push(part),
             }
         }
         if kept.len() > 1 {
             let mut seen = hashbrown::HashSet::with_capacity(kept.len());
-            kept.retain(|&part| seen.insert(part));
+            kept.retain(|&mut part| seen.insert(part));
         }
         match (&kept[..], metadata) {
             ([], None) => Self::UNKNOWN,
@@ -211,14 +214,22 @@ impl Location {
         }
     }
 
-    /// The parser's stand-in for an alias that is defined further on: where in the source its name is.
-    pub(crate) fn pending(offset: usize) -> Self {
-        Self(PENDING | offset as u64)
+    /// The parser's stand-in for an alias that is defined further on: where in the source its name is, and the 12 of
+    /// `#loc12` if there is room for that.
+    pub(crate) const fn pending(offset: usize, number: Option<usize>) -> Self {
+        match number {
+            Some(number) if (number as u64) < PENDING >> OFFSET_BITS => {
+                Self(PENDING | (number as u64) << OFFSET_BITS | offset as u64)
+            }
+            _ => Self(PENDING | offset as u64),
+        }
     }
 
+    /// What [`Self::pending`] has kept.
     #[inline]
-    pub(crate) fn pending_offset(self) -> Option<usize> {
-        (self.0 & (PLACE | PENDING) == PENDING).then_some((self.0 ^ PENDING) as usize)
+    pub(crate) fn as_pending(self) -> Option<(usize, Option<usize>)> {
+        let (offset, number) = (self.0 & ((1 << OFFSET_BITS) - 1), (self.0 ^ PENDING) >> OFFSET_BITS);
+        (self.0 & (PLACE | PENDING) == PENDING).then_some((offset as usize, (number > 0).then_some(number as usize)))
     }
 }
 

@@ -4,6 +4,9 @@ use super::unit::{NONE, OpRecord, Unit};
 use super::{Ir, Op, Region};
 use crate::{OpHandle, OpKind, Rewriter};
 
+const BODIES_READ_AHEAD: usize = 8;
+const OPS_READ_AHEAD: usize = 64;
+
 /// Whether an op is visited before or after those inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -113,10 +116,36 @@ impl<'a> Descendants<'a> {
     }
 
     fn open(&mut self, op: Op) {
+        // Nothing is pending at the root, and a walk of one function has no use for its neighbours.
+        let body = self.ir.op_record(op).1.body;
+        if !self.pending.is_empty() && body != NONE && (body as usize).is_multiple_of(BODIES_READ_AHEAD) {
+            read_ahead(self.ir, body);
+        }
         for region in op.regions(self.ir).rev() {
             self.pending.push(std::mem::replace(&mut self.place, Place::start_of(self.ir, region)));
         }
     }
+}
+
+/// Brings the starts of the bodies from `first` on into the cache. A walk mostly meets bodies in the order of their numbers.
+///
+/// A small function ends before the processor has learnt to fetch ahead in it, so a walk over many would spend its time
+/// waiting for memory. Reading several in step makes those waits overlap.
+fn read_ahead(ir: &Ir, first: u32) {
+    let units: [_; BODIES_READ_AHEAD] = std::array::from_fn(|at| ir.try_unit(first + at as u32));
+    let mut read = 0;
+    for unit in units.iter().flatten() {
+        read ^= unit.id ^ unit.regions.first().map_or(0, |region| region.first);
+        read ^= unit.blocks.first().map_or(0, |block| block.first);
+    }
+    let tables = units.map(|unit| unit.map_or(&[][..], |unit| &unit.ops));
+    let longest = tables.iter().map(|ops| ops.len()).max().unwrap_or(0);
+    for at in 0..longest.min(OPS_READ_AHEAD) {
+        for ops in tables {
+            read ^= ops.get(at).map_or(0, |op| op.next);
+        }
+    }
+    std::hint::black_box(read);
 }
 
 impl Iterator for Descendants<'_> {

@@ -32,6 +32,8 @@ pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
 
 /// `optimize`, or `-O`: the default pipeline. It turns each function into SSA form, inlines, propagates constants
 /// across functions, cleans each function up, and erases the symbols that nothing needs.
+///
+/// It may replace any op or block inside a function, even by an equal one, so look those up again afterwards.
 #[derive(Clone, Debug, Default)]
 pub struct Optimize {
     inline: Inline,
@@ -100,6 +102,10 @@ impl Schedule {
         for pass in passes {
             if self.0.get(pass.name()) != Some(&context.revision().any) {
                 context.run_pass(*pass)?;
+                if context.revision().any != before {
+                    let function = context.op();
+                    context.ir.compact_if_sparse(function);
+                }
                 *self.0.entry_ref(pass.name()).or_default() = context.revision().any;
             }
         }

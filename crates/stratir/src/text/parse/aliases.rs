@@ -22,33 +22,69 @@ pub(super) enum Alias {
     Location(Location),
 }
 
+/// What the printer starts the aliases of locations with. Most aliases are those.
+const LOCATION_STEM: &str = "#loc";
+
 /// By name, with the `#` or `!`.
 #[derive(Clone)]
 pub(super) struct Aliases<'a> {
-    numbered: HashMap<&'a str, Vec<Option<Alias>>>,
+    /// The locations whose names are [`LOCATION_STEM`] and a number, or [`UNDEFINED`].
+    locations: Vec<Location>,
+    numbered: HashMap<&'a str, Vec<Option<Element>>>,
     /// How much the arrays may still grow.
     free_slots: usize,
     others: HashMap<&'a str, Alias>,
 }
 
-/// The start of a name, and the number that it ends in. One with a leading zero is no number, so that `#a1` and `#a01`
-/// stay apart.
+/// No alias stands for a stand-in.
+const UNDEFINED: Location = Location::pending(0, None);
+
+/// The 12 of `#loc12`.
+#[inline]
+pub(super) fn location_number(name: &str) -> Option<usize> {
+    number_of(name.strip_prefix(LOCATION_STEM)?)
+}
+
+/// One with a leading zero is no number, so that `#a1` and `#a01` stay apart.
+#[inline]
+fn number_of(digits: &str) -> Option<usize> {
+    let is_plain = matches!(digits.as_bytes(), [b'1'..=b'9', ..]) && digits.len() <= MOST_DIGITS;
+    let add = |number: usize, digit: u8| digit.is_ascii_digit().then(|| 10 * number + usize::from(digit - b'0'));
+    is_plain.then(|| digits.bytes().try_fold(0, add))?
+}
+
+/// The start of a name, and the number that it ends in.
 #[inline]
 fn split(name: &str) -> Option<(&str, usize)> {
     let (stem, digits) = name.split_at(name.bytes().rposition(|byte| !byte.is_ascii_digit())? + 1);
-    let is_plain = matches!(digits.as_bytes(), [b'1'..=b'9', ..]) && digits.len() <= MOST_DIGITS;
-    is_plain.then(|| (stem, digits.bytes().fold(0, |number, digit| 10 * number + usize::from(digit - b'0'))))
+    Some((stem, number_of(digits)?))
+}
+
+/// The slot `number`, if `free_slots` lets the array grow to it.
+fn slot<'s, T: Clone>(slots: &'s mut Vec<T>, number: usize, empty: T, free_slots: &mut usize) -> Option<&'s mut T> {
+    *free_slots = free_slots.checked_sub((number + 1).saturating_sub(slots.len()))?;
+    slots.resize(slots.len().max(number + 1), empty);
+    slots.get_mut(number)
 }
 
 impl<'a> Aliases<'a> {
     pub(super) fn new(source: &str) -> Self {
         let free_slots = SPARE_SLOTS + source.len() / BYTES_PER_SLOT;
-        Self { numbered: HashMap::new(), free_slots, others: HashMap::new() }
+        Self { locations: Vec::new(), numbered: HashMap::new(), free_slots, others: HashMap::new() }
+    }
+
+    /// The location with this [`location_number`], unless it is among the others.
+    #[inline]
+    pub(super) fn numbered_location(&self, number: usize) -> Option<Location> {
+        self.locations.get(number).copied().filter(|&location| location != UNDEFINED)
     }
 
     #[inline]
     pub(super) fn get(&self, name: &str) -> Option<Alias> {
-        let numbered = split(name).and_then(|(stem, number)| *self.numbered.get(stem)?.get(number)?);
+        let numbered = match location_number(name) {
+            Some(number) => self.numbered_location(number).map(Alias::Location),
+            None => split(name).and_then(|(stem, number)| *self.numbered.get(stem)?.get(number)?).map(Alias::Element),
+        };
         numbered.or_else(|| self.others.get(name).copied())
     }
 
@@ -57,16 +93,17 @@ impl<'a> Aliases<'a> {
         if self.get(name).is_some() {
             return false;
         }
-        if let Some((stem, number)) = split(name) {
-            let slots = self.numbered.entry(stem).or_default();
-            if let Some(rest) = self.free_slots.checked_sub((number + 1).saturating_sub(slots.len())) {
-                slots.resize(slots.len().max(number + 1), None);
-                slots[number] = Some(alias);
-                self.free_slots = rest;
-                return true;
+        let free_slots = &mut self.free_slots;
+        let stored = match (alias, location_number(name)) {
+            (Alias::Location(location), Some(number)) => {
+                slot(&mut self.locations, number, UNDEFINED, free_slots).map(|slot| *slot = location)
             }
-        }
-        self.others.insert(name, alias).is_none()
+            (Alias::Element(element), None) => split(name)
+                .and_then(|(stem, number)| slot(self.numbered.entry(stem).or_default(), number, None, free_slots))
+                .map(|slot| *slot = Some(element)),
+            _ => None,
+        };
+        stored.is_some() || self.others.insert(name, alias).is_none()
     }
 
     /// The names that one might have been meant for. A number that is wrong is near too many others.

@@ -62,6 +62,8 @@ impl Parser<'_> {
         let attribute: Attribute = match self.peek() {
             b'0'..=b'9' | b'-' => return self.number(ty),
             b'{' => return self.dictionary().map(Attribute::from),
+            // It was within the limit when it was defined.
+            b'#' if let Some(attribute) = self.attribute_alias() => return Ok(attribute),
             b'#' => Attribute(self.nested(|parser| parser.dialect_symbol(false, ty))?),
             b'[' => ArrayAttr::new(context, self.nested(|parser| parser.list("[", "]", Self::attribute))?).into(),
             b'@' => self.symbol_ref()?.into(),

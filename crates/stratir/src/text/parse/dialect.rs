@@ -164,6 +164,16 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// Reads the alias of an attribute other than a location, if one is next. Debug information is mostly these.
+    #[inline]
+    pub(super) fn attribute_alias(&mut self) -> Option<Attribute> {
+        let end = self.suffix_end(self.at);
+        let name = Some(&self.source[self.at..end]).filter(|_| self.byte_at(end) != b'<')?;
+        let Alias::Element(Element::Attribute(attribute)) = self.aliases.get(name)? else { return None };
+        self.advance_to(end);
+        Some(attribute)
+    }
+
     /// Reads the name of an alias that is already defined.
     #[inline]
     pub(super) fn alias(&mut self) -> Result<Alias> {

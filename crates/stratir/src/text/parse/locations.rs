@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering;
 
 use super::Parser;
-use super::aliases::Alias;
-use crate::builtin::{CallSiteLoc, FileLineColLoc, NameLoc, StringAttr};
+use super::aliases::{Alias, location_number};
+use crate::builtin::{CallSiteLoc, FileLineColLoc, FusedParts, NameLoc, StringAttr};
 use crate::{Attribute, Location, Result};
 
 impl Parser<'_> {
@@ -32,7 +32,7 @@ impl Parser<'_> {
                 if !self.file.has_pending_locations.load(Ordering::Relaxed) {
                     self.file.has_pending_locations.store(true, Ordering::Relaxed);
                 }
-                (name, Location::pending(self.at))
+                (name, Location::pending(self.at, location_number(name)))
             }
             Some((name, Some(Alias::Location(location)))) => (name, location),
             _ => {
@@ -87,7 +87,7 @@ impl Parser<'_> {
 
     /// Reads `[...]`. Fusions in it with the same metadata add their parts directly, since making each of them only
     /// to flatten it would take quadratic time.
-    fn fused_parts(&mut self, metadata: Option<Attribute>, parts: &mut Vec<Location>) -> Result<()> {
+    fn fused_parts(&mut self, metadata: Option<Attribute>, parts: &mut FusedParts) -> Result<()> {
         let mut part = |parser: &mut Self| {
             let start = parser.at;
             if !parser.eat("fused") {
@@ -102,7 +102,7 @@ impl Parser<'_> {
     }
 
     fn fused_location(&mut self, start: usize, metadata: Option<Attribute>) -> Result<Location> {
-        let mut parts = Vec::new();
+        let mut parts = FusedParts::new();
         self.fused_parts(metadata, &mut parts)?;
         self.location_within_limit(start, Location::fused(self.context, parts, metadata))
     }

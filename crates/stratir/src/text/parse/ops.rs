@@ -122,7 +122,12 @@ impl<'a> Reader<'a> {
         let (source, aliases) = (self.parser.source, &*self.parser.aliases);
         // Gives the offset of the name if it cannot.
         let resolve = |location: &mut Location| {
-            let offset = location.pending_offset()?;
+            let (offset, number) = location.as_pending()?;
+            // The text has long left the cache, so it is read only if the number does not do.
+            if let Some(defined) = number.and_then(|number| aliases.numbered_location(number)) {
+                *location = defined;
+                return None;
+            }
             let length = source.as_bytes()[offset + 1..].iter().position(|&byte| !IN_SUFFIX[usize::from(byte)])?;
             let name = &source[offset..=offset + length];
             match aliases.get(name) {

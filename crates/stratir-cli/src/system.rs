@@ -8,7 +8,8 @@ use std::path::Path;
 #[cfg(target_os = "linux")]
 pub(crate) fn prefer_huge_pages(buffer: &mut [u8]) {
     use rustix::mm::{Advice, madvise};
-    let Some(pages) = buffer.get_mut(buffer.as_ptr().align_offset(rustix::param::page_size())..) else { return };
+    const HUGE_PAGE: usize = 2 << 20;
+    let Some(pages) = buffer.get_mut(buffer.as_ptr().align_offset(HUGE_PAGE)..) else { return };
     // SAFETY: This advice changes no contents and no mapping. A kernel without huge pages refuses it, which is no harm.
     #[allow(unsafe_code)]
     let _ = unsafe { madvise(pages.as_mut_ptr().cast(), pages.len(), Advice::LinuxHugepage) };

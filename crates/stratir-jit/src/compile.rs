@@ -13,7 +13,7 @@ use crate::function::{self, Code};
 use crate::image::{Image, MAX_SIZE, Place, Relocation, RelocationKind, Section, SectionKind, Symbol};
 use crate::initializer::Initializer;
 use crate::refusal;
-use crate::shape::Shapes;
+use crate::spread::Spreads;
 
 const HOST_TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
@@ -70,15 +70,15 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, quick: bool) -> Result<Image> {
     let (globals, functions, aliases) =
         (defined(Op::is::<GlobalOp>), defined(Op::is::<FuncOp>), defined(Op::is::<AliasOp>));
 
-    let shapes = &mut Shapes::new(ir, &rules);
-    let data = globals.iter().map(|&at| global(ir, &image, shapes, at)).collect::<Result<Vec<_>>>()?;
-    let targets = aliases.iter().map(|&at| Ok((at, alias(ir, &image, shapes, at)?))).collect::<Result<_>>()?;
+    let spreads = &mut Spreads::new(ir, &rules);
+    let data = globals.iter().map(|&at| global(ir, &image, spreads, at)).collect::<Result<Vec<_>>>()?;
+    let targets = aliases.iter().map(|&at| Ok((at, alias(ir, &image, spreads, at)?))).collect::<Result<_>>()?;
 
     // Functions are compiled side by side, and placed afterwards in source order.
     let compiled = ir.parallel_map(
         functions,
-        || (Shapes::new(ir, &rules), cranelift_codegen::Context::new()),
-        |(shapes, context), at| (at, function::compile(ir, &image, shapes, context, &*isa, at)),
+        || (Spreads::new(ir, &rules), cranelift_codegen::Context::new()),
+        |(spreads, context), at| (at, function::compile(ir, &image, spreads, context, &*isa, at)),
     );
 
     for (at, (kind, piece)) in globals.into_iter().zip(data) {
@@ -180,17 +180,22 @@ fn declare(ir: &Ir, module: ModuleOp) -> Result<Image> {
     Ok(image)
 }
 
-fn global<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usize) -> Result<(SectionKind, Section)> {
+fn global<'a>(
+    ir: &'a Ir,
+    image: &'a Image,
+    spreads: &mut Spreads<'a>,
+    symbol: usize,
+) -> Result<(SectionKind, Section)> {
     let op = image.symbols[symbol].op;
     let refuse = |reason: String| refusal(ir, op, reason);
     let global = op.cast::<GlobalOp>(ir).ok_or_else(|| refuse("it is no global".into()))?;
     let ty = global.global_type(ir);
-    let size = shapes.size(ty).map_err(refuse)?;
+    let size = spreads.size(ty).map_err(refuse)?;
     if size > MAX_SIZE {
         return Err(refuse(format!("it takes more than {MAX_SIZE} bytes")));
     }
-    let alignment = global.alignment(ir).map_or_else(|| shapes.alignment(ty), Ok).map_err(refuse)?;
-    let mut writer = Writer::new(ir, image, shapes, Some(symbol));
+    let alignment = global.alignment(ir).map_or_else(|| spreads.alignment(ty), Ok).map_err(refuse)?;
+    let mut writer = Writer::new(ir, image, spreads, Some(symbol));
     if let Some(value) = global.value(ir) {
         writer.attribute(value, ty, 0).map_err(refuse)?;
     } else if let Some(block) = global.initializer(ir).entry(ir) {
@@ -231,8 +236,8 @@ fn define_global(ir: &Ir, image: &mut Image, symbol: usize, kind: SectionKind, p
 }
 
 /// The symbol that an alias points into, and how far.
-fn alias<'a>(ir: &'a Ir, image: &'a Image, shapes: &mut Shapes<'a>, symbol: usize) -> Result<(usize, u64)> {
-    let (op, mut writer) = (image.symbols[symbol].op, Writer::new(ir, image, shapes, None));
+fn alias<'a>(ir: &'a Ir, image: &'a Image, spreads: &mut Spreads<'a>, symbol: usize) -> Result<(usize, u64)> {
+    let (op, mut writer) = (image.symbols[symbol].op, Writer::new(ir, image, spreads, None));
     let mut initializer = Initializer::new(ir, &mut writer);
     let value = op.region_at(ir, 0).entry(ir).map_or(Ok(None), |block| initializer.evaluate(block))?;
     match value.map(|value| initializer.term(value)) {

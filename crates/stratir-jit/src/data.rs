@@ -13,7 +13,7 @@ use stratir_dialect_llvm::llvm;
 
 use crate::Lowered;
 use crate::image::{Image, MAX_SIZE, Relocation, RelocationKind};
-use crate::shape::Shapes;
+use crate::spread::Spreads;
 
 /// A number, plus the address of one symbol, minus that of another.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl From<Int> for Term {
 pub(crate) struct Writer<'w, 'a> {
     ir: &'a Ir,
     image: &'a Image,
-    pub(crate) shapes: &'w mut Shapes<'a>,
+    pub(crate) spreads: &'w mut Spreads<'a>,
     /// The global that is written, if any.
     owner: Option<usize>,
     /// Zeros at the end are left out.
@@ -88,28 +88,14 @@ fn scalars_of(dense: DenseElementsAttr, context: &Context) -> Lowered<(Type, u64
     Ok((scalar, parts))
 }
 
-/// The type of the elements of `sparse`, their count, and those that it lists by their row-major index.
-fn sparse_elements(sparse: SparseElementsAttr, context: &Context) -> Option<(Type, u64, BTreeMap<u64, Int>)> {
-    let (ty, values) = (sparse.ty(context), sparse.values(context).cast::<DenseElementsAttr>(context)?);
-    let (shape, element) = (ty.ranked_shape(context)?, values.element_type(context));
-    element.scalar_width(context)?;
-    // Either list may be a splat, which is stored once.
-    let (mut coordinates, mut listed) = (sparse.indices(context).bits(context).cycle(), BTreeMap::new());
-    for value in values.bits(context).cycle().take(values.count(context).min(MAX_SIZE) as usize) {
-        let index = shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
-        listed.entry(index?).or_insert(value);
-    }
-    Some((element, ty.element_count(context)?, listed))
-}
-
 /// What stands for the address of a block. Only `indirectbr` reads it, as the index of a jump table.
 pub(crate) fn block_number(tag: llvm::BlockTagAttr, context: &Context) -> u64 {
     u64::from(tag.id(context)) + 1
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
-    pub(crate) fn new(ir: &'a Ir, image: &'a Image, shapes: &'w mut Shapes<'a>, owner: Option<usize>) -> Self {
-        Self { ir, image, shapes, owner, bytes: Vec::new(), relocations: BTreeMap::new() }
+    pub(crate) fn new(ir: &'a Ir, image: &'a Image, spreads: &'w mut Spreads<'a>, owner: Option<usize>) -> Self {
+        Self { ir, image, spreads, owner, bytes: Vec::new(), relocations: BTreeMap::new() }
     }
 
     pub(crate) fn address(&self, name: StringAttr) -> Lowered<Term> {
@@ -129,22 +115,22 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     pub(crate) fn checked_size(&self, ty: Type) -> Lowered<u64> {
-        let size = self.shapes.size(ty)?;
+        let size = self.spreads.size(ty)?;
         if size > MAX_SIZE { Err(format!("it takes more than {MAX_SIZE} bytes")) } else { Ok(size) }
     }
 
     fn count(&self, ty: Type) -> Lowered<u64> {
-        self.shapes.member_count(ty).map_or_else(|| Ok(self.shapes.field(ty)?.lanes.into()), Ok)
+        self.spreads.member_count(ty).map_or_else(|| Ok(self.spreads.field(ty)?.lanes.into()), Ok)
     }
 
     /// The position and type of a member of a value that starts at `at`.
     pub(crate) fn member(&mut self, ty: Type, index: u64, at: u64) -> Lowered<(u64, Type)> {
         if index >= self.count(ty)? {
             return Err("its value has more elements than its type".into());
-        } else if self.shapes.member_count(ty).is_none() {
-            return Ok((at + index * u64::from(self.shapes.field(ty)?.width), ty.element_or_self(self.ir)));
+        } else if self.spreads.member_count(ty).is_none() {
+            return Ok((at + index * u64::from(self.spreads.field(ty)?.width), ty.element_or_self(self.ir)));
         }
-        self.shapes.member(ty, index).map(|(offset, member)| (at + 8 * offset, member))
+        self.spreads.member(ty, index).map(|(offset, member)| (at + 8 * offset, member))
     }
 
     /// Writes an attribute as a value of type `ty`, over zeros.
@@ -159,24 +145,20 @@ impl<'w, 'a> Writer<'w, 'a> {
                 with_stack(|| self.attribute(item, member, at))
             })
         } else if let Some(splat) = value.cast::<llvm::SplatAttr>(ir) {
-            (0..self.count(ty)?).try_for_each(|index| {
-                let (at, member) = self.member(ty, index, at)?;
-                with_stack(|| self.attribute(splat.element(ir), member, at))
-            })
+            self.repeat(ty, at, &mut |this, member, at| this.attribute(splat.element(ir), member, at))
         } else if let Some(dense) = value.cast::<DenseElementsAttr>(ir) {
             let (from, parts) = scalars_of(dense, ir)?;
             if !dense.is_splat(ir) {
                 self.elements(&mut dense.bits(ir), from, ty, at)
             } else if dense.bits(ir).all(|bits| bits.is_zero()) {
                 Ok(())
-            } else if parts == 1 {
-                self.splat(&mut dense.bits(ir).cycle(), from, ty, at)
             } else {
-                let count = dense.count(ir).saturating_mul(parts);
-                self.elements(&mut dense.bits(ir).cycle().take(count as usize), from, ty, at)
+                self.splat(&mut dense.bits(ir).cycle(), parts, from, ty, at)
             }
         } else if let Some(sparse) = value.cast::<SparseElementsAttr>(ir) {
-            let (from, count, listed) = sparse_elements(sparse, ir).ok_or("its elements must be integers or floats")?;
+            let listed = sparse.listed_bits(ir).zip(sparse.ty(ir).element_count(ir));
+            let (listed, count) = listed.ok_or("its elements must be integers or floats")?;
+            let from = sparse.ty(ir).element_or_self(ir);
             listed.into_iter().try_for_each(|(index, bits)| {
                 let (at, width) = self.locate(index, count, ty, at)?;
                 self.put(&resize(&bits, from, width, ir).into(), at)
@@ -192,40 +174,68 @@ impl<'w, 'a> Writer<'w, 'a> {
         } else if let Some(string) = value.cast::<StringAttr>(ir) {
             self.put_whole(string.bytes(ir), size, at)
         } else {
-            let field = self.shapes.field(ty).ok().filter(|field| !field.is_vector);
+            let field = self.spreads.field(ty).ok().filter(|field| !field.is_vector);
             let field = field.ok_or_else(|| format!("a `#{}` of this type is not supported", value.kind_name(ir)))?;
             self.put(&self.scalar(value, field.width)?, at)
         }
     }
 
     fn elements(&mut self, items: &mut dyn Iterator<Item = Int>, from: Type, ty: Type, at: u64) -> Lowered<()> {
-        if self.shapes.member_count(ty).is_some() {
+        if self.spreads.member_count(ty).is_some() {
             return (0..self.count(ty)?).try_for_each(|index| {
                 let (at, member) = self.member(ty, index, at)?;
                 with_stack(|| self.elements(items, from, member, at))
             });
         }
-        let field = self.shapes.field(ty)?;
+        let field = self.spreads.field(ty)?;
         (0..u64::from(field.lanes)).try_for_each(|lane| {
             let bits = items.next().ok_or("its value has fewer elements than its type")?;
             self.put(&resize(&bits, from, field.width, self.ir).into(), at + lane * u64::from(field.width))
         })
     }
 
-    /// As [`Self::elements`], for items that are all the same. An array's first member is written, and then copied.
-    fn splat(&mut self, items: &mut dyn Iterator<Item = Int>, from: Type, ty: Type, at: u64) -> Lowered<()> {
-        if !ty.is::<llvm::ArrayType>(self.ir) || self.count(ty)? == 0 {
+    /// As [`Self::elements`], for items that repeat after `period`.
+    fn splat(
+        &mut self,
+        items: &mut dyn Iterator<Item = Int>,
+        period: u64,
+        from: Type,
+        ty: Type,
+        at: u64,
+    ) -> Lowered<()> {
+        let ir = self.ir;
+        // The members of the innermost array may be the two halves of a complex number.
+        let holds_whole_periods =
+            |array: llvm::ArrayType| period == 1 || array.element_type(ir).scalar_width(ir).is_none();
+        if !ty.cast(ir).is_some_and(holds_whole_periods) {
             return self.elements(items, from, ty, at);
         }
-        let (size, count, (_, member)) = (self.shapes.size(ty)?, self.count(ty)?, self.member(ty, 0, at)?);
-        with_stack(|| self.splat(items, from, member, at))?;
-        let (bytes, mut filled) = (self.window(at / 8, size), (size / count) as usize);
+        self.repeat(ty, at, &mut |this, member, at| this.splat(items, period, from, member, at))
+    }
+
+    /// Gives each member of an array or vector the same value with `write`.
+    fn repeat(&mut self, ty: Type, at: u64, write: &mut dyn FnMut(&mut Self, Type, u64) -> Lowered<()>) -> Lowered<()> {
+        let (count, relocations) = (self.count(ty)?, self.relocations.len());
+        for index in 0..count {
+            let (start, member) = self.member(ty, index, at)?;
+            // Whole bytes that hold no address can be copied from the first member.
+            if index == 1 && (start - at).is_multiple_of(8) && self.relocations.len() == relocations {
+                self.copy_first(at / 8, (start - at) / 8, count);
+                break;
+            }
+            with_stack(|| write(self, member, start))?;
+        }
+        Ok(())
+    }
+
+    /// Copies the first of the `count` members of `stride` bytes at `offset` to all the others.
+    fn copy_first(&mut self, offset: u64, stride: u64, count: u64) {
+        let (bytes, mut filled) = (self.window(offset, stride * count), stride as usize);
         while filled < bytes.len() {
             let length = filled.min(bytes.len() - filled);
             bytes.copy_within(..length, filled);
             filled += length;
         }
-        Ok(())
     }
 
     /// The position and width of the scalar at `index`, of the `count` that nested arrays and vectors hold.
@@ -237,7 +247,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             (at, ty) = self.member(ty, index / count, at)?;
             index %= count;
         }
-        let field = self.shapes.field(ty)?;
+        let field = self.spreads.field(ty)?;
         if u64::from(field.lanes) != count {
             return Err(MISFIT.into());
         }

@@ -97,7 +97,7 @@ impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
     }
 
     fn scalar_width(&self, ty: Type) -> Option<u32> {
-        self.writer.shapes.field(ty).ok().filter(|field| !field.is_vector).map(|field| field.width)
+        self.writer.spreads.field(ty).ok().filter(|field| !field.is_vector).map(|field| field.width)
     }
 
     pub(crate) fn term(&self, id: ConstantId) -> Lowered<Term> {
@@ -135,7 +135,7 @@ impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
 
     /// A bitcast from or to a vector.
     fn regroup(&mut self, id: ConstantId, ty: Type) -> Lowered<ConstantId> {
-        let (from, to) = (self.writer.shapes.field(self.constants[id].0)?, self.writer.shapes.field(ty)?);
+        let (from, to) = (self.writer.spreads.field(self.constants[id].0)?, self.writer.spreads.field(ty)?);
         if u64::from(from.lanes) * u64::from(from.width) != u64::from(to.lanes) * u64::from(to.width) {
             return Err("its operand and its result differ in size".into());
         }
@@ -190,7 +190,7 @@ impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
     /// What a linker can compute: an address plus a number, less another address.
     fn with_addresses(&mut self, op: Op, operands: &[ConstantId], ty: Type) -> Lowered<Term> {
         let ir = self.ir;
-        let width = self.writer.shapes.field(ty)?.width;
+        let width = self.writer.spreads.field(ty)?.width;
         let terms = operands.iter().map(|&id| self.term(id)).collect::<Lowered<Vec<_>>>()?;
         if let Some(gep) = op.cast::<llvm::GepOp>(ir) {
             return self.element_address(gep, &terms);
@@ -227,8 +227,8 @@ impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
             // The first index steps over whole values, and each other one goes into a member.
             let offset;
             (offset, ty) = match depth {
-                0 => (self.writer.shapes.size(ty)?.wrapping_mul(index), ty),
-                _ => self.writer.shapes.member(ty, index)?,
+                0 => (self.writer.spreads.size(ty)?.wrapping_mul(index), ty),
+                _ => self.writer.spreads.member(ty, index)?,
             };
             term.number = term.number.wrapping_add(&Int::from_u64(term.number.width(), offset));
         }
@@ -265,7 +265,7 @@ impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
             }
             // A scalar sets all its bits, but an aggregate leaves out its zeros.
             if !matches!(self.constants[member].1, Form::Scalar(_)) {
-                self.writer.clear(at / 8, self.writer.shapes.size(ty)?);
+                self.writer.clear(at / 8, self.writer.spreads.size(ty)?);
             }
             with_stack(|| self.write(member, at))?;
         }

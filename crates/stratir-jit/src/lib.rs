@@ -34,8 +34,8 @@ mod image;
 mod initializer;
 mod jit;
 mod loader;
-mod shape;
 mod signature;
+mod spread;
 
 pub use self::compile::use_host_layout;
 pub use self::elf::object_file;

@@ -6,60 +6,64 @@ use stratir::convert::{Conversion, Converter};
 use stratir::define::PropertyKind;
 use stratir::prelude::*;
 
-use super::emit::{Emit, Lowered, ints_like, kind_named, rule, rule_for, width_of};
+use super::emit::{Emit, Lowered, ints_like, kinds, rule, rule_for, width_of};
 use super::options::Settings;
 use crate::arith::{IntegerCode, RoundedDivision};
 use crate::llvm::{self, IntPredicate};
 use crate::{arith, index};
 
-/// The ops that `arith` and `index` share: their names there, and in `llvm`.
-const SHARED: [(&str, &str, &str); 17] = [
-    ("addi", "add", "add"),
-    ("subi", "sub", "sub"),
-    ("muli", "mul", "mul"),
-    ("divsi", "divs", "sdiv"),
-    ("divui", "divu", "udiv"),
-    ("remsi", "rems", "srem"),
-    ("remui", "remu", "urem"),
-    ("andi", "and", "and"),
-    ("ori", "or", "or"),
-    ("xori", "xor", "xor"),
-    ("shli", "shl", "shl"),
-    ("shrsi", "shrs", "ashr"),
-    ("shrui", "shru", "lshr"),
-    ("maxsi", "maxs", "intr.smax"),
-    ("maxui", "maxu", "intr.umax"),
-    ("minsi", "mins", "intr.smin"),
-    ("minui", "minu", "intr.umin"),
-];
+/// The ops that `arith` and `index` share, and what they are in `llvm`.
+fn shared_ops() -> [[OpKind; 3]; 17] {
+    [
+        kinds![arith::AddIOp, index::AddOp, llvm::AddOp],
+        kinds![arith::SubIOp, index::SubOp, llvm::SubOp],
+        kinds![arith::MulIOp, index::MulOp, llvm::MulOp],
+        kinds![arith::DivSIOp, index::DivSOp, llvm::SDivOp],
+        kinds![arith::DivUIOp, index::DivUOp, llvm::UDivOp],
+        kinds![arith::RemSIOp, index::RemSOp, llvm::SRemOp],
+        kinds![arith::RemUIOp, index::RemUOp, llvm::URemOp],
+        kinds![arith::AndIOp, index::AndOp, llvm::AndOp],
+        kinds![arith::OrIOp, index::OrOp, llvm::OrOp],
+        kinds![arith::XOrIOp, index::XOrOp, llvm::XorOp],
+        kinds![arith::ShLIOp, index::ShlOp, llvm::ShlOp],
+        kinds![arith::ShRSIOp, index::ShrSOp, llvm::AShrOp],
+        kinds![arith::ShRUIOp, index::ShrUOp, llvm::LShrOp],
+        kinds![arith::MaxSIOp, index::MaxSOp, llvm::SMaxOp],
+        kinds![arith::MaxUIOp, index::MaxUOp, llvm::UMaxOp],
+        kinds![arith::MinSIOp, index::MinSOp, llvm::SMinOp],
+        kinds![arith::MinUIOp, index::MinUOp, llvm::UMinOp],
+    ]
+}
 
-const ONLY_ARITH: [(&str, &str); 18] = [
-    ("addf", "fadd"),
-    ("subf", "fsub"),
-    ("mulf", "fmul"),
-    ("divf", "fdiv"),
-    ("remf", "frem"),
-    ("negf", "fneg"),
-    ("maximumf", "intr.maximum"),
-    ("minimumf", "intr.minimum"),
-    ("maxnumf", "intr.maxnum"),
-    ("minnumf", "intr.minnum"),
-    ("extsi", "sext"),
-    ("extui", "zext"),
-    ("trunci", "trunc"),
-    ("sitofp", "sitofp"),
-    ("uitofp", "uitofp"),
-    ("fptosi", "fptosi"),
-    ("fptoui", "fptoui"),
-    ("select", "select"),
-];
+fn own_ops() -> [[OpKind; 2]; 18] {
+    [
+        kinds![arith::AddFOp, llvm::FAddOp],
+        kinds![arith::SubFOp, llvm::FSubOp],
+        kinds![arith::MulFOp, llvm::FMulOp],
+        kinds![arith::DivFOp, llvm::FDivOp],
+        kinds![arith::RemFOp, llvm::FRemOp],
+        kinds![arith::NegFOp, llvm::FNegOp],
+        kinds![arith::MaximumFOp, llvm::MaximumOp],
+        kinds![arith::MinimumFOp, llvm::MinimumOp],
+        kinds![arith::MaxNumFOp, llvm::MaxNumOp],
+        kinds![arith::MinNumFOp, llvm::MinNumOp],
+        kinds![arith::ExtSIOp, llvm::SExtOp],
+        kinds![arith::ExtUIOp, llvm::ZExtOp],
+        kinds![arith::TruncIOp, llvm::TruncOp],
+        kinds![arith::SIToFPOp, llvm::SiToFpOp],
+        kinds![arith::UIToFPOp, llvm::UiToFpOp],
+        kinds![arith::FPToSIOp, llvm::FpToSiOp],
+        kinds![arith::FPToUIOp, llvm::FpToUiOp],
+        kinds![arith::SelectOp, llvm::SelectOp],
+    ]
+}
 
-pub(super) fn add(context: &Context, conversion: &mut Conversion, _: Settings) {
-    for (from, to) in SHARED.map(|(from, _, to)| (from, to)).into_iter().chain(ONLY_ARITH) {
-        add_direct(context, conversion, &format!("arith.{from}"), to);
+pub(super) fn add(_: &Context, conversion: &mut Conversion, _: Settings) {
+    for [from, to] in shared_ops().map(|[from, _, to]| [from, to]).into_iter().chain(own_ops()) {
+        add_direct(conversion, from, to);
     }
-    let names = ["arith.ceildivsi", "arith.floordivsi", "arith.ceildivui", "arith.index_cast", "arith.index_castui"];
-    add_divisions_and_casts(context, conversion, names);
+    add_divisions(conversion, kinds![arith::CeilDivSIOp, arith::FloorDivSIOp, arith::CeilDivUIOp]);
+    add_casts(conversion, kinds![arith::IndexCastOp, arith::IndexCastUIOp]);
     rule(conversion, |rw, op: arith::ConstantOp, _, types| Ok(vec![constant(rw, op.value(rw), types[0])?]));
     rule(conversion, |rw, op: arith::CmpIOp, operands, _| compare(rw, op.predicate(rw).bits(), operands));
     rule(conversion, |rw, op: arith::CmpFOp, operands, _| {
@@ -81,14 +85,14 @@ pub(super) fn add(context: &Context, conversion: &mut Conversion, _: Settings) {
     rule(conversion, |rw, _: arith::MulUIExtendedOp, operands, types| multiply_wide(rw, operands, types[0], false));
 }
 
-pub(super) fn add_index(context: &Context, conversion: &mut Conversion, settings: Settings) {
-    for (_, from, to) in SHARED {
-        add_direct(context, conversion, &format!("index.{from}"), to);
+pub(super) fn add_index(_: &Context, conversion: &mut Conversion, settings: Settings) {
+    for [_, from, to] in shared_ops() {
+        add_direct(conversion, from, to);
     }
-    let names = ["index.ceildivs", "index.floordivs", "index.ceildivu", "index.casts", "index.castu"];
-    add_divisions_and_casts(context, conversion, names);
-    for name in ["index.constant", "index.bool.constant"] {
-        rule_for(context, conversion, name, |rw, op, _, types| {
+    add_divisions(conversion, kinds![index::CeilDivSOp, index::FloorDivSOp, index::CeilDivUOp]);
+    add_casts(conversion, kinds![index::CastSOp, index::CastUOp]);
+    for kind in kinds![index::ConstantOp, index::BoolConstantOp] {
+        rule_for(conversion, kind, |rw, op, _, types| {
             Ok(vec![constant(rw, op.attribute(rw, "value").ok_or("it has no value")?, types[0])?])
         });
     }
@@ -96,20 +100,22 @@ pub(super) fn add_index(context: &Context, conversion: &mut Conversion, settings
     rule(conversion, |rw, op: index::CmpOp, operands, _| compare(rw, op.predicate(rw).bits(), operands));
 }
 
-fn add_divisions_and_casts(context: &Context, conversion: &mut Conversion, names: [&str; 5]) {
-    let [ceil, floor, unsigned_ceil, cast, unsigned_cast] = names;
+fn add_divisions(conversion: &mut Conversion, [ceil, floor, unsigned_ceil]: [OpKind; 3]) {
     let divisions = [
         (ceil, RoundedDivision::SignedUp),
         (floor, RoundedDivision::SignedDown),
         (unsigned_ceil, RoundedDivision::UnsignedUp),
     ];
-    for (name, division) in divisions {
-        rule_for(context, conversion, name, move |rw, _, operands, _| {
+    for (kind, division) in divisions {
+        rule_for(conversion, kind, move |rw, _, operands, _| {
             Ok(vec![division.expand(&mut LlvmCode(rw), operands[0], operands[1])])
         });
     }
-    for (name, is_signed) in [(cast, true), (unsigned_cast, false)] {
-        rule_for(context, conversion, name, move |rw, _, operands, types| {
+}
+
+fn add_casts(conversion: &mut Conversion, [signed, unsigned]: [OpKind; 2]) {
+    for (kind, is_signed) in [(signed, true), (unsigned, false)] {
+        rule_for(conversion, kind, move |rw, _, operands, types| {
             NoMatch::unless(!types[0].is::<llvm::StructType>(rw), "it casts a memref")?;
             Ok(vec![rw.resize(operands[0], types[0], is_signed)])
         });
@@ -117,10 +123,9 @@ fn add_divisions_and_casts(context: &Context, conversion: &mut Conversion, names
 }
 
 /// Lowers an op to one with the same operands and flags.
-pub(super) fn add_direct(context: &Context, conversion: &mut Conversion, from: &str, to: &str) {
-    let kind = kind_named(context, &format!("llvm.{to}"));
-    rule_for(context, conversion, from, move |rw, op, operands, types| {
-        Ok(vec![rw.finish(with_flags(rw, op, kind).operands(operands.iter().copied()), types[0])])
+pub(super) fn add_direct(conversion: &mut Conversion, from: OpKind, to: OpKind) {
+    rule_for(conversion, from, move |rw, op, operands, types| {
+        Ok(vec![rw.finish(with_flags(rw, op, to).operands(operands.iter().copied()), types[0])])
     });
 }
 

@@ -30,13 +30,21 @@ where
     );
 }
 
-/// As [`rule`], for an op of any dialect by its name.
-pub(super) fn rule_for<F>(context: &Context, conversion: &mut Conversion, name: &str, lower: F)
+/// As [`rule`], for an op that is taken from a table.
+pub(super) fn rule_for<F>(conversion: &mut Conversion, kind: OpKind, lower: F)
 where
     F: Fn(&mut Converter<'_>, Op, &[Value], &[Type]) -> Lowered + Send + Sync + 'static,
 {
-    rule_for_kind(conversion, kind_named(context, name), std::any::type_name::<F>(), Box::new(lower));
+    rule_for_kind(conversion, kind, std::any::type_name::<F>(), Box::new(lower));
 }
+
+/// An array of the kinds of these op types.
+macro_rules! kinds {
+    ($($op:ty),*) => {
+        [$(stratir::OpKind::of::<$op>()),*]
+    };
+}
+pub(super) use kinds;
 
 /// The name under which an attribute of a lowered op goes on the `llvm` op that replaces it.
 pub(super) fn lowered_name(name: &str) -> &str {
@@ -50,10 +58,6 @@ pub(super) fn check_attributes<T: OpHandle>(ir: &Ir, op: Op) -> Rewrite {
         .iter()
         .any(|entry| OpKind::of::<T>().refuses_attribute(ir, lowered_name(entry.name().as_str(ir)), entry.value()));
     NoMatch::unless(!is_refused, "one of its attributes has the name of a property of the `llvm` op, but not its kind")
-}
-
-pub(super) fn kind_named(context: &Context, name: &str) -> OpKind {
-    OpKind::lookup(context, name).unwrap_or_else(|| panic!("'{name}' is not registered"))
 }
 
 type Lower = dyn Fn(&mut Converter<'_>, Op, &[Value], &[Type]) -> Lowered + Send + Sync;

@@ -7,38 +7,73 @@ use stratir::num::{Float, FloatFormat};
 use stratir::prelude::*;
 
 use super::arith::{add_direct, with_flags};
-use super::emit::{Emit, Lowered, call_library, int_type, ints_like, may_branch, rule, rule_for, width_of};
+use super::emit::{Emit, Lowered, call_library, int_type, ints_like, kinds, may_branch, rule, rule_for, width_of};
 use super::options::Settings;
 use crate::llvm::{self, IntPredicate};
 use crate::math;
 
-const INTRINSICS: &str = "ceil floor round roundeven trunc sqrt exp exp2 log log2 log10 sin cos tan asin acos atan \
-    sinh cosh tanh copysign atan2 fma ctpop";
-const LIBRARY: [&str; 8] = ["cbrt", "expm1", "log1p", "asinh", "acosh", "atanh", "erf", "erfc"];
+/// The ops that LLVM has an intrinsic for.
+fn intrinsics() -> [[OpKind; 2]; 26] {
+    [
+        kinds![math::CeilOp, llvm::FCeilOp],
+        kinds![math::FloorOp, llvm::FFloorOp],
+        kinds![math::RoundOp, llvm::RoundOp],
+        kinds![math::RoundEvenOp, llvm::RoundEvenOp],
+        kinds![math::TruncOp, llvm::FTruncOp],
+        kinds![math::SqrtOp, llvm::SqrtOp],
+        kinds![math::ExpOp, llvm::ExpOp],
+        kinds![math::Exp2Op, llvm::Exp2Op],
+        kinds![math::LogOp, llvm::LogOp],
+        kinds![math::Log2Op, llvm::Log2Op],
+        kinds![math::Log10Op, llvm::Log10Op],
+        kinds![math::SinOp, llvm::SinOp],
+        kinds![math::CosOp, llvm::CosOp],
+        kinds![math::TanOp, llvm::TanOp],
+        kinds![math::AsinOp, llvm::ASinOp],
+        kinds![math::AcosOp, llvm::ACosOp],
+        kinds![math::AtanOp, llvm::ATanOp],
+        kinds![math::SinhOp, llvm::SinhOp],
+        kinds![math::CoshOp, llvm::CoshOp],
+        kinds![math::TanhOp, llvm::TanhOp],
+        kinds![math::CopySignOp, llvm::CopySignOp],
+        kinds![math::Atan2Op, llvm::ATan2Op],
+        kinds![math::FmaOp, llvm::FmaOp],
+        kinds![math::CtPopOp, llvm::CtPopOp],
+        kinds![math::AbsFOp, llvm::FAbsOp],
+        kinds![math::PowFOp, llvm::PowOp],
+    ]
+}
 
-pub(super) fn add(context: &Context, conversion: &mut Conversion, settings: Settings) {
-    for (from, to) in INTRINSICS.split(' ').map(|name| (name, name)).chain([("absf", "fabs"), ("powf", "pow")]) {
-        add_direct(context, conversion, &format!("math.{from}"), &format!("intr.{to}"));
+/// The classes of floats that `llvm.is.fpclass` tests for, as its bits.
+const NAN: u32 = 0x3;
+const INFINITE: u32 = 0x204;
+const FINITE: u32 = 0x1f8;
+const NORMAL: u32 = 0x108;
+
+pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) {
+    for [from, to] in intrinsics() {
+        add_direct(conversion, from, to);
     }
-    for name in LIBRARY.into_iter().filter(|&name| name != "log1p" || settings.approximates_log1p.is_none()) {
-        rule_for(context, conversion, &format!("math.{name}"), move |rw, op, operands, _| {
-            call_math_library(rw, op, name, operands)
-        });
+    let hyperbolic = kinds![math::AsinhOp, math::AcoshOp, math::AtanhOp];
+    let log1p = settings.approximates_log1p.is_none().then(OpKind::of::<math::Log1pOp>);
+    for kind in
+        kinds![math::CbrtOp, math::ExpM1Op, math::ErfOp, math::ErfcOp].into_iter().chain(hyperbolic).chain(log1p)
+    {
+        rule_for(conversion, kind, |rw, op, operands, _| call_math_library(rw, op, operands));
     }
-    for (name, kind, flag) in [
-        ("math.absi", OpKind::of::<llvm::AbsOp>(), "is_int_min_poison"),
-        ("math.ctlz", OpKind::of::<llvm::CountLeadingZerosOp>(), "is_zero_poison"),
-        ("math.cttz", OpKind::of::<llvm::CountTrailingZerosOp>(), "is_zero_poison"),
+    for ([from, to], flag) in [
+        (kinds![math::AbsIOp, llvm::AbsOp], "is_int_min_poison"),
+        (kinds![math::CountLeadingZerosOp, llvm::CountLeadingZerosOp], "is_zero_poison"),
+        (kinds![math::CountTrailingZerosOp, llvm::CountTrailingZerosOp], "is_zero_poison"),
     ] {
-        rule_for(context, conversion, name, move |rw, _, operands, types| {
-            let state = OpState::new(rw, kind).attribute(rw, flag, IntegerAttr::from_bool(rw, false));
+        rule_for(conversion, from, move |rw, _, operands, types| {
+            let state = OpState::new(rw, to).attribute(rw, flag, IntegerAttr::from_bool(rw, false));
             Ok(vec![rw.finish(state.operands([operands[0]]), types[0])])
         });
     }
-    for (name, classes) in
-        [("math.isnan", 0x3), ("math.isinf", 0x204), ("math.isfinite", 0x1f8), ("math.isnormal", 0x108)]
-    {
-        rule_for(context, conversion, name, move |rw, _, operands, types| {
+    let tests = kinds![math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::IsNormalOp];
+    for (kind, classes) in tests.into_iter().zip([NAN, INFINITE, FINITE, NORMAL]) {
+        rule_for(conversion, kind, move |rw, _, operands, types| {
             Ok(vec![rw.result(llvm::IsFpClassOp::build(operands[0], classes, types[0]))])
         });
     }
@@ -126,11 +161,12 @@ fn for_each_lane(
     Ok(vec![whole])
 }
 
-fn call_math_library(rw: &mut Converter<'_>, op: Op, name: &str, operands: &[Value]) -> Lowered {
+/// The C function has the name of the op.
+fn call_math_library(rw: &mut Converter<'_>, op: Op, operands: &[Value]) -> Lowered {
     let element = operands[0].ty(rw).element_or_self(rw);
     let width = width_of(rw, element);
     NoMatch::unless(width <= 64, "the C library has no portable function for this type")?;
-    let name = if width == 64 { name.to_owned() } else { format!("{name}f") };
+    let name = op.name(rw).trim_start_matches("math.").to_owned() + if width == 64 { "" } else { "f" };
     for_each_lane(rw, operands, |rw, lane| {
         if width >= 32 {
             return Ok(call_library(rw, op, &name, lane, Some(element))?[0]);

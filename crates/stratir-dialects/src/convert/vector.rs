@@ -1,12 +1,13 @@
 //! `vector` to `llvm`. A vector with no dimensions has become one of one element; one with several has no type there.
 
+use stratir::OpKind;
 use stratir::builtin::{DYNAMIC, DenseElementsAttr, FloatAttr, VectorType};
 use stratir::convert::{Conversion, Converter};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 
 use super::arith::{with_fast_math, with_flags};
-use super::emit::{Emit, Lowered, kind_named, rule, width_of};
+use super::emit::{Emit, Lowered, kinds, rule, width_of};
 use super::memref::Descriptor;
 use super::options::Settings;
 use crate::arith::FastMathFlags;
@@ -197,42 +198,41 @@ fn reduce(
     settings: Settings,
 ) -> Lowered {
     let (vector, acc) = (operands[0], operands.get(1).copied());
-    let emit = |rw: &mut Converter<'_>, name: &str, operands: &[Value]| {
-        let (kind, operands) = (kind_named(rw, &format!("llvm.{name}")), operands.iter().copied());
+    let emit = |rw: &mut Converter<'_>, kind: OpKind, operands: &[Value]| {
         let state =
             if ty.float_format(rw).is_some() { with_flags(rw, op.into(), kind) } else { OpState::new(rw, kind) };
-        rw.finish(state.operands(operands), ty)
+        rw.finish(state.operands(operands.iter().copied()), ty)
     };
-    let (across, between) = match (op.kind(rw), ty.float_format(rw)) {
+    let [across, between] = match (op.kind(rw), ty.float_format(rw)) {
         (kind @ (CombiningKind::Add | CombiningKind::Mul), Some(format)) => {
             // Only a negative zero changes no sum: 0 + -0 is 0.
-            let (name, unit) = if kind == CombiningKind::Add {
-                ("fadd", Float::zero(format).neg())
+            let (across, unit) = if kind == CombiningKind::Add {
+                (OpKind::of::<llvm::VectorReduceFAddOp>(), Float::zero(format).neg())
             } else {
-                ("fmul", Float::one(format))
+                (OpKind::of::<llvm::VectorReduceFMulOp>(), Float::one(format))
             };
             let start = acc.unwrap_or_else(|| rw.splat(ty, FloatAttr::new(rw, unit).into()));
             let mut flags = op.fastmath(rw);
             if settings.reassociates_reductions {
                 flags = flags | FastMathFlags::REASSOC;
             }
-            let state = OpState::new(rw, kind_named(rw, &format!("llvm.intr.vector.reduce.{name}")));
+            let state = OpState::new(rw, across);
             return Ok(vec![rw.finish(with_fast_math(rw, state, flags).operands([start, vector]), ty)]);
         }
-        (CombiningKind::Add, _) => ("add", "add"),
-        (CombiningKind::Mul, _) => ("mul", "mul"),
-        (CombiningKind::And, _) => ("and", "and"),
-        (CombiningKind::Or, _) => ("or", "or"),
-        (CombiningKind::Xor, _) => ("xor", "xor"),
-        (CombiningKind::Minui, _) => ("umin", "intr.umin"),
-        (CombiningKind::Minsi, _) => ("smin", "intr.smin"),
-        (CombiningKind::Maxui, _) => ("umax", "intr.umax"),
-        (CombiningKind::Maxsi, _) => ("smax", "intr.smax"),
-        (CombiningKind::Minnumf, _) => ("fmin", "intr.minnum"),
-        (CombiningKind::Maxnumf, _) => ("fmax", "intr.maxnum"),
-        (CombiningKind::Minimumf, _) => ("fminimum", "intr.minimum"),
-        (CombiningKind::Maximumf, _) => ("fmaximum", "intr.maximum"),
+        (CombiningKind::Add, _) => kinds![llvm::VectorReduceAddOp, llvm::AddOp],
+        (CombiningKind::Mul, _) => kinds![llvm::VectorReduceMulOp, llvm::MulOp],
+        (CombiningKind::And, _) => kinds![llvm::VectorReduceAndOp, llvm::AndOp],
+        (CombiningKind::Or, _) => kinds![llvm::VectorReduceOrOp, llvm::OrOp],
+        (CombiningKind::Xor, _) => kinds![llvm::VectorReduceXorOp, llvm::XorOp],
+        (CombiningKind::Minui, _) => kinds![llvm::VectorReduceUMinOp, llvm::UMinOp],
+        (CombiningKind::Minsi, _) => kinds![llvm::VectorReduceSMinOp, llvm::SMinOp],
+        (CombiningKind::Maxui, _) => kinds![llvm::VectorReduceUMaxOp, llvm::UMaxOp],
+        (CombiningKind::Maxsi, _) => kinds![llvm::VectorReduceSMaxOp, llvm::SMaxOp],
+        (CombiningKind::Minnumf, _) => kinds![llvm::VectorReduceFMinOp, llvm::MinNumOp],
+        (CombiningKind::Maxnumf, _) => kinds![llvm::VectorReduceFMaxOp, llvm::MaxNumOp],
+        (CombiningKind::Minimumf, _) => kinds![llvm::VectorReduceFMinimumOp, llvm::MinimumOp],
+        (CombiningKind::Maximumf, _) => kinds![llvm::VectorReduceFMaximumOp, llvm::MaximumOp],
     };
-    let reduced = emit(rw, &format!("intr.vector.reduce.{across}"), &[vector]);
+    let reduced = emit(rw, across, &[vector]);
     Ok(vec![acc.map_or(reduced, |acc| emit(rw, between, &[acc, reduced]))])
 }

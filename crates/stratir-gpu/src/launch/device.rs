@@ -103,7 +103,11 @@ impl Device {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
-        let all = block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()));
+        descriptor = descriptor.with_env();
+        // A launch needs neither, and they need wgpu's reader of WGSL, which is slow to build.
+        descriptor.flags -= wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+        descriptor.flags -= wgpu::InstanceFlags::AUTOMATIC_TIMESTAMP_NORMALIZATION;
+        let all = block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()));
         let matching =
             all.into_iter().filter(|each| each.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
         let order = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];

@@ -2,6 +2,7 @@
 
 mod argument;
 mod device;
+mod extent;
 mod host;
 mod host_index;
 mod kernel;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::memory::Access;
 use super::{Num, Parts, Translator};
 use crate::Lowered;
-use crate::shape::{Class, Field, Shape, container};
+use crate::spread::{Class, Field, Spread, container};
 
 pub(super) const INTEGER_REGISTERS: usize = 6;
 pub(super) const FLOAT_REGISTERS: usize = 8;
@@ -46,9 +46,9 @@ impl Taken {
     }
 
     /// Places the carriers of one value.
-    pub(super) fn place(&mut self, shape: &Shape) -> Lowered<SmallVec<[(cl::Type, Place); 4]>> {
+    pub(super) fn place(&mut self, spread: &Spread) -> Lowered<SmallVec<[(cl::Type, Place); 4]>> {
         let mut places = SmallVec::new();
-        for &field in &shape.fields {
+        for &field in &spread.fields {
             // The halves of an `i128` stay together.
             let is_pair = field.width == 128 && !field.is_vector;
             let is_spilled = is_pair && self.integers + 2 > INTEGER_REGISTERS;
@@ -81,8 +81,8 @@ fn is_packed(field: Field) -> bool {
 }
 
 /// Whether other compilers' code passes a value as ours does. We pass the lanes of other vectors one by one.
-pub(super) fn is_standard(shape: &Shape) -> bool {
-    shape.fields.iter().all(|&field| field.lanes == 1 || is_packed(field))
+pub(super) fn is_standard(spread: &Spread) -> bool {
+    spread.fields.iter().all(|&field| field.lanes == 1 || is_packed(field))
 }
 
 fn carriers(fields: &[Field]) -> Lowered<Carriers> {
@@ -99,8 +99,8 @@ fn carriers(fields: &[Field]) -> Lowered<Carriers> {
 }
 
 /// The registers that return a value, or `None` if the caller passes a pointer to memory for it.
-pub(super) fn result_carriers(shape: &Shape) -> Lowered<Option<Carriers>> {
-    let types = carriers(&shape.fields)?;
+pub(super) fn result_carriers(spread: &Spread) -> Lowered<Option<Carriers>> {
+    let types = carriers(&spread.fields)?;
     let integers = types.iter().filter(|ty| ty.is_int()).count();
     // LLVM returns in `rax`, `rdx` and `rcx`, one more than C needs, and in two SSE registers.
     Ok((integers <= 3 && types.len() - integers <= 2).then_some(types))
@@ -108,9 +108,9 @@ pub(super) fn result_carriers(shape: &Shape) -> Lowered<Option<Carriers>> {
 
 impl Translator<'_, '_> {
     /// From the parts of a value to what its carriers hold.
-    pub(super) fn pack(&mut self, shape: &Shape, mut parts: &[cl::Value], is_signed: bool) -> Lowered<Parts> {
+    pub(super) fn pack(&mut self, spread: &Spread, mut parts: &[cl::Value], is_signed: bool) -> Lowered<Parts> {
         let mut carried = Parts::new();
-        for &field in &shape.fields {
+        for &field in &spread.fields {
             let own;
             (own, parts) = parts.split_at(field.part_count());
             if is_packed(field) {
@@ -130,9 +130,9 @@ impl Translator<'_, '_> {
     }
 
     /// Undoes [`pack`](Self::pack). Nothing is assumed of the spare bits in a carrier.
-    pub(super) fn unpack(&mut self, shape: &Shape, carried: Parts) -> Lowered<Parts> {
+    pub(super) fn unpack(&mut self, spread: &Spread, carried: Parts) -> Lowered<Parts> {
         let (mut carried, mut parts) = (carried.into_iter(), Parts::new());
-        for &field in &shape.fields {
+        for &field in &spread.fields {
             for _ in 0..if is_packed(field) { 1 } else { field.lanes } {
                 let limbs: Parts = carried.by_ref().take(if is_packed(field) { 1 } else { field.limbs() }).collect();
                 if is_packed(field) {

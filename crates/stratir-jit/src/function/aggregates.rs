@@ -14,18 +14,18 @@ use crate::data::{Writer, number};
 impl Translator<'_, '_> {
     pub(super) fn constant_op(&mut self, op: llvm::ConstantOp) -> Lowered<()> {
         let (ir, value, result) = (self.ir, op.value(self.ir), op.res(self.ir));
-        let shape = self.shape(result)?;
-        if let ([field], &[ty]) = (&shape.fields[..], &shape.parts[..])
+        let spread = self.spread(result)?;
+        if let ([field], &[ty]) = (&spread.fields[..], &spread.parts[..])
             && let Some(bits) = number(value, field.width, ir).and_then(|bits| bits.to_u64())
         {
             return self.hold(op.into(), Held::Bits(ty, bits));
         }
-        let size = self.shapes.size(result.ty(ir))?;
-        let mut writer = Writer::new(ir, self.image, self.shapes, None);
+        let size = self.spreads.size(result.ty(ir))?;
+        let mut writer = Writer::new(ir, self.image, self.spreads, None);
         writer.attribute(value, result.ty(ir), 0)?;
         let (mut bytes, addresses, mut parts) = (writer.bytes, writer.relocations, Parts::new());
         bytes.resize(size as usize, 0);
-        for &field in &shape.fields {
+        for &field in &spread.fields {
             for lane in 0..u64::from(field.lanes) {
                 let start = 8 * field.offset + lane * u64::from(field.width);
                 if let Some(address) = addresses.get(&(start / 8)) {
@@ -45,18 +45,18 @@ impl Translator<'_, '_> {
     fn member_parts(&mut self, mut ty: Type, position: &[i64]) -> Lowered<Range<usize>> {
         let mut start = 0;
         for &index in position {
-            let (_, member) = self.shapes.member(ty, index as u64)?;
+            let (_, member) = self.spreads.member(ty, index as u64)?;
             if ty.is::<ArrayType>(self.ir) {
-                start += index as usize * self.shapes.shape(member)?.parts.len();
+                start += index as usize * self.spreads.spread(member)?.parts.len();
             } else {
                 for earlier in 0..index as u64 {
-                    let (_, earlier) = self.shapes.member(ty, earlier)?;
-                    start += self.shapes.shape(earlier)?.parts.len();
+                    let (_, earlier) = self.spreads.member(ty, earlier)?;
+                    start += self.spreads.spread(earlier)?.parts.len();
                 }
             }
             ty = member;
         }
-        Ok(start..start + self.shapes.shape(ty)?.parts.len())
+        Ok(start..start + self.spreads.spread(ty)?.parts.len())
     }
 
     pub(super) fn extract_value(&mut self, op: llvm::ExtractValueOp) -> Lowered<()> {

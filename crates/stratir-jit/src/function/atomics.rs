@@ -9,7 +9,7 @@ use stratir_dialect_llvm::llvm::{self, AtomicBinOp};
 use super::intrinsics::Checked;
 use super::{Num, Translator};
 use crate::Lowered;
-use crate::shape::{Field, container};
+use crate::spread::{Field, container};
 
 const FLAGS: MemFlagsData = MemFlagsData::new();
 

@@ -13,7 +13,7 @@ use super::{Num, Parts, Target, Translator};
 use crate::Lowered;
 use crate::data::number;
 use crate::image::RelocationKind;
-use crate::shape::{Class, Field};
+use crate::spread::{Class, Field};
 
 /// The saved frame pointer and the return address lie between a frame and its arguments.
 const ARGUMENTS_OFFSET: u64 = 16;
@@ -87,8 +87,8 @@ impl Translator<'_, '_> {
         let ir = self.ir;
         let Some(ty) = attributes.get(ir, "llvm.byval").and_then(|ty| ty.cast::<TypeAttr>(ir)) else { return Ok(None) };
         let stated = attributes.get(ir, "llvm.align").and_then(|alignment| number(alignment, 64, ir)?.to_u64());
-        let alignment = stated.map_or_else(|| self.shapes.alignment(ty.value(ir)), Ok)?;
-        let size = self.shapes.size(ty.value(ir))?;
+        let alignment = stated.map_or_else(|| self.spreads.alignment(ty.value(ir)), Ok)?;
+        let size = self.spreads.size(ty.value(ir))?;
         Ok(Some((taken.on_stack(size, alignment)?, size)))
     }
 
@@ -110,7 +110,7 @@ impl Translator<'_, '_> {
         let parameter = |this: &mut Self, ty| this.cursor.func.dfg.append_block_param(entry, ty);
         let (mut taken, mut results) = (Taken::default(), Carriers::new());
         if let Some(returned) = ty.returned(ir) {
-            match result_carriers(&*self.shapes.shape(returned)?)? {
+            match result_carriers(&*self.spreads.spread(returned)?)? {
                 Some(carriers) => results = carriers,
                 None => {
                     let address = parameter(self, types::I64);
@@ -121,13 +121,13 @@ impl Translator<'_, '_> {
         let result_attributes = Attributes::new(ir, [function.res_attrs(ir), None], 0);
         self.frame.is_result_signed = result_attributes.get(ir, "llvm.signext").is_some();
         for (index, argument) in block.arguments(ir).enumerate() {
-            let (attributes, shape) =
-                (Attributes::new(ir, [function.arg_attrs(ir), None], index), self.shape(argument)?);
+            let (attributes, spread) =
+                (Attributes::new(ir, [function.arg_attrs(ir), None], index), self.spread(argument)?);
             let mut carried = Parts::new();
             if let Some((offset, _)) = self.place_by_value(attributes, &mut taken)? {
                 carried.push(self.stack_argument(offset));
             } else {
-                for (ty, place) in taken.place(&shape)? {
+                for (ty, place) in taken.place(&spread)? {
                     carried.push(match place {
                         Place::Register => parameter(self, ty),
                         Place::Stack(offset) => {
@@ -140,7 +140,7 @@ impl Translator<'_, '_> {
             if attributes.get(ir, "llvm.sret").is_some() && ty.returned(ir).is_none() {
                 self.frame.result_address = carried.first().map(|&address| self.keep(address)).transpose()?;
             }
-            let parts = self.unpack(&shape, carried)?;
+            let parts = self.unpack(&spread, carried)?;
             self.define(argument, parts)?;
         }
         if ty.is_variadic(ir) {
@@ -170,10 +170,10 @@ impl Translator<'_, '_> {
             self.frame.result_address.map(|slot| self.cursor.ins().stack_load(types::I64, types::I64, slot, 0));
         let mut carried = Parts::from_iter(address);
         if let Some(value) = op.operands(self.ir).next() {
-            let (shape, parts) = (self.shape(value)?, self.parts(value)?);
+            let (spread, parts) = (self.spread(value)?, self.parts(value)?);
             match address {
-                Some(address) => self.store(&shape.fields, &parts, Access::new(address)),
-                None => carried = self.pack(&shape, &parts, self.frame.is_result_signed)?,
+                Some(address) => self.store(&spread.fields, &parts, Access::new(address)),
+                None => carried = self.pack(&spread, &parts, self.frame.is_result_signed)?,
             }
         }
         // Null marks the end of the list, so this frees every `alloca` that is on the heap.
@@ -217,9 +217,9 @@ impl Translator<'_, '_> {
             }
             return Ok(());
         }
-        let (shape, parts) = (self.shape(value)?, self.parts(value)?);
-        let places = arguments.taken.place(&shape)?;
-        let carried = self.pack(&shape, &parts, attributes.get(self.ir, "llvm.signext").is_some())?;
+        let (spread, parts) = (self.spread(value)?, self.parts(value)?);
+        let places = arguments.taken.place(&spread)?;
+        let carried = self.pack(&spread, &parts, attributes.get(self.ir, "llvm.signext").is_some())?;
         for ((_, place), carried) in places.into_iter().zip(carried) {
             match place {
                 Place::Register => arguments.registers.push(carried),
@@ -248,20 +248,20 @@ impl Translator<'_, '_> {
         };
         let is_import = symbol.is_some_and(|symbol| !self.image.symbols[symbol].is_defined);
         for value in op.operands(ir).chain(op.results(ir)).filter(|_| is_import) {
-            if !is_standard(&*self.shape(value)?) {
+            if !is_standard(&*self.spread(value)?) {
                 return Err(format!("a {} cannot be exchanged with another module", value.ty(ir).display(ir)));
             }
         }
 
-        let (mut arguments, shape) =
-            (Arguments::default(), op.result(ir).map(|result| self.shape(result)).transpose()?);
+        let (mut arguments, spread) =
+            (Arguments::default(), op.result(ir).map(|result| self.spread(result)).transpose()?);
         let (mut results, mut memory) = (Carriers::new(), None);
-        if let Some((result, shape)) = op.result(ir).zip(shape.as_deref()) {
-            match result_carriers(shape)? {
+        if let Some((result, spread)) = op.result(ir).zip(spread.as_deref()) {
+            match result_carriers(spread)? {
                 Some(carriers) => results = carriers,
                 None => {
                     // It is too large for registers: the callee writes it where a hidden first argument points.
-                    let slot = self.slot(self.shapes.size(result.ty(ir))?)?;
+                    let slot = self.slot(self.spreads.size(result.ty(ir))?)?;
                     (arguments.taken.integers, memory) = (1, Some(slot));
                     arguments.registers.push(self.slot_address(slot));
                 }
@@ -289,10 +289,10 @@ impl Translator<'_, '_> {
             arguments.registers.append(&mut arguments.stack);
         }
         let carried = self.call(callee, &arguments.registers, &results);
-        let Some(shape) = shape else { return Ok(()) };
+        let Some(spread) = spread else { return Ok(()) };
         let parts = match memory.map(|slot| self.slot_address(slot)) {
-            Some(address) => self.load(&shape.fields, Access::new(address)),
-            None => self.unpack(&shape, carried)?,
+            Some(address) => self.load(&spread.fields, Access::new(address)),
+            None => self.unpack(&spread, carried)?,
         };
         self.set_result(op.into(), parts)
     }
@@ -318,7 +318,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn next_variadic_argument(&mut self, op: Op) -> Lowered<()> {
         let (result, list) = (op.result_at(self.ir, 0), Access::new(self.word(op.operand(self.ir, 0))?));
-        let field = self.shapes.field(result.ty(self.ir))?;
+        let field = self.spreads.field(result.ty(self.ir))?;
         let (counter, step, end) = match field {
             Field { class: Class::Integer, width: ..=64, is_vector: false, .. } => (list, 8u64, SAVED_FLOATS),
             Field { class: Class::Float, is_vector: false, .. } => (list.at(4), 16, SAVE_AREA_SIZE),

@@ -6,7 +6,7 @@ use stratir::num::FloatComparison;
 
 use super::{Num, Translator};
 use crate::Lowered;
-use crate::shape::{Class, Field, container};
+use crate::spread::{Class, Field, container};
 
 /// An intrinsic that works lane by lane, and whose first operand is a float.
 #[derive(Clone, Copy)]

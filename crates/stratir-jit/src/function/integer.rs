@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
 use stratir::num::Int;
 
 use super::{Lanes, Num, Parts, Translator};
-use crate::shape::container;
+use crate::spread::container;
 
 impl Translator<'_, '_> {
     pub(super) fn constant(&mut self, value: &Int) -> Num {

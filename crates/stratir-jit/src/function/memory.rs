@@ -8,7 +8,7 @@ use stratir_dialect_llvm::llvm::{self, AtomicOrdering, GepIndex};
 use super::{Held, Lanes, Num, Parts, Translator, lanes_of};
 use crate::Lowered;
 use crate::data::number;
-use crate::shape::{Class, Field, container};
+use crate::spread::{Class, Field, container};
 
 pub(super) const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -139,8 +139,8 @@ impl Translator<'_, '_> {
         if op.ordering(ir) != AtomicOrdering::NotAtomic {
             return self.atomic_load(op);
         }
-        let (shape, from) = (self.shape(op.result(ir))?, Access::new(self.word(op.address(ir))?));
-        let parts = self.load(&shape.fields, from.volatile(op.is_volatile(ir)));
+        let (spread, from) = (self.spread(op.result(ir))?, Access::new(self.word(op.address(ir))?));
+        let parts = self.load(&spread.fields, from.volatile(op.is_volatile(ir)));
         self.define(op.result(ir), parts)
     }
 
@@ -149,8 +149,8 @@ impl Translator<'_, '_> {
         if op.ordering(ir) != AtomicOrdering::NotAtomic {
             return self.atomic_store(op);
         }
-        let (shape, parts, to) = (self.shape(op.value(ir))?, self.parts(op.value(ir))?, self.word(op.address(ir))?);
-        self.store(&shape.fields, &parts, Access::new(to));
+        let (spread, parts, to) = (self.spread(op.value(ir))?, self.parts(op.value(ir))?, self.word(op.address(ir))?);
+        self.store(&spread.fields, &parts, Access::new(to));
         Ok(())
     }
 
@@ -180,8 +180,8 @@ impl Translator<'_, '_> {
                 let step;
                 (step, ty) = match depth {
                     0 if count == 0 => (0, ty),
-                    0 => (this.shapes.size(ty)?.wrapping_mul(count), ty),
-                    _ => this.shapes.member(ty, count)?,
+                    0 => (this.spreads.size(ty)?.wrapping_mul(count), ty),
+                    _ => this.spreads.member(ty, count)?,
                 };
                 match variable {
                     Some(index) => {
@@ -223,12 +223,12 @@ impl Translator<'_, '_> {
 
     pub(super) fn alloca(&mut self, op: llvm::AllocaOp) -> Lowered<()> {
         let (ir, ty) = (self.ir, op.element_type(self.ir));
-        let size = self.shapes.size(ty)?;
-        let alignment = op.alignment(ir).filter(|&stated| stated > 0).map_or_else(|| self.shapes.alignment(ty), Ok)?;
+        let size = self.spreads.size(ty)?;
+        let alignment = op.alignment(ir).filter(|&stated| stated > 0).map_or_else(|| self.spreads.alignment(ty), Ok)?;
         if !alignment.is_power_of_two() || alignment > MAX_FRAME_SIZE {
             return Err(format!("its alignment must be a power of two, and at most {MAX_FRAME_SIZE}"));
         }
-        self.shape(op.result(ir))?;
+        self.spread(op.result(ir))?;
         let start = match (self.fixed_count(op), self.frame.heap_allocas) {
             (Some(count), _) if alignment <= STACK_ALIGNMENT => {
                 let slot = self.aligned_slot(size.saturating_mul(count), alignment)?;

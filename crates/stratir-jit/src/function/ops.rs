@@ -8,12 +8,12 @@ use stratir::prelude::*;
 
 use super::{Held, Lanes, Num, Parts, Translator, parts_of, unsupported};
 use crate::Lowered;
-use crate::shape::{Class, Field};
+use crate::spread::{Class, Field};
 
 impl Translator<'_, '_> {
     /// Zeros also stand for what is undefined or poison.
     pub(super) fn zeros(&mut self, op: Op) -> Lowered<()> {
-        match self.shape(op.result_at(self.ir, 0))?.parts[..] {
+        match self.spread(op.result_at(self.ir, 0))?.parts[..] {
             [ty] => self.hold(op, Held::Bits(ty, 0)),
             ref types => {
                 let zeros: Parts = types.iter().map(|&ty| self.bits(ty, 0)).collect();
@@ -24,7 +24,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn address_of(&mut self, op: Op, name: stratir::builtin::StringAttr) -> Lowered<()> {
         let symbol = self.image.symbol(name)?;
-        self.shape(op.result_at(self.ir, 0))?;
+        self.spread(op.result_at(self.ir, 0))?;
         if !self.image.symbols[symbol].is_thread_local {
             return self.hold(op, Held::SymbolAddress(symbol));
         }

@@ -122,19 +122,6 @@ fn scalar_count(mut ty: Type, context: &Context) -> u64 {
     count.saturating_mul(member_count(ty, context).unwrap_or(1))
 }
 
-fn sparse_data(sparse: SparseElementsAttr, context: &Context) -> Option<Data> {
-    let (shape, values) = (sparse.ty(context).ranked_shape(context)?, sparse.values(context));
-    let values = values.cast::<DenseElementsAttr>(context)?;
-    values.element_type(context).scalar_width(context)?;
-    let mut coordinates = sparse.indices(context).bits(context).cycle();
-    let mut listed = BTreeMap::new();
-    for value in values.bits(context).cycle().take(values.count(context).min(MAX_TEXT as u64) as usize) {
-        let index = shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
-        listed.entry(index?).or_insert(value);
-    }
-    Some(Data::Sparse(listed))
-}
-
 impl<'a> Writer<'a> {
     /// The constant of type `ty` that an attribute spells.
     pub(super) fn constant_of(&mut self, value: Attribute, ty: Type) -> Constant<'a> {
@@ -198,7 +185,7 @@ impl<'a> Writer<'a> {
         } else if let Some(resource) = value.cast::<DenseResourceElementsAttr>(ir) {
             Data::Listed(Store::Blob(resource.checked_blob(ir).ok()?))
         } else {
-            sparse_data(value.cast(ir)?, ir)?
+            Data::Sparse(value.cast::<SparseElementsAttr>(ir)?.listed_bits(ir)?)
         };
         when(count == wanted, elements(scalar, data))
     }

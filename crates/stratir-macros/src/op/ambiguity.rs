@@ -20,7 +20,7 @@ impl Token {
     }
 }
 
-struct Shape {
+struct Outline {
     what: String,
     first: Vec<Token>,
     may_be_empty: bool,
@@ -28,14 +28,14 @@ struct Shape {
     swallows: Vec<Token>,
 }
 
-fn list(what: String, token: Token, arity: Arity) -> Shape {
+fn list(what: String, token: Token, arity: Arity) -> Outline {
     let mut swallows = if arity == Arity::One { vec![] } else { vec![token.clone()] };
     swallows.extend((arity == Arity::Many).then(|| Token::literal(",")));
-    Shape { what, first: vec![token], may_be_empty: arity != Arity::One, swallows }
+    Outline { what, first: vec![token], may_be_empty: arity != Arity::One, swallows }
 }
 
-fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
-    let plain = |what: &str, first: Token| Shape {
+fn outline(fields: &Fields, kind: &Kind) -> Checked<Outline> {
+    let plain = |what: &str, first: Token| Outline {
         what: what.into(),
         first: vec![first],
         may_be_empty: false,
@@ -44,7 +44,7 @@ fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
     let arity_of = |sort| if fields.list_count(sort) > 0 { Arity::Many } else { Arity::One };
     Ok(match kind {
         Kind::Literal(_) if kind.is_whitespace() => {
-            Shape { what: String::new(), first: vec![], may_be_empty: true, swallows: vec![] }
+            Outline { what: String::new(), first: vec![], may_be_empty: true, swallows: vec![] }
         }
         Kind::Literal(text) => plain(&format!("`{text}`"), Token::literal(text)),
         Kind::Variable(name) => match (fields.find(name), format!("`${name}`")) {
@@ -54,7 +54,7 @@ fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
             (Some(field), what)
                 if ["Attribute", "IntegerAttr", "FloatAttr"].contains(&head(&field.argument).0.as_str()) =>
             {
-                Shape { swallows: vec![Token::literal(":")], ..plain(&what, Token::Other) }
+                Outline { swallows: vec![Token::literal(":")], ..plain(&what, Token::Other) }
             }
             (_, what) => plain(&what, Token::Other),
         },
@@ -62,7 +62,7 @@ fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
             let (present, absent) = (sequence(fields, present)?, sequence(fields, absent)?);
             let skipped = if absent.may_be_empty { &present.first[..] } else { &[] };
             let swallows = [skipped, &present.swallows, &absent.swallows].concat();
-            Shape {
+            Outline {
                 what: "an optional group".into(),
                 first: [present.first, absent.first].concat(),
                 may_be_empty: absent.may_be_empty,
@@ -77,7 +77,7 @@ fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
                 }
                 ("operands", _) => list("`operands`".into(), Token::Value, arity_of(Sort::Operand)),
                 ("regions", _) => list("`regions`".into(), Token::literal("{"), arity_of(Sort::Region)),
-                ("qualified", Some(inner)) => shape(fields, inner)?,
+                ("qualified", Some(inner)) => outline(fields, inner)?,
                 ("type", Some(Kind::Variable(name))) => list(
                     format!("`type(${name})`"),
                     Token::Type,
@@ -90,10 +90,10 @@ fn shape(fields: &Fields, kind: &Kind) -> Checked<Shape> {
     })
 }
 
-fn sequence(fields: &Fields, pieces: &[Piece]) -> Checked<Shape> {
+fn sequence(fields: &Fields, pieces: &[Piece]) -> Checked<Outline> {
     let (mut first, mut may_be_empty, mut open) = (Vec::new(), true, Vec::<(Token, String)>::new());
     for piece in pieces {
-        let next = shape(fields, &piece.kind)?;
+        let next = outline(fields, &piece.kind)?;
         if let Some((_, earlier)) = open.iter().find(|(token, _)| *token != Token::Other && next.first.contains(token))
         {
             let advice = if earlier == "`attr-dict`" {
@@ -112,7 +112,12 @@ fn sequence(fields: &Fields, pieces: &[Piece]) -> Checked<Shape> {
         }
         open.extend(next.swallows.into_iter().map(|token| (token, next.what.clone())));
     }
-    Ok(Shape { what: String::new(), first, may_be_empty, swallows: open.into_iter().map(|(token, _)| token).collect() })
+    Ok(Outline {
+        what: String::new(),
+        first,
+        may_be_empty,
+        swallows: open.into_iter().map(|(token, _)| token).collect(),
+    })
 }
 
 pub(super) fn check(fields: &Fields, pieces: &[Piece]) -> Checked<()> {

@@ -36,7 +36,7 @@ pub struct CallSiteLoc {
     caller: Location,
 }
 
-/// `loc(fused<metadata>[first, second])`. [`Location::fused`] makes the simplest one.
+/// `loc(fused<metadata>[first, second])`, whose `parts` are any locations. [`Location::fused`] makes the simplest one.
 #[attribute("builtin.fused_loc", format = builtin, private_constructor, alias = "loc")]
 pub struct FusedLoc {
     /// What joins the parts, such as a debug scope.

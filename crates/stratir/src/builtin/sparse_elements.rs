@@ -1,6 +1,9 @@
 //! Constant vectors and tensors whose elements are mostly zero.
 
+use std::collections::BTreeMap;
+
 use super::{DenseElementsAttr, DenseStringElementsAttr};
+use crate::num::Int;
 use crate::text::{BuiltinSyntax, Printer};
 use crate::{Attribute, Context, Type, attribute};
 
@@ -14,6 +17,25 @@ pub struct SparseElementsAttr {
     indices: DenseElementsAttr,
     /// The listed elements: a [`DenseElementsAttr`] or [`DenseStringElementsAttr`] of rank 1.
     values: Attribute,
+}
+
+impl SparseElementsAttr {
+    /// The bits of the listed elements by their row-major index, if they are integers or floats. Of two values for one
+    /// place, the first counts.
+    pub fn listed_bits(self, context: &Context) -> Option<BTreeMap<u64, Int>> {
+        let (indices, values) = (self.indices(context), self.values(context).cast::<DenseElementsAttr>(context)?);
+        let shape = self.ty(context).ranked_shape(context)?;
+        values.element_type(context).scalar_width(context)?;
+        // Either list may be a splat, which is stored once. Indices that are one name one place, however many they are.
+        let count = values.count(context).min(indices.bits(context).len().max(1) as u64);
+        let (mut coordinates, mut listed) = (indices.bits(context).cycle(), BTreeMap::new());
+        for value in values.bits(context).cycle().take(count as usize) {
+            let index =
+                shape.iter().try_fold(0, |index, &size| Some(index * size as u64 + coordinates.next()?.to_u64()?));
+            listed.entry(index?).or_insert(value);
+        }
+        Some(listed)
+    }
 }
 
 fn check_sparse(sparse: SparseElementsAttr, context: &Context) -> Result<(), String> {

@@ -69,35 +69,35 @@ pub(crate) fn container(width: u32) -> cl::Type {
 }
 
 #[derive(Default)]
-pub(crate) struct Shape {
+pub(crate) struct Spread {
     pub(crate) fields: Vec<Field>,
     pub(crate) parts: Vec<cl::Type>,
 }
 
 /// One thread's answers about types.
-pub(crate) struct Shapes<'a> {
+pub(crate) struct Spreads<'a> {
     context: &'a Context,
     layout: DataLayout,
-    shapes: HashMap<Type, Rc<Shape>>,
+    spreads: HashMap<Type, Rc<Spread>>,
     offsets: HashMap<Type, Vec<u64>>,
 }
 
-impl<'a> Shapes<'a> {
+impl<'a> Spreads<'a> {
     pub(crate) fn new(context: &'a Context, rules: &LayoutRules) -> Self {
-        Self { context, layout: DataLayout::new(rules.clone()), shapes: HashMap::new(), offsets: HashMap::new() }
+        Self { context, layout: DataLayout::new(rules.clone()), spreads: HashMap::new(), offsets: HashMap::new() }
     }
 
-    pub(crate) fn shape(&mut self, ty: Type) -> Lowered<Rc<Shape>> {
-        if let Some(shape) = self.shapes.get(&ty) {
-            return Ok(Rc::clone(shape));
+    pub(crate) fn spread(&mut self, ty: Type) -> Lowered<Rc<Spread>> {
+        if let Some(spread) = self.spreads.get(&ty) {
+            return Ok(Rc::clone(spread));
         }
-        let shape = Rc::new(with_stack(|| self.flatten(ty))?);
-        self.shapes.insert(ty, Rc::clone(&shape));
-        Ok(shape)
+        let spread = Rc::new(with_stack(|| self.flatten(ty))?);
+        self.spreads.insert(ty, Rc::clone(&spread));
+        Ok(spread)
     }
 
-    fn flatten(&mut self, ty: Type) -> Lowered<Shape> {
-        let (context, mut shape) = (self.context, Shape::default());
+    fn flatten(&mut self, ty: Type) -> Lowered<Spread> {
+        let (context, mut spread) = (self.context, Spread::default());
         let too_large = || format!("a value of more than {MAX_PARTS} scalars must stay in memory");
         let Some(count) = self.member_count(ty) else {
             let field = self.field(ty)?;
@@ -106,22 +106,22 @@ impl<'a> Shapes<'a> {
             } else if field.part_count() > MAX_PARTS {
                 return Err(too_large());
             }
-            return Ok(Shape { fields: vec![field], parts: vec![field.part_type(); field.part_count()] });
+            return Ok(Spread { fields: vec![field], parts: vec![field.part_type(); field.part_count()] });
         };
         // This also refuses a struct that contains itself.
         self.size(ty)?;
         for index in 0..count {
             let (offset, member) = self.member(ty, index)?;
-            let member = self.shape(member)?;
+            let member = self.spread(member)?;
             if member.parts.is_empty() && ty.is::<ArrayType>(context) {
                 break;
-            } else if shape.parts.len() + member.parts.len() > MAX_PARTS {
+            } else if spread.parts.len() + member.parts.len() > MAX_PARTS {
                 return Err(too_large());
             }
-            shape.fields.extend(member.fields.iter().map(|&field| Field { offset: field.offset + offset, ..field }));
-            shape.parts.extend(&member.parts);
+            spread.fields.extend(member.fields.iter().map(|&field| Field { offset: field.offset + offset, ..field }));
+            spread.parts.extend(&member.parts);
         }
-        Ok(shape)
+        Ok(spread)
     }
 
     /// Describes a scalar or a vector.

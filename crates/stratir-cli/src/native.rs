@@ -8,7 +8,7 @@ use stratir::builtin::ModuleOp;
 use stratir::{Diagnostic, Ir};
 use stratir_dialects::convert::lower_to_llvm;
 use stratir_dialects::llvm;
-use stratir_jit::Jit;
+use stratir_jit::{Jit, Target};
 
 use crate::files::{self, Output};
 use crate::flags::{CommandLine, Flag, switch, valued};
@@ -34,6 +34,8 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     switch(OPTIMIZING[1], "The same as `-O`"),
     switch(OPTIMIZING[2], "The same as `-O`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
+    valued("cpu", "NAME", "Use only the instructions of this processor, such as x86-64-v2, and not all of the host's"),
+    switch("perf-map", "List the program's functions in /tmp/perf-PID.map, for perf"),
     switch("quick", "Compile in less time, to slower code"),
     #[cfg(feature = "gpu")]
     crate::shaders::BASELINE,
@@ -44,6 +46,8 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
 
 pub(crate) const COMPILE_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"),
+    valued("target", "TRIPLE", "Compile for this platform, and not for the module's or the host"),
+    valued("cpu", "NAME", "Use the instructions of this processor, such as x86-64-v3 or native"),
     UNREGISTERED,
     ONE_THREAD,
     HELP,
@@ -67,12 +71,12 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     }
     let libraries: Vec<_> = line.texts("shared-libs").collect();
     let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
-    let jit =
-        libraries.fold(Jit::new().quick(line.switch("quick")?), Jit::shared_library).print_result(result.is_some());
+    let jit = Jit::new().quick(line.switch("quick")?).perf_map(line.switch("perf-map")?).print_result(result.is_some());
+    let jit = line.text("cpu").iter().fold(libraries.fold(jit, Jit::shared_library), |jit, name| jit.cpu(name));
     let entry = line.text("entry").or(line.text("e")).unwrap_or("main".into());
     #[cfg(feature = "gpu")]
     let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
-    match with_module(tool, &line, |ir, module| {
+    match with_module(tool, &line, None, |ir, module| {
         #[cfg(feature = "gpu")]
         let jit = crate::launches::connect(jit, ir, module, is_baseline)?;
         lower_to_llvm(ir, module)?;
@@ -105,18 +109,27 @@ pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> R
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
     let mut output = Output::open_other_than(Some(Path::new(path)), line.input.as_deref())?;
-    let object = with_module(tool, &line, |ir, module| {
+    let named = line.text("target").map(|triple| Target::new(&triple)).transpose().map_err(Failure::new)?;
+    let object = with_module(tool, &line, named.as_ref(), |ir, module| {
+        let mut target = named.clone().map_or_else(|| Target::of(ir, module), Ok)?;
+        if let Some(name) = line.text("cpu") {
+            target = target
+                .with_cpu(&name)
+                .map_err(|reason| module.error(ir, format_args!("cannot be compiled: {reason}")))?;
+        }
         lower_to_llvm(ir, module)?;
-        stratir_jit::object_file(ir, module)
+        target.object_file(ir, module)
     })?;
     output.write_with(|writer| writer.write_all(&object))?;
     output.commit().map(|()| ExitCode::SUCCESS)
 }
 
-/// Reads the input, runs the command line's passes, and gives the result to `back_end`.
+/// Reads the input, runs the command line's passes, and gives the result to `back_end`. A module that names no target
+/// is for this one, or else for the host.
 fn with_module<T>(
     tool: &Tool,
     line: &CommandLine,
+    target: Option<&Target>,
     back_end: impl FnOnce(&mut Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
     let (pipeline, mut context) = (Passes::new(tool, line)?, tool.context());
@@ -127,7 +140,10 @@ fn with_module<T>(
     let parsed = input.parse(&input.whole(), line.switch("keep-names")?, &mut ir);
     input.release(&ir);
     let result = parsed.and_then(|module| {
-        stratir_jit::use_host_layout(&mut ir, module);
+        match target {
+            Some(target) => target.use_layout(&mut ir, module),
+            None => stratir_jit::use_host_layout(&mut ir, module),
+        }
         module.ensure_valid(&ir)?;
         pipeline.run(&mut ir, module)?;
         back_end(&mut ir, module)

@@ -1,5 +1,5 @@
-//! Machine code for modules in the `llvm` dialect, made by Cranelift for x86-64 Linux. [`Jit`] loads it into this
-//! process, and [`object_file`] writes it for the system's linker.
+//! Machine code for modules in the `llvm` dialect, made by Cranelift. [`Jit`] loads it into this process, and
+//! [`object_file`] writes it for the system's linker, or [`Target::object_file`] for another platform's.
 //!
 //! ```
 //! use stratir::builtin::{IntegerType, ModuleOp};
@@ -26,21 +26,22 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-mod compile;
-mod data;
-mod elf;
+mod embed;
 mod function;
 mod image;
-mod initializer;
-mod jit;
-mod loader;
-mod signature;
+mod load;
+mod module;
+mod object;
 mod spread;
+mod tables;
+mod target;
 
-pub use self::compile::use_host_layout;
-pub use self::elf::object_file;
-pub use self::jit::{Jit, Program};
-pub use self::signature::{Function, Scalar, Signature};
+pub use self::embed::{
+    Argument, Arguments, Callable, Closure, Function, Jit, MemRef, MemRefError, OwnedFunction, Program, Results,
+    Returned, ReturnedMemRef, Scalar, Signature,
+};
+pub use self::object::object_file;
+pub use self::target::{Target, TargetError, use_host_layout};
 
 /// A result whose error says why an op cannot be compiled. The caller adds the op and its place.
 type Lowered<T> = Result<T, String>;

@@ -77,16 +77,21 @@ pub(super) fn verify_on_parameter(ir: &Ir, op: Op, ty: Type, attribute: NamedAtt
     if !is_valid {
         return Err(op.error(ir, format_args!("needs `{name}` to have {wanted}")));
     }
-    let (suits, wanted): (fn(Type, &Context) -> bool, _) = match subject {
-        Subject::Any => return Ok(()),
-        Subject::Integer => (Type::is::<IntegerType>, "an integer"),
-        Subject::Pointer => (Type::is::<PointerType>, "a pointer"),
-    };
     // A type that is not yet lowered may still become the right one.
-    if !suits(ty, ir) && is_compatible_type(ty, ir) {
+    if !attribute_suits(ir, name, ty) && is_compatible_type(ty, ir) {
+        let wanted = if matches!(subject, Subject::Integer) { "an integer" } else { "a pointer" };
         return Err(op.error(ir, format_args!("has `{name}` on {}, which is not {wanted}", ty.display(ir))));
     }
     Ok(())
+}
+
+/// Whether an argument or a result of this type can have an attribute, such as `llvm.signext`.
+pub fn attribute_suits(context: &Context, name: &str, ty: Type) -> bool {
+    match rule(name) {
+        Some((_, Subject::Integer)) => ty.is::<IntegerType>(context),
+        Some((_, Subject::Pointer)) => ty.is::<PointerType>(context),
+        _ => true,
+    }
 }
 
 pub(super) fn verify_on_result(ir: &Ir, op: Op, ty: Type, attribute: NamedAttribute) -> Result<()> {

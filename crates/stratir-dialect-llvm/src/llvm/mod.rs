@@ -25,6 +25,7 @@ use stratir::prelude::*;
 
 pub use self::attributes::*;
 pub use self::constants::*;
+pub use self::dialect_attributes::attribute_suits;
 pub use self::enums::*;
 pub use self::inlining::needs_frame;
 pub use self::instructions::*;
@@ -34,6 +35,10 @@ pub use self::passes::*;
 pub use self::passthrough::passes_through;
 pub use self::symbols::*;
 pub use self::types::*;
+
+/// The attribute in which `lower_to_llvm` keeps the type that a function with memrefs had. Their descriptors alone do
+/// not say what its code takes for granted.
+pub const SOURCE_TYPE: &str = "source_type";
 
 /// The dialect, to pass to [`Context::register`].
 #[derive(Debug)]

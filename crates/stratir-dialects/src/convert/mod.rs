@@ -154,8 +154,9 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     module.ensure_valid(ir)?;
     refuse_kernels(ir, module)?;
-    let (job, rewriter) =
-        (Job { dialects: &[], options: Options::default(), mode: Mode::Full }, &mut Rewriter::new(ir));
+    let mut options = Options::default();
+    options.keeps_source_types = true;
+    let (job, rewriter) = (Job { dialects: &[], options, mode: Mode::Full }, &mut Rewriter::new(ir));
     job.prepare(rewriter, module)?.run(rewriter, module, job.mode)?;
     module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }

@@ -26,6 +26,8 @@ pub(super) struct Options {
     pub(super) reassociates_reductions: bool,
     /// Whether a vector in a memref of scalars is taken to be aligned as a vector.
     pub(super) uses_vector_alignment: bool,
+    /// No pass does this, so that its output stays MLIR's.
+    pub(super) keeps_source_types: bool,
 }
 
 /// Takes some of the options from a pipeline's text.

@@ -1,21 +1,23 @@
-//! Constants, and the members of aggregates and vectors.
+//! Constants, and the members of aggregates.
 
 use std::ops::Range;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::InstBuilder;
 use stratir::num::Int;
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{self, ArrayType};
 
-use super::{Held, Num, Parts, Translator, parts_of};
+use super::{Held, Lanes, Num, Parts, Translator};
 use crate::Lowered;
-use crate::data::{Writer, number};
+use crate::module::data::{Writer, number};
+use crate::spread::Field;
 
 impl Translator<'_, '_> {
     pub(super) fn constant_op(&mut self, op: llvm::ConstantOp) -> Lowered<()> {
         let (ir, value, result) = (self.ir, op.value(self.ir), op.res(self.ir));
         let spread = self.spread(result)?;
         if let ([field], &[ty]) = (&spread.fields[..], &spread.parts[..])
+            && !ty.is_vector()
             && let Some(bits) = number(value, field.width, ir).and_then(|bits| bits.to_u64())
         {
             return self.hold(op.into(), Held::Bits(ty, bits));
@@ -26,19 +28,38 @@ impl Translator<'_, '_> {
         let (mut bytes, addresses, mut parts) = (writer.bytes, writer.relocations, Parts::new());
         bytes.resize(size as usize, 0);
         for &field in &spread.fields {
-            for lane in 0..u64::from(field.lanes) {
+            let has_address = addresses.range(field.offset..).next().is_some();
+            if field.is_plain_simd() && !has_address {
+                let own = &bytes[field.offset as usize..][..(field.width * field.lanes / 8) as usize];
+                parts.extend(own.chunks(16).map(|chunk| self.constant_chunk(chunk, field)));
+                continue;
+            }
+            let lanes = (0..u64::from(field.lanes)).map(|lane| {
                 let start = 8 * field.offset + lane * u64::from(field.width);
                 if let Some(address) = addresses.get(&(start / 8)) {
-                    parts.push(self.symbol_address(address.symbol));
-                    continue;
+                    return Num::new(64, self.symbol_address(address.symbol));
                 }
                 let around = &bytes[(start / 8) as usize..(start + u64::from(field.width)).div_ceil(8) as usize];
                 let bits = Int::from_le_bytes(8 * around.len() as u32, around).lshr((start % 8) as u32);
                 let bits = self.constant(&bits.zext_or_trunc(field.width));
-                parts.extend(self.bits_as(bits, field).limbs);
-            }
+                self.bits_as(bits, field)
+            });
+            let lanes: Lanes = lanes.collect();
+            parts.extend(self.gather(&lanes, field));
         }
         self.set_result(op.into(), parts)
+    }
+
+    /// A splat stays one, since a shift needs to see that.
+    fn constant_chunk(&mut self, bytes: &[u8], field: Field) -> cranelift_codegen::ir::Value {
+        let (first, ty) = (&bytes[..field.width as usize / 8], field.part_type());
+        if bytes.chunks(first.len()).all(|lane| lane == first) {
+            return self.bits(ty, first.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+        }
+        let mut whole = bytes.to_vec();
+        whole.resize(16, 0);
+        let constant = self.cursor.func.dfg.constants.insert(whole.into());
+        self.cursor.ins().vconst(ty, constant)
     }
 
     /// Which parts of a value of type `ty` make up the member at `position`.
@@ -61,48 +82,16 @@ impl Translator<'_, '_> {
 
     pub(super) fn extract_value(&mut self, op: llvm::ExtractValueOp) -> Lowered<()> {
         let (ir, container) = (self.ir, op.container(self.ir));
-        let (parts, range) = (self.parts(container)?, self.member_parts(container.ty(ir), &op.position(ir))?);
-        self.set_result(op.into(), parts[range].iter().copied())
+        let range = self.member_parts(container.ty(ir), &op.position(ir))?;
+        let parts = self.some_parts(container, range)?;
+        self.set_result(op.into(), parts)
     }
 
     pub(super) fn insert_value(&mut self, op: llvm::InsertValueOp) -> Lowered<()> {
         let (ir, container) = (self.ir, op.container(self.ir));
-        let (mut parts, range) = (self.parts(container)?, self.member_parts(container.ty(ir), &op.position(ir))?);
-        parts[range].copy_from_slice(&self.parts(op.value(ir))?);
-        self.set_result(op.into(), parts)
-    }
-
-    /// `chosen` if `position` is `lane`, and otherwise `other`.
-    fn if_at(&mut self, position: Value, lane: usize, chosen: &Num, other: Num) -> Lowered<Num> {
-        if let Some(known) = self.known(position) {
-            return Ok(if known == lane as u64 { chosen.clone() } else { other });
-        }
-        let position = self.num(position)?;
-        let position = self.resize(&position, 64, false);
-        let is_here = self.compare_with(IntCC::Equal, &position, lane as u64);
-        Ok(self.select(is_here, chosen, &other))
-    }
-
-    pub(super) fn extract_element(&mut self, op: llvm::ExtractElementOp) -> Lowered<()> {
-        let (lanes, position) = (self.lanes(op.vector(self.ir))?, op.position(self.ir));
-        let found =
-            (1..lanes.len()).try_fold(lanes[0].clone(), |found, at| self.if_at(position, at, &lanes[at], found))?;
-        self.set_result(op.into(), found.limbs)
-    }
-
-    pub(super) fn insert_element(&mut self, op: llvm::InsertElementOp) -> Lowered<()> {
-        let (lanes, new, position) =
-            (self.lanes(op.vector(self.ir))?, self.num(op.value(self.ir))?, op.position(self.ir));
-        let lanes = lanes.into_iter().enumerate().map(|(at, old)| self.if_at(position, at, &new, old));
-        let parts = parts_of(lanes.collect::<Lowered<Vec<_>>>()?);
-        self.set_result(op.into(), parts)
-    }
-
-    pub(super) fn shuffle(&mut self, op: llvm::ShuffleVectorOp) -> Lowered<()> {
-        let mut lanes = self.lanes(op.first(self.ir))?;
-        lanes.extend(self.lanes(op.second(self.ir))?);
-        // A lane that the mask leaves out is poison, for which any lane will do.
-        let parts = parts_of(op.mask(self.ir).iter().map(|&at| lanes.get(at as usize).unwrap_or(&lanes[0]).clone()));
-        self.set_result(op.into(), parts)
+        let (range, member) = (self.member_parts(container.ty(ir), &op.position(ir))?, self.parts(op.value(ir))?);
+        let mut parts = self.take_parts(container, op.into())?;
+        parts[range].copy_from_slice(&member);
+        self.define(op.result_at(ir, 0), parts)
     }
 }

@@ -1,10 +1,10 @@
-//! Atomic accesses. All are sequentially consistent.
+//! Atomic accesses. All but some stores and fences are sequentially consistent.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode};
 use stratir::num::{FloatOp, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{self, AtomicBinOp};
+use stratir_dialect_llvm::llvm::{self, AtomicBinOp, AtomicOrdering};
 
 use super::intrinsics::Checked;
 use super::{Num, Translator};
@@ -16,7 +16,7 @@ const FLAGS: MemFlagsData = MemFlagsData::new();
 impl Translator<'_, '_> {
     fn atomic_field(&mut self, value: Value) -> Lowered<Field> {
         let field =
-            Some(self.computable(value)?).filter(|field| !field.is_vector && matches!(field.width, 8 | 16 | 32 | 64));
+            Some(self.field(value)?).filter(|field| !field.is_vector && matches!(field.width, 8 | 16 | 32 | 64));
         field.ok_or_else(|| "an atomic access must be to a scalar of 8, 16, 32 or 64 bits".into())
     }
 
@@ -31,7 +31,26 @@ impl Translator<'_, '_> {
         self.atomic_field(op.value(self.ir))?;
         let (value, address) = (self.num(op.value(self.ir))?, self.word(op.address(self.ir))?);
         let bits = self.float_bits(&value);
-        self.cursor.ins().atomic_store(FLAGS, bits.low(), address);
+        if self.is_free(op.ordering(self.ir)) {
+            self.access(address, true, |this, to| this.store_part(bits.low(), to));
+        } else {
+            self.cursor.ins().atomic_store(FLAGS, bits.low(), address);
+        }
+        Ok(())
+    }
+
+    /// Whether the processor keeps an ordering by itself, so that only the compiler must be held back.
+    fn is_free(&self, ordering: AtomicOrdering) -> bool {
+        matches!(ordering, AtomicOrdering::Unordered | AtomicOrdering::Monotonic)
+            || self.platform.orders_stores() && ordering != AtomicOrdering::SeqCst
+    }
+
+    pub(super) fn fence(&mut self, op: llvm::FenceOp) -> Lowered<()> {
+        if self.is_free(op.ordering(self.ir)) {
+            self.cursor.ins().sequence_point()
+        } else {
+            self.cursor.ins().fence()
+        };
         Ok(())
     }
 
@@ -50,8 +69,14 @@ impl Translator<'_, '_> {
         let (field, address, value) =
             (self.atomic_field(op.value(ir))?, self.word(op.address(ir))?, self.num(op.value(ir))?);
         let (ty, operation) = (container(field.width), op.operation(ir));
-        if operation == AtomicBinOp::Add {
-            let old = self.cursor.ins().atomic_rmw(ty, FLAGS, cl::AtomicRmwOp::Add, address, value.low());
+        let direct = match operation {
+            AtomicBinOp::Add => Some(cl::AtomicRmwOp::Add),
+            AtomicBinOp::Sub => Some(cl::AtomicRmwOp::Sub),
+            AtomicBinOp::Xchg => Some(cl::AtomicRmwOp::Xchg),
+            _ => None,
+        };
+        if let Some(direct) = direct.filter(|_| field.format().is_none()) {
+            let old = self.cursor.ins().atomic_rmw(ty, FLAGS, direct, address, value.low());
             return self.set_result(op.into(), [old]);
         }
         // Any other update is computed from the value last seen, and tried until no other thread came in between.
@@ -82,7 +107,7 @@ impl Translator<'_, '_> {
             AtomicBinOp::UdecWrap => {
                 let next = self.sub(old, &one);
                 // Zero wraps to the greatest integer, which like any other above `value` gives `value`.
-                return self.arithmetic(op, ScalarOp::Int(IntOp::UMin), &[next, value.clone()], field);
+                return self.arithmetic(op, ScalarOp::Int(IntOp::UMin), &[next, value.clone()], field, field);
             }
             AtomicBinOp::UsubCond => {
                 let (fits, less) = (self.compare(IntCC::UnsignedGreaterThanOrEqual, old, value), self.sub(old, value));
@@ -105,6 +130,6 @@ impl Translator<'_, '_> {
             AtomicBinOp::Fminimum => ScalarOp::Float(FloatOp::Minimum),
             _ => return Err(super::unsupported(self.ir, op)),
         };
-        self.arithmetic(op, operation, operands, field)
+        self.arithmetic(op, operation, operands, field, field)
     }
 }

@@ -1,342 +1,382 @@
-//! Entering and leaving a function, calls, and variadic arguments.
+//! Calls: of the module's functions, of the system's, and of stubs.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, Opcode, types};
+use std::rc::Rc;
+
+use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use stratir::builtin::{ArrayAttr, DictionaryAttr, TypeAttr};
+use smallvec::SmallVec;
+use stratir::builtin::{ArrayAttr, StringAttr};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{CallOp, CallingConvention, FuncOp, TailCallKind};
+use stratir_dialect_llvm::llvm::{self, CallOp, CallingConvention, FuncOp, FunctionType, InvokeOp, TailCallKind};
 
-use super::abi::{Carriers, FLOAT_REGISTERS, INTEGER_REGISTERS, Place, Taken, is_standard, result_carriers};
+use super::carriers::Attributes;
+use super::entry::HIDDEN_ADDRESS;
+use super::exceptions::Pad;
+use super::frame::STACK_ALIGNMENT;
 use super::memory::Access;
-use super::{Num, Parts, Target, Translator};
+use super::references::{ASSERTION_HOOK, RUNTIME, Referent};
+use super::{Held, Num, Parts, Translator};
 use crate::Lowered;
-use crate::data::number;
-use crate::image::RelocationKind;
-use crate::spread::{Class, Field};
+use crate::image::Output;
+use crate::spread::{Field, Spread};
+use crate::target::{Convention, Operand, Parameter, Passing, Place, Placed, Placer, Stub};
 
-/// The saved frame pointer and the return address lie between a frame and its arguments.
-const ARGUMENTS_OFFSET: u64 = 16;
+/// The lowering of `cf.assert` starts the name of its message so.
+const ASSERTION_PREFIX: &[u8] = b"stratir.assert.";
 
-/// Where the SSE registers start in a `va_list`'s register save area, and where they end.
-const SAVED_FLOATS: u64 = 8 * INTEGER_REGISTERS as u64;
-const SAVE_AREA_SIZE: u64 = SAVED_FLOATS + 16 * FLOAT_REGISTERS as u64;
+/// What `llvm.call` and `llvm.invoke` have in common.
+pub(super) struct Site {
+    pub(super) callee: Option<StringAttr>,
+    convention: CallingConvention,
+    variadic_type: Option<Type>,
+    attributes: Option<ArrayAttr>,
+    /// The callee, if it has no name, and then the arguments.
+    operand_count: usize,
+    is_supported: bool,
+}
 
-const VA_LIST_SIZE: u64 = 24;
+impl Site {
+    pub(super) fn of(ir: &Ir, op: Op) -> Option<Self> {
+        macro_rules! site {
+            ($call:ident, $may_return:expr) => {
+                Self {
+                    callee: $call.callee(ir),
+                    convention: $call.calling_convention(ir),
+                    variadic_type: $call.var_callee_type(ir),
+                    attributes: $call.arg_attrs(ir),
+                    operand_count: $call.callee_operands(ir).len(),
+                    is_supported: $may_return && $call.op_bundle_tags(ir).is_none_or(|tags| tags.items(ir).is_empty()),
+                }
+            };
+        }
+        match op.cast::<CallOp>(ir) {
+            Some(call) => Some(site!(call, call.tail_call_kind(ir) != TailCallKind::MustTail)),
+            None => op.cast::<InvokeOp>(ir).map(|invoke| site!(invoke, true)),
+        }
+    }
+}
 
-/// Whom a call goes to.
 enum Callee {
-    Direct(Target),
+    Direct(Referent),
     Indirect(cl::Value),
 }
 
-/// What a function keeps beside its values.
-#[derive(Default)]
-pub(super) struct Frame {
-    pub(super) size: u64,
-    pub(super) scratch: Option<cl::StackSlot>,
-    /// Holds the newest `alloca` that is on the heap.
-    pub(super) heap_allocas: Option<cl::StackSlot>,
-    /// Holds the pointer to a result in memory, which is also returned.
-    result_address: Option<cl::StackSlot>,
-    is_result_signed: bool,
-    /// The register save area, and what the named parameters take.
-    variadic: Option<(cl::StackSlot, Taken)>,
+struct Argument {
+    spread: Rc<Spread>,
+    parts: Parts,
+    passing: Passing,
+    is_signed: bool,
+    is_named: bool,
 }
 
-/// The attributes of one parameter or result, from a call and from its callee.
-#[derive(Clone, Copy)]
-struct Attributes([Option<DictionaryAttr>; 2]);
-
-impl Attributes {
-    fn new(ir: &Ir, lists: [Option<ArrayAttr>; 2], index: usize) -> Self {
-        Self(lists.map(|list| list?.items(ir).get(index)?.cast(ir)))
-    }
-
-    fn get(self, ir: &Ir, name: &str) -> Option<Attribute> {
-        self.0.into_iter().find_map(|all| all?.get(ir, name))
-    }
-}
-
-fn check_convention(convention: CallingConvention) -> Lowered<()> {
-    match convention {
-        CallingConvention::C | CallingConvention::Fast | CallingConvention::Cold => Ok(()),
-        _ => Err("its calling convention is not supported".into()),
-    }
-}
-
-fn signature(parameters: impl IntoIterator<Item = cl::Type>, results: &[cl::Type]) -> cl::Signature {
-    cl::Signature {
-        params: parameters.into_iter().map(AbiParam::new).collect(),
-        returns: results.iter().copied().map(AbiParam::new).collect(),
-        call_conv: CallConv::SystemV,
-    }
+struct Call {
+    callee: Callee,
+    convention: Convention,
+    is_variadic: bool,
+    /// The callee is sure to be our own code, which needs less of its caller than the convention promises.
+    is_ours: bool,
+    pad: Option<Pad>,
 }
 
 /// The operands of a call, sorted by where they go.
 #[derive(Default)]
-struct Arguments {
-    taken: Taken,
-    registers: Vec<cl::Value>,
-    stack: Vec<cl::Value>,
+struct Sorted {
+    places: SmallVec<[Place; 8]>,
+    registers: Parts,
+    words: Vec<Option<cl::Value>>,
+}
+
+pub(super) fn parameter(place: Option<Place>, ty: cl::Type) -> AbiParam {
+    match place {
+        Some(Place::ResultAddress) => AbiParam::special(ty, cl::ArgumentPurpose::StructReturn),
+        _ => AbiParam::new(ty),
+    }
 }
 
 impl Translator<'_, '_> {
-    /// Takes room on the stack for a `byval` argument, and gives its offset and size.
-    fn place_by_value(&mut self, attributes: Attributes, taken: &mut Taken) -> Lowered<Option<(u64, u64)>> {
+    /// `llvm.call`, or with a pad the call in `llvm.invoke`.
+    pub(super) fn call_op(&mut self, op: Op, pad: Option<Pad>) -> Lowered<()> {
         let ir = self.ir;
-        let Some(ty) = attributes.get(ir, "llvm.byval").and_then(|ty| ty.cast::<TypeAttr>(ir)) else { return Ok(None) };
-        let stated = attributes.get(ir, "llvm.align").and_then(|alignment| number(alignment, 64, ir)?.to_u64());
-        let alignment = stated.map_or_else(|| self.spreads.alignment(ty.value(ir)), Ok)?;
-        let size = self.spreads.size(ty.value(ir))?;
-        Ok(Some((taken.on_stack(size, alignment)?, size)))
-    }
-
-    fn stack_argument(&mut self, offset: u64) -> cl::Value {
-        let frame = self.cursor.ins().get_frame_pointer(types::I64);
-        self.offset(frame, ARGUMENTS_OFFSET + offset)
-    }
-
-    fn keep(&mut self, word: cl::Value) -> Lowered<cl::StackSlot> {
-        let slot = self.slot(8)?;
-        self.cursor.ins().stack_store(types::I64, word, slot, 0);
-        Ok(slot)
-    }
-
-    pub(super) fn enter(&mut self, function: FuncOp, block: Block, has_heap_allocas: bool) -> Lowered<()> {
-        let (ir, entry, ty) = (self.ir, self.new_block(), function.signature(self.ir));
-        check_convention(function.calling_convention(ir))?;
-        self.switch_to(entry);
-        let parameter = |this: &mut Self, ty| this.cursor.func.dfg.append_block_param(entry, ty);
-        let (mut taken, mut results) = (Taken::default(), Carriers::new());
-        if let Some(returned) = ty.returned(ir) {
-            match result_carriers(&*self.spreads.spread(returned)?)? {
-                Some(carriers) => results = carriers,
-                None => {
-                    let address = parameter(self, types::I64);
-                    (taken.integers, self.frame.result_address) = (1, Some(self.keep(address)?));
-                }
-            }
+        let site = Site::of(ir, op)
+            .filter(|site| site.is_supported)
+            .ok_or("`musttail` and operand bundles are not supported")?;
+        let mut operands = op.operands(ir).slice(0..site.operand_count);
+        let symbol = site.callee.map(|name| self.image.symbol(name)).transpose()?;
+        if self.report_assertion(op, symbol) {
+            return Ok(());
         }
-        let result_attributes = Attributes::new(ir, [function.res_attrs(ir), None], 0);
-        self.frame.is_result_signed = result_attributes.get(ir, "llvm.signext").is_some();
-        for (index, argument) in block.arguments(ir).enumerate() {
-            let (attributes, spread) =
-                (Attributes::new(ir, [function.arg_attrs(ir), None], index), self.spread(argument)?);
-            let mut carried = Parts::new();
-            if let Some((offset, _)) = self.place_by_value(attributes, &mut taken)? {
-                carried.push(self.stack_argument(offset));
-            } else {
-                for (ty, place) in taken.place(&spread)? {
-                    carried.push(match place {
-                        Place::Register => parameter(self, ty),
-                        Place::Stack(offset) => {
-                            let address = self.stack_argument(offset);
-                            self.load_part(ty, Access::new(address))
-                        }
-                    });
-                }
-            }
-            if attributes.get(ir, "llvm.sret").is_some() && ty.returned(ir).is_none() {
-                self.frame.result_address = carried.first().map(|&address| self.keep(address)).transpose()?;
-            }
-            let parts = self.unpack(&spread, carried)?;
-            self.define(argument, parts)?;
-        }
-        if ty.is_variadic(ir) {
-            // Any register that no named parameter takes may hold an argument. To read them, declare them too.
-            let area = self.slot(SAVE_AREA_SIZE)?;
-            let integers = (taken.integers..INTEGER_REGISTERS).map(|at| (types::I64, 8 * at));
-            let floats = (taken.floats..FLOAT_REGISTERS).map(|at| (types::I64X2, SAVED_FLOATS as usize + 16 * at));
-            for (ty, offset) in integers.chain(floats) {
-                let register = parameter(self, ty);
-                self.cursor.ins().stack_store(types::I64, register, area, offset as i32);
-            }
-            self.frame.variadic = Some((area, taken));
-        }
-        if has_heap_allocas {
-            let null = self.bits(types::I64, 0);
-            self.frame.heap_allocas = Some(self.keep(null)?);
-        }
-        // The convention wants the pointer to a result in memory given back.
-        results.extend(self.frame.result_address.map(|_| types::I64));
-        let parameters = self.cursor.func.dfg.block_params(entry).iter().map(|&value| self.type_of(value));
-        self.cursor.func.signature = signature(parameters, &results);
-        Ok(())
-    }
-
-    pub(super) fn return_op(&mut self, op: Op) -> Lowered<()> {
-        let address =
-            self.frame.result_address.map(|slot| self.cursor.ins().stack_load(types::I64, types::I64, slot, 0));
-        let mut carried = Parts::from_iter(address);
-        if let Some(value) = op.operands(self.ir).next() {
-            let (spread, parts) = (self.spread(value)?, self.parts(value)?);
-            match address {
-                Some(address) => self.store(&spread.fields, &parts, Access::new(address)),
-                None => carried = self.pack(&spread, &parts, self.frame.is_result_signed)?,
-            }
-        }
-        // Null marks the end of the list, so this frees every `alloca` that is on the heap.
-        let null = self.bits(types::I64, 0);
-        self.restore_stack(null);
-        self.cursor.ins().return_(&carried);
-        Ok(())
-    }
-
-    fn call(&mut self, callee: Callee, arguments: &[cl::Value], results: &[cl::Type]) -> Parts {
-        let signature = signature(arguments.iter().map(|&argument| self.type_of(argument)), results);
-        let signature = self.cursor.func.import_signature(signature);
-        let call = match callee {
-            Callee::Direct(target) => {
-                let data = cl::ExtFuncData { name: self.name(target), signature, colocated: true, patchable: false };
-                let function = self.cursor.func.import_function(data);
-                self.cursor.ins().call(function, arguments)
-            }
-            Callee::Indirect(address) => self.cursor.ins().call_indirect(signature, address, arguments),
+        let callee = match symbol {
+            Some(symbol) => Callee::Direct(Referent::Symbol(symbol)),
+            None => Callee::Indirect(self.word(operands.next().ok_or("it has no callee")?)?),
         };
-        self.cursor.func.dfg.inst_results(call).into()
+        let is_ours =
+            symbol.is_some_and(|symbol| self.image.is_final(symbol) && self.image.symbols[symbol].op.is::<FuncOp>(ir));
+        for ty in operands.types().chain(op.results(ir).types()).filter(|_| !is_ours) {
+            if let Some(reason) = self.unusual_passing(ty)? {
+                return Err(format!("{reason}, so it can call only an internal function, by name"));
+            }
+        }
+        let function = symbol.and_then(|symbol| self.image.symbols[symbol].op.cast::<FuncOp>(ir));
+        let lists = [site.attributes, function.and_then(|function| function.arg_attrs(ir))];
+        let variadic_type =
+            site.variadic_type.and_then(|ty| ty.cast::<FunctionType>(ir)).filter(|ty| ty.is_variadic(ir));
+        let (result, mut arguments) = (op.results(ir).next(), SmallVec::<[_; 4]>::new());
+        for (index, value) in operands.enumerate() {
+            let attributes = Attributes::new(ir, lists, index);
+            let mut passing = self.passing(value.ty(ir), attributes)?;
+            let has_address = arguments.iter().any(|earlier: &Argument| earlier.passing == Passing::ResultAddress);
+            if passing == Passing::ResultAddress && (result.is_some() || has_address) {
+                passing = Passing::Scalar;
+            }
+            let is_named = variadic_type.is_none_or(|ty| index < ty.parameters(ir).len());
+            let (spread, parts) = (self.spread(value)?, self.parts(value)?);
+            arguments.push(Argument { spread, parts, passing, is_signed: attributes.is_signed(ir), is_named });
+        }
+        let convention = self.platform.convention_for(site.convention)?.0;
+        let snapshot = self.take_snapshot(op)?;
+        if snapshot.is_some() && convention == Convention::Windows && arguments.len() == 2 {
+            // Given a frame, `longjmp` on Windows looks for it by a number that only LLVM's frames have.
+            arguments[1].parts.iter_mut().for_each(|part| *part = self.bits(self.type_of(*part), 0));
+        }
+        let returned = result
+            .map(|result| Ok::<_, String>((self.spread(result)?, self.spreads.size(result.ty(ir))?)))
+            .transpose()?;
+        let call = Call { callee, convention, is_variadic: variadic_type.is_some(), is_ours, pad };
+        let parts = self.call(call, &arguments, returned.as_ref().map(|(spread, size)| (&spread.fields[..], *size)))?;
+        snapshot.into_iter().for_each(|snapshot| self.restore(snapshot));
+        result.map_or(Ok(()), |result| self.define(result, parts))
     }
 
-    /// Calls a function of the C library. If it returns nothing, the result must not be used.
-    pub(super) fn call_helper(&mut self, name: &str, arguments: &[cl::Value], result: cl::Type) -> cl::Value {
-        self.call(Callee::Direct(Target::Helper(name.into())), arguments, &[result])[0]
+    /// In memory, the host hears of a failed `cf.assert` before its message is printed. Gives whether that is all that
+    /// the block does: a restricted module cannot print and abort by itself.
+    fn report_assertion(&mut self, call: Op, callee: Option<usize>) -> bool {
+        let (ir, symbols) = (self.ir, &self.image.symbols);
+        let Output::Memory { is_restricted } = self.image.output else { return false };
+        let first = call.operands(ir).next().filter(|_| callee.is_some_and(|callee| symbols[callee].name == b"puts"));
+        let Some(&Held::SymbolAddress(message)) = first.and_then(|first| self.values.get(&first)) else { return false };
+        let never_goes_on =
+            call.block(ir).and_then(|block| block.last_op(ir)).is_some_and(|last| last.is::<llvm::UnreachableOp>(ir));
+        if !never_goes_on || !symbols[message].name.starts_with(ASSERTION_PREFIX) || !symbols[message].is_local() {
+            return false;
+        }
+        self.references.assertions.push((message, call.location(ir)));
+        let arguments = [self.address(Referent::Helper(RUNTIME.into())), self.symbol_address(message)];
+        self.call_helper(ASSERTION_HOOK, &arguments, types::I64);
+        if is_restricted {
+            self.trap();
+            self.is_block_done = true;
+        }
+        is_restricted
     }
 
-    fn push_words(&mut self, arguments: &mut Arguments, offset: u64, words: impl IntoIterator<Item = cl::Value>) {
-        arguments.stack.resize_with(offset as usize / 8, || self.bits(types::I64, 0));
-        arguments.stack.extend(words);
+    /// `result` has the fields and the size of what is returned.
+    fn call(&mut self, mut call: Call, arguments: &[Argument], result: Option<(&[Field], u64)>) -> Lowered<Parts> {
+        let (convention, (fields, size)) = (call.convention, result.unwrap_or_default());
+        let (mut placer, mut sorted, results) =
+            (Placer::new(convention), Sorted::default(), convention.results(fields)?);
+        let memory = results.is_none().then(|| self.slot(size)).transpose()?;
+        if let Some(slot) = memory {
+            let address = self.slot_address(slot);
+            self.sort(&mut sorted, placer.place(HIDDEN_ADDRESS)?[0], address);
+        }
+        arguments.iter().try_for_each(|argument| self.pass(&call, &mut placer, &mut sorted, argument))?;
+        self.prepare_for_others(&mut call, &mut placer, &mut sorted)?;
+
+        let results = results.unwrap_or_default();
+        let is_beyond_windows = call.pad.is_some()
+            || !results.iter().all(|each| convention.reaches(each.place))
+            || call.is_variadic && sorted.places.iter().any(|place| matches!(place, Place::Float(_)));
+        let mut spelled = convention;
+        if convention == Convention::Windows && is_beyond_windows {
+            sorted.places.iter_mut().for_each(|place| *place = Convention::as_system_v(*place));
+            sorted.words.resize(sorted.words.len().max(convention.reserved_stack() as usize / 8), None);
+            spelled = Convention::SystemV;
+        }
+        let reached: SmallVec<[_; 4]> =
+            results.iter().filter(|each| spelled.reaches(each.place)).map(|each| each.ty).collect();
+        let (signature, operands) = self.operands(spelled, &sorted, &reached);
+        let reached = self.emit_call(call.callee, signature, &operands, call.pad);
+        if let Some(slot) = memory {
+            let from = self.slot_access(slot);
+            return Ok(self.load(fields, from));
+        }
+        let carried = self.all_results(spelled, &results, reached)?;
+        Ok(self.unpack(convention, fields, carried))
     }
 
-    fn pass(&mut self, arguments: &mut Arguments, value: Value, attributes: Attributes) -> Lowered<()> {
-        if let Some((offset, size)) = self.place_by_value(attributes, &mut arguments.taken)? {
-            let from = Access::new(self.word(value)?);
-            for at in (0..size).step_by(8) {
-                let piece = self.load_integer(8 * (size - at).min(8) as u32, from.at(at));
-                let word = self.widened(&piece);
-                self.push_words(arguments, offset + at, [word]);
+    fn sort(&mut self, sorted: &mut Sorted, placed: Placed, carried: cl::Value) {
+        match placed.place {
+            Place::Stack(offset) => self.put_on_stack(&mut sorted.words, offset, placed.size, carried),
+            register => {
+                sorted.places.push(register);
+                sorted.registers.push(carried);
+            }
+        }
+    }
+
+    fn pass(&mut self, call: &Call, placer: &mut Placer, sorted: &mut Sorted, argument: &Argument) -> Lowered<()> {
+        let Argument { ref spread, ref parts, passing, is_signed, is_named } = *argument;
+        let places = placer.place(Parameter { fields: &spread.fields, passing, is_named })?;
+        if let Passing::Copy { size, alignment } = passing {
+            match places[0] {
+                Placed { place: Place::Stack(offset), is_indirect: false, .. } => {
+                    for at in (0..size).step_by(8) {
+                        let piece = self.load_integer(8 * (size - at).min(8) as u32, Access::new(parts[0]).at(at));
+                        let word = self.widened(&piece);
+                        self.put_on_stack(&mut sorted.words, offset + at, 8, word);
+                    }
+                }
+                placed => {
+                    let copy = self.copy_to_frame(parts[0], size, alignment)?;
+                    self.sort(sorted, placed, copy);
+                }
             }
             return Ok(());
         }
-        let (spread, parts) = (self.spread(value)?, self.parts(value)?);
-        let places = arguments.taken.place(&spread)?;
-        let carried = self.pack(&spread, &parts, attributes.get(self.ir, "llvm.signext").is_some())?;
-        for ((_, place), carried) in places.into_iter().zip(carried) {
-            match place {
-                Place::Register => arguments.registers.push(carried),
-                Place::Stack(offset) => {
-                    let words = self.stack_words(carried)?;
-                    self.push_words(arguments, offset, words);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn call_op(&mut self, op: CallOp) -> Lowered<()> {
-        let (ir, mut operands) = (self.ir, op.callee_operands(self.ir));
-        check_convention(op.calling_convention(ir))?;
-        if op.tail_call_kind(ir) == TailCallKind::MustTail
-            || op.op_bundle_tags(ir).is_some_and(|tags| !tags.items(ir).is_empty())
+        for (placed, mut carried) in
+            places.into_iter().zip(self.pack(call.convention, &spread.fields, parts, is_signed))
         {
-            return Err("`musttail` and operand bundles are not supported".into());
-        }
-        let symbol = op.callee(ir).map(|name| self.image.symbol(name)).transpose()?;
-        let function = symbol.and_then(|symbol| self.image.symbols[symbol].op.cast::<FuncOp>(ir));
-        let mut callee = match symbol {
-            Some(symbol) => Callee::Direct(Target::Symbol(symbol, RelocationKind::Call)),
-            None => Callee::Indirect(self.word(operands.next().ok_or("it has no callee")?)?),
-        };
-        let is_import = symbol.is_some_and(|symbol| !self.image.symbols[symbol].is_defined);
-        for value in op.operands(ir).chain(op.results(ir)).filter(|_| is_import) {
-            if !is_standard(&*self.spread(value)?) {
-                return Err(format!("a {} cannot be exchanged with another module", value.ty(ir).display(ir)));
+            if placed.is_indirect {
+                let copy = self.room(16, STACK_ALIGNMENT)?;
+                self.store_part(std::mem::replace(&mut carried, copy), Access::new(copy));
+            }
+            self.sort(sorted, placed, carried);
+            // On Windows, a variadic callee may look for a float in either register of its position.
+            if let (Place::Float(position), true) =
+                (placed.place, call.is_variadic && call.convention == Convention::Windows)
+            {
+                let bits = self.reinterpret(carried, placed.ty.as_int());
+                self.sort(sorted, Placed { place: Place::Integer(position), ..placed }, bits);
             }
         }
+        Ok(())
+    }
 
-        let (mut arguments, spread) =
-            (Arguments::default(), op.result(ir).map(|result| self.spread(result)).transpose()?);
-        let (mut results, mut memory) = (Carriers::new(), None);
-        if let Some((result, spread)) = op.result(ir).zip(spread.as_deref()) {
-            match result_carriers(spread)? {
-                Some(carriers) => results = carriers,
-                None => {
-                    // It is too large for registers: the callee writes it where a hidden first argument points.
-                    let slot = self.slot(self.spreads.size(result.ty(ir))?)?;
-                    (arguments.taken.integers, memory) = (1, Some(slot));
-                    arguments.registers.push(self.slot_address(slot));
-                }
+    /// Cranelift can neither count the vector registers for a variadic callee, nor align the stack to more than 16
+    /// bytes. Where the callee may rely on that, a stub does it, and finds the callee in a last argument.
+    fn prepare_for_others(&mut self, call: &mut Call, placer: &mut Placer, sorted: &mut Sorted) -> Lowered<()> {
+        let (is_system_v, alignment) = (call.convention == Convention::SystemV, placer.alignment);
+        if call.is_ours || !(call.is_variadic && is_system_v || alignment > STACK_ALIGNMENT) {
+            return Ok(());
+        } else if !is_system_v {
+            return Err(format!("an argument on the stack can be aligned to {STACK_ALIGNMENT} bytes"));
+        }
+        let address = match &call.callee {
+            Callee::Indirect(address) => *address,
+            Callee::Direct(referent) => self.address(referent.clone()),
+        };
+        let offset = placer.on_stack(8, 8)?;
+        self.put_on_stack(&mut sorted.words, offset, 8, address);
+        let (callee, alignment) = (offset as u32, alignment as u32);
+        let stub = if placer.alignment > STACK_ALIGNMENT {
+            Stub::Realign { callee, alignment }
+        } else {
+            Stub::CountVectors { callee }
+        };
+        call.callee = Callee::Direct(Referent::Stub(stub));
+        Ok(())
+    }
+
+    fn operands(&mut self, convention: Convention, sorted: &Sorted, results: &[cl::Type]) -> (cl::Signature, Parts) {
+        let (mut signature, mut operands) = (cl::Signature::new(convention.cranelift()), Parts::new());
+        let words = sorted.words.get(convention.reserved_stack() as usize / 8..).unwrap_or_default();
+        let registers =
+            convention.arrange(&sorted.places, !words.is_empty()).into_iter().map(|operand| match operand {
+                Operand::Given(index) => (Some(sorted.places[index]), Ok(sorted.registers[index])),
+                Operand::Filler(ty) => (None, Err(ty)),
+            });
+        for (place, value) in registers.chain(words.iter().map(|word| (None, word.ok_or(types::I64)))) {
+            let value = value.unwrap_or_else(|ty| self.bits(ty, 0));
+            signature.params.push(parameter(place, self.type_of(value)));
+            operands.push(value);
+        }
+        signature.returns = results.iter().copied().map(AbiParam::new).collect();
+        (signature, operands)
+    }
+
+    /// Adds the results that Cranelift cannot reach to those that it can. This must directly follow the call.
+    fn all_results(&mut self, convention: Convention, results: &[Placed], reached: Parts) -> Lowered<Parts> {
+        if reached.len() == results.len() {
+            return Ok(reached);
+        }
+        let others = results.iter().enumerate().filter(|(_, each)| !convention.reaches(each.place));
+        let (stub, scratch) =
+            (Stub::StoreResults(others.map(|(index, each)| (index, each.place, each.ty)).collect()), self.scratch()?);
+        self.call_stub(stub, &[scratch], &[]);
+        let mut reached = reached.into_iter();
+        let all = (0..).zip(results).filter_map(|(index, each)| match convention.reaches(each.place) {
+            true => reached.next(),
+            false => Some(self.load_part(each.ty, Access::new(scratch).at(16 * index))),
+        });
+        Ok(all.collect())
+    }
+
+    fn emit_call(
+        &mut self,
+        callee: Callee,
+        signature: cl::Signature,
+        operands: &[cl::Value],
+        pad: Option<Pad>,
+    ) -> Parts {
+        let signature = self.cursor.func.import_signature(signature);
+        let callee = match callee {
+            Callee::Direct(referent) => {
+                let data =
+                    cl::ExtFuncData { name: self.name(referent, true), signature, colocated: true, patchable: false };
+                Ok(self.cursor.func.import_function(data))
             }
-        }
-        let lists = [op.arg_attrs(ir), function.and_then(|function| function.arg_attrs(ir))];
-        for (index, value) in operands.enumerate() {
-            self.pass(&mut arguments, value, Attributes::new(ir, lists, index))?;
-        }
-        // Our own variadic functions save every SSE register, and so do not read `%al`.
-        if op.var_callee_type(ir).is_some() && (is_import || symbol.is_none()) {
-            // Others may, and Cranelift cannot set it. So a thunk does, and finds the callee in a last argument.
-            let address = match callee {
-                Callee::Indirect(address) => Some(address),
-                Callee::Direct(_) => symbol.map(|symbol| self.symbol_address(symbol)),
+            Callee::Indirect(address) => Err(address),
+        };
+        let Some(pad) = pad else {
+            let call = match callee {
+                Ok(function) => self.cursor.ins().call(function, operands),
+                Err(address) => self.cursor.ins().call_indirect(signature, address, operands),
             };
-            let offset = arguments.taken.on_stack(8, 8)?;
-            self.push_words(&mut arguments, offset, address);
-            callee = Callee::Direct(Target::VariadicThunk(offset as u32));
-        }
-        if !arguments.stack.is_empty() {
-            // Cranelift puts a word on the stack only once no register is left.
-            let filler = self.bits(types::I64, 0);
-            arguments.registers.extend(std::iter::repeat_n(filler, INTEGER_REGISTERS - arguments.taken.integers));
-            arguments.registers.append(&mut arguments.stack);
-        }
-        let carried = self.call(callee, &arguments.registers, &results);
-        let Some(spread) = spread else { return Ok(()) };
-        let parts = match memory.map(|slot| self.slot_address(slot)) {
-            Some(address) => self.load(&spread.fields, Access::new(address)),
-            None => self.unpack(&spread, carried)?,
+            return self.cursor.func.dfg.inst_results(call).into();
         };
-        self.set_result(op.into(), parts)
-    }
-
-    /// Fills a `va_list`: the offsets of the next integer and float in the save area, the next argument on the stack,
-    /// and the save area.
-    pub(super) fn start_variadic_arguments(&mut self, op: Op) -> Lowered<()> {
-        let (area, taken) = self.frame.variadic.ok_or("its function is not variadic")?;
-        let list = Access::new(self.word(op.operand(self.ir, 0))?);
-        let offsets =
-            self.bits(types::I64, (8 * taken.integers as u64) | (SAVED_FLOATS + 16 * taken.floats as u64) << 32);
-        for (at, word) in [(0, offsets), (8, self.stack_argument(taken.stack)), (16, self.slot_address(area))] {
-            self.store_part(word, list.at(at));
-        }
-        Ok(())
-    }
-
-    pub(super) fn copy_variadic_arguments(&mut self, op: Op) -> Lowered<()> {
-        let (to, from) = (self.word(op.operand(self.ir, 0))?, self.word(op.operand(self.ir, 1))?);
-        self.copy(Access::new(to), Access::new(from), VA_LIST_SIZE);
-        Ok(())
-    }
-
-    pub(super) fn next_variadic_argument(&mut self, op: Op) -> Lowered<()> {
-        let (result, list) = (op.result_at(self.ir, 0), Access::new(self.word(op.operand(self.ir, 0))?));
-        let field = self.spreads.field(result.ty(self.ir))?;
-        let (counter, step, end) = match field {
-            Field { class: Class::Integer, width: ..=64, is_vector: false, .. } => (list, 8u64, SAVED_FLOATS),
-            Field { class: Class::Float, is_vector: false, .. } => (list.at(4), 16, SAVE_AREA_SIZE),
-            _ => return Err("it can read only a pointer, an integer of at most 64 bits, an f32 or an f64".into()),
+        let (table, after) = self.exception_table(signature, pad);
+        match callee {
+            Ok(function) => self.cursor.ins().try_call(function, operands, table),
+            Err(address) => self.cursor.ins().try_call_indirect(address, operands, table),
         };
-        // The argument is in the save area while its counter is below `end`, and on the stack from then on. Both
-        // cases are computed and one is selected, which needs no branch.
-        let used = Num::new(32, self.load_part(types::I32, counter));
-        let [on_stack, area] = [8, 16].map(|at| self.load_part(types::I64, list.at(at)));
-        let (is_saved, offset) = (self.compare_with(IntCC::UnsignedLessThan, &used, end), self.widened(&used));
-        let (saved, more_used) =
-            (self.cursor.ins().iadd(area, offset), self.with_immediate(Opcode::Iadd, used.low(), step));
-        let further = self.offset(on_stack, 8);
-        let [address, used, on_stack] = [(saved, on_stack), (more_used, used.low()), (on_stack, further)]
-            .map(|(if_saved, otherwise)| self.cursor.ins().select(is_saved, if_saved, otherwise));
-        self.store_part(used, counter);
-        self.store_part(on_stack, list.at(8));
-        let parts = self.load(&[field], Access::new(address));
-        self.set_result(op, parts)
+        self.switch_to(after);
+        self.cursor.func.dfg.block_params(after).into()
+    }
+
+    fn call_plainly(
+        &mut self,
+        referent: Referent,
+        call_conv: CallConv,
+        arguments: &[cl::Value],
+        results: &[cl::Type],
+    ) -> Parts {
+        let params = arguments.iter().map(|&argument| AbiParam::new(self.type_of(argument))).collect();
+        let signature =
+            cl::Signature { params, returns: results.iter().copied().map(AbiParam::new).collect(), call_conv };
+        self.emit_call(Callee::Direct(referent), signature, arguments, None)
+    }
+
+    pub(super) fn call_stub(&mut self, stub: Stub, arguments: &[cl::Value], results: &[cl::Type]) -> Parts {
+        self.call_plainly(Referent::Stub(stub), CallConv::SystemV, arguments, results)
+    }
+
+    /// Calls a function of the system's on a few words, `f32` or `f64`. If it returns nothing, the result must not be used.
+    pub(super) fn call_helper(&mut self, name: &str, arguments: &[cl::Value], result: cl::Type) -> cl::Value {
+        self.call_plainly(Referent::Helper(name.into()), self.platform.convention().cranelift(), arguments, &[result])
+            [0]
+    }
+
+    /// Calls a function of the system's on scalars of any type.
+    pub(super) fn call_library(&mut self, name: String, arguments: &[(Field, &Num)], result: Field) -> Lowered<Num> {
+        let arguments = arguments.iter().map(|&(field, value)| Argument {
+            spread: Rc::new(Spread::of(field)),
+            parts: value.limbs.clone(),
+            passing: Passing::Scalar,
+            is_signed: false,
+            is_named: true,
+        });
+        let (callee, convention) = (Callee::Direct(Referent::Helper(name)), self.platform.convention());
+        let call = Call { callee, convention, is_variadic: false, is_ours: false, pad: None };
+        Ok(Num { width: result.width, limbs: self.call(call, &arguments.collect::<Vec<_>>(), Some((&[result], 16)))? })
     }
 }

@@ -1,13 +1,13 @@
 //! Branches.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
+use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{BlockTagOp, SwitchOp};
+use stratir_dialect_llvm::llvm::{BlockTagOp, CondBrOp, SwitchOp};
 
 use super::{Num, Parts, Translator, block_arguments, unsupported};
 use crate::Lowered;
-use crate::data::block_number;
+use crate::module::data::block_number;
 
 /// A block, and the values passed to it.
 type Edge = (cl::Block, Parts);
@@ -18,16 +18,24 @@ const MAX_CHAIN: usize = 3;
 /// A jump table has at most this many entries for each case.
 const MAX_SPARSENESS: u64 = 8;
 
+/// A successor that is this many times less likely than the other is moved out of the way.
+const RARENESS: u64 = 1000;
+
 impl Translator<'_, '_> {
+    pub(super) fn edge(&mut self, block: Block, values: impl IntoIterator<Item = Value>) -> Lowered<Edge> {
+        let mut parts = Parts::new();
+        for value in values {
+            parts.extend(self.parts(value)?);
+        }
+        Ok((self.block(block)?, parts))
+    }
+
     fn edges(&mut self, op: Op) -> Lowered<Vec<Edge>> {
         let ir = self.ir;
         let passed = op.interface::<AnyBranch>(ir).ok_or_else(|| unsupported(ir, op))?.successor_values(ir);
-        let edge = |(block, values): (Block, Vec<Value>)| {
-            let mut parts = Parts::new();
-            for value in values {
-                parts.extend(self.parts(value)?);
-            }
-            Ok((self.block(block)?, parts))
+        let edge = |(block, values): (Block, Vec<Value>)| match self.edge(block, values)? {
+            (block, parts) if self.cursor.func.dfg.num_block_params(block) == parts.len() => Ok((block, parts)),
+            _ => Err("it branches to a landing pad".into()),
         };
         op.successors(ir).zip(passed).map(edge).collect()
     }
@@ -56,11 +64,23 @@ impl Translator<'_, '_> {
             [(block, parts)] => self.cursor.ins().jump(*block, &block_arguments(parts)),
             [yes, no] => {
                 let condition = self.word(op.operand(self.ir, 0))?;
+                self.mark_rare_successor(op, [yes.0, no.0]);
                 self.cursor.ins().brif(condition, yes.0, &block_arguments(&yes.1), no.0, &block_arguments(&no.1))
             }
             _ => return Err(unsupported(self.ir, op)),
         };
         Ok(())
+    }
+
+    fn mark_rare_successor(&mut self, op: Op, blocks: [cl::Block; 2]) {
+        let weights = op.cast::<CondBrOp>(self.ir).and_then(|branch| branch.branch_weights(self.ir));
+        let Some(&[yes, no]) = weights.as_deref() else { return };
+        for (index, (own, other)) in [(yes, no), (no, yes)].into_iter().enumerate() {
+            let is_rare = u64::from(own.cast_unsigned()) * RARENESS < u64::from(other.cast_unsigned());
+            if is_rare && op.successor(self.ir, index).single_use(self.ir).is_some() {
+                self.cursor.func.layout.set_cold(blocks[index]);
+            }
+        }
     }
 
     pub(super) fn trap(&mut self) {
@@ -72,8 +92,8 @@ impl Translator<'_, '_> {
         let cases = op.cases(self.ir).map(|case| case.sext_or_trunc(value.width)).zip(blocks[1..].iter().copied());
         if value.width <= 64 {
             let cases = cases.filter_map(|(case, block)| Some((case.to_u64()?, block))).collect();
-            let word = self.widened(&value);
-            self.switch(word, cases, blocks[0]);
+            let value = self.resize(&value, if value.width <= 32 { 32 } else { 64 }, false);
+            self.switch(&value, cases, blocks[0]);
             return Ok(());
         }
         for (case, block) in cases {
@@ -92,7 +112,9 @@ impl Translator<'_, '_> {
             successor.ops_of::<BlockTagOp>(ir).map(move |tag| (block_number(tag.tag(ir), ir), block))
         });
         let nowhere = self.new_block();
-        self.switch(address, cases.collect(), nowhere);
+        // Any other address is undefined behaviour, so its low bits are enough.
+        let number = self.resize(&Num::new(64, address), 32, false);
+        self.switch(&number, cases.collect(), nowhere);
         self.switch_to(nowhere);
         self.trap();
         Ok(())
@@ -104,10 +126,10 @@ impl Translator<'_, '_> {
         self.switch_to(rest);
     }
 
-    fn switch(&mut self, word: cl::Value, mut cases: Vec<(u64, cl::Block)>, default: cl::Block) {
+    fn switch(&mut self, value: &Num, mut cases: Vec<(u64, cl::Block)>, default: cl::Block) {
         cases.sort_by_key(|case| case.0);
         cases.dedup_by_key(|case| case.0);
-        self.search(&Num::new(64, word), &cases, default);
+        self.search(value, &cases, default);
     }
 
     /// Halves the sorted cases until they are few, or dense enough for a table.
@@ -129,17 +151,19 @@ impl Translator<'_, '_> {
             self.switch_to(upper);
             return self.search(value, high, default);
         }
-        // Below `first` the difference wraps, so one comparison checks both ends. It comes before the index is cut
-        // to the 32 bits that a table takes.
-        let index = self.with_immediate(Opcode::Isub, value.low(), first);
-        let is_outside = self.compare_with(IntCC::UnsignedGreaterThan, &Num::new(64, index), span);
-        self.leave_if(is_outside, default);
+        // Below `first` the difference wraps, so one comparison checks both ends. A table makes its own, of 32 bits.
+        let mut index = Num::new(value.width, self.with_immediate(Opcode::Isub, value.low(), first));
+        if value.width > 32 {
+            let is_outside = self.compare_with(IntCC::UnsignedGreaterThan, &index, span);
+            self.leave_if(is_outside, default);
+            index = self.resize(&index, 32, false);
+        }
         let mut blocks = vec![default; span as usize + 1];
         cases.iter().for_each(|&(case, block)| blocks[(case - first) as usize] = block);
         let dfg = &mut self.cursor.func.dfg;
         let entries: Vec<_> = blocks.into_iter().map(|block| dfg.block_call(block, &[])).collect();
         let table = cl::JumpTableData::new(dfg.block_call(default, &[]), &entries);
-        let (table, index) = (self.cursor.func.create_jump_table(table), self.cursor.ins().ireduce(types::I32, index));
-        self.cursor.ins().br_table(index, table);
+        let table = self.cursor.func.create_jump_table(table);
+        self.cursor.ins().br_table(index.low(), table);
     }
 }

@@ -1,196 +1,334 @@
-//! Floats: comparisons, conversions, and the functions of libm.
+//! Arithmetic on floats: as instructions where there are any, and otherwise by libm.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode, types};
-use stratir::num::FloatComparison;
+use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
+use stratir::num::{Float, FloatComparison, FloatFormat, FloatOp};
 
-use super::{Num, Translator};
+use super::soft_float::is_small;
+use super::{Num, Parts, Translator};
 use crate::Lowered;
 use crate::spread::{Class, Field, container};
+use crate::target::Extended;
 
 /// An intrinsic that works lane by lane, and whose first operand is a float.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum FloatIntrinsic {
     Magnitude,
     SquareRoot,
     CopySign,
+    /// It may round once or twice.
     MultiplyAdd,
+    FusedMultiplyAdd,
     IntegerPower,
     /// Times a power of two.
     Scale,
+    /// To a whole number, as this instruction or libm's function of this name does.
+    Round(Opcode, &'static str),
+    RoundAway,
+    /// To a whole number, in the rounding mode that is in force.
+    RoundByMode,
     /// The function of this name, for a `double`.
     Libm(&'static str),
     /// A function that gives a 64-bit integer.
     LibmToInteger(&'static str),
 }
 
-/// The bits that an `f64` stores of its significand.
-const FRACTION_BITS: u32 = 52;
-/// An `f64` is its significand, as an integer, times two to the power of its exponent field less this.
-const INTEGER_BIAS: u32 = 1023 + FRACTION_BITS;
+fn format_of(ty: cl::Type) -> FloatFormat {
+    if ty.lane_bits() == 32 { FloatFormat::F32 } else { FloatFormat::F64 }
+}
 
+/// What follows takes `f32` and `f64`, as scalars or in chunks.
 impl Translator<'_, '_> {
-    /// A lane as an integer.
-    pub(super) fn float_bits(&mut self, a: &Num) -> Num {
-        if !self.type_of(a.low()).is_float() {
-            return a.clone();
-        }
-        Num::new(a.width, self.cursor.ins().bitcast(container(a.width), MemFlagsData::new(), a.low()))
+    pub(super) fn float_constant(&mut self, ty: cl::Type, value: f64) -> cl::Value {
+        self.bits(ty, Float::from_f64(format_of(ty), value).bits() as u64)
     }
 
-    /// An integer as a lane of `field`.
-    pub(super) fn bits_as(&mut self, a: Num, field: Field) -> Num {
-        if field.class != Class::Float {
-            return a;
-        }
-        Num::new(a.width, self.cursor.ins().bitcast(field.part_type(), MemFlagsData::new(), a.low()))
-    }
-
-    pub(super) fn compare_floats(&mut self, comparison: FloatComparison, a: &Num, b: &Num) -> cl::Value {
-        let condition = match comparison {
-            FloatComparison::Oeq => FloatCC::Equal,
-            FloatComparison::Ogt => FloatCC::GreaterThan,
-            FloatComparison::Oge => FloatCC::GreaterThanOrEqual,
-            FloatComparison::Olt => FloatCC::LessThan,
-            FloatComparison::Ole => FloatCC::LessThanOrEqual,
-            FloatComparison::One => FloatCC::OrderedNotEqual,
-            FloatComparison::Ord => FloatCC::Ordered,
-            FloatComparison::Ueq => FloatCC::UnorderedOrEqual,
-            FloatComparison::Ugt => FloatCC::UnorderedOrGreaterThan,
-            FloatComparison::Uge => FloatCC::UnorderedOrGreaterThanOrEqual,
-            FloatComparison::Ult => FloatCC::UnorderedOrLessThan,
-            FloatComparison::Ule => FloatCC::UnorderedOrLessThanOrEqual,
-            FloatComparison::Une => FloatCC::NotEqual,
-            FloatComparison::Uno => FloatCC::Unordered,
-            _ => return self.bits(types::I8, (comparison == FloatComparison::True).into()),
+    pub(super) fn compare_natively(&mut self, comparison: FloatComparison, a: cl::Value, b: cl::Value) -> cl::Value {
+        use cranelift_codegen::ir::condcodes::CondCode;
+        let ty = self.type_of(a);
+        let truth = if ty.is_vector() { ty.as_int() } else { types::I8 };
+        let yes = if ty.is_vector() { u64::MAX >> (64 - ty.lane_bits()) } else { 1 };
+        let (condition, is_negated) = match comparison {
+            FloatComparison::Oeq => (FloatCC::Equal, false),
+            FloatComparison::Ogt => (FloatCC::GreaterThan, false),
+            FloatComparison::Oge => (FloatCC::GreaterThanOrEqual, false),
+            FloatComparison::Olt => (FloatCC::LessThan, false),
+            FloatComparison::Ole => (FloatCC::LessThanOrEqual, false),
+            FloatComparison::One => (FloatCC::OrderedNotEqual, false),
+            FloatComparison::Ord => (FloatCC::Ordered, false),
+            FloatComparison::Une => (FloatCC::NotEqual, false),
+            FloatComparison::Uno => (FloatCC::Unordered, false),
+            FloatComparison::Ueq => (FloatCC::OrderedNotEqual, true),
+            FloatComparison::Ugt => (FloatCC::LessThanOrEqual, true),
+            FloatComparison::Uge => (FloatCC::LessThan, true),
+            FloatComparison::Ult => (FloatCC::GreaterThanOrEqual, true),
+            FloatComparison::Ule => (FloatCC::GreaterThan, true),
+            _ => return self.bits(truth, if comparison == FloatComparison::True { yes } else { 0 }),
         };
-        self.cursor.ins().fcmp(condition, a.low(), b.low())
-    }
-
-    /// Calls the libm function for the format of the first argument.
-    pub(super) fn libm(&mut self, name: &str, arguments: &[cl::Value], result: cl::Type) -> cl::Value {
-        let suffix = if self.type_of(arguments[0]) == types::F32 { "f" } else { "" };
-        self.call_helper(&format!("{name}{suffix}"), arguments, result)
-    }
-
-    pub(super) fn int_to_float(&mut self, a: &Num, ty: cl::Type, is_signed: bool) -> cl::Value {
-        if a.width <= 64 {
-            let word = self.resize(a, 64, is_signed).low();
-            let builder = self.cursor.ins();
-            // The signed conversion is one instruction, and is right whenever the top bit is clear.
-            return if is_signed || a.width < 64 {
-                builder.fcvt_from_sint(ty, word)
-            } else {
-                builder.fcvt_from_uint(ty, word)
-            };
+        if self.features.compares_unordered && !ty.is_vector() {
+            return self.cursor.ins().fcmp(if is_negated { condition.complement() } else { condition }, a, b);
         }
-        let is_negative = if is_signed { self.is_negative(a) } else { self.bits(types::I8, 0) };
-        let magnitude = self.negate_if(is_negative, a);
-        // The highest 64 bits round as the whole does, if their last one records whether any below them is set.
-        let zeros = self.count_zeros(&magnitude, true);
-        let raised = self.shift(Opcode::Ishl, &magnitude, zeros);
-        let (high, low) =
-            (self.shift_by(Opcode::Ushr, &raised, a.width - 64), self.resize(&raised, a.width - 64, false));
-        let is_inexact = self.compare_with(IntCC::NotEqual, &low, 0);
-        let sticky = self.cursor.ins().uextend(types::I64, is_inexact);
-        let high = self.cursor.ins().bor(high.low(), sticky);
-        let (rounded, dropped) =
-            (self.cursor.ins().fcvt_from_uint(ty, high), self.bits(types::I64, (a.width - 64).into()));
-        let exponent = self.cursor.ins().isub(dropped, zeros);
-        let scaled = self.libm("ldexp", &[rounded, exponent], ty);
-        let negated = self.cursor.ins().fneg(scaled);
-        self.cursor.ins().select(is_negative, negated, scaled)
+        let holds = if condition == FloatCC::OrderedNotEqual {
+            let [less, greater] = [(a, b), (b, a)].map(|(a, b)| self.cursor.ins().fcmp(FloatCC::LessThan, a, b));
+            self.cursor.ins().bor(less, greater)
+        } else {
+            self.cursor.ins().fcmp(condition, a, b)
+        };
+        if is_negated { self.with_immediate(Opcode::Bxor, holds, yes) } else { holds }
     }
 
-    /// A float that is out of range gives poison, so it must not trap.
-    pub(super) fn float_to_int(&mut self, a: &Num, width: u32, is_signed: bool) -> Num {
-        if width <= 64 {
-            let builder = self.cursor.ins();
-            let word = match is_signed || width < 64 {
-                true => builder.fcvt_to_sint_sat(types::I64, a.low()),
-                false => builder.fcvt_to_uint_sat(types::I64, a.low()),
-            };
-            return self.resize(&Num::new(64, word), width, false);
-        }
-        // Cranelift converts to 64 bits at most. A larger float is a whole number: its significand, shifted left.
-        let double = if a.width == 32 { self.cursor.ins().fpromote(types::F64, a.low()) } else { a.low() };
-        let bits = self.float_bits(&Num::new(64, double));
-        let exponent = self.with_immediate(Opcode::Ushr, bits.low(), FRACTION_BITS);
-        let exponent = self.with_immediate(Opcode::Band, exponent, 0x7ffu32);
-        let significand = self.with_immediate(Opcode::Band, bits.low(), (1u64 << FRACTION_BITS) - 1);
-        let significand = self.with_immediate(Opcode::Bor, significand, 1u64 << FRACTION_BITS);
-        let (significand, amount) = (
-            self.resize(&Num::new(64, significand), width, false),
-            self.with_immediate(Opcode::Isub, exponent, INTEGER_BIAS),
-        );
-        let (large, is_negative) = (self.shift(Opcode::Ishl, &significand, amount), self.is_negative(&bits));
-        // A float that needs no such shift fits in 64 bits.
-        let (large, small) = (self.negate_if(is_negative, &large), self.float_to_int(a, 64, true));
-        let (small, is_small) = (self.resize(&small, width, true), self.is_negative(&Num::new(64, amount)));
-        self.select(is_small, &small, &large)
-    }
-
-    /// Whether a float is in one of the classes of `llvm.intr.is.fpclass`'s mask.
-    pub(super) fn is_in_classes(&mut self, a: &Num, mask: u32) -> cl::Value {
-        let (sign, least_normal) = (1u64 << (a.width - 1), 1u64 << if a.width == 32 { 23 } else { 52 });
-        let (infinity, bits) = (sign - least_normal, self.float_bits(a));
-        let quiet = infinity + least_normal / 2;
-        // The first and last magnitude of each class, and its bits in the mask when positive and when negative.
-        let classes = [
-            (infinity + 1, quiet - 1, 0, 0),
-            (quiet, sign - 1, 1, 1),
-            (infinity, infinity, 9, 2),
-            (least_normal, infinity - 1, 8, 3),
-            (1, least_normal - 1, 7, 4),
-            (0, 0, 6, 5),
-        ];
-        let mut result = self.bits(types::I8, 0);
-        for (first, last, positive, negative) in classes {
-            for (_, sign) in [(positive, 0), (negative, sign)].into_iter().filter(|(bit, _)| mask >> bit & 1 == 1) {
-                let distance = Num::new(a.width, self.with_immediate(Opcode::Isub, bits.low(), sign + first));
-                let is_inside = self.compare_with(IntCC::UnsignedLessThanOrEqual, &distance, last - first);
-                result = self.cursor.ins().bor(result, is_inside);
+    pub(super) fn native_arithmetic(&mut self, operation: FloatOp, a: cl::Value, b: cl::Value) -> Option<cl::Value> {
+        let opcode = match operation {
+            FloatOp::Add => Opcode::Fadd,
+            FloatOp::Sub => Opcode::Fsub,
+            FloatOp::Mul => Opcode::Fmul,
+            FloatOp::Div => Opcode::Fdiv,
+            FloatOp::Minimum => Opcode::Fmin,
+            FloatOp::Maximum => Opcode::Fmax,
+            FloatOp::MinNum | FloatOp::MaxNum => {
+                // No comparison with a NaN holds, so the first choice already passes over one in `b`.
+                let (less, greater) = if operation == FloatOp::MinNum { (b, a) } else { (a, b) };
+                let (is_second, is_nan) = (
+                    self.cursor.ins().fcmp(FloatCC::LessThan, less, greater),
+                    self.cursor.ins().fcmp(FloatCC::Unordered, a, a),
+                );
+                let chosen = self.choose(is_second, b, a);
+                return Some(self.choose(is_nan, b, chosen));
             }
-        }
-        result
+            _ => return None,
+        };
+        Some(self.binary(opcode, a, b))
     }
 
-    /// One lane of an intrinsic, or `None` if it has the wrong operands.
-    pub(super) fn float_intrinsic(
-        &mut self,
-        intrinsic: FloatIntrinsic,
-        operands: &[Num],
-        width: u32,
-    ) -> Lowered<Option<Num>> {
+    fn copy_sign_natively(&mut self, a: cl::Value, sign: cl::Value) -> cl::Value {
+        let ty = self.type_of(a);
+        if !ty.is_vector() {
+            return self.cursor.ins().fcopysign(a, sign);
+        }
+        let sign_bit = self.float_constant(ty, -0.0);
+        self.cursor.ins().bitselect(sign_bit, sign, a)
+    }
+
+    pub(super) fn native_intrinsic(&mut self, intrinsic: FloatIntrinsic, operands: &[cl::Value]) -> Option<cl::Value> {
         use FloatIntrinsic::*;
-        let values: Vec<_> = operands.iter().map(Num::low).collect();
-        let ty = self.type_of(values[0]);
-        let result = match (intrinsic, &values[..]) {
+        let ty = self.type_of(operands[0]);
+        // A function that was compiled for a processor without the instruction keeps the results that it has there.
+        let may_fuse = |this: &Self| {
+            this.features.fuses_multiply_add
+                && (!this.platform.has_optional_fma() || this.has_feature("+fma") != Some(false))
+        };
+        Some(match (intrinsic, operands) {
+            _ if operands.iter().any(|&operand| self.type_of(operand) != ty) => return None,
             (Magnitude, &[a]) => self.cursor.ins().fabs(a),
             (SquareRoot, &[a]) => self.cursor.ins().sqrt(a),
-            (CopySign, &[a, b]) => self.cursor.ins().fcopysign(a, b),
+            (CopySign, &[a, b]) => self.copy_sign_natively(a, b),
+            (FusedMultiplyAdd, &[a, b, c]) if self.features.fuses_multiply_add => self.cursor.ins().fma(a, b, c),
+            (MultiplyAdd, &[a, b, c]) if may_fuse(self) => self.cursor.ins().fma(a, b, c),
             (MultiplyAdd, &[a, b, c]) => {
                 let product = self.cursor.ins().fmul(a, b);
                 self.cursor.ins().fadd(product, c)
             }
-            (IntegerPower | Scale, &[a, _]) => {
-                if operands[1].width > 32 {
-                    return Err("its exponent can have at most 32 bits".into());
-                }
-                let arguments = [a, self.resize(&operands[1], 32, true).low()];
-                match (intrinsic, ty) {
-                    (Scale, _) => self.libm("ldexp", &arguments, ty),
-                    (_, types::F32) => self.call_helper("__powisf2", &arguments, ty),
-                    _ => self.call_helper("__powidf2", &arguments, ty),
-                }
+            (Round(opcode, _), &[a]) if self.features.rounds => self.unary(opcode, ty, a),
+            (RoundAway, &[a]) if self.features.rounds => {
+                // A whole half would carry the float just below it up to one.
+                let nearly_half = self.bits(ty, Float::from_f64(format_of(ty), 0.5).bits() as u64 - 1);
+                let nearly_half = self.copy_sign_natively(nearly_half, a);
+                let sum = self.cursor.ins().fadd(a, nearly_half);
+                self.cursor.ins().trunc(sum)
+            }
+            (RoundByMode, &[a]) => {
+                // From this size on every float is whole, so adding it rounds the fraction away.
+                let whole = self.float_constant(ty, f64::from(format_of(ty).precision() - 1).exp2());
+                let (shift, magnitude) = (self.copy_sign_natively(whole, a), self.cursor.ins().fabs(a));
+                let sum = self.cursor.ins().fadd(a, shift);
+                let rounded = self.cursor.ins().fsub(sum, shift);
+                let (rounded, has_fraction) =
+                    (self.copy_sign_natively(rounded, a), self.cursor.ins().fcmp(FloatCC::LessThan, magnitude, whole));
+                self.choose(has_fraction, rounded, a)
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// What follows takes one lane, of any format.
+impl Translator<'_, '_> {
+    /// A lane as an integer.
+    pub(super) fn float_bits(&mut self, a: &Num) -> Num {
+        if self.type_of(a.low()).is_float() {
+            Num::new(a.width, self.reinterpret(a.low(), container(a.width)))
+        } else {
+            a.clone()
+        }
+    }
+
+    /// An integer as a lane of `field`.
+    pub(super) fn bits_as(&mut self, a: Num, field: Field) -> Num {
+        if field.class == Class::Float { Num::new(a.width, self.reinterpret(a.low(), field.lane_type())) } else { a }
+    }
+
+    pub(super) fn float_of(&mut self, value: Float) -> Num {
+        let bits = self.constant(&stratir::num::Int::from_u128(value.format().width(), value.bits()));
+        self.bits_as(bits, Field::float(value.format()))
+    }
+
+    pub(super) fn compare_floats(
+        &mut self,
+        comparison: FloatComparison,
+        a: &Num,
+        b: &Num,
+        format: FloatFormat,
+    ) -> cl::Value {
+        match Field::float(format).class {
+            Class::Float => self.compare_natively(comparison, a.low(), b.low()),
+            _ => self.compare_by_bits(comparison, a, b, format),
+        }
+    }
+
+    pub(super) fn negate(&mut self, a: &Num) -> Num {
+        if self.type_of(a.low()).is_float() {
+            return Num::new(a.width, self.cursor.ins().fneg(a.low()));
+        }
+        let sign = self.constant(&stratir::num::Int::signed_min(a.width));
+        self.bitwise(Opcode::Bxor, a, &sign)
+    }
+
+    /// Calls libm on floats of one format, and perhaps one more operand.
+    pub(super) fn libm(
+        &mut self,
+        name: &str,
+        format: FloatFormat,
+        floats: &[Num],
+        last: Option<&Num>,
+        result: Field,
+    ) -> Lowered<Num> {
+        let field = Field::float(format);
+        let own = (!is_small(format)).then(|| self.platform.math_function(name, format)).transpose()?;
+        if let Some(own) = own.filter(|own| self.platform.has_math_function(own)) {
+            let arguments =
+                floats.iter().map(|float| (field, float)).chain(last.map(|last| (Field::integer(last.width), last)));
+            return self.call_library(own, &arguments.collect::<Vec<_>>(), result);
+        } else if format == FloatFormat::F64 {
+            // Only `exp10` is missing for this format.
+            let ten = self.float_of(Float::from_f64(format, 10.0));
+            return self.libm("pow", format, &[&[ten], floats].concat(), None, result);
+        }
+        let wide = floats
+            .iter()
+            .map(|float| self.convert_float(float, format, FloatFormat::F64))
+            .collect::<Lowered<Vec<_>>>()?;
+        if result != field {
+            return self.libm(name, FloatFormat::F64, &wide, last, result);
+        }
+        let result = self.libm(name, FloatFormat::F64, &wide, last, Field::float(FloatFormat::F64))?;
+        self.convert_float(&result, FloatFormat::F64, format)
+    }
+
+    pub(super) fn float_arithmetic(
+        &mut self,
+        operation: FloatOp,
+        a: &Num,
+        b: &Num,
+        format: FloatFormat,
+    ) -> Lowered<Num> {
+        let (field, operands) = (Field::float(format), [a.clone(), b.clone()]);
+        let (on_x87, routine) = match operation {
+            FloatOp::Rem => return self.libm("fmod", format, &operands, None, field),
+            _ if field.class == Class::Float => {
+                return Ok(Num::new(
+                    a.width,
+                    self.native_arithmetic(operation, a.low(), b.low()).ok_or("it is not supported")?,
+                ));
+            }
+            FloatOp::Add => (Extended::Add, "__addtf3"),
+            FloatOp::Sub => (Extended::Subtract, "__subtf3"),
+            FloatOp::Mul => (Extended::Multiply, "__multf3"),
+            FloatOp::Div => (Extended::Divide, "__divtf3"),
+            _ => return Ok(self.extreme_by_bits(operation, a, b, format)),
+        };
+        match format {
+            FloatFormat::F80 => self.on_x87(on_x87, &operands, field),
+            FloatFormat::F128 => self.call_support(routine, format, &[(field, a), (field, b)], field),
+            // An `f64` has more than twice the digits, so rounding to it first changes nothing.
+            _ => {
+                let [a, b] = [a, b].map(|each| self.widen_small(each, format));
+                let result = self.float_arithmetic(operation, &a, &b, FloatFormat::F64)?;
+                Ok(self.narrow_to_small(&result, format))
+            }
+        }
+    }
+
+    pub(super) fn float_intrinsic(
+        &mut self,
+        intrinsic: FloatIntrinsic,
+        operands: &[Num],
+        format: FloatFormat,
+        to: Field,
+    ) -> Lowered<Num> {
+        use FloatIntrinsic::*;
+        let field = Field::float(format);
+        if field.class == Class::Float
+            && let Some(result) = self.native_intrinsic(intrinsic, &operands.iter().map(Num::low).collect::<Parts>())
+        {
+            return Ok(Num::new(field.width, result));
+        }
+        let name = match (intrinsic, operands) {
+            (Magnitude, [a]) => return Ok(self.magnitude_bits(a)),
+            (CopySign, [a, b]) => {
+                let (magnitude, is_negative) = (self.magnitude_bits(a), self.is_negative(b));
+                let negated = self.negate(&magnitude);
+                return Ok(self.select(is_negative, &negated, &magnitude));
+            }
+            (MultiplyAdd, [a, b, c]) => {
+                let product = self.float_arithmetic(FloatOp::Mul, a, b, format)?;
+                return self.float_arithmetic(FloatOp::Add, &product, c, format);
+            }
+            (FusedMultiplyAdd, [a, b, c]) if is_small(format) => return Ok(self.fuse_small([a, b, c], format)),
+            (SquareRoot, _) if format == FloatFormat::F80 => return self.on_x87(Extended::SquareRoot, operands, field),
+            (IntegerPower | Scale, [_, exponent]) if exponent.width > 32 => {
+                return Err("its exponent can have at most 32 bits".into());
+            }
+            (IntegerPower, [a, exponent]) => return self.integer_power(a, exponent, format),
+            (Scale, [_, exponent]) => {
+                let exponent = self.resize(exponent, 32, true);
+                return self.libm("ldexp", format, &operands[..1], Some(&exponent), field);
             }
             (LibmToInteger(name), _) => {
-                let word = self.libm(name, &values, types::I64);
-                return Ok(Some(self.resize(&Num::new(64, word), width, true)));
+                let word = self.libm(name, format, operands, None, Field::integer(64))?;
+                return Ok(self.resize(&word, to.width, true));
             }
-            (Libm(name), _) => self.libm(name, &values, ty),
-            _ => return Ok(None),
+            (SquareRoot, _) => "sqrt",
+            (FusedMultiplyAdd, _) => "fma",
+            (RoundAway, _) => "round",
+            (RoundByMode, _) => "nearbyint",
+            (Round(_, name) | Libm(name), _) => name,
+            _ => return Err("it has the wrong operands".into()),
         };
-        Ok(Some(Num::new(ty.bits(), result)))
+        self.libm(name, format, operands, None, field)
+    }
+
+    /// By repeated squaring, in the order in which C compilers' own routine multiplies.
+    fn integer_power(&mut self, a: &Num, exponent: &Num, format: FloatFormat) -> Lowered<Num> {
+        if is_small(format) {
+            let wide = self.convert_float(a, format, FloatFormat::F32)?;
+            let power = self.integer_power(&wide, exponent, FloatFormat::F32)?;
+            return self.convert_float(&power, FloatFormat::F32, format);
+        }
+        let (exponent, one) = (self.resize(exponent, 32, true), self.float_of(Float::one(format)));
+        let is_negative = self.is_negative(&exponent);
+        let count = self.negate_if(is_negative, &exponent).low();
+        let (head, state) = self.start_loop(&[&[count][..], &a.limbs, &one.limbs].concat());
+        let [base, power] =
+            [0, 1].map(|at| Num { width: a.width, limbs: state[1 + at * a.limbs.len()..][..a.limbs.len()].into() });
+        let (is_odd, product) = (
+            self.with_immediate(Opcode::Band, state[0], 1u32),
+            self.float_arithmetic(FloatOp::Mul, &power, &base, format)?,
+        );
+        let (power, square) =
+            (self.select(is_odd, &product, &power), self.float_arithmetic(FloatOp::Mul, &base, &base, format)?);
+        let count = self.with_immediate(Opcode::Ushr, state[0], 1u32);
+        self.end_loop(count, head, &[&[count][..], &square.limbs, &power.limbs].concat());
+        let inverse = self.float_arithmetic(FloatOp::Div, &one, &power, format)?;
+        Ok(self.select(is_negative, &inverse, &power))
     }
 }

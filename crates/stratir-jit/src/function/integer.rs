@@ -26,6 +26,12 @@ impl Translator<'_, '_> {
         dfg.first_result(instruction)
     }
 
+    /// Any Cranelift instruction of one operand, with this controlling type.
+    pub(super) fn unary(&mut self, opcode: Opcode, ty: cl::Type, a: cl::Value) -> cl::Value {
+        let (instruction, dfg) = self.cursor.ins().Unary(opcode, ty, a);
+        dfg.first_result(instruction)
+    }
+
     pub(super) fn with_immediate(&mut self, opcode: Opcode, a: cl::Value, b: impl Into<u64>) -> cl::Value {
         let b = self.bits(self.type_of(a), b.into());
         self.binary(opcode, a, b)
@@ -255,6 +261,10 @@ impl Translator<'_, '_> {
 
     /// The number of leading or trailing zeros, as an `i64`.
     pub(super) fn count_zeros(&mut self, a: &Num, is_leading: bool) -> cl::Value {
+        if matches!(a.width, 32 | 64) {
+            let zeros = self.unary(if is_leading { Opcode::Clz } else { Opcode::Ctz }, container(a.width), a.low());
+            return self.widened(&Num::new(a.width, zeros));
+        }
         let whole = a.width.next_multiple_of(64);
         let (mut limbs, spare) = (self.resize(a, whole, false).limbs, if is_leading { whole - a.width } else { 0 });
         if is_leading {

@@ -2,13 +2,15 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
-use stratir::num::{Int, IntOp, ScalarOp};
+use stratir::num::{FloatFormat, Int, IntOp, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{CallIntrinsicOp, IsFpClassOp};
+use stratir_dialect_llvm::llvm::IsFpClassOp;
 
 use super::memory::Access;
-use super::{Num, Parts, Translator, parts_of};
+use super::rules::Rule;
+use super::{Lanes, Num, Translator};
 use crate::Lowered;
+use crate::spread::Field;
 
 /// An intrinsic on integers that works lane by lane.
 #[derive(Clone, Copy)]
@@ -49,6 +51,28 @@ impl Checked {
     pub(super) fn unsigned(operation: IntOp) -> Self {
         Self { operation, is_signed: false }
     }
+
+    /// The instruction for chunks that saturates a sum or a difference.
+    pub(super) fn saturating_opcode(self) -> Opcode {
+        match (self.operation, self.is_signed) {
+            (IntOp::Add, true) => Opcode::SaddSat,
+            (IntOp::Add, false) => Opcode::UaddSat,
+            (_, true) => Opcode::SsubSat,
+            (_, false) => Opcode::UsubSat,
+        }
+    }
+
+    /// The instruction for scalars that gives the wrapped result, and whether it overflowed.
+    fn overflow_opcode(self) -> Opcode {
+        match (self.operation, self.is_signed) {
+            (IntOp::Add, true) => Opcode::SaddOverflow,
+            (IntOp::Add, false) => Opcode::UaddOverflow,
+            (IntOp::Sub, true) => Opcode::SsubOverflow,
+            (IntOp::Sub, false) => Opcode::UsubOverflow,
+            (_, true) => Opcode::SmulOverflow,
+            (_, false) => Opcode::UmulOverflow,
+        }
+    }
 }
 
 fn less(is_signed: bool) -> IntCC {
@@ -56,83 +80,106 @@ fn less(is_signed: bool) -> IntCC {
 }
 
 impl Translator<'_, '_> {
+    /// The format of the first operand.
+    pub(super) fn operand_format(&mut self, op: Op) -> Lowered<FloatFormat> {
+        self.field(op.operand(self.ir, 0))?.format().ok_or_else(|| "it needs a float".into())
+    }
+
     pub(super) fn class_test(&mut self, op: IsFpClassOp) -> Lowered<()> {
-        let mask = op.bit(self.ir);
-        self.lanewise(op.into(), |this, operands, _| Ok(Num::new(1, this.is_in_classes(&operands[0], mask))))
+        let (mask, format) = (op.bit(self.ir), self.operand_format(op.into())?);
+        self.lanewise(op.into(), |this, operands, _| Ok(Num::new(1, this.is_in_classes(&operands[0], format, mask))))
     }
 
     pub(super) fn step_vector(&mut self, op: Op) -> Lowered<()> {
-        let field = self.field(op.result_at(self.ir, 0))?;
-        let parts = parts_of((0..field.lanes).map(|lane| self.small(field.width, lane.into())));
-        self.set_result(op, parts)
-    }
-
-    pub(super) fn named_intrinsic(&mut self, op: CallIntrinsicOp) -> Lowered<()> {
-        let (name, operands) = (op.intrin(self.ir).as_str(self.ir), op.args(self.ir).to_vec());
-        match operands[..] {
-            [table, offset] if name.starts_with("llvm.load.relative.") && op.result(self.ir).is_some() => {
-                let (table, offset) = (self.num(table)?, self.num(offset)?);
-                let [table, offset] = [table, offset].map(|value| {
-                    let bits = self.float_bits(&value);
-                    self.resize(&bits, 64, true).low()
-                });
-                let entry = self.cursor.ins().iadd(table, offset);
-                let distance = self.cursor.ins().sload32(super::memory::PLAIN, entry, 0);
-                let address = self.cursor.ins().iadd(table, distance);
-                self.set_result(op.into(), [address])
-            }
-            _ => Err(format!("the back end does not support `{name}`")),
-        }
+        let field = self.result_field(op)?;
+        let lanes: Lanes = (0..field.lanes).map(|lane| self.small(field.width, lane.into())).collect();
+        self.set_lanes(op, &lanes)
     }
 
     /// An intrinsic that gives a struct of two scalars, or of two vectors.
-    fn pair(&mut self, op: Op, compute: impl Fn(&mut Self, &[Num]) -> Lowered<(Num, cl::Value)>) -> Lowered<()> {
-        let (mut firsts, mut seconds) = (Parts::new(), Parts::new());
-        self.for_each_lane(op, |this, operands| {
-            let (first, second) = compute(this, operands)?;
-            firsts.extend(first.limbs);
-            seconds.push(second);
-            Ok(())
-        })?;
-        self.set_result(op, firsts.into_iter().chain(seconds))
+    fn pair(&mut self, op: Op, compute: impl Fn(&mut Self, &[Num]) -> Lowered<(Num, Num)>) -> Lowered<()> {
+        let mut both = (Lanes::new(), Lanes::new());
+        self.for_each_lane(op, |this, operands| compute(this, operands).map(|lanes| both.extend([lanes])))?;
+        both.0.append(&mut both.1);
+        self.set_lanes(op, &both.0)
+    }
+
+    pub(super) fn float_pair(
+        &mut self,
+        op: Op,
+        compute: impl Fn(&mut Self, &Num, FloatFormat) -> Lowered<(Num, Num)>,
+    ) -> Lowered<()> {
+        let format = self.operand_format(op)?;
+        self.pair(op, |this, operands| compute(this, &operands[0], format))
     }
 
     pub(super) fn sine_and_cosine(&mut self, op: Op) -> Lowered<()> {
-        self.pair(op, |this, operands| {
-            let (angle, ty) = (operands[0].low(), this.type_of(operands[0].low()));
-            Ok((Num::new(ty.bits(), this.libm("sin", &[angle], ty)), this.libm("cos", &[angle], ty)))
+        self.float_pair(op, |this, angle, format| {
+            let [sine, cosine] = ["sin", "cos"]
+                .map(|name| this.libm(name, format, std::slice::from_ref(angle), None, Field::float(format)));
+            Ok((sine?, cosine?))
         })
     }
 
     pub(super) fn fraction_and_exponent(&mut self, op: Op) -> Lowered<()> {
-        self.pair(op, |this, operands| {
-            let (slot, ty) = (this.slot(4)?, this.type_of(operands[0].low()));
-            let exponent = this.slot_address(slot);
-            let fraction = this.libm("frexp", &[operands[0].low(), exponent], ty);
-            Ok((Num::new(ty.bits(), fraction), this.load_part(types::I32, Access::new(exponent))))
+        self.float_pair(op, |this, a, format| {
+            let exponent = Num::new(64, this.room(4, 4)?);
+            let fraction =
+                this.libm("frexp", format, std::slice::from_ref(a), Some(&exponent), Field::float(format))?;
+            Ok((fraction, this.load_integer(32, Access::new(exponent.low()))))
         })
     }
 
     pub(super) fn with_overflow_op(&mut self, op: Op, checked: Checked) -> Lowered<()> {
         self.pair(op, |this, operands| {
-            let (result, overflowed, _) = this.with_overflow(checked, &operands[0], &operands[1]);
-            Ok((result, overflowed))
+            let (a, b) = (&operands[0], &operands[1]);
+            if !matches!(a.width, 32 | 64) {
+                let (result, overflowed, _) = this.with_overflow(checked, a, b);
+                return Ok((result, Num::new(1, overflowed)));
+            }
+            let ty = this.type_of(a.low());
+            let (instruction, dfg) = this.cursor.ins().Binary(checked.overflow_opcode(), ty, a.low(), b.low());
+            Ok((Num::new(a.width, dfg.inst_results(instruction)[0]), Num::new(1, dfg.inst_results(instruction)[1])))
         })
     }
 
     pub(super) fn reduce(&mut self, op: Op, operation: ScalarOp) -> Lowered<()> {
-        let (mut lanes, field) = (Vec::new(), self.computable(op.result_at(self.ir, 0))?);
+        let (mut lanes, field) = (Vec::new(), self.result_field(op)?);
         for operand in op.operands(self.ir) {
             let own = self.field(operand)?;
-            if (own.class, own.width) != (field.class, field.width) {
+            if own.lane() != field {
                 return Err("its result has the wrong type".into());
             }
-            lanes.extend(self.lanes(operand)?);
+            lanes.extend(self.partly_reduced(operand, own, operation)?);
         }
         let first = lanes.remove(0);
-        let result =
-            lanes.into_iter().try_fold(first, |so_far, lane| self.arithmetic(op, operation, &[so_far, lane], field))?;
+        let result = lanes
+            .into_iter()
+            .try_fold(first, |so_far, lane| self.arithmetic(op, operation, &[so_far, lane], field, field))?;
         self.set_result(op, result.limbs)
+    }
+
+    /// Lanes that reduce to the same as a vector does. Integers may be joined in any order.
+    fn partly_reduced(&mut self, vector: Value, field: Field, operation: ScalarOp) -> Lowered<Lanes> {
+        let count = field.part_type().lane_count();
+        match operation {
+            ScalarOp::Int(operation @ (IntOp::Or | IntOp::And)) if field.is_mask() => {
+                let bits = self.mask_bits(vector)?;
+                let (condition, bits) =
+                    if operation == IntOp::Or { (IntCC::NotEqual, bits) } else { (IntCC::Equal, self.not(&bits)) };
+                Ok(Lanes::from_buf([Num::new(1, self.compare_with(condition, &bits, 0))]))
+            }
+            ScalarOp::Int(_) if field.is_plain_simd() && field.lanes.is_multiple_of(count) => {
+                let chunks = self.parts(vector)?;
+                let joined = chunks[1..]
+                    .iter()
+                    .try_fold(chunks[0], |joined, &chunk| self.on_chunks(Rule::Scalar(operation), &[joined, chunk]));
+                joined
+                    .map(|chunk| self.scatter(&[chunk], Field { lanes: count, ..field }))
+                    .map_or_else(|| self.lanes(vector), Ok)
+            }
+            _ => self.lanes(vector),
+        }
     }
 
     /// One lane of an intrinsic, or `None` if it has the wrong operands.
@@ -163,6 +210,7 @@ impl Translator<'_, '_> {
                 });
                 self.resize(&Num::new(64, count), width, false)
             }
+            (ReverseBytes, [a]) if matches!(a.width, 16 | 32) => Num::new(a.width, self.cursor.ins().bswap(a.low())),
             (ReverseBytes | ReverseBits, [a]) => {
                 // Whole limbs are reversed, which leaves the result at their top.
                 let whole = a.width.next_multiple_of(64);

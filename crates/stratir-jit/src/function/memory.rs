@@ -1,26 +1,21 @@
-//! Loads, stores, addresses and the stack.
+//! Loads, stores and addresses.
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, MemFlagsData, Opcode, types};
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{self, AtomicOrdering, GepIndex};
 
-use super::{Held, Lanes, Num, Parts, Translator, lanes_of};
+use super::{Lanes, Num, Parts, Translator};
 use crate::Lowered;
-use crate::data::number;
-use crate::spread::{Class, Field, container};
+use crate::module::data::number;
+use crate::spread::{Class, Field, chunk_of, container};
 
 pub(super) const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// Cranelift keeps a load that may trap, even if nothing uses it.
 const VOLATILE: MemFlagsData = MemFlagsData::new();
 
-/// The stack pointer's alignment, and `malloc`'s.
-const STACK_ALIGNMENT: u64 = 16;
-const MAX_FRAME_SIZE: u64 = 1 << 30;
-
 /// Copying or filling more bytes than this is left to the C library.
-const MAX_INLINE_BYTES: u64 = 64;
+const MAX_INLINE_BYTES: u64 = 128;
 
 /// What is done to a block of bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,10 +38,6 @@ impl Access {
         Self { base, offset: 0, flags: PLAIN }
     }
 
-    fn volatile(self, is_volatile: bool) -> Self {
-        Self { flags: if is_volatile { VOLATILE } else { PLAIN }, ..self }
-    }
-
     /// Values that fit in registers are far smaller than 2 GiB.
     pub(super) fn at(self, offset: u64) -> Self {
         Self { offset: self.offset + offset as i32, ..self }
@@ -59,7 +50,30 @@ fn pieces(size: u64) -> impl Iterator<Item = (u64, u32)> {
     std::iter::successors(piece(0), move |&(offset, bits)| piece(offset + u64::from(bits / 8)))
 }
 
+/// As [`pieces`], but with whole chunks first.
+fn block_pieces(size: u64) -> impl Iterator<Item = (u64, cl::Type)> {
+    let whole = size - size % 16;
+    let rest = pieces(size - whole).map(move |(offset, bits)| (whole + offset, container(bits)));
+    (0..whole).step_by(16).map(|offset| (offset, types::I8X16)).chain(rest)
+}
+
 impl Translator<'_, '_> {
+    /// Does something at an address. Cranelift has no volatile accesses, but it merges none across a sequence point.
+    pub(super) fn access<T>(
+        &mut self,
+        base: cl::Value,
+        is_volatile: bool,
+        act: impl FnOnce(&mut Self, Access) -> T,
+    ) -> T {
+        if !is_volatile {
+            return act(self, Access::new(base));
+        }
+        self.cursor.ins().sequence_point();
+        let result = act(self, Access { base, offset: 0, flags: VOLATILE });
+        self.cursor.ins().sequence_point();
+        result
+    }
+
     pub(super) fn load_part(&mut self, ty: cl::Type, from: Access) -> cl::Value {
         self.cursor.ins().load(ty, from.flags, from.base, from.offset)
     }
@@ -96,36 +110,72 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Reads only the first `size` bytes of a chunk.
+    fn load_chunk(&mut self, ty: cl::Type, size: u64, from: Access) -> cl::Value {
+        if size >= 16 {
+            return self.load_part(ty, from);
+        }
+        let chunk = pieces(size).fold(None, |chunk, (offset, bits)| {
+            let (piece, view) = (self.load_part(container(bits), from.at(offset)), chunk_of(container(bits)));
+            Some(match chunk.map(|chunk| self.reinterpret(chunk, view)) {
+                Some(chunk) => self.cursor.ins().insertlane(chunk, piece, (8 * offset as u32 / bits) as u8),
+                None if bits >= 32 => self.cursor.ins().scalar_to_vector(view, piece),
+                None => self.cursor.ins().splat(view, piece),
+            })
+        });
+        self.reinterpret(chunk.expect("a chunk has a lane"), ty)
+    }
+
+    fn store_chunk(&mut self, chunk: cl::Value, size: u64, to: Access) {
+        if size >= 16 {
+            return self.store_part(chunk, to);
+        }
+        for (offset, bits) in pieces(size) {
+            let view = self.reinterpret(chunk, chunk_of(container(bits)));
+            let piece = self.lane_of(view, (8 * offset as u32 / bits) as usize);
+            self.store_part(piece, to.at(offset));
+        }
+    }
+
     pub(super) fn load(&mut self, fields: &[Field], from: Access) -> Parts {
         let mut parts = Parts::new();
-        for field in fields {
-            let (from, width) = (from.at(field.offset), field.width);
-            // Lanes that are not whole bytes are packed, so the vector is read as one integer.
-            if field.is_vector && !width.is_multiple_of(8) {
+        for &field in fields {
+            let (from, width, size) = (from.at(field.offset), field.width, u64::from(field.width * field.lanes / 8));
+            if field.is_plain_simd() {
+                parts
+                    .extend((0..size).step_by(16).map(|at| self.load_chunk(field.part_type(), size - at, from.at(at))));
+            } else if field.is_vector && !width.is_multiple_of(8) {
+                // Lanes that are not whole bytes are packed, so the vector is read as one integer.
                 let whole = self.load_integer(width * field.lanes, from);
-                parts.extend(super::parts_of(self.split(&whole, width)));
-                continue;
-            }
-            for from in (0..field.lanes).map(|lane| from.at((lane * width / 8).into())) {
-                match field.class {
-                    Class::Float => parts.push(self.load_part(field.part_type(), from)),
-                    _ => parts.extend(self.load_integer(width, from).limbs),
+                let lanes = self.split(&whole, width);
+                parts.extend(self.gather(&lanes, field));
+            } else {
+                for from in (0..field.lanes).map(|lane| from.at((lane * width / 8).into())) {
+                    match field.class {
+                        Class::Float => parts.push(self.load_part(field.lane_type(), from)),
+                        _ => parts.extend(self.load_integer(width, from).limbs),
+                    }
                 }
             }
         }
         parts
     }
 
-    pub(super) fn store(&mut self, fields: &[Field], mut parts: &[cl::Value], to: Access) {
+    pub(super) fn store(&mut self, fields: &[Field], mut parts: &[cl::Value], start: Access) {
         for &field in fields {
+            let (to, size) = (start.at(field.offset), u64::from(field.width * field.lanes / 8));
             let own;
             (own, parts) = parts.split_at(field.part_count());
-            let mut lanes = lanes_of(own, field);
+            if field.is_plain_simd() {
+                (0..).step_by(16).zip(own).for_each(|(at, &chunk)| self.store_chunk(chunk, size - at, to.at(at)));
+                continue;
+            }
+            let mut lanes = self.scatter(own, field);
             if !field.width.is_multiple_of(8) {
                 lanes = Lanes::from_buf([self.join(&lanes)]);
             }
             for (index, lane) in (0..).zip(&lanes) {
-                let to = to.at(field.offset + index * u64::from(field.width / 8));
+                let to = to.at(index * u64::from(field.width / 8));
                 match field.class {
                     Class::Float => self.store_part(lane.low(), to),
                     _ => self.store_integer(lane, to),
@@ -139,8 +189,8 @@ impl Translator<'_, '_> {
         if op.ordering(ir) != AtomicOrdering::NotAtomic {
             return self.atomic_load(op);
         }
-        let (spread, from) = (self.spread(op.result(ir))?, Access::new(self.word(op.address(ir))?));
-        let parts = self.load(&spread.fields, from.volatile(op.is_volatile(ir)));
+        let (spread, from) = (self.spread(op.result(ir))?, self.word(op.address(ir))?);
+        let parts = self.access(from, op.is_volatile(ir), |this, from| this.load(&spread.fields, from));
         self.define(op.result(ir), parts)
     }
 
@@ -150,7 +200,7 @@ impl Translator<'_, '_> {
             return self.atomic_store(op);
         }
         let (spread, parts, to) = (self.spread(op.value(ir))?, self.parts(op.value(ir))?, self.word(op.address(ir))?);
-        self.store(&spread.fields, &parts, Access::new(to));
+        self.access(to, op.is_volatile(ir), |this, to| this.store(&spread.fields, &parts, to));
         Ok(())
     }
 
@@ -158,7 +208,7 @@ impl Translator<'_, '_> {
         if bytes == 0 { address } else { self.with_immediate(Opcode::Iadd, address, bytes) }
     }
 
-    fn scale(&mut self, count: cl::Value, size: u64) -> cl::Value {
+    pub(super) fn scale(&mut self, count: cl::Value, size: u64) -> cl::Value {
         match size {
             1 => count,
             _ if size.is_power_of_two() => self.with_immediate(Opcode::Ishl, count, size.ilog2()),
@@ -196,103 +246,6 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// A piece of the frame, aligned as far as its size can need.
-    pub(super) fn slot(&mut self, size: u64) -> Lowered<cl::StackSlot> {
-        self.aligned_slot(size, if size > 8 { STACK_ALIGNMENT } else { 8 })
-    }
-
-    fn aligned_slot(&mut self, size: u64, alignment: u64) -> Lowered<cl::StackSlot> {
-        self.frame.size = self.frame.size.saturating_add(size).saturating_add(STACK_ALIGNMENT);
-        if self.frame.size > MAX_FRAME_SIZE {
-            return Err(format!("the stack frame would take more than {MAX_FRAME_SIZE} bytes"));
-        }
-        let data = cl::StackSlotData::new(cl::StackSlotKind::ExplicitSlot, size.max(1) as u32, alignment.ilog2() as u8);
-        Ok(self.cursor.func.create_sized_stack_slot(data))
-    }
-
-    pub(super) fn slot_address(&mut self, slot: cl::StackSlot) -> cl::Value {
-        self.cursor.ins().stack_addr(types::I64, slot, 0)
-    }
-
-    /// The number of elements of an `alloca` that can be part of the frame: it runs once, and has a constant size.
-    pub(super) fn fixed_count(&self, op: llvm::AllocaOp) -> Option<u64> {
-        let (ir, count) = (self.ir, op.array_size(self.ir));
-        op.block(ir).filter(|block| block.is_entry(ir))?;
-        number(count.defined_by::<llvm::ConstantOp>(ir)?.value(ir), count.ty(ir).int_width(ir)?, ir)?.to_u64()
-    }
-
-    pub(super) fn alloca(&mut self, op: llvm::AllocaOp) -> Lowered<()> {
-        let (ir, ty) = (self.ir, op.element_type(self.ir));
-        let size = self.spreads.size(ty)?;
-        let alignment = op.alignment(ir).filter(|&stated| stated > 0).map_or_else(|| self.spreads.alignment(ty), Ok)?;
-        if !alignment.is_power_of_two() || alignment > MAX_FRAME_SIZE {
-            return Err(format!("its alignment must be a power of two, and at most {MAX_FRAME_SIZE}"));
-        }
-        self.spread(op.result(ir))?;
-        let start = match (self.fixed_count(op), self.frame.heap_allocas) {
-            (Some(count), _) if alignment <= STACK_ALIGNMENT => {
-                let slot = self.aligned_slot(size.saturating_mul(count), alignment)?;
-                return self.hold(op.into(), Held::SlotAddress(slot));
-            }
-            (Some(count), _) => {
-                let slot = self.slot(size.saturating_mul(count).saturating_add(alignment))?;
-                self.slot_address(slot)
-            }
-            // Cranelift's frames have a constant size. So these come from the heap, each with a link to the one before.
-            (None, Some(newest)) => {
-                let count = self.num(op.array_size(ir))?;
-                let count = self.widened(&count);
-                let bytes = self.scale(count, size);
-                self.push_on_heap(newest, bytes, alignment)
-            }
-            (None, None) => return Err("its function keeps no list of allocations".into()),
-        };
-        // There is room to spare, so the start is rounded up to the alignment.
-        let beyond = self.offset(start, alignment - 1);
-        let aligned = self.with_immediate(Opcode::Band, beyond, alignment.wrapping_neg());
-        self.set_result(op.into(), [aligned])
-    }
-
-    /// Room for `bytes` at any alignment up to `alignment`. No bytes take no room, as on a real stack.
-    fn push_on_heap(&mut self, newest: cl::StackSlot, bytes: cl::Value, alignment: u64) -> cl::Value {
-        let (push, after) = (self.new_block(), self.new_block());
-        self.cursor.ins().brif(bytes, push, &[], after, &[]);
-        self.switch_to(push);
-        // The first word links to the block before.
-        let bytes = self.offset(bytes, 8 + alignment);
-        let block = self.call_helper("malloc", &[bytes], types::I64);
-        let older = self.save_stack();
-        self.store_part(older, Access::new(block));
-        self.cursor.ins().stack_store(types::I64, block, newest, 0);
-        self.cursor.ins().jump(after, &[]);
-        self.switch_to(after);
-        let block = self.save_stack();
-        self.offset(block, 8)
-    }
-
-    /// The newest `alloca` on the heap, or null.
-    pub(super) fn save_stack(&mut self) -> cl::Value {
-        match self.frame.heap_allocas {
-            Some(newest) => self.cursor.ins().stack_load(types::I64, types::I64, newest, 0),
-            None => self.bits(types::I64, 0),
-        }
-    }
-
-    /// Frees each `alloca` on the heap that is newer than `mark`.
-    pub(super) fn restore_stack(&mut self, mark: cl::Value) {
-        let Some(slot) = self.frame.heap_allocas else { return };
-        let (head, _) = self.start_loop(&[]);
-        let (newest, body, after) = (self.save_stack(), self.new_block(), self.new_block());
-        let is_done = self.cursor.ins().icmp(IntCC::Equal, newest, mark);
-        self.cursor.ins().brif(is_done, after, &[], body, &[]);
-        self.switch_to(body);
-        let older = self.load_part(types::I64, Access::new(newest));
-        self.cursor.ins().stack_store(types::I64, older, slot, 0);
-        self.call_helper("free", &[newest], types::I64);
-        self.cursor.ins().jump(head, &[]);
-        self.switch_to(after);
-    }
-
     /// `memcpy`, `memmove` or `memset`, or an `inline` form of one.
     pub(super) fn block_op(&mut self, op: Op, kind: BlockOp) -> Lowered<()> {
         let ir = self.ir;
@@ -300,13 +253,14 @@ impl Translator<'_, '_> {
             (self.word(op.operand(ir, 0))?, self.num(op.operand(ir, 1))?, op.operands(ir).get(2));
         let stated = || number(op.attribute(ir, "len")?, 64, ir)?.to_u64();
         let (source, known) = (self.widened(&source), length.map_or_else(stated, |length| self.known(length)));
+        let is_volatile =
+            op.attribute(ir, "isVolatile").and_then(|flag| number(flag, 1, ir)).is_some_and(|flag| flag.is_one());
         let length = match (known, length) {
             (Some(size @ ..=MAX_INLINE_BYTES), _) => {
-                if kind == BlockOp::Fill {
-                    self.fill(Access::new(to), source, size);
-                } else {
-                    self.copy(Access::new(to), Access::new(source).volatile(true), size);
-                }
+                self.access(to, is_volatile, |this, to| match kind {
+                    BlockOp::Fill => this.fill(to, source, size),
+                    _ => this.copy(to, Access { base: source, ..to }, size),
+                });
                 return Ok(());
             }
             (Some(size), _) => Num::new(64, self.bits(types::I64, size)),
@@ -324,16 +278,31 @@ impl Translator<'_, '_> {
 
     /// Reads all before it writes, so the two may overlap.
     pub(super) fn copy(&mut self, to: Access, from: Access, size: u64) {
-        let read: Parts = pieces(size).map(|(offset, bits)| self.load_part(container(bits), from.at(offset))).collect();
-        pieces(size).zip(read).for_each(|((offset, _), piece)| self.store_part(piece, to.at(offset)));
+        let read: Parts = block_pieces(size).map(|(offset, ty)| self.load_part(ty, from.at(offset))).collect();
+        block_pieces(size).zip(read).for_each(|((offset, _), piece)| self.store_part(piece, to.at(offset)));
+    }
+
+    /// Gives the address of a new copy.
+    pub(super) fn copy_to_frame(&mut self, from: cl::Value, size: u64, alignment: u64) -> Lowered<cl::Value> {
+        let to = self.room(size, alignment)?;
+        if size <= MAX_INLINE_BYTES {
+            self.copy(Access::new(to), Access::new(from), size);
+        } else {
+            let size = self.bits(types::I64, size);
+            self.call_helper("memcpy", &[to, from, size], types::I64);
+        }
+        Ok(to)
     }
 
     fn fill(&mut self, to: Access, byte: cl::Value, size: u64) {
         // The factor has a one in each byte, so the product repeats `byte`.
         let pattern = Num::new(64, self.with_immediate(Opcode::Imul, byte, u64::MAX / 0xff));
-        for (offset, bits) in pieces(size) {
-            let piece = self.resize(&pattern, bits, false);
-            self.store_part(piece.low(), to.at(offset));
+        for (offset, ty) in block_pieces(size) {
+            let piece = match ty.is_vector() {
+                true => self.cursor.ins().splat(types::I64X2, pattern.low()),
+                false => self.resize(&pattern, ty.bits(), false).low(),
+            };
+            self.store_part(piece, to.at(offset));
         }
     }
 }

@@ -1,20 +1,20 @@
 //! The instructions that work lane by lane, and those that only move bits.
 
+use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Opcode, types};
 use smallvec::SmallVec;
-use stratir::num::{Cast, FloatOp, IntComparison, IntOp, ScalarOp};
+use stratir::num::{Cast, IntComparison, IntOp, ScalarOp};
 use stratir::prelude::*;
 
-use super::{Held, Lanes, Num, Parts, Translator, parts_of, unsupported};
+use super::{Held, Lanes, Num, Parts, Translator, unsupported};
 use crate::Lowered;
-use crate::spread::{Class, Field};
+use crate::spread::{Field, chunk_of, container};
 
 impl Translator<'_, '_> {
     /// Zeros also stand for what is undefined or poison.
     pub(super) fn zeros(&mut self, op: Op) -> Lowered<()> {
         match self.spread(op.result_at(self.ir, 0))?.parts[..] {
-            [ty] => self.hold(op, Held::Bits(ty, 0)),
+            [ty] if !ty.is_vector() => self.hold(op, Held::Bits(ty, 0)),
             ref types => {
                 let zeros: Parts = types.iter().map(|&ty| self.bits(ty, 0)).collect();
                 self.set_result(op, zeros)
@@ -25,28 +25,13 @@ impl Translator<'_, '_> {
     pub(super) fn address_of(&mut self, op: Op, name: stratir::builtin::StringAttr) -> Lowered<()> {
         let symbol = self.image.symbol(name)?;
         self.spread(op.result_at(self.ir, 0))?;
-        if !self.image.symbols[symbol].is_thread_local {
-            return self.hold(op, Held::SymbolAddress(symbol));
-        }
-        let control = self.symbol_address(symbol);
-        let address = self.call_helper("__emutls_get_address", &[control], types::I64);
-        self.set_result(op, [address])
+        self.hold(op, Held::SymbolAddress(symbol))
     }
 
     /// The result is the first operand.
     pub(super) fn forward(&mut self, op: Op) -> Lowered<()> {
         let parts = self.parts(op.operand(self.ir, 0))?;
         self.set_result(op, parts)
-    }
-
-    /// Describes a value that is computed with, and not only moved.
-    pub(super) fn computable(&mut self, value: Value) -> Lowered<Field> {
-        let field = self.field(value)?;
-        if field.class == Class::Foreign {
-            let ty = value.ty(self.ir).element_or_self(self.ir);
-            return Err(format!("arithmetic on {} is not supported", ty.display(self.ir)));
-        }
-        Ok(field)
     }
 
     /// Calls `each` with one lane of every operand, in order. A scalar beside vectors is in all lanes.
@@ -57,8 +42,7 @@ impl Translator<'_, '_> {
     ) -> Lowered<()> {
         let mut operands = SmallVec::<[Lanes; 3]>::new();
         for operand in op.operands(self.ir) {
-            let field = self.computable(operand)?;
-            operands.push(super::lanes_of(&self.parts(operand)?, field));
+            operands.push(self.lanes(operand)?);
         }
         (0..operands.iter().map(Lanes::len).max().unwrap_or(0)).try_for_each(|lane| {
             let lanes: SmallVec<[Num; 3]> = operands.iter().map(|all| all[lane % all.len()].clone()).collect();
@@ -75,21 +59,31 @@ impl Translator<'_, '_> {
         if op.results(self.ir).len() != 1 || op.operands(self.ir).is_empty() {
             return Err(unsupported(self.ir, op));
         }
-        let (result, mut parts) = (self.computable(op.result_at(self.ir, 0))?, Parts::new());
-        self.for_each_lane(op, |this, operands| compute(this, operands, result).map(|lane| parts.extend(lane.limbs)))?;
-        self.set_result(op, parts)
+        let (result, mut lanes) = (self.result_field(op)?.lane(), Lanes::new());
+        self.for_each_lane(op, |this, operands| compute(this, operands, result).map(|lane| lanes.push(lane)))?;
+        self.set_lanes(op, &lanes)
     }
 
-    /// One lane of a scalar operation.
-    pub(super) fn arithmetic(&mut self, op: Op, operation: ScalarOp, operands: &[Num], result: Field) -> Lowered<Num> {
-        let is_float = self.type_of(operands[0].low()).is_float();
-        let computed = match (operation, operands) {
-            (ScalarOp::Int(operation), [a, b]) if !is_float => self.integer_arithmetic(operation, a, b),
-            (ScalarOp::Float(operation), [a, b]) if is_float => self.float_arithmetic(operation, a, b),
-            (ScalarOp::Negate, [a]) => Some(Num::new(a.width, self.cursor.ins().fneg(a.low()))),
-            (ScalarOp::CompareInts(comparison), [a, b]) => Some(Num::new(1, self.compare(condition(comparison), a, b))),
-            (ScalarOp::CompareFloats(comparison), [a, b]) => Some(Num::new(1, self.compare_floats(comparison, a, b))),
-            (ScalarOp::Cast(cast), [a]) => self.convert(a, result, cast == Cast::Signed),
+    /// One lane of a scalar operation, from operands of one type to a result of another.
+    pub(super) fn arithmetic(
+        &mut self,
+        op: Op,
+        operation: ScalarOp,
+        operands: &[Num],
+        from: Field,
+        to: Field,
+    ) -> Lowered<Num> {
+        let computed = match (operation, operands, from.format()) {
+            (ScalarOp::Int(operation), [a, b], None) => self.integer_arithmetic(operation, a, b),
+            (ScalarOp::Float(operation), [a, b], Some(format)) => Some(self.float_arithmetic(operation, a, b, format)?),
+            (ScalarOp::Negate, [a], Some(_)) => Some(self.negate(a)),
+            (ScalarOp::CompareInts(comparison), [a, b], None) => {
+                Some(Num::new(1, self.compare(condition(comparison), a, b)))
+            }
+            (ScalarOp::CompareFloats(comparison), [a, b], Some(format)) => {
+                Some(Num::new(1, self.compare_floats(comparison, a, b, format)))
+            }
+            (ScalarOp::Cast(cast), [a], _) => Some(self.convert(a, from, to, cast == Cast::Signed)?),
             _ => None,
         };
         computed.ok_or_else(|| unsupported(self.ir, op))
@@ -110,76 +104,80 @@ impl Translator<'_, '_> {
             IntOp::SDiv => self.divide(Opcode::Sdiv, a, b),
             IntOp::URem => self.divide(Opcode::Urem, a, b),
             IntOp::SRem => self.divide(Opcode::Srem, a, b),
-            IntOp::SMax => self.first_if(IntCC::SignedGreaterThan, a, b),
-            IntOp::UMax => self.first_if(IntCC::UnsignedGreaterThan, a, b),
-            IntOp::SMin => self.first_if(IntCC::SignedLessThan, a, b),
-            IntOp::UMin => self.first_if(IntCC::UnsignedLessThan, a, b),
-            _ => return None,
-        })
-    }
-
-    fn first_if(&mut self, condition: IntCC, a: &Num, b: &Num) -> Num {
-        let is_first = self.compare(condition, a, b);
-        self.select(is_first, a, b)
-    }
-
-    fn float_arithmetic(&mut self, operation: FloatOp, a: &Num, b: &Num) -> Option<Num> {
-        let (x, y, ty) = (a.low(), b.low(), self.type_of(a.low()));
-        let result = match operation {
-            FloatOp::Add => self.cursor.ins().fadd(x, y),
-            FloatOp::Sub => self.cursor.ins().fsub(x, y),
-            FloatOp::Mul => self.cursor.ins().fmul(x, y),
-            FloatOp::Div => self.cursor.ins().fdiv(x, y),
-            FloatOp::Rem => self.libm("fmod", &[x, y], ty),
-            // Cranelift's minimum and maximum keep a NaN, and the C library's pass over it.
-            FloatOp::Minimum => self.cursor.ins().fmin(x, y),
-            FloatOp::Maximum => self.cursor.ins().fmax(x, y),
-            FloatOp::MinNum => self.libm("fmin", &[x, y], ty),
-            FloatOp::MaxNum => self.libm("fmax", &[x, y], ty),
-            _ => return None,
-        };
-        Some(Num::new(a.width, result))
-    }
-
-    fn convert(&mut self, a: &Num, to: Field, is_signed: bool) -> Option<Num> {
-        let (width, ty) = (to.width, to.part_type());
-        Some(match (self.type_of(a.low()).is_float(), ty.is_float()) {
-            (false, false) => self.resize(a, width, is_signed),
-            (false, true) => Num::new(width, self.int_to_float(a, ty, is_signed)),
-            (true, false) => self.float_to_int(a, width, is_signed),
-            (true, true) if a.width < width => Num::new(width, self.cursor.ins().fpromote(ty, a.low())),
-            (true, true) if a.width > width => Num::new(width, self.cursor.ins().fdemote(ty, a.low())),
-            (true, true) => return None,
+            _ => {
+                let is_first = self.compare(extreme(operation)?.1, a, b);
+                self.select(is_first, a, b)
+            }
         })
     }
 
     pub(super) fn select_op(&mut self, op: Op) -> Lowered<()> {
-        let [conditions, a, b] = [0, 1, 2].map(|index| self.parts(op.operand(self.ir, index)));
-        let (conditions, a, b) = (conditions?, a?, b?);
-        // A scalar condition chooses all parts, and each lane of a vector an equal share of them.
+        let [condition, a, b] = [0, 1, 2].map(|index| op.operand(self.ir, index));
+        let (conditions, spread) = (self.field(condition)?, self.spread(a)?);
+        let conditions = match spread.fields[..] {
+            [field] if conditions.is_mask() && field.chunk_lane_width().is_some() => {
+                self.mask(condition, field.part_type().lane_bits())?
+            }
+            _ => self.conditions(condition)?,
+        };
+        let (a, b) = (self.parts(a)?, self.parts(b)?);
+        // A scalar condition chooses all parts, and each lane or chunk of a vector an equal share of them.
         let parts: Parts = (0..a.len())
-            .map(|index| self.cursor.ins().select(conditions[index * conditions.len() / a.len()], a[index], b[index]))
+            .map(|index| self.choose(conditions[index * conditions.len() / a.len()], a[index], b[index]))
             .collect();
         self.set_result(op, parts)
     }
 
-    pub(super) fn bitcast(&mut self, op: Op) -> Lowered<()> {
-        let (lanes, to) = (self.lanes(op.operand(self.ir, 0))?, self.field(op.result_at(self.ir, 0))?);
-        if lanes.len() as u32 * lanes[0].width != to.lanes * to.width {
-            return Err("its operand and its result differ in size".into());
+    /// A scalar or a vector as one integer.
+    pub(super) fn bits_of(&mut self, value: Value) -> Lowered<Num> {
+        let field = self.field(value)?;
+        let width = field.width * field.lanes;
+        if field.is_mask() {
+            return self.mask_bits(value);
+        } else if !field.is_plain_simd() {
+            let lanes = self.lanes(value)?;
+            return Ok(self.join(&lanes));
         }
-        let lanes = if lanes[0].width == to.width {
-            lanes.iter().map(|lane| self.float_bits(lane)).collect()
-        } else {
-            let whole = self.join(&lanes);
-            self.split(&whole, to.width)
+        let view = chunk_of(container(width));
+        let chunks: Parts = self.parts(value)?.into_iter().map(|chunk| self.reinterpret(chunk, view)).collect();
+        let limbs = (0..width.div_ceil(64) as usize).map(|at| self.lane_of(chunks[at / 2], at % 2)).collect();
+        Ok(self.masked(width, limbs))
+    }
+
+    pub(super) fn bitcast(&mut self, op: Op) -> Lowered<()> {
+        let operand = op.operand(self.ir, 0);
+        let (from, to) = (self.field(operand)?, self.result_field(op)?);
+        if from.lanes * from.width != to.lanes * to.width {
+            return Err("its operand and its result differ in size".into());
+        } else if to.is_plain_simd() {
+            let chunks = match from.is_plain_simd() {
+                true => self.parts(operand)?,
+                false => self.bits_of(operand).map(|bits| self.chunks_of(&bits.limbs))?,
+            };
+            let chunks: Parts = chunks.into_iter().map(|chunk| self.reinterpret(chunk, to.part_type())).collect();
+            return self.set_result(op, chunks);
+        }
+        let lanes = match from.width == to.width {
+            true => self.lanes(operand)?.iter().map(|lane| self.float_bits(lane)).collect(),
+            false => self.bits_of(operand).map(|bits| self.split(&bits, to.width))?,
         };
-        let parts = parts_of(lanes.into_iter().map(|lane| self.bits_as(lane, to)));
-        self.set_result(op, parts)
+        let lanes: Lanes = lanes.into_iter().map(|lane| self.bits_as(lane, to)).collect();
+        self.set_lanes(op, &lanes)
     }
 }
 
-fn condition(comparison: IntComparison) -> IntCC {
+/// The instruction for a minimum or a maximum, and the comparison by which it gives its first operand.
+pub(super) fn extreme(operation: IntOp) -> Option<(Opcode, IntCC)> {
+    Some(match operation {
+        IntOp::SMax => (Opcode::Smax, IntCC::SignedGreaterThan),
+        IntOp::UMax => (Opcode::Umax, IntCC::UnsignedGreaterThan),
+        IntOp::SMin => (Opcode::Smin, IntCC::SignedLessThan),
+        IntOp::UMin => (Opcode::Umin, IntCC::UnsignedLessThan),
+        _ => return None,
+    })
+}
+
+pub(super) fn condition(comparison: IntComparison) -> IntCC {
     match comparison {
         IntComparison::Eq => IntCC::Equal,
         IntComparison::Ne => IntCC::NotEqual,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use cranelift_codegen::ir::{InstBuilder, types};
+use cranelift_codegen::ir::{InstBuilder, Opcode, types};
 use hashbrown::HashMap;
 use stratir::OpKind;
 use stratir::num::{Cast, FloatOp, IntOp, ScalarOp};
@@ -11,13 +11,15 @@ use stratir_dialect_llvm::llvm::*;
 
 use super::float::FloatIntrinsic;
 use super::intrinsics::{Checked, IntIntrinsic};
+use super::masked::Spacing;
 use super::memory::BlockOp;
 use super::{Held, Translator};
 use crate::Lowered;
-use crate::data::block_number;
+use crate::module::data::block_number;
+use crate::module::listed_attribute;
 
 #[derive(Clone, Copy)]
-enum Rule {
+pub(super) enum Rule {
     /// A function translates the whole op.
     Whole(fn(&mut Translator<'_, '_>, Op) -> Lowered<()>),
     /// The same operation, in each lane.
@@ -32,7 +34,7 @@ enum Rule {
 
 /// The ops that are not here get the operation that [`scalar_op`] gives them.
 static RULES: LazyLock<HashMap<OpKind, Rule>> = LazyLock::new(|| {
-    [instructions(), hints(), integer_intrinsics(), float_intrinsics()].into_iter().flatten().collect()
+    [instructions(), vectors(), hints(), integer_intrinsics(), float_intrinsics()].into_iter().flatten().collect()
 });
 
 macro_rules! rules {
@@ -46,11 +48,7 @@ macro_rules! rules {
 
 /// Why the back end has no code for an op.
 pub(crate) fn unsupported(ir: &Ir, op: Op) -> String {
-    let reason = if op.is::<InvokeOp>(ir) || op.is::<LandingpadOp>(ir) || op.is::<ResumeOp>(ir) {
-        "unwinding is not supported"
-    } else if op.is::<InlineAsmOp>(ir) {
-        "inline assembly is not supported"
-    } else if op.kind(ir).dialect(ir).is_some_and(|dialect| dialect.name(ir) == Llvm::NAME) {
+    let reason = if op.kind(ir).dialect(ir).is_some_and(|dialect| dialect.name(ir) == Llvm::NAME) {
         "the back end does not support this op"
     } else {
         "it must be lowered to the `llvm` dialect first"
@@ -64,18 +62,29 @@ impl Translator<'_, '_> {
         let rule = RULES.get(&op.kind(ir)).copied().or_else(|| scalar_op(ir, op).map(Rule::Scalar));
         match rule.ok_or_else(|| unsupported(ir, op))? {
             Rule::Whole(translate) => translate(self, op),
+            rule @ (Rule::Scalar(_) | Rule::Int(_) | Rule::Float(_)) if self.simd(op, rule)? => Ok(()),
             Rule::Scalar(operation) => {
-                self.lanewise(op, |this, operands, result| this.arithmetic(op, operation, operands, result))
+                let from = self.field(op.operand(ir, 0))?.lane();
+                self.lanewise(op, |this, operands, to| this.arithmetic(op, operation, operands, from, to))
             }
             Rule::Int(intrinsic) => self.lanewise(op, |this, operands, result| {
                 this.integer_intrinsic(intrinsic, operands, result.width).ok_or_else(|| unsupported(ir, op))
             }),
-            Rule::Float(intrinsic) => self.lanewise(op, |this, operands, result| {
-                this.float_intrinsic(intrinsic, operands, result.width)?.ok_or_else(|| unsupported(ir, op))
-            }),
+            Rule::Float(intrinsic) => {
+                let format = self.operand_format(op)?;
+                self.lanewise(op, |this, operands, to| this.float_intrinsic(intrinsic, operands, format, to))
+            }
             Rule::WithOverflow(operation) => self.with_overflow_op(op, operation),
             Rule::Reduce(operation) => self.reduce(op, operation),
         }
+    }
+
+    /// Gives whether the trap names a function to call in its place.
+    fn call_trap_function(&mut self, op: Op) -> bool {
+        let Some(name) = listed_attribute(self.ir, op, "llvm.call_attrs", "trap-func-name") else { return false };
+        let kind = op.cast::<UbsanTrapOp>(self.ir).map(|trap| self.bits(types::I32, trap.failure_kind(self.ir).into()));
+        self.call_helper(name, kind.as_slice(), types::I64);
+        true
     }
 }
 
@@ -88,10 +97,7 @@ fn instructions() -> Vec<(OpKind, Rule)> {
         AllocaOp => Whole(|this, op| this.alloca(op.expect_cast(this.ir)));
         AtomicRmwOp => Whole(|this, op| this.read_modify_write(op.expect_cast(this.ir)));
         CmpXchgOp => Whole(|this, op| this.compare_exchange(op.expect_cast(this.ir)));
-        FenceOp => Whole(|this, _| {
-            this.cursor.ins().fence();
-            Ok(())
-        });
+        FenceOp => Whole(|this, op| this.fence(op.expect_cast(this.ir)));
         MemcpyOp | MemcpyInlineOp => Whole(|this, op| this.block_op(op, BlockOp::Copy));
         MemmoveOp => Whole(|this, op| this.block_op(op, BlockOp::Move));
         MemsetOp | MemsetInlineOp => Whole(|this, op| this.block_op(op, BlockOp::Fill));
@@ -101,7 +107,7 @@ fn instructions() -> Vec<(OpKind, Rule)> {
         });
         StackRestoreOp => Whole(|this, op| {
             let mark = this.word(op.operand(this.ir, 0))?;
-            this.restore_stack(mark);
+            this.set_top(mark);
             Ok(())
         });
 
@@ -119,7 +125,12 @@ fn instructions() -> Vec<(OpKind, Rule)> {
         BrOp | CondBrOp => Whole(|this, op| this.branch(op));
         SwitchOp => Whole(|this, op| this.switch_op(op.expect_cast(this.ir)));
         IndirectBrOp => Whole(|this, op| this.indirect_branch(op));
-        CallOp => Whole(|this, op| this.call_op(op.expect_cast(this.ir)));
+        CallOp => Whole(|this, op| this.call_op(op, None));
+        InvokeOp => Whole(|this, op| this.invoke(op.expect_cast(this.ir)));
+        LandingpadOp => Whole(|this, op| this.landing_pad(op));
+        ResumeOp => Whole(|this, op| this.resume(op));
+        EhTypeidForOp => Whole(|this, op| this.type_number(op));
+        InlineAsmOp => Whole(|this, op| this.empty_assembly(op.expect_cast(this.ir)));
         CallIntrinsicOp => Whole(|this, op| this.named_intrinsic(op.expect_cast(this.ir)));
         ReturnOp => Whole(|this, op| this.return_op(op));
         VaStartOp => Whole(|this, op| this.start_variadic_arguments(op));
@@ -129,15 +140,20 @@ fn instructions() -> Vec<(OpKind, Rule)> {
             this.trap();
             Ok(())
         });
-        TrapOp | UbsanTrapOp => Whole(|this, _| {
+        TrapOp | UbsanTrapOp => Whole(|this, op| {
+            if this.call_trap_function(op) {
+                return Ok(());
+            }
             // Cranelift's trap ends its block, and LLVM's does not.
             let rest = this.new_block();
             this.trap();
             this.switch_to(rest);
             Ok(())
         });
-        DebugTrapOp => Whole(|this, _| {
-            this.cursor.ins().debugtrap();
+        DebugTrapOp => Whole(|this, op| {
+            if !this.call_trap_function(op) {
+                this.cursor.ins().debugtrap();
+            }
             Ok(())
         });
 
@@ -147,10 +163,30 @@ fn instructions() -> Vec<(OpKind, Rule)> {
         BitcastOp => Whole(|this, op| this.bitcast(op));
         ExtractValueOp => Whole(|this, op| this.extract_value(op.expect_cast(this.ir)));
         InsertValueOp => Whole(|this, op| this.insert_value(op.expect_cast(this.ir)));
+    }
+}
+
+fn vectors() -> Vec<(OpKind, Rule)> {
+    use Rule::Whole;
+    rules! {
         ExtractElementOp => Whole(|this, op| this.extract_element(op.expect_cast(this.ir)));
         InsertElementOp => Whole(|this, op| this.insert_element(op.expect_cast(this.ir)));
         ShuffleVectorOp => Whole(|this, op| this.shuffle(op.expect_cast(this.ir)));
         StepVectorOp => Whole(|this, op| this.step_vector(op));
+        VectorInsertOp => Whole(|this, op| this.insert_vector(op.expect_cast(this.ir)));
+        VectorExtractOp => Whole(|this, op| this.extract_vector(op.expect_cast(this.ir)));
+        VectorInterleave2Op => Whole(|this, op| this.interleave(op));
+        VectorDeinterleave2Op => Whole(|this, op| this.deinterleave(op));
+        GetActiveLaneMaskOp => Whole(|this, op| this.active_lanes(op));
+        MaskedLoadOp => Whole(|this, op| this.masked_load(op, Spacing::InOrder));
+        MaskedExpandLoadOp => Whole(|this, op| this.masked_load(op, Spacing::Compressed));
+        MaskedGatherOp => Whole(|this, op| this.masked_load(op, Spacing::Scattered));
+        MaskedStoreOp => Whole(|this, op| this.masked_store(op, Spacing::InOrder));
+        MaskedCompressStoreOp => Whole(|this, op| this.masked_store(op, Spacing::Compressed));
+        MaskedScatterOp => Whole(|this, op| this.masked_store(op, Spacing::Scattered));
+        MatrixColumnMajorLoadOp | MatrixColumnMajorStoreOp => Whole(|this, op| this.move_matrix(op));
+        MatrixMultiplyOp => Whole(|this, op| this.multiply_matrices(op.expect_cast(this.ir)));
+        MatrixTransposeOp => Whole(|this, op| this.transpose(op.expect_cast(this.ir)));
     }
 }
 
@@ -220,9 +256,9 @@ fn float_intrinsics() -> Vec<(OpKind, Rule)> {
         FMulAddOp => Float(MultiplyAdd);
         PowIOp => Float(IntegerPower);
         LdexpOp => Float(Scale);
-        LroundOp => Float(LibmToInteger("lround"));
+        LroundOp => Float(LibmToInteger("llround"));
         LlroundOp => Float(LibmToInteger("llround"));
-        LrintOp => Float(LibmToInteger("lrint"));
+        LrintOp => Float(LibmToInteger("llrint"));
         LlrintOp => Float(LibmToInteger("llrint"));
         ExpOp => libm("exp");
         Exp2Op => libm("exp2");
@@ -231,14 +267,14 @@ fn float_intrinsics() -> Vec<(OpKind, Rule)> {
         Log2Op => libm("log2");
         Log10Op => libm("log10");
         PowOp => libm("pow");
-        FmaOp => libm("fma");
-        FCeilOp => libm("ceil");
-        FFloorOp => libm("floor");
-        FTruncOp => libm("trunc");
-        RoundOp => libm("round");
-        RoundEvenOp => libm("roundeven");
-        RintOp => libm("rint");
-        NearbyintOp => libm("nearbyint");
+        FmaOp => Float(FusedMultiplyAdd);
+        FCeilOp => Float(Round(Opcode::Ceil, "ceil"));
+        FFloorOp => Float(Round(Opcode::Floor, "floor"));
+        FTruncOp => Float(Round(Opcode::Trunc, "trunc"));
+        // Not every libm has `roundeven`. In the default rounding mode, which LLVM assumes, this is the same.
+        RoundEvenOp => Float(Round(Opcode::Nearest, "nearbyint"));
+        RoundOp => Float(RoundAway);
+        RintOp | NearbyintOp => Float(RoundByMode);
         SinOp => libm("sin");
         CosOp => libm("cos");
         TanOp => libm("tan");

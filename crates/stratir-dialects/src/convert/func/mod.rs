@@ -4,7 +4,7 @@ mod c_interface;
 mod passing;
 
 use stratir::OpKind;
-use stratir::builtin::{IntegerAttr, MemRefType, StringAttr, UnrankedMemRefType};
+use stratir::builtin::{ArrayAttr, DictionaryAttr, IntegerAttr, MemRefType, StringAttr, TypeAttr, UnrankedMemRefType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
@@ -99,15 +99,21 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
         NoMatch::unless(!ty.is_variadic(rw), "a variadic function can have no C interface")?;
     }
 
-    let mut state = llvm::FuncOp::build(name, ty)
-        .arg_attrs(convention.argument_attributes(rw, op.into(), may_free(rw, op)))
-        .res_attrs(convention.result_attributes(rw, op.into()))
-        .into_state(rw);
+    let arguments = convention.argument_attributes(rw, op.into(), may_free(rw, op));
+    let results = convention.result_attributes(rw, op.into());
+    let are_suited = all_suit(rw, arguments, ty.parameters(rw)) && all_suit(rw, results, ty.returned(rw).as_slice());
+    NoMatch::unless(are_suited, "an attribute of LLVM's does not suit the type that its argument or result becomes")?;
+
+    let mut state = llvm::FuncOp::build(name, ty).arg_attrs(arguments).res_attrs(results).into_state(rw);
     for entry in op.attributes(rw).entries(rw) {
         state = match entry.name().as_str(rw) {
             "function_type" | "func.varargs" | "arg_attrs" | "res_attrs" => state,
             key => state.attribute(rw, lowered_name(key), entry.value()),
         };
+    }
+    let has_memrefs = old.inputs(rw).iter().chain(old.results(rw)).any(|ty| ty.is::<MemRefType>(rw));
+    if settings.keeps_source_types && has_memrefs {
+        state = state.attribute(rw, llvm::SOURCE_TYPE, TypeAttr::new(rw, old));
     }
     let argument_attributes = op.attribute(rw, "arg_attrs");
     // The old one leaves first, so that its name is never in the table twice.
@@ -126,6 +132,13 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
         rw.erase_arguments(entry, |index| index < convention.arguments.len());
     }
     interface.map_or(Ok(()), |name| c_interface::add(rw, new, name, &convention, argument_attributes))
+}
+
+fn all_suit(context: &Context, dictionaries: Option<ArrayAttr>, types: &[Type]) -> bool {
+    dictionaries.map_or(&[][..], |list| list.items(context)).iter().zip(types).all(|(own, &ty)| {
+        let mut entries = own.cast::<DictionaryAttr>(context).into_iter().flat_map(|own| own.entries(context));
+        entries.all(|entry| llvm::attribute_suits(context, entry.name().as_str(context), ty))
+    })
 }
 
 fn lower_return(rw: &mut Converter<'_>, op: func::ReturnOp, operands: &[Value], settings: Settings) -> Lowered {

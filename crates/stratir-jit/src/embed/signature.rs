@@ -1,17 +1,17 @@
 //! Rust's function types, and whether they agree with the IR's.
-#![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 
-use stratir::builtin::{DictionaryAttr, StringAttr};
+use stratir::builtin::{self, DictionaryAttr, StringAttr, TypeAttr};
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{FuncOp, FunctionType, PointerType};
+use stratir_dialect_llvm::llvm::{FuncOp, FunctionType, PointerType, SOURCE_TYPE};
 
 use self::sealed::Kind;
 use crate::Program;
+use crate::target::Platform;
 
-mod sealed {
+pub(super) mod sealed {
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub enum Kind {
         Signed(u32),
@@ -31,6 +31,23 @@ mod sealed {
         const RESULT: Kind;
 
         fn address(self) -> usize;
+    }
+}
+
+impl Kind {
+    /// The IR's integers have no sign, and count as unsigned.
+    pub(super) fn of(context: &Context, ty: Type) -> Option<Self> {
+        match ty.float_format(context) {
+            Some(FloatFormat::F32) => Some(Self::F32),
+            Some(FloatFormat::F64) => Some(Self::F64),
+            _ if ty.is::<PointerType>(context) => Some(Self::Pointer),
+            _ if ty.is::<builtin::IndexType>(context) => Some(Self::Unsigned(usize::BITS)),
+            _ => ty.int_width(context).filter(|width| matches!(width, 1 | 8 | 16 | 32 | 64)).map(Self::Unsigned),
+        }
+    }
+
+    pub(super) fn signless(self) -> Self {
+        if let Self::Signed(width) = self { Self::Unsigned(width) } else { self }
     }
 }
 
@@ -96,6 +113,30 @@ impl<F> Function<'_, F> {
     }
 }
 
+/// A compiled function whose type is `F`, which keeps its [`Program`] alive.
+#[derive(Clone, Debug)]
+pub struct OwnedFunction<F> {
+    address: usize,
+    program: Program,
+    ty: PhantomData<F>,
+}
+
+impl<F> OwnedFunction<F> {
+    pub(super) fn new(address: usize, program: Program) -> Self {
+        Self { address, program, ty: PhantomData }
+    }
+
+    /// Where its code starts, for as long as its program lives.
+    pub fn address(&self) -> *const () {
+        std::ptr::with_exposed_provenance(self.address)
+    }
+
+    /// The program that it is part of.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+}
+
 macro_rules! signatures {
     ($($name:ident: $ty:ident),*) => {
         impl<R: sealed::Returned, $($ty: Scalar),*> sealed::Signature for extern "C" fn($($ty),*) -> R {
@@ -110,7 +151,7 @@ macro_rules! signatures {
         impl<R: sealed::Returned, $($ty: Scalar),*> Signature for extern "C" fn($($ty),*) -> R {}
 
         impl<R, $($ty),*> Function<'_, extern "C" fn($($ty),*) -> R> {
-            /// Calls the function.
+            /// Calls the function. A failed `cf.assert` aborts the process, and a closure's panic goes on from here.
             ///
             /// # Safety
             ///
@@ -118,7 +159,20 @@ macro_rules! signatures {
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(&self, $($name: $ty),*) -> R {
                 // SAFETY: the type was checked, and the program is alive.
-                unsafe { std::mem::transmute::<*const (), extern "C" fn($($ty),*) -> R>(self.address)($($name),*) }
+                unsafe { std::mem::transmute::<*const (), extern "C-unwind" fn($($ty),*) -> R>(self.address)($($name),*) }
+            }
+        }
+
+        impl<R, $($ty),*> OwnedFunction<extern "C" fn($($ty),*) -> R> {
+            /// Calls the function, as a [`Function`] is called.
+            ///
+            /// # Safety
+            ///
+            /// Its IR must have no undefined behaviour for these arguments.
+            #[allow(clippy::too_many_arguments)]
+            pub unsafe fn call(&self, $($name: $ty),*) -> R {
+                // SAFETY: the caller vouches for the arguments.
+                unsafe { Function::<extern "C" fn($($ty),*) -> R>::new(self.address).call($($name),*) }
             }
         }
 
@@ -134,8 +188,8 @@ signatures!(l: L, k: K, j: J, i: I, h: H, g: G, f: F, e: E, d: D, c: C, b: B, a:
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RustType {
     name: &'static str,
-    parameters: &'static [Kind],
-    result: Kind,
+    pub(super) parameters: &'static [Kind],
+    pub(super) result: Kind,
 }
 
 impl RustType {
@@ -151,47 +205,77 @@ impl RustType {
 /// What a check needs to know of a function, after its IR is gone.
 pub(crate) struct IrType {
     name: StringAttr,
-    ty: FunctionType,
-    location: Location,
+    pub(super) lowered: FunctionType,
+    /// The type that it had before it was lowered, if that has memrefs.
+    pub(super) source: Option<builtin::FunctionType>,
+    pub(super) location: Location,
     parameters: Vec<DictionaryAttr>,
+    /// It has another convention than Rust's `extern "C"`.
+    is_foreign: bool,
+    /// An `sret` argument goes in a register of its own.
+    has_result_register: bool,
 }
 
 impl IrType {
-    pub(crate) fn of(ir: &Ir, function: FuncOp) -> Self {
+    pub(crate) fn of(ir: &Ir, function: FuncOp, platform: Platform) -> Self {
         let attributes = function.arg_attrs(ir).map_or(&[][..], |list| list.items(ir));
-        let parameters = attributes.iter().filter_map(|each| each.cast(ir)).collect();
-        Self { name: function.sym_name(ir), ty: function.signature(ir), location: function.location(ir), parameters }
+        let convention = platform.convention_for(function.calling_convention(ir));
+        Self {
+            name: function.sym_name(ir),
+            lowered: function.signature(ir),
+            source: function.attribute_as::<TypeAttr>(ir, SOURCE_TYPE).and_then(|source| source.value(ir).cast(ir)),
+            location: function.location(ir),
+            parameters: attributes.iter().filter_map(|each| each.cast(ir)).collect(),
+            is_foreign: !convention.is_ok_and(|(convention, _)| convention == platform.convention()),
+            has_result_register: !platform.convention().returns_result_address(),
+        }
+    }
+
+    /// All that two modules must agree on.
+    pub(super) fn describe(&self, context: &Context) -> String {
+        let ty = self.source.map_or(Type::from(self.lowered), Type::from);
+        format!(
+            "a function of the type {}{}",
+            ty.display(context),
+            if self.is_foreign { " with a foreign convention" } else { "" }
+        )
     }
 
     fn has(&self, context: &Context, parameter: usize, attribute: &str) -> bool {
         self.parameters.get(parameter).is_some_and(|all| all.get(context, attribute).is_some())
     }
 
-    fn error(&self, context: &Context, problem: std::fmt::Arguments<'_>) -> Diagnostic {
-        let (name, ty) = (self.name.as_str(context), Type::from(self.ty).display(context));
+    pub(super) fn error(&self, context: &Context, problem: std::fmt::Arguments<'_>) -> Diagnostic {
+        let (name, ty) =
+            (self.name.as_str(context), self.source.map_or(Type::from(self.lowered), Type::from).display(context));
         Diagnostic::error(context, self.location, format_args!("`{name}` has the type {ty}, {problem}"))
     }
 
-    pub(crate) fn check(&self, context: &Context, rust: RustType) -> Result<()> {
-        let agrees = |kind: Kind, ty: Type| match kind {
-            Kind::Signed(width) | Kind::Unsigned(width) => ty.int_width(context) == Some(width),
-            Kind::F32 => ty.float_format(context) == Some(FloatFormat::F32),
-            Kind::F64 => ty.float_format(context) == Some(FloatFormat::F64),
-            Kind::Pointer => ty.is::<PointerType>(context),
-            Kind::Void => false,
+    /// Checks that each argument goes where Rust would put it.
+    pub(super) fn check_plain(&self, context: &Context) -> Result<()> {
+        let any_has = |name| (0..self.parameters.len()).any(|index| self.has(context, index, name));
+        let problem = match () {
+            () if any_has("llvm.byval") => "with a `byval` parameter, which no Rust pointer can stand for",
+            () if any_has("llvm.sret") && self.has_result_register => {
+                "with an `sret` parameter, which no Rust pointer can stand for here"
+            }
+            () if self.is_foreign => "with a calling convention other than that of C",
+            () if self.lowered.is_variadic(context) => "which is variadic",
+            () => return Ok(()),
         };
-        let parameters = self.ty.parameters(context);
-        let all_agree = !self.ty.is_variadic(context)
-            && self.ty.returned(context).map_or(rust.result == Kind::Void, |ty| agrees(rust.result, ty))
-            && parameters.len() == rust.parameters.len()
-            && rust.parameters.iter().zip(parameters).all(|(&kind, &ty)| agrees(kind, ty));
-        if !all_agree {
-            Err(self.error(context, format_args!("which is not `{}`", rust.name)))
-        } else if (0..parameters.len()).any(|index| self.has(context, index, "llvm.byval")) {
-            Err(self.error(context, format_args!("with a `byval` parameter, which no Rust pointer can stand for")))
-        } else {
-            Ok(())
+        Err(self.error(context, format_args!("{problem}")))
+    }
+
+    pub(crate) fn check(&self, context: &Context, rust: RustType) -> Result<()> {
+        let parameters = self.lowered.parameters(context).iter().map(|&ty| Kind::of(context, ty));
+        let result = self.lowered.returned(context).map_or(Some(Kind::Void), |ty| Kind::of(context, ty));
+        if result == Some(rust.result.signless())
+            && parameters.eq(rust.parameters.iter().map(|kind| Some(kind.signless())))
+        {
+            return self.check_plain(context);
         }
+        let lowered = self.source.map(|_| format!("lowered to {}, ", Type::from(self.lowered).display(context)));
+        Err(self.error(context, format_args!("{}which is not `{}`", lowered.unwrap_or_default(), rust.name)))
     }
 
     /// Rust relies on its caller to extend a narrow integer, and the IR says how that is done.
@@ -215,7 +299,7 @@ impl IrType {
             0 => ty.int_width(context) == Some(32),
             _ => index < 3 && ty.is::<PointerType>(context) && !self.has(context, index, "llvm.byval"),
         };
-        let result = match self.ty.returned(context).map(|ty| (ty.int_width(context), ty.float_format(context))) {
+        let result = match self.lowered.returned(context).map(|ty| (ty.int_width(context), ty.float_format(context))) {
             None => Some(EntryResult::Nothing),
             Some((Some(width @ 1..=64), _)) => Some(EntryResult::Integer(width)),
             Some((_, Some(FloatFormat::F32))) => Some(EntryResult::F32),
@@ -223,7 +307,8 @@ impl IrType {
             Some(_) => None,
         };
         let problem = "but an entry takes nothing or `argc` and `argv`, and returns nothing or a number";
-        let result = result.filter(|_| self.ty.parameters(context).iter().enumerate().all(fits));
+        let result =
+            result.filter(|_| !self.is_foreign && self.lowered.parameters(context).iter().enumerate().all(fits));
         result.ok_or_else(|| self.error(context, format_args!("{problem}")))
     }
 }

@@ -12,8 +12,9 @@ use stratir::with_stack;
 use stratir_dialect_llvm::llvm;
 
 use crate::Lowered;
-use crate::image::{Image, MAX_SIZE, Relocation, RelocationKind};
+use crate::image::{Image, MAX_SIZE, Relocation, repeat_start};
 use crate::spread::Spreads;
+use crate::target::RelocationKind;
 
 /// A number, plus the address of one symbol, minus that of another.
 #[derive(Clone)]
@@ -52,14 +53,17 @@ impl From<Int> for Term {
 
 /// Writes one constant. Positions are in bits, since the lanes of a vector are packed.
 pub(crate) struct Writer<'w, 'a> {
-    ir: &'a Ir,
-    image: &'a Image,
+    ir: &'w Ir,
+    image: &'w Image,
     pub(crate) spreads: &'w mut Spreads<'a>,
     /// The global that is written, if any.
     owner: Option<usize>,
     /// Zeros at the end are left out.
     pub(crate) bytes: Vec<u8>,
     pub(crate) relocations: BTreeMap<u64, Relocation>,
+    /// The size of what [`Self::whole`] writes.
+    whole_size: Option<u64>,
+    repeats: u64,
 }
 
 /// The bits of an integer or a float, in `width` bits.
@@ -94,8 +98,17 @@ pub(crate) fn block_number(tag: llvm::BlockTagAttr, context: &Context) -> u64 {
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
-    pub(crate) fn new(ir: &'a Ir, image: &'a Image, spreads: &'w mut Spreads<'a>, owner: Option<usize>) -> Self {
-        Self { ir, image, spreads, owner, bytes: Vec::new(), relocations: BTreeMap::new() }
+    pub(crate) fn new(ir: &'w Ir, image: &'w Image, spreads: &'w mut Spreads<'a>, owner: Option<usize>) -> Self {
+        Self {
+            ir,
+            image,
+            spreads,
+            owner,
+            bytes: Vec::new(),
+            relocations: BTreeMap::new(),
+            whole_size: None,
+            repeats: 1,
+        }
     }
 
     pub(crate) fn address(&self, name: StringAttr) -> Lowered<Term> {
@@ -131,6 +144,13 @@ impl<'w, 'a> Writer<'w, 'a> {
             return Ok((at + index * u64::from(self.spreads.field(ty)?.width), ty.element_or_self(self.ir)));
         }
         self.spreads.member(ty, index).map(|(offset, member)| (at + 8 * offset, member))
+    }
+
+    /// Writes an attribute that is all of the constant. Gives how often the bytes must be repeated: of a splat, only one
+    /// member is written.
+    pub(crate) fn whole(&mut self, value: Attribute, ty: Type) -> Lowered<u64> {
+        self.whole_size = Some(self.checked_size(ty)?);
+        self.attribute(value, ty, 0).map(|()| self.repeats)
     }
 
     /// Writes an attribute as a value of type `ty`, over zeros.
@@ -230,11 +250,11 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     /// Copies the first of the `count` members of `stride` bytes at `offset` to all the others.
     fn copy_first(&mut self, offset: u64, stride: u64, count: u64) {
-        let (bytes, mut filled) = (self.window(offset, stride * count), stride as usize);
-        while filled < bytes.len() {
-            let length = filled.min(bytes.len() - filled);
-            bytes.copy_within(..length, filled);
-            filled += length;
+        if self.whole_size == Some(stride * count) {
+            self.window(0, stride);
+            self.repeats = count;
+        } else {
+            repeat_start(self.window(offset, stride * count), stride as usize);
         }
     }
 

@@ -9,7 +9,7 @@ use stratir::prelude::*;
 use stratir::with_stack;
 use stratir_dialect_llvm::llvm::{self, ConstantStore, GepIndex};
 
-use crate::data::{Term, Writer, block_number, is_all_zeros};
+use super::data::{Term, Writer, block_number, is_all_zeros};
 use crate::{Lowered, refusal};
 
 /// An index in [`Initializer::constants`].
@@ -38,7 +38,7 @@ enum Form {
 
 /// Evaluates one initializer.
 pub(crate) struct Initializer<'i, 'w, 'a> {
-    ir: &'a Ir,
+    ir: &'w Ir,
     /// It stays empty until [`Self::write`], and so also serves to turn a constant into bytes on the way.
     writer: &'i mut Writer<'w, 'a>,
     constants: Vec<(Type, Form)>,
@@ -49,7 +49,7 @@ pub(crate) struct Initializer<'i, 'w, 'a> {
 const UNKNOWN: &str = "an initializer cannot compute this";
 
 impl<'i, 'w, 'a> Initializer<'i, 'w, 'a> {
-    pub(crate) fn new(ir: &'a Ir, writer: &'i mut Writer<'w, 'a>) -> Self {
+    pub(crate) fn new(ir: &'w Ir, writer: &'i mut Writer<'w, 'a>) -> Self {
         Self { ir, writer, constants: Vec::new(), problem: None }
     }
 

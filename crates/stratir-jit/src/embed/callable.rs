@@ -1,0 +1,259 @@
+//! Calls whose arguments are checked each time, and whose failures come back as errors.
+
+use std::sync::Arc;
+
+use stratir::builtin::MemRefType;
+use stratir::prelude::*;
+use stratir_dialect_llvm::llvm::{ArrayType, StructType};
+
+use self::sealed::{Expected, Words};
+use super::adapters;
+use super::memref::Declared;
+use super::program::Program;
+use super::signature::sealed::Kind;
+use super::signature::{Function, IrType, Scalar};
+use crate::load::{Failure, catch_failure};
+
+/// A result has at most this many scalars.
+const MAX_SCALARS: usize = 1024;
+
+pub(super) mod sealed {
+    pub type Words = smallvec::SmallVec<[u64; 32]>;
+
+    /// A parameter or a result, as the function had it before it was lowered.
+    #[derive(Debug)]
+    pub enum Expected {
+        Scalar(super::Kind),
+        MemRef(super::Declared),
+    }
+
+    pub trait Argument {
+        /// The error says what was given.
+        fn push(self, expected: &Expected, words: &mut Words) -> Result<(), String>;
+    }
+
+    pub trait Arguments {
+        const COUNT: usize;
+
+        /// The error also has the index of the argument.
+        fn push(self, expected: &[Expected], words: &mut Words) -> Result<(), (usize, String)>;
+    }
+
+    pub trait Returned {
+        fn is(expected: &Expected) -> bool;
+        fn take(words: &mut std::slice::Iter<'_, u64>) -> Self;
+    }
+
+    pub trait Results {
+        fn are(expected: &[Expected]) -> bool;
+        fn take(words: &[u64]) -> Self;
+    }
+}
+
+/// What can be passed to a [`Callable`]: a [`Scalar`], a slice of them, or a [`MemRef`](crate::MemRef).
+pub trait Argument: sealed::Argument {}
+
+/// A tuple of at most twelve [`Argument`]s.
+pub trait Arguments: sealed::Arguments {}
+
+/// One result of a [`Callable`]: a [`Scalar`], or a [`ReturnedMemRef`](crate::ReturnedMemRef).
+pub trait Returned: sealed::Returned {}
+
+/// One [`Returned`], or a tuple of at most twelve.
+pub trait Results: sealed::Results {}
+
+/// A function of a [`Program`], which it keeps alive.
+#[derive(Clone, Debug)]
+pub struct Callable(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    program: Program,
+    name: String,
+    parameters: Vec<Expected>,
+    results: Vec<Expected>,
+    result_words: usize,
+    adapter: (Program, usize),
+}
+
+/// Adds the position and kind of each scalar in a type.
+fn flatten(context: &Context, ty: Type, position: Vec<u64>, scalars: &mut Vec<(Vec<u64>, Kind)>) -> Option<()> {
+    let mut member =
+        |(index, ty)| stratir::with_stack(|| flatten(context, ty, [&position[..], &[index]].concat(), scalars));
+    if let Some(structure) = ty.cast::<StructType>(context) {
+        (0..).zip(structure.fields(context).iter().copied()).try_for_each(&mut member)
+    } else if let Some(array) =
+        ty.cast::<ArrayType>(context).filter(|array| array.length(context) <= MAX_SCALARS as u64)
+    {
+        (0..array.length(context)).try_for_each(|index| member((index, array.element_type(context))))
+    } else {
+        scalars.push((position, Kind::of(context, ty)?));
+        (scalars.len() <= MAX_SCALARS).then_some(())
+    }
+}
+
+/// Groups the scalars that a function is passed or returns by the types that they were lowered from.
+fn group(context: &Context, source: Option<&[Type]>, scalars: impl IntoIterator<Item = Kind>) -> Option<Vec<Expected>> {
+    let mut scalars = scalars.into_iter();
+    let Some(source) = source else { return Some(scalars.map(Expected::Scalar).collect()) };
+    let one = |ty: &Type| match ty.cast::<MemRefType>(context) {
+        Some(memref) => Declared::of(context, memref)
+            .filter(|each| each.parts().all(|part| scalars.next() == Some(part)))
+            .map(Expected::MemRef),
+        None => scalars.next().map(Expected::Scalar),
+    };
+    source.iter().map(one).collect::<Option<_>>().filter(|_| scalars.next().is_none())
+}
+
+impl Callable {
+    pub(super) fn new(program: &Program, name: &str) -> Result<Self> {
+        let (context, (ty, address)) = (&program.0.context, program.0.find_function(name)?);
+        ty.check_plain(context)?;
+        let unfit = || {
+            ty.error(context, format_args!("but only scalars and ranked, strided memrefs can be passed and returned"))
+        };
+        let (returned, mut scalars) = (ty.lowered.returned(context), Vec::new());
+        returned.map_or(Some(()), |returned| flatten(context, returned, Vec::new(), &mut scalars)).ok_or_else(unfit)?;
+        let kinds: Option<Vec<_>> =
+            ty.lowered.parameters(context).iter().map(|&each| Kind::of(context, each)).collect();
+        let kinds = kinds.ok_or_else(unfit)?;
+        let parameters =
+            group(context, ty.source.map(|source| source.inputs(context)), kinds.iter().copied()).ok_or_else(unfit)?;
+        let results =
+            group(context, ty.source.map(|source| source.results(context)), scalars.iter().map(|each| each.1))
+                .ok_or_else(unfit)?;
+        let adapter = adapters::for_call(context, address, &kinds, returned, &scalars)?;
+        Ok(Self(Arc::new(Inner {
+            program: program.clone(),
+            name: name.into(),
+            parameters,
+            results,
+            result_words: scalars.len(),
+            adapter,
+        })))
+    }
+
+    /// Calls the function with a tuple of arguments.
+    ///
+    /// # Errors
+    ///
+    /// Before the call, if the arguments or `R` do not have the function's types, or if a view does not have the sizes,
+    /// strides or offset that its type states. After it, if a `cf.assert` failed or a [closure](crate::Jit::closure)
+    /// panicked on this thread. The error then has the location of the assertion or of the call.
+    ///
+    /// # Safety
+    ///
+    /// Its IR must have no undefined behaviour for these arguments. It must not write a slice that is shared, nor keep
+    /// or free any.
+    pub unsafe fn call<A: Arguments, R: Results>(&self, arguments: A) -> Result<R> {
+        let (Inner { parameters, results, result_words, adapter, .. }, mut words) = (&*self.0, Words::new());
+        if A::COUNT != parameters.len() {
+            return Err(self.misuse(format_args!("but is given {} arguments", A::COUNT)));
+        } else if !R::are(results) {
+            return Err(self.misuse(format_args!("whose results are not `{}`", std::any::type_name::<R>())));
+        }
+        arguments
+            .push(parameters, &mut words)
+            .map_err(|(index, given)| self.misuse(format_args!("but argument {index} is {given}")))?;
+        words.resize(words.len().max(*result_words), 0);
+        // SAFETY: the words hold arguments of the right types and have room for the results. The caller vouches for the rest.
+        let outcome =
+            catch_failure(|| unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) });
+        outcome.map(|()| R::take(&words)).map_err(|failure| self.explain(failure))
+    }
+
+    fn ty(&self) -> &IrType {
+        self.0.program.0.find_function(&self.0.name).expect("it was found before").0
+    }
+
+    #[cold]
+    fn misuse(&self, problem: std::fmt::Arguments<'_>) -> Diagnostic {
+        self.ty().error(&self.0.program.0.context, problem)
+    }
+
+    #[cold]
+    fn explain(&self, failure: Failure) -> Diagnostic {
+        let own = &*self.0.program.0;
+        let found = own
+            .owner_of(failure.address)
+            .and_then(|owner| Some((owner, failure.location.or(owner.location_of_call(failure.address))?)));
+        let (owner, location) = found.unwrap_or((own, self.ty().location));
+        Diagnostic::error(&owner.context, location, failure.message)
+    }
+}
+
+impl<T: Scalar> sealed::Argument for T {
+    fn push(self, expected: &Expected, words: &mut Words) -> Result<(), String> {
+        if !<T as sealed::Returned>::is(expected) {
+            return Err(format!("a `{}`", std::any::type_name::<T>()));
+        }
+        let mut word = 0u64;
+        // SAFETY: no scalar is larger than a word, or has padding.
+        unsafe { (&raw mut word).cast::<T>().write(self) };
+        words.push(word);
+        Ok(())
+    }
+}
+
+impl<T: Scalar> Argument for T {}
+
+impl<T: Scalar> sealed::Returned for T {
+    fn is(expected: &Expected) -> bool {
+        matches!(expected, Expected::Scalar(kind) if *kind == T::KIND.signless())
+    }
+
+    fn take(words: &mut std::slice::Iter<'_, u64>) -> Self {
+        // SAFETY: the adapter has stored a value of this type at the start of the word.
+        unsafe { std::ptr::from_ref(words.next().unwrap_or(&0)).cast::<T>().read() }
+    }
+}
+
+impl<T: Scalar> Returned for T {}
+
+impl<T: Returned> sealed::Results for T {
+    fn are(expected: &[Expected]) -> bool {
+        matches!(expected, [one] if T::is(one))
+    }
+
+    fn take(words: &[u64]) -> Self {
+        T::take(&mut words.iter())
+    }
+}
+
+impl<T: Returned> Results for T {}
+
+macro_rules! tuples {
+    ($($ty:ident)*) => {
+        #[allow(non_snake_case)]
+        impl<$($ty: Argument),*> sealed::Arguments for ($($ty,)*) {
+            const COUNT: usize = <[&str]>::len(&[$(stringify!($ty)),*]);
+
+            fn push(self, expected: &[Expected], _words: &mut Words) -> Result<(), (usize, String)> {
+                let (($($ty,)*), mut _expected) = (self, expected.iter().enumerate());
+                $(if let Some((index, expected)) = _expected.next() {
+                    $ty.push(expected, _words).map_err(|given| (index, given))?;
+                })*
+                Ok(())
+            }
+        }
+
+        impl<$($ty: Argument),*> Arguments for ($($ty,)*) {}
+
+        #[allow(clippy::unused_unit)]
+        impl<$($ty: Returned),*> sealed::Results for ($($ty,)*) {
+            fn are(expected: &[Expected]) -> bool {
+                let mut expected = expected.iter();
+                $(expected.next().is_some_and($ty::is) &&)* expected.next().is_none()
+            }
+
+            fn take(words: &[u64]) -> Self {
+                let mut _words = words.iter();
+                ($($ty::take(&mut _words),)*)
+            }
+        }
+
+        impl<$($ty: Returned),*> Results for ($($ty,)*) {}
+    };
+}
+
+for_each_arity!(tuples);

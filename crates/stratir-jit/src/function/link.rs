@@ -1,0 +1,130 @@
+//! From what Cranelift made of a function to a piece of the image, with its stubs and tables.
+
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::isa::unwind::UnwindInst;
+use cranelift_codegen::{CompiledCode, FinalizedMachExceptionHandler, FinalizedRelocTarget, ir as cl};
+use hashbrown::HashMap;
+use stratir::prelude::*;
+use stratir_dialect_llvm::llvm::FuncOp;
+
+use super::references::{References, Referent};
+use crate::Lowered;
+use crate::image::{Image, Piece, Relocation};
+use crate::tables::{Frames, Handlers, Lines, Positions};
+use crate::target::RelocationKind;
+
+const FUNCTION_ALIGNMENT: u64 = 16;
+const STUB_ALIGNMENT: usize = 4;
+
+pub(crate) struct Code {
+    pub(crate) piece: Piece,
+    /// More relocations, to helpers that have no symbol yet.
+    pub(crate) helpers: Vec<(String, Relocation)>,
+    pub(crate) thread_locals: Vec<usize>,
+    pub(crate) assertions: Vec<(usize, Location)>,
+    /// Why other compilers' code cannot call it, if so.
+    pub(crate) unusual: Option<String>,
+    pub(crate) frames: Frames,
+    pub(crate) lines: Lines,
+}
+
+pub(super) struct Linker<'a> {
+    pub(super) ir: &'a Ir,
+    pub(super) image: &'a Image,
+    pub(super) function: FuncOp,
+    pub(super) isa: &'a dyn TargetIsa,
+    pub(super) references: References,
+    pub(super) locations: Vec<Location>,
+    pub(super) handlers: Option<Handlers>,
+}
+
+impl Linker<'_> {
+    pub(super) fn link(mut self, compiled: &CompiledCode, unusual: Option<String>) -> Lowered<Code> {
+        let (buffer, platform) = (&compiled.buffer, self.image.platform);
+        let mut frames = self.frames(compiled)?;
+        let (mut bytes, mut relocations, mut helpers) = (buffer.data().to_vec(), Vec::new(), Vec::new());
+        let mut stubs = HashMap::new();
+        for reference in buffer.relocs() {
+            let (offset, addend) = (reference.offset as usize, reference.addend);
+            let (referent, is_call, is_far) = self.referent(&reference.target)?;
+            let kind = RelocationKind::of_instruction(reference.kind, is_call, is_far, &mut bytes, offset);
+            let relocation = |symbol| Relocation { offset: offset as u64, kind, symbol, addend };
+            match referent {
+                Referent::Symbol(symbol) => relocations.push(relocation(symbol)),
+                Referent::Helper(name) => helpers.push((name, relocation(0))),
+                // A stub goes after the function, so the call of it needs no relocation.
+                Referent::Stub(stub) => {
+                    if !stubs.contains_key(&stub) {
+                        let (code, start) = (
+                            stub.code(platform, movable_size(compiled))?,
+                            bytes.len().next_multiple_of(STUB_ALIGNMENT),
+                        );
+                        frames.stubs.extend(stub.frame().map(|frame| (start as u32, code.len() as u32, frame)));
+                        bytes.resize(start, 0);
+                        bytes.extend(code);
+                        stubs.insert(stub.clone(), start as i64);
+                    }
+                    kind.apply(platform, &mut bytes[offset..], offset as i64, stubs[&stub] + addend, 0)
+                        .ok_or("it is too large")?;
+                }
+            }
+        }
+        let mut positions = Positions::new(self.ir, self.function.location(self.ir));
+        for range in buffer.get_srclocs_sorted() {
+            self.locations
+                .get(range.loc.bits() as usize)
+                .into_iter()
+                .for_each(|&location| positions.add(range.start, location));
+        }
+        let alignment =
+            self.function.alignment(self.ir).unwrap_or(1).max(buffer.alignment.into()).max(FUNCTION_ALIGNMENT);
+        let (piece, References { thread_locals, assertions, .. }) =
+            (Piece::new(bytes, alignment, relocations), self.references);
+        Ok(Code { piece, helpers, thread_locals, assertions, unusual, frames, lines: positions.finish() })
+    }
+
+    /// Also whether it is called, and whether it may lie in another library.
+    fn referent(&self, target: &FinalizedRelocTarget) -> Lowered<(Referent, bool, bool)> {
+        let FinalizedRelocTarget::ExternalName(name) = target else {
+            return Err("Cranelift left a label unresolved".into());
+        };
+        Ok(match name {
+            cl::ExternalName::User(name) => {
+                let (referent, is_call) = self.references.all[name.as_u32() as usize].clone();
+                let is_near = matches!(referent, Referent::Symbol(symbol) if self.image.is_near(symbol));
+                (referent, is_call, !is_near)
+            }
+            cl::ExternalName::LibCall(cl::LibCall::ElfTlsGetAddr) => {
+                (Referent::Helper("__tls_get_addr".into()), true, true)
+            }
+            cl::ExternalName::KnownSymbol(cl::KnownSymbol::CoffTlsIndex) => {
+                (Referent::Helper("_tls_index".into()), false, false)
+            }
+            other => return Err(format!("Cranelift asked for the routine {}", other.display(None))),
+        })
+    }
+
+    fn frames(&mut self, compiled: &CompiledCode) -> Lowered<Frames> {
+        let own = compiled.create_unwind_info(self.isa).map_err(|error| error.to_string())?;
+        let (size, mut handlers) = (compiled.buffer.total_size(), None);
+        if let Some(table) = self.handlers.take() {
+            let personality = self.image.symbol(self.function.personality(self.ir).ok_or("it has no personality")?)?;
+            // The tag of a handler is the number of its action.
+            let calls = compiled.buffer.call_sites().filter_map(|site| match site.exception_handlers {
+                [FinalizedMachExceptionHandler::Tag(tag, pad)] => Some((site.ret_addr, *pad, tag.as_u32())),
+                _ => None,
+            });
+            handlers = Some(table.finish(personality, &calls.collect::<Vec<_>>(), size));
+        }
+        Ok(Frames { own: own.ok_or("Cranelift cannot describe its frame")?, size, handlers, stubs: Vec::new() })
+    }
+}
+
+/// The bytes from the stack pointer up to the saved registers.
+fn movable_size(compiled: &CompiledCode) -> u32 {
+    let saved = compiled.buffer.unwind_info.iter().find_map(|(_, step)| match step {
+        UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => Some(*offset_downward_to_clobbers),
+        _ => None,
+    });
+    compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset) - saved.unwrap_or(0)
+}

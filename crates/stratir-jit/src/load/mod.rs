@@ -1,0 +1,16 @@
+//! Putting an image into this process, and telling the system of it.
+#![allow(unsafe_code)]
+
+mod debugger;
+mod libraries;
+mod memory;
+mod runtime;
+mod thread_locals;
+mod unwinder;
+
+pub(crate) use self::debugger::{Announcement, write_perf_map};
+pub(crate) use self::libraries::{Library, find_in, find_in_system, open_all};
+pub(crate) use self::memory::Memory;
+pub(crate) use self::runtime::{Failure, Runtime, catch_failure, is_catching};
+pub(crate) use self::thread_locals::ThreadLocals;
+pub(crate) use self::unwinder::Registration;

@@ -11,6 +11,8 @@ use crate::module::{Flavor, Module};
 use crate::process::{run, run_within};
 use crate::tools::{CLANG, target_dir};
 
+pub(crate) const INCLUDE: &str = "-I/usr/include/csmith";
+
 /// Csmith does not promise that its programs end. Most of those that do take milliseconds.
 const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
 
@@ -32,7 +34,7 @@ pub(crate) fn generate(seed: u64, flavor: Flavor) -> Result<Option<Module>> {
     fs::write(source(&module), text)?;
     run(Command::new(CLANG)
         .args(flavor.clang_flags())
-        .args(["-w", "-I/usr/include/csmith", "-S", "-emit-llvm"])
+        .args(["-w", INCLUDE, "-S", "-emit-llvm"])
         .arg(source(&module))
         .arg("-o")
         .arg(module.llvm_ir()))?;

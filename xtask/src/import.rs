@@ -1,4 +1,5 @@
-//! Takes LLVM IR from clang, rustc and llvm-stress through the importer, and out again through the exporter.
+//! Takes LLVM IR from clang, rustc and llvm-stress through the importer, and out again through the exporter
+//! and the back end.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -12,7 +13,7 @@ use crate::back_ends::TO_LLVM_IR;
 use crate::csmith;
 use crate::module::{Flavor, Module, ensure_same, files_with_extension};
 use crate::process::{parallel_map, run, run_within};
-use crate::programs::Selection;
+use crate::programs::{self, Selection};
 use crate::tools::{CLANG, LLVM_OPT, MLIR_OPT, OPTIMIZE, ToolOption, target_dir, workspace_dir};
 
 const CLANG_CXX: &str = "clang++-22";
@@ -53,7 +54,13 @@ pub(crate) struct Options {
 
 enum Case {
     Program(Module),
-    Sample { source: PathBuf, level: u8, has_debug_info: bool },
+    /// A program, as clang optimises it most for this processor.
+    Tuned(Module),
+    Sample {
+        source: PathBuf,
+        level: u8,
+        has_debug_info: bool,
+    },
     Fixture(&'static str),
     Csmith(u64),
     Stress(u64),
@@ -63,7 +70,8 @@ pub(crate) fn check(options: &Options) -> Result<()> {
     let (tool, dir) = (options.tool.resolve()?, path::absolute(target_dir().join("import"))?);
     fs::create_dir_all(&dir)?;
     let programs = if options.no_programs { Vec::new() } else { options.selection.build(Flavor::ALL)? };
-    let mut cases: Vec<_> = programs.into_iter().map(Case::Program).collect();
+    let tuned = programs.iter().filter(|module| module.flavor == Flavor::O2).cloned().map(Case::Tuned);
+    let mut cases: Vec<_> = tuned.chain(programs.iter().cloned().map(Case::Program)).collect();
     let (own, mut samples) = (workspace_dir().join("xtask/programs/import"), options.samples.clone());
     if samples.is_empty() {
         samples = [files_with_extension(&own, "cpp")?, files_with_extension(&own, "rs")?].concat();
@@ -80,7 +88,8 @@ pub(crate) fn check(options: &Options) -> Result<()> {
     cases.extend((options.seed..options.seed + options.csmith).map(Case::Csmith));
     cases.extend((options.seed..options.seed + options.stress).map(Case::Stress));
 
-    let checker = Checker { tool: &tool, rust_runtime: rust_runtime(&dir)? };
+    let checker =
+        Checker { tool: &tool, rust_runtime: rust_runtime(&dir)?, shared_rust_runtime: shared_rust_runtime()? };
     let results = parallel_map(&cases, |case| -> Result<Option<bool>> {
         let scratch = dir.join(case.name());
         fs::create_dir_all(&scratch)?;
@@ -112,10 +121,17 @@ fn rust_runtime(dir: &Path) -> Result<PathBuf> {
     Ok(library)
 }
 
+/// The toolchain's own `std`, as a shared library.
+fn shared_rust_runtime() -> Result<PathBuf> {
+    let folder = String::from_utf8(run(Command::new("rustc").arg("--print=target-libdir"))?)?;
+    files_with_extension(Path::new(folder.trim_end()), "so")?.pop().context("the toolchain has no shared `std`")
+}
+
 impl Case {
     fn name(&self) -> String {
         match self {
             Self::Program(module) => module.to_string(),
+            Self::Tuned(module) => format!("{}.native", module.name),
             Self::Sample { source, level, has_debug_info } => {
                 let file = source.file_name().unwrap_or_default().display();
                 format!("{file}.O{level}{}", if *has_debug_info { "g" } else { "" })
@@ -130,6 +146,7 @@ impl Case {
 struct Checker<'a> {
     tool: &'a Path,
     rust_runtime: PathBuf,
+    shared_rust_runtime: PathBuf,
 }
 
 impl Checker<'_> {
@@ -137,6 +154,13 @@ impl Checker<'_> {
     fn check(&self, case: &Case, dir: &Path) -> Result<bool> {
         match case {
             Case::Program(module) => self.check_module(module, dir)?,
+            Case::Tuned(module) => {
+                let (sources, mut flags) = programs::sources(module)?;
+                flags.extend(["-O3", "-march=native"].map(String::from));
+                let tuned = Module { dir: dir.into(), ..module.clone() };
+                tuned.write_llvm_ir(Command::new(CLANG), &sources, &flags)?;
+                self.check_natively(&tuned.llvm_ir(), &[], Some(&module.stdin()), &module.expected())?;
+            }
             Case::Csmith(seed) => match csmith::generate(*seed, Flavor::ALL[*seed as usize % Flavor::ALL.len()])? {
                 Some(module) => self.check_module(&module, dir)?,
                 None => return Ok(false),
@@ -149,6 +173,7 @@ impl Checker<'_> {
                     &build_and_run(&self.round_trip(&original, &[OPTIMIZE], dir)?, &libraries, None)?,
                     &expected,
                 )?;
+                self.check_natively(&original, &libraries, None, &expected)?;
             }
             Case::Fixture(name) => {
                 self.round_trip(&workspace_dir().join(format!("tests/import/{name}.ll")), &[OPTIMIZE], dir)?;
@@ -168,6 +193,21 @@ impl Checker<'_> {
     fn check_module(&self, module: &Module, dir: &Path) -> Result<()> {
         let exported = self.round_trip(&module.llvm_ir(), &[OPTIMIZE], dir)?;
         ensure_same(&build_and_run(&exported, &[], Some(&module.stdin()))?, &module.expected())
+    }
+
+    /// Compares what a program prints through `run` and `compile`, with and without `-O`.
+    fn check_natively(&self, input: &Path, libraries: &[&OsStr], stdin: Option<&Path>, expected: &Path) -> Result<()> {
+        let (object, printed) = (input.with_extension("o"), input.with_extension("jit.printed"));
+        let shared = libraries.contains(&self.rust_runtime.as_os_str()).then_some(&self.shared_rust_runtime);
+        for passes in [&[][..], &[OPTIMIZE]] {
+            run(Command::new(self.tool).arg("compile").args(passes).arg(input).arg("-o").arg(&object))?;
+            ensure_same(&build_and_run(&object, libraries, stdin)?, expected)?;
+            let mut jit = Command::new(self.tool);
+            jit.arg("run").args(passes).args(shared.map(|path| format!("--shared-libs={}", path.display()))).arg(input);
+            save_output(jit, stdin, &printed)?;
+            ensure_same(&printed, expected)?;
+        }
+        Ok(())
     }
 
     /// Writes a source file's LLVM IR, and returns the libraries that it needs.
@@ -201,12 +241,15 @@ impl Checker<'_> {
     }
 }
 
-/// Returns the file that holds what the program printed.
-fn build_and_run(llvm_ir: &Path, libraries: &[&OsStr], stdin: Option<&Path>) -> Result<PathBuf> {
-    let (executable, printed) = (llvm_ir.with_extension("exe"), llvm_ir.with_extension("printed"));
-    run(Command::new(CLANG).args(["-w", "-O0"]).arg(llvm_ir).args(libraries).args(["-lm", "-o"]).arg(&executable))?;
+/// Links LLVM IR or an object file, and returns the file that holds what the program printed.
+fn build_and_run(input: &Path, libraries: &[&OsStr], stdin: Option<&Path>) -> Result<PathBuf> {
+    let (executable, printed) = (input.with_added_extension("exe"), input.with_added_extension("printed"));
+    run(Command::new(CLANG).args(["-w", "-O0"]).arg(input).args(libraries).args(["-lm", "-o"]).arg(&executable))?;
+    save_output(Command::new(executable), stdin, &printed).map(|()| printed)
+}
+
+fn save_output(mut program: Command, stdin: Option<&Path>, printed: &Path) -> Result<()> {
     let stdin = stdin.map(File::open).transpose()?.map_or_else(Stdio::null, Stdio::from);
-    let output = run_within(Command::new(executable).stdin(stdin), RUN_LIMIT)?;
-    fs::write(&printed, output.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?;
-    Ok(printed)
+    let output = run_within(program.stdin(stdin), RUN_LIMIT)?;
+    Ok(fs::write(printed, output.with_context(|| format!("the program ran for over {RUN_LIMIT:?}"))?)?)
 }

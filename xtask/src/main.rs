@@ -11,6 +11,7 @@ mod growth;
 mod import;
 mod kernels;
 mod module;
+mod platforms;
 mod process;
 mod programs;
 mod tools;
@@ -41,6 +42,8 @@ enum Task {
     Difftest(difftest::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
     GpuCorpus(gpu_corpus::Options),
+    /// Check the back end for other platforms, under qemu and wine and with LLVM's tools
+    Platforms(platforms::Options),
     /// Run the programs in tests/traps through the JIT after each pass, and through LLVM with and without its optimiser
     Traps(tools::ToolOption),
 }
@@ -61,6 +64,7 @@ fn main() -> Result<()> {
         Task::Import(options) => import::check(&options),
         Task::Difftest(options) => difftest::run(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
+        Task::Platforms(options) => platforms::check(&options),
         Task::Traps(tool) => traps::run(&tool),
     }
 }

@@ -44,6 +44,7 @@ impl Flavor {
 }
 
 /// Names the files of one program in one flavour.
+#[derive(Clone)]
 pub(crate) struct Module {
     pub(crate) dir: PathBuf,
     pub(crate) name: String,
@@ -75,16 +76,20 @@ impl Module {
 
     /// Writes the module's LLVM IR and MLIR. The paths in `sources` and `flags` must be absolute.
     pub(crate) fn compile(&self, sources: &[PathBuf], flags: &[String]) -> Result<()> {
+        self.write_llvm_ir(Command::new(CLANG), sources, flags)?;
+        self.import()
+    }
+
+    pub(crate) fn write_llvm_ir(&self, mut clang: Command, sources: &[PathBuf], flags: &[String]) -> Result<()> {
         let scratch = tempfile::tempdir()?;
-        run(Command::new(CLANG)
+        run(clang
             .args(self.flavor.clang_flags())
             .args(flags)
             .args(["-w", "-c", "-emit-llvm"])
             .args(sources)
             .current_dir(&scratch))?;
         let objects = files_with_extension(scratch.path(), "bc")?;
-        run(Command::new(LLVM_LINK).arg("-S").args(objects).arg("-o").arg(self.llvm_ir()))?;
-        self.import()
+        run(Command::new(LLVM_LINK).arg("-S").args(objects).arg("-o").arg(self.llvm_ir())).map(drop)
     }
 
     /// Writes the module's MLIR from its LLVM IR.

@@ -106,6 +106,11 @@ impl Selection {
     }
 }
 
+/// The C files of a module that [`Selection::build`] returned, and the flags that they need.
+pub(crate) fn sources(module: &Module) -> Result<(Vec<PathBuf>, Vec<String>)> {
+    PROGRAMS.iter().find(|program| program.name == module.name).context("no such program")?.prepare(&module.dir)
+}
+
 impl Program {
     fn build(&self, dir: &Path, flavors: &[Flavor], clang_version: &str) -> Result<Vec<Module>> {
         let mut modules = Vec::new();
@@ -145,7 +150,10 @@ impl Program {
             Sources::Named(names) => names.iter().map(|name| folder.join(name)).collect(),
         };
         let main = dir.join(format!("{}_main.c", self.name));
-        fs::write(&main, self.main)?;
+        // Another thread may be compiling it.
+        if !fs::read_to_string(&main).is_ok_and(|old| old == self.main) {
+            fs::write(&main, self.main)?;
+        }
         sources.push(main);
         let flags = iter::once(format!("-I{}", folder.display())).chain(self.flags.iter().map(|&flag| flag.into()));
         Ok((sources, flags.collect()))

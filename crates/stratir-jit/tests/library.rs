@@ -97,7 +97,7 @@ fn missing_and_mistyped_host_symbols() {
 fn refusals_name_the_op_and_its_line() {
     for (op, name, reason) in [
         (r#"llvm.inline_asm "nop", "" : () -> ()"#, "llvm.inline_asm", "inline assembly"),
-        ("%1 = llvm.fadd %0, %0 : f80", "llvm.fadd", "arithmetic on f80"),
+        ("%1 = llvm.mlir.zero : i5000", "llvm.mlir.zero", "at most 4096 bits"),
         ("%1 = llvm.mlir.zero : vector<[4]xi32>", "llvm.mlir.zero", "not supported"),
         ("%1 = llvm.mlir.zero : !llvm.array<99999999999 x i8>", "llvm.mlir.zero", "stay in memory"),
         ("%1 = arith.constant 1 : i32", "arith.constant", "lowered"),

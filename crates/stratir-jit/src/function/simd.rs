@@ -94,7 +94,7 @@ impl Translator<'_, '_> {
         let (opcode, b) = match operation {
             IntOp::Add => (Opcode::Iadd, b),
             IntOp::Sub => (Opcode::Isub, b),
-            IntOp::Mul => (Opcode::Imul, b),
+            IntOp::Mul => return Some(self.multiply_chunks(a, b)),
             IntOp::And => (Opcode::Band, b),
             IntOp::Or => (Opcode::Bor, b),
             IntOp::Xor => (Opcode::Bxor, b),
@@ -112,6 +112,20 @@ impl Translator<'_, '_> {
             },
         };
         Some(self.binary(opcode, a, b))
+    }
+
+    fn multiply_chunks(&mut self, a: cl::Value, b: cl::Value) -> cl::Value {
+        if self.type_of(a) != types::I8X16 || self.features.multiplies_bytes {
+            return self.cursor.ins().imul(a, b);
+        }
+        // The low byte of a product depends only on the low bytes of its factors.
+        let [a, b] = [a, b].map(|chunk| self.reinterpret(chunk, types::I16X8));
+        let (low_bytes, high_a) = (self.bits(types::I16X8, 0xff), self.shift_lanes(a, 8));
+        let high_b = self.cursor.ins().band_not(b, low_bytes);
+        let (even, odd) = (self.cursor.ins().imul(a, b), self.cursor.ins().imul(high_a, high_b));
+        let even = self.cursor.ins().band(even, low_bytes);
+        let both = self.cursor.ins().bor(even, odd);
+        self.reinterpret(both, types::I8X16)
     }
 
     fn constant_splat(&self, chunk: cl::Value) -> Option<u64> {
@@ -153,7 +167,7 @@ impl Translator<'_, '_> {
         if matches!(operation, IntOp::UDiv | IntOp::SDiv) {
             return Some(quotient);
         }
-        let product = self.cursor.ins().imul(quotient, b);
+        let product = self.multiply_chunks(quotient, b);
         Some(self.cursor.ins().isub(a, product))
     }
 

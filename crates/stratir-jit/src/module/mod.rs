@@ -70,6 +70,8 @@ impl Linker<'_> {
             let symbol = *self.helpers.entry(name).or_insert_with_key(|name| helper(self.ir, image, name, op));
             piece.relocations.push(Relocation { symbol, ..relocation });
         }
+        // A linker rewrites some sequences of instructions, and expects their relocations side by side.
+        piece.relocations.sort_by_key(|relocation| relocation.offset);
         thread_locals.into_iter().for_each(|used| image.symbols[used].is_used = true);
         let key = symbols::section_for(self.ir, image, symbol, SectionKind::Code)?;
         let place = image.append(key, piece)?;

@@ -189,6 +189,12 @@ impl<'a> Writer<'a> {
             System::MacOs if kind == RelocationKind::Relative => {
                 (subtracted, addend) = (self.symbols[self.image.sections[section].start], addend - offset as i64);
             }
+            // Readers of DWARF apply no relocations here, and expect the address that the code has in this file.
+            System::MacOs if self.image.sections[section].key.kind == SectionKind::Debug => {
+                let code = target.place.ok_or("debug information refers to an import")?.section;
+                symbol = self.file.section_symbol(self.sections[code]);
+                addend += sections::address_of_code(self.image, code) as i64;
+            }
             // A DLL's data is reached only through the word that its import library defines.
             System::Windows
                 if kind.is_to_entry()

@@ -39,6 +39,13 @@ pub(super) fn add_all(file: &mut Object<'_>, image: &Image) -> Lowered<Vec<Secti
     Ok(ids.into_iter().map(|(_, id)| id).collect())
 }
 
+/// Where a section of code starts in a Mach-O file, whose sections follow one another from address zero.
+pub(super) fn address_of_code(image: &Image, index: usize) -> u64 {
+    let earlier = image.sections[..index].iter().filter(|section| section.key.kind == SectionKind::Code);
+    let end = earlier.fold(0u64, |end, section| end.next_multiple_of(section.alignment) + section.size);
+    end.next_multiple_of(image.sections[index].alignment)
+}
+
 fn common_kind(kind: SectionKind) -> Kind {
     match kind {
         SectionKind::Code => Kind::Text,

@@ -131,7 +131,9 @@ impl Platform {
         Ok(match named {
             CallingConvention::C | CallingConvention::Fast => (own, true),
             CallingConvention::Cold => (own, !is_x86),
-            CallingConvention::PreserveMost | CallingConvention::PreserveAll => (own, false),
+            CallingConvention::PreserveMost | CallingConvention::PreserveAll | CallingConvention::CxxFastTls => {
+                (own, false)
+            }
             CallingConvention::SysV64 if is_x86 => (Convention::SystemV, true),
             CallingConvention::Win64 if is_x86 => (Convention::Windows, true),
             _ => return Err(format!("its calling convention is not supported for `{}`", self.triple())),

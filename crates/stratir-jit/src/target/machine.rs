@@ -40,6 +40,7 @@ pub(crate) struct Features {
     pub(crate) rounds: bool,
     /// Any choice of bytes from two vectors.
     pub(crate) shuffles_bytes: bool,
+    pub(crate) multiplies_bytes: bool,
     /// The comparisons of scalars that hold if an operand is NaN.
     pub(crate) compares_unordered: bool,
     /// A conversion of floats to integers that is quicker for not saturating.
@@ -62,6 +63,7 @@ impl Machine {
             fuses_multiply_add: has("has_fma") && has("has_avx"),
             rounds: has("has_sse41"),
             shuffles_bytes: has("has_ssse3"),
+            multiplies_bytes: is_arm,
             compares_unordered: !is_arm,
             truncates_plainly: !is_arm,
         };

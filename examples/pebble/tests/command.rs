@@ -30,6 +30,21 @@ fn programs_run_on_the_jit() {
 }
 
 #[test]
+fn gdb_stops_at_a_line_in_the_jit_and_sees_the_callers() {
+    let commands = ["set breakpoint pending on", "break fibonacci.pebble:4", "run", "backtrace"];
+    let mut gdb = Command::new("gdb");
+    gdb.args(["-batch", "-nx"]).args(commands.iter().flat_map(|command| ["-ex", command]));
+    let output = gdb.args(["--args", env!("CARGO_BIN_EXE_pebble"), PROGRAMS[0].0, "run"]).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let frames: Vec<_> = printed.lines().filter(|line| line.starts_with('#')).collect();
+    for (depth, (function, line)) in [("step", 4), ("fibonacci", 10), ("main", 17)].into_iter().enumerate() {
+        let frame = frames.get(depth).unwrap_or_else(|| panic!("{output:?}"));
+        assert!(frame.contains(&format!(" {function} () at ")) && frame.ends_with(&format!(":{line}")), "{printed}");
+    }
+    assert!(frames.iter().any(|frame| frame.contains("pebble::native::run") || frame.contains("run (")), "{printed}");
+}
+
+#[test]
 fn object_files_link_with_the_runtime() {
     let folder = tempfile::tempdir().unwrap();
     let (object, program) = (folder.path().join("program.o"), folder.path().join("program"));

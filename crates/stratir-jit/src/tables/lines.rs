@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
-use stratir::builtin::{CallSiteLoc, FusedLoc, NameLoc, StringAttr};
+use stratir::builtin::{CallSiteLoc, FusedLoc, NameLoc, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{DiFileAttr, DiLexicalBlockAttr, DiLexicalBlockFileAttr, DiSubprogramAttr};
 
@@ -100,7 +100,7 @@ impl<'a> Positions<'a> {
 
     /// The position of a location, and then those of the calls that it was inlined through.
     fn frames(&self, location: Location) -> SmallVec<[Position; 4]> {
-        let (context, mut frames) = (self.context, SmallVec::new());
+        let (context, mut frames) = (self.context, SmallVec::<[Position; 4]>::new());
         // Each comes with the file and the function that the locations around it have named.
         let mut pending: SmallVec<[_; 4]> = smallvec![(location, None, None)];
         for _ in 0..MOST_STEPS {
@@ -112,6 +112,12 @@ impl<'a> Positions<'a> {
             } else if let Some(fused) = location.cast::<FusedLoc>(context) {
                 let (own_file, own_function) =
                     fused.metadata(context).map_or((None, None), |scope| self.describe(scope));
+                // `-O` writes the callee's name around the location of a call that it has inlined.
+                if let Some(callee) = fused.metadata(context).and_then(|name| name.cast::<SymbolRefAttr>(context))
+                    && let Some(inlined) = frames.last_mut()
+                {
+                    inlined.function = Some(callee.root(context));
+                }
                 let first = fused.parts(context).iter().find(|&&part| part != Location::UNKNOWN);
                 pending.extend(first.map(|&part| (part, own_file.or(file), own_function.or(function))));
             } else if let Some((name, line, column)) = location.find_place(context) {

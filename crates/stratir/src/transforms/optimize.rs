@@ -34,7 +34,7 @@ pub fn optimize(ir: &mut Ir, module: ModuleOp) -> Result<()> {
 /// across functions, cleans each function up, and erases the symbols that nothing needs.
 ///
 /// It may replace any op or block inside a function, even by an equal one, so look those up again afterwards.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Optimize {
     inline: Inline,
 }
@@ -42,12 +42,18 @@ pub struct Optimize {
 impl Optimize {
     /// The pipeline with its defaults.
     pub fn new() -> Self {
-        Self::default()
+        Self::with_inliner(Inline::new())
     }
 
     /// The pipeline with this inliner.
     pub fn with_inliner(inline: Inline) -> Self {
-        Self { inline }
+        Self { inline: inline.naming_callees() }
+    }
+}
+
+impl Default for Optimize {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

@@ -8,10 +8,11 @@ use hashbrown::HashMap;
 use super::body::has_cost;
 use super::{Inline, InlineBody, InlineCandidate};
 use crate::analysis::{CallGraph, DataLayout};
+use crate::builtin::{FusedLoc, SymbolRefAttr};
 use crate::interfaces::{AnyCall, AnyFunction, AnyInlinableCall, AnyInlinableFunction, Callee, InlinePreference};
 use crate::ir::Descendants;
 use crate::pass::PassContext;
-use crate::{Ir, Op, Result, SymbolTable};
+use crate::{Ir, Location, Op, Result, Rewriter, SymbolTable};
 
 #[derive(Default)]
 struct State {
@@ -150,6 +151,9 @@ impl Driver<'_> {
             touched.push(Op::from(function));
             for (call, callee) in self.in_fastest_order(context, chosen) {
                 let State { body, depth, .. } = &self.states[callee];
+                if pass.names_callees {
+                    name_callee(context, call, graph.functions()[callee]);
+                }
                 let Some(body) = body.as_ref().filter(|body| body.replace(context, call)) else { continue };
                 context.count("calls-inlined", 1);
                 if body.size() > 0 {
@@ -251,5 +255,16 @@ impl Driver<'_> {
                 context.count("functions-erased", 1);
             }
         }
+    }
+}
+
+/// A callee whose location has metadata is named by that, as it is by LLVM's debug information.
+fn name_callee(rewriter: &mut Rewriter<'_>, call: AnyCall, callee: AnyFunction) {
+    let is_described =
+        callee.location(rewriter).cast::<FusedLoc>(rewriter).is_some_and(|own| own.metadata(rewriter).is_some());
+    let (place, name) = (call.location(rewriter), Op::from(callee).symbol_name(rewriter));
+    if let Some(name) = name.filter(|_| place != Location::UNKNOWN && !is_described) {
+        let named = FusedLoc::new(rewriter, Some(SymbolRefAttr::new(rewriter, name, []).into()), [place]);
+        rewriter.set_op_location(call, named.into());
     }
 }

@@ -35,6 +35,7 @@ pub struct Inline {
     /// The largest size of a callee, in percent of its caller's.
     largest_percent: Option<usize>,
     most_sweeps: usize,
+    names_callees: bool,
 }
 
 impl Inline {
@@ -46,12 +47,18 @@ impl Inline {
             simplifiers: Simplifiers::stock(),
             largest_percent: None,
             most_sweeps: 1,
+            names_callees: false,
         }
     }
 
     /// Sets what chooses the calls.
     pub fn policy(self, policy: impl InlinePolicy) -> Self {
         Self { policy: Arc::new(policy), ..self }
+    }
+
+    /// Makes the location of each inlined call say whom it called, as in `fused<@callee>[call]`, for backtraces.
+    pub(super) fn naming_callees(self) -> Self {
+        Self { names_callees: true, ..self }
     }
 
     /// Sets the passes that simplify a function. They must not change its signature.

@@ -1,24 +1,11 @@
-//! The JIT as a library: host functions, buffers, signatures and refusals.
-#![allow(unsafe_code)]
+//! Host functions, buffers, signatures and refusals.
 
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use stratir::num::Int;
-use stratir::{Context, Ir, Result};
-use stratir_jit::{Jit, Program};
+use stratir::Ir;
+use stratir_jit::Jit;
 
-fn context() -> Context {
-    let mut context = Context::new();
-    stratir_dialects::register_all(&mut context);
-    context
-}
-
-fn load(jit: Jit, text: &str) -> Result<Program> {
-    let mut ir = Ir::new(context());
-    let module = ir.parse(text).unwrap();
-    // SAFETY: the modules below have no undefined behaviour.
-    unsafe { jit.load(&ir, module) }
-}
+use crate::{context, load};
 
 const USES_HOST: &str = r#"
     llvm.func @note(i32)
@@ -106,81 +93,6 @@ fn refusals_name_the_op_and_its_line() {
         let error = load(Jit::new(), &text).unwrap_err();
         assert!(error.message().contains(name) && error.message().contains(reason), "{error}");
         assert_eq!(error.place().map(|place| place.1), Some(3));
-    }
-}
-
-/// The result for two operands, unless it is poison or undefined.
-type Reference = fn(&Int, &Int) -> Option<Int>;
-
-fn amount(b: &Int) -> Option<u32> {
-    b.to_u64().filter(|&amount| amount < b.width().into()).map(|amount| amount as u32)
-}
-
-fn count(a: &Int, count: u32) -> Option<Int> {
-    Some(Int::from_u64(64, count.into()).zext_or_trunc(a.width()))
-}
-
-const INTEGER_OPS: &[(&str, Reference)] = &[
-    ("llvm.add %a, %b : T", |a, b| Some(a.wrapping_add(b))),
-    ("llvm.sub %a, %b : T", |a, b| Some(a.wrapping_sub(b))),
-    ("llvm.mul %a, %b : T", |a, b| Some(a.wrapping_mul(b))),
-    ("llvm.udiv %a, %b : T", Int::udiv),
-    ("llvm.urem %a, %b : T", Int::urem),
-    ("llvm.sdiv %a, %b : T", |a, b| a.sdiv(b).filter(|_| !a.is_signed_min() || !b.is_all_ones())),
-    ("llvm.srem %a, %b : T", |a, b| a.srem(b).filter(|_| !a.is_signed_min() || !b.is_all_ones())),
-    ("llvm.shl %a, %b : T", |a, b| Some(a.shl(amount(b)?))),
-    ("llvm.lshr %a, %b : T", |a, b| Some(a.lshr(amount(b)?))),
-    ("llvm.ashr %a, %b : T", |a, b| Some(a.ashr(amount(b)?))),
-    ("llvm.intr.smin(%a, %b) : (T, T) -> T", |a, b| Some(if a.cmp_signed(b).is_lt() { a } else { b }.clone())),
-    ("llvm.intr.umax(%a, %b) : (T, T) -> T", |a, b| Some(if a.cmp_unsigned(b).is_gt() { a } else { b }.clone())),
-    ("llvm.intr.usub.sat(%a, %b) : (T, T) -> T", |a, b| a.checked_usub(b).or(Some(Int::zero(a.width())))),
-    ("llvm.intr.sadd.sat(%a, %b) : (T, T) -> T", |a, b| {
-        a.checked_sadd(b).or(Some(if a.is_negative() { Int::signed_min } else { Int::signed_max }(a.width())))
-    }),
-    ("llvm.intr.fshl(%a, %b, %b) : (T, T, T) -> T", |a, b| {
-        let (width, amount) = (a.width(), amount(b)?);
-        let both = &a.zext(2 * width).shl(width) | &b.zext(2 * width);
-        Some(both.shl(amount).lshr(width).trunc(width))
-    }),
-    ("llvm.intr.ctpop(%a) : (T) -> T", |a, _| count(a, a.count_ones())),
-    (r#""llvm.intr.ctlz"(%a) <{is_zero_poison = false}> : (T) -> T"#, |a, _| count(a, a.leading_zeros())),
-    (r#""llvm.intr.cttz"(%a) <{is_zero_poison = false}> : (T) -> T"#, |a, _| count(a, a.trailing_zeros())),
-];
-
-#[test]
-fn integers_of_any_width_agree_with_the_folder() {
-    let bytes = |value: &Int| {
-        let mut bytes = Vec::new();
-        value.write_le_bytes(&mut bytes);
-        bytes
-    };
-    for width in [1, 7, 8, 16, 24, 32, 50, 64, 65, 128, 200] {
-        let functions = INTEGER_OPS.iter().enumerate().map(|(index, (op, _))| {
-            format!(
-                "llvm.func @f{index}(%p: !llvm.ptr, %q: !llvm.ptr) {{
-                   %a = llvm.load %p : !llvm.ptr -> T
-                   %b = llvm.load %q : !llvm.ptr -> T
-                   %r = {op}
-                   llvm.store %r, %p : T, !llvm.ptr
-                   llvm.return
-                 }}\n"
-            )
-        });
-        let program = load(Jit::new(), &functions.collect::<String>().replace('T', &format!("i{width}"))).unwrap();
-        let mixed = Int::from_u64(256, 0x9e37_79b9_7f4a_7c15).wrapping_pow(&Int::from_u64(256, 5));
-        let mut values =
-            vec![Int::signed_min(width), Int::signed_max(width), mixed.trunc(width), mixed.lshr(150).trunc(width)];
-        values.extend([0, 1, 5, 64, 131, -1, -3].map(|value| Int::from_i64(64, value).sext_or_trunc(width)));
-        for (index, (op, reference)) in INTEGER_OPS.iter().enumerate() {
-            let function = program.function::<extern "C" fn(*mut u8, *const u8)>(&format!("f{index}")).unwrap();
-            for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
-                let Some(expected) = reference(a, b) else { continue };
-                let mut result = bytes(a);
-                // SAFETY: each buffer holds one integer, and the op is defined for them.
-                unsafe { function.call(result.as_mut_ptr(), bytes(b).as_ptr()) };
-                assert_eq!(result, bytes(&expected), "{op} at {width} bits, of {a:?} and {b:?}");
-            }
-        }
     }
 }
 

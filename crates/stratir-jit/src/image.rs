@@ -19,9 +19,12 @@ pub(crate) const LAST_PRIORITY: u16 = u16::MAX;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Output {
     Object,
-    /// It is loaded into this process. If `is_restricted`, it gets no symbol that it was not given.
+    /// It is loaded into this process.
     Memory {
+        /// It gets no symbol that it was not given.
         is_restricted: bool,
+        /// The host may have given it a `sqrt` of its own.
+        may_replace_math: bool,
     },
 }
 

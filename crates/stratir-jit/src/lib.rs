@@ -35,6 +35,7 @@ mod object;
 mod spread;
 mod tables;
 mod target;
+mod tuning;
 
 pub use self::embed::{
     Argument, Arguments, Callable, Closure, Function, Jit, MemRef, MemRefError, OwnedFunction, Program, Results,

@@ -32,7 +32,11 @@ impl Jit {
     pub(super) unsafe fn bind(&self, ir: &Ir, module: ModuleOp) -> Result<Loaded> {
         let (target, machine) = Machine::for_this_process(self.cpu.as_deref(), self.is_quick)
             .map_err(|reason| refusal(ir, module, reason))?;
-        let image = compile(ir, module, &target, &machine, Output::Memory { is_restricted: self.allowed.is_some() })?;
+        let may_replace_math = !self.libraries.is_empty()
+            || !self.programs.is_empty()
+            || self.symbols.keys().any(|name| name.starts_with(b"sqrt"));
+        let output = Output::Memory { is_restricted: self.allowed.is_some(), may_replace_math };
+        let image = compile(ir, module, &target, &machine, output)?;
         let cannot_load = |reason: String| module.error(ir, format_args!("cannot be loaded: {reason}"));
         // SAFETY: the caller vouches for the libraries.
         let libraries = unsafe { open_all(&self.libraries) }.map_err(cannot_load)?.into();

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
 use smallvec::SmallVec;
 use stratir::builtin::{ArrayAttr, StringAttr};
+use stratir::num::FloatFormat;
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{self, CallOp, CallingConvention, FuncOp, FunctionType, InvokeOp, TailCallKind};
 
@@ -102,7 +104,7 @@ impl Translator<'_, '_> {
             .ok_or("`musttail` and operand bundles are not supported")?;
         let mut operands = op.operands(ir).slice(0..site.operand_count);
         let symbol = site.callee.map(|name| self.image.symbol(name)).transpose()?;
-        if self.report_assertion(op, symbol) {
+        if self.report_assertion(op, symbol) || pad.is_none() && self.square_root(op, symbol)? {
             return Ok(());
         }
         let callee = match symbol {
@@ -151,7 +153,7 @@ impl Translator<'_, '_> {
     /// the block does: a restricted module cannot print and abort by itself.
     fn report_assertion(&mut self, call: Op, callee: Option<usize>) -> bool {
         let (ir, symbols) = (self.ir, &self.image.symbols);
-        let Output::Memory { is_restricted } = self.image.output else { return false };
+        let Output::Memory { is_restricted, .. } = self.image.output else { return false };
         let first = call.operands(ir).next().filter(|_| callee.is_some_and(|callee| symbols[callee].name == b"puts"));
         let Some(&Held::SymbolAddress(message)) = first.and_then(|first| self.values.get(&first)) else { return false };
         let never_goes_on =
@@ -167,6 +169,33 @@ impl Translator<'_, '_> {
             self.is_block_done = true;
         }
         is_restricted
+    }
+
+    /// C's `sqrt` is one instruction, but for the `errno` that it sets when its result is NaN. Gives whether it has
+    /// translated the call.
+    fn square_root(&mut self, call: Op, callee: Option<usize>) -> Lowered<bool> {
+        let Some(index) = callee else { return Ok(false) };
+        let (ir, symbol) = (self.ir, &self.image.symbols[index]);
+        let format = match &symbol.name[..] {
+            b"sqrt" => FloatFormat::F64,
+            b"sqrtf" => FloatFormat::F32,
+            _ => return Ok(false),
+        };
+        let values = || call.operands(ir).chain(call.results(ir));
+        let is_libms = !symbol.is_defined
+            && !matches!(self.image.output, Output::Memory { may_replace_math: true, .. })
+            && !llvm::passes_through(ir, self.function, &["no-builtins", "no-builtin-sqrt", "no-builtin-sqrtf"])
+            && call.results(ir).len() == 1
+            && values().map(|value| value.ty(ir).float_format(ir)).eq([Some(format); 2]);
+        if !is_libms {
+            return Ok(false);
+        }
+        let (operand, convention) = (self.parts(call.operand(ir, 0))?, self.platform.convention().cranelift());
+        let root = self.cursor.ins().sqrt(operand[0]);
+        let (is_nan, mut signature) = (self.cursor.ins().fcmp(FloatCC::Unordered, root, root), cl::Signature::new(convention));
+        signature.params.push(AbiParam::new(self.type_of(root)));
+        self.rarely(is_nan, |this| _ = this.emit_call(Callee::Direct(Referent::Symbol(index)), signature, &operand, None));
+        self.set_result(call, [root]).map(|()| true)
     }
 
     /// `result` has the fields and the size of what is returned.

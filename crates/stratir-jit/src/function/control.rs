@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{BlockTagOp, CondBrOp, SwitchOp};
+use stratir_dialect_llvm::llvm::{AndOp, BlockTagOp, CondBrOp, OrOp, SelectOp, SwitchOp};
 
 use super::{Num, Parts, Translator, block_arguments, unsupported};
 use crate::Lowered;
@@ -20,6 +20,9 @@ const MAX_SPARSENESS: u64 = 8;
 
 /// A successor that is this many times less likely than the other is moved out of the way.
 const RARENESS: u64 = 1000;
+
+/// A condition is taken apart through this many levels of `and` and `or`.
+const DEEPEST_CONDITION: u32 = 4;
 
 impl Translator<'_, '_> {
     pub(super) fn edge(&mut self, block: Block, values: impl IntoIterator<Item = Value>) -> Lowered<Edge> {
@@ -61,15 +64,44 @@ impl Translator<'_, '_> {
 
     pub(super) fn branch(&mut self, op: Op) -> Lowered<()> {
         match &self.edges(op)?[..] {
-            [(block, parts)] => self.cursor.ins().jump(*block, &block_arguments(parts)),
+            [(block, parts)] => _ = self.cursor.ins().jump(*block, &block_arguments(parts)),
             [yes, no] => {
-                let condition = self.word(op.operand(self.ir, 0))?;
                 self.mark_rare_successor(op, [yes.0, no.0]);
-                self.cursor.ins().brif(condition, yes.0, &block_arguments(&yes.1), no.0, &block_arguments(&no.1))
+                self.branch_on(op.operand(self.ir, 0), yes, no, DEEPEST_CONDITION)?;
             }
             _ => return Err(unsupported(self.ir, op)),
-        };
+        }
         Ok(())
+    }
+
+    /// Two comparisons that each branch are quicker than their results joined in a register.
+    fn branch_on(&mut self, condition: Value, yes: &Edge, no: &Edge, depth: u32) -> Lowered<()> {
+        let Some((first, second, needs_both)) = self.junction(condition).filter(|_| depth > 0) else {
+            let condition = self.word(condition)?;
+            self.cursor.ins().brif(condition, yes.0, &block_arguments(&yes.1), no.0, &block_arguments(&no.1));
+            return Ok(());
+        };
+        let rest = (self.new_block(), Parts::new());
+        let (if_first, otherwise) = if needs_both { (&rest, no) } else { (yes, &rest) };
+        self.branch_on(first, if_first, otherwise, depth - 1)?;
+        self.switch_to(rest.0);
+        self.branch_on(second, yes, no, depth - 1)
+    }
+
+    /// The two conditions that one is made of, if nothing else uses it, and whether both must hold or either.
+    fn junction(&self, condition: Value) -> Option<(Value, Value, bool)> {
+        let ir = self.ir;
+        let op = condition.defining_op(ir).filter(|_| condition.has_one_use(ir) && self.second_returns.is_empty())?;
+        op.block(ir).filter(|&block| condition.users(ir).all(|user| user.block(ir) == Some(block)))?;
+        if op.is::<AndOp>(ir) || op.is::<OrOp>(ir) {
+            return Some((op.operand(ir, 0), op.operand(ir, 1), op.is::<AndOp>(ir)));
+        }
+        let [first, if_true, if_false] = op.cast::<SelectOp>(ir).map(|_| [0, 1, 2].map(|index| op.operand(ir, index)))?;
+        match (self.known(if_true), self.known(if_false)) {
+            (_, Some(0)) => Some((first, if_true, true)),
+            (Some(1), _) => Some((first, if_false, false)),
+            _ => None,
+        }
     }
 
     fn mark_rare_successor(&mut self, op: Op, blocks: [cl::Block; 2]) {
@@ -142,7 +174,9 @@ impl Translator<'_, '_> {
             self.cursor.ins().jump(default, &[]);
             return;
         }
-        let (first, span) = (cases[0].0, cases[cases.len() - 1].0 - cases[0].0);
+        // A few more entries cost less than a subtraction.
+        let first = if cases[0].0 <= MAX_CHAIN as u64 { 0 } else { cases[0].0 };
+        let span = cases[cases.len() - 1].0 - first;
         if span >= MAX_SPARSENESS * cases.len() as u64 {
             let ((low, high), upper) = (cases.split_at(cases.len() / 2), self.new_block());
             let is_high = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, value, high[0].0);

@@ -75,7 +75,8 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn enter(&mut self, block: Block, has_varying_allocas: bool) -> Lowered<()> {
+    /// A function whose frame moves has a headroom.
+    pub(super) fn enter(&mut self, block: Block, headroom: Option<u64>) -> Lowered<()> {
         self.check_function()?;
         let (ir, ty, convention) = (self.ir, self.function.signature(self.ir), self.entry.convention);
         let (mut placer, mut result_address) = (Placer::new(convention), None);
@@ -105,9 +106,7 @@ impl Translator<'_, '_> {
         }
         let received = self.receive(&registers, result_address.is_some());
 
-        if has_varying_allocas {
-            self.start_moving_frame();
-        }
+        headroom.into_iter().for_each(|headroom| self.start_moving_frame(headroom));
         if ty.is_variadic(ir) {
             self.save_unnamed_registers(placer, &received)?;
         }

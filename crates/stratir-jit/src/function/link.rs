@@ -1,7 +1,6 @@
 //! From what Cranelift made of a function to a piece of the image, with its stubs and tables.
 
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CompiledCode, FinalizedMachExceptionHandler, FinalizedRelocTarget, ir as cl};
 use hashbrown::HashMap;
 use stratir::prelude::*;
@@ -11,7 +10,7 @@ use super::references::{References, Referent};
 use crate::Lowered;
 use crate::image::{Image, Piece, Relocation};
 use crate::tables::{Frames, Handlers, Lines, Positions};
-use crate::target::RelocationKind;
+use crate::target::{Movable, RelocationKind};
 
 const FUNCTION_ALIGNMENT: u64 = 16;
 const STUB_ALIGNMENT: usize = 4;
@@ -36,6 +35,7 @@ pub(super) struct Linker<'a> {
     pub(super) references: References,
     pub(super) locations: Vec<Location>,
     pub(super) handlers: Option<Handlers>,
+    pub(super) movable: Movable,
 }
 
 impl Linker<'_> {
@@ -56,7 +56,7 @@ impl Linker<'_> {
                 Referent::Stub(stub) => {
                     if !stubs.contains_key(&stub) {
                         let (code, start) = (
-                            stub.code(platform, movable_size(compiled))?,
+                            stub.code(platform, self.movable)?,
                             bytes.len().next_multiple_of(STUB_ALIGNMENT),
                         );
                         frames.stubs.extend(stub.frame().map(|frame| (start as u32, code.len() as u32, frame)));
@@ -118,13 +118,4 @@ impl Linker<'_> {
         }
         Ok(Frames { own: own.ok_or("Cranelift cannot describe its frame")?, size, handlers, stubs: Vec::new() })
     }
-}
-
-/// The bytes from the stack pointer up to the saved registers.
-fn movable_size(compiled: &CompiledCode) -> u32 {
-    let saved = compiled.buffer.unwind_info.iter().find_map(|(_, step)| match step {
-        UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => Some(*offset_downward_to_clobbers),
-        _ => None,
-    });
-    compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset) - saved.unwrap_or(0)
 }

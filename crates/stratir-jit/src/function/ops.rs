@@ -5,6 +5,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use smallvec::SmallVec;
 use stratir::num::{Cast, IntComparison, IntOp, ScalarOp};
 use stratir::prelude::*;
+use stratir_dialect_llvm::llvm::SDivOp;
 
 use super::{Held, Lanes, Num, Parts, Translator, unsupported};
 use crate::Lowered;
@@ -109,6 +110,21 @@ impl Translator<'_, '_> {
                 self.select(is_first, a, b)
             }
         })
+    }
+
+    /// A division with no remainder, as in a difference of pointers, is a shift and a multiplication by the inverse of
+    /// the divisor's odd part. Gives whether it has translated the op.
+    pub(super) fn divide_exactly(&mut self, op: Op) -> Lowered<bool> {
+        let ir = self.ir;
+        let Some(division) = op.cast::<SDivOp>(ir).filter(|division| division.is_exact(ir)) else { return Ok(false) };
+        let divisor = self.known(division.rhs(ir)).filter(|&divisor| divisor.cast_signed() > 0);
+        let Some(divisor) = divisor.filter(|_| division.rhs(ir).ty(ir).int_width(ir) == Some(64)) else { return Ok(false) };
+        let (dividend, odd) = (self.word(division.lhs(ir))?, divisor >> divisor.trailing_zeros());
+        // An odd number is its own inverse in the lowest three bits, and each of Newton's steps doubles those.
+        let inverse = (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+        let shifted = self.with_immediate(Opcode::Sshr, dividend, divisor.trailing_zeros());
+        let quotient = self.scale(shifted, inverse);
+        self.set_result(op, [quotient]).map(|()| true)
     }
 
     pub(super) fn select_op(&mut self, op: Op) -> Lowered<()> {

@@ -63,6 +63,7 @@ impl Translator<'_, '_> {
         match rule.ok_or_else(|| unsupported(ir, op))? {
             Rule::Whole(translate) => translate(self, op),
             rule @ (Rule::Scalar(_) | Rule::Int(_) | Rule::Float(_)) if self.simd(op, rule)? => Ok(()),
+            Rule::Scalar(ScalarOp::Int(IntOp::SDiv)) if self.divide_exactly(op)? => Ok(()),
             Rule::Scalar(operation) => {
                 let from = self.field(op.operand(ir, 0))?.lane();
                 self.lanewise(op, |this, operands, to| this.arithmetic(op, operation, operands, from, to))

@@ -64,7 +64,7 @@ impl Translator<'_, '_> {
     pub(super) fn take_snapshot(&mut self, call: Op) -> Lowered<Option<Snapshot>> {
         let Some(needed) = self.second_returns.needed_after.get(&call).cloned() else { return Ok(None) };
         // `longjmp` puts the stack pointer back, and so the top of a frame that moves.
-        let mut slots = Vec::from_iter(self.top_slot().map(|top| (top, 8)));
+        let mut slots = Vec::from_iter(self.frame_state());
         for value in needed {
             if let Some(&Held::Spilled(slot)) = self.values.get(&value) {
                 slots.push((slot, 16 * self.spread(value)?.parts.len() as u64));

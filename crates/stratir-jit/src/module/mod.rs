@@ -16,6 +16,7 @@ use crate::image::{Image, Output, Relocation, Role, SectionKind, Symbol};
 use crate::spread::Spreads;
 use crate::tables::Unwinding;
 use crate::target::{Machine, RelocationKind, Target};
+use crate::tuning::Compiler;
 use crate::{Lowered, refusal};
 
 /// Compiles a module. Of several errors, the same one is reported whatever the number of threads.
@@ -39,8 +40,8 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, target: &Target, machine: &Mach
     // Functions are compiled side by side, and placed afterwards in source order.
     let compiled = ir.parallel_map(
         functions,
-        || (new_spreads(), cranelift_codegen::Context::new()),
-        |(spreads, context), at| (at, function::compile(ir, &image, spreads, context, machine, at)),
+        || (new_spreads(), Compiler::new()),
+        |(spreads, compiler), at| (at, function::compile(ir, &image, spreads, compiler, machine, at)),
     );
     let mut linker = Linker { ir, helpers: HashMap::new(), unwinding: Unwinding::default(), unusual: Vec::new() };
     for (at, code) in compiled {

@@ -1,6 +1,6 @@
 //! Machine code for AArch64 that does not come from Cranelift.
 
-use super::stub::Stub;
+use super::stub::{Movable, Stub};
 
 const RETURN: u32 = 0xd65f_03c0;
 
@@ -19,7 +19,7 @@ pub(super) fn make_load(code: &mut [u8]) {
     set_bits(code, 10, 22, LOAD >> 10);
 }
 
-pub(super) fn stub(stub: &Stub, movable: u32) -> Option<Vec<u8>> {
+pub(super) fn stub(stub: &Stub, movable: Movable) -> Option<Vec<u8>> {
     let words: &[u32] = match stub {
         Stub::MoveFrame => &move_frame(movable),
         Stub::Pause => &[0xd503_3fdf, RETURN],         // isb
@@ -31,14 +31,16 @@ pub(super) fn stub(stub: &Stub, movable: u32) -> Option<Vec<u8>> {
 }
 
 /// The stack pointer is never above what is still needed, since a signal may come at any time.
-fn move_frame(size: u32) -> [u32; 26] {
+fn move_frame(Movable { size, copied }: Movable) -> [u32; 29] {
     [
-        0x9100_03e1, //        mov x1, sp
-        0x1800_0302, //        ldr w2, size
+        0x1800_0362, //        ldr w2, size
+        0x1800_0365, //        ldr w5, copied
+        0x8b22_63e1, //        add x1, sp, x2
         0xcb02_0003, //        sub x3, x0, x2
-        0x8b02_0020, //        add x0, x1, x2
-        0xeb01_007f, //        cmp x3, x1
-        0x5400_0202, //        b.hs up
+        0xaa00_03e6, //        mov x6, x0
+        0xaa01_03e0, //        mov x0, x1
+        0xeb01_00df, //        cmp x6, x1
+        0x5400_01c2, //        b.hs up
         0xd140_07e4, // probe: sub x4, sp, 4096
         0xeb03_009f, //        cmp x4, x3
         0x5400_0083, //        b.lo down
@@ -46,18 +48,19 @@ fn move_frame(size: u32) -> [u32; 26] {
         0xf940_03ff, //        ldr xzr, [sp]
         0x17ff_fffb, //        b probe
         0x9100_007f, // down:  mov sp, x3
-        0x1400_0003, //        b 2
-        0x3cc1_0420, // 1:     ldr q0, [x1], 16
-        0x3c81_0460, //        str q0, [x3], 16
-        0xf100_4042, // 2:     subs x2, x2, 16
-        0x54ff_ffa2, //        b.hs 1
+        0xcb05_03e5, //        neg x5, x5
+        0x3ce5_6820, // 1:     ldr q0, [x1, x5]
+        0x3ca5_68c0, //        str q0, [x6, x5]
+        0xb100_40a5, //        adds x5, x5, 16
+        0x54ff_ffab, //        b.lt 1
         RETURN,
-        0x3ce2_6820, // 3:     ldr q0, [x1, x2]
-        0x3ca2_6860, //        str q0, [x3, x2]
-        0xf100_4042, // up:    subs x2, x2, 16
-        0x54ff_ffa2, //        b.hs 3
+        0x3cdf_0c20, // up:    ldr q0, [x1, -16]!
+        0x3c9f_0cc0, //        str q0, [x6, -16]!
+        0xf100_40a5, //        subs x5, x5, 16
+        0x54ff_ffac, //        b.gt up
         0x9100_007f, //        mov sp, x3
         RETURN,
         size,
+        copied,
     ]
 }

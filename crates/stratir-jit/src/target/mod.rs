@@ -19,7 +19,7 @@ use stratir_dialect_llvm::llvm::PointerType;
 pub(crate) use self::convention::{Convention, Form, Operand, Parameter, Passing, Place, Placed, Placer};
 pub(crate) use self::machine::{Features, Machine};
 pub(crate) use self::relocation::RelocationKind;
-pub(crate) use self::stub::{Extended, Stored, Stub};
+pub(crate) use self::stub::{Extended, Movable, Stored, Stub};
 use crate::refusal;
 
 const TRIPLE: &str = "llvm.target_triple";

@@ -57,9 +57,17 @@ pub(crate) enum Stored {
     I64,
 }
 
+/// What [`Stub::MoveFrame`] moves.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Movable {
+    /// The bytes from the stack pointer to the end of the spill slots.
+    pub(crate) size: u32,
+    /// How many at the end of those are copied. It is a multiple of 16, and not zero.
+    pub(crate) copied: u32,
+}
+
 impl Stub {
-    /// `movable` is the size of what [`Stub::MoveFrame`] moves.
-    pub(crate) fn code(&self, platform: Platform, movable: u32) -> Lowered<Vec<u8>> {
+    pub(crate) fn code(&self, platform: Platform, movable: Movable) -> Lowered<Vec<u8>> {
         let code = match platform.architecture {
             _ if *self == Self::ThreadPointer && platform.system != System::Linux => None,
             Architecture::X86_64 => Some(x86_64::stub(self, movable)),

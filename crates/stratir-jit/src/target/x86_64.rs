@@ -5,7 +5,7 @@ use gimli::X86_64;
 use gimli::write::CallFrameInstruction;
 
 use super::Place;
-use super::stub::{Extended, Stored, Stub};
+use super::stub::{Extended, Movable, Stored, Stub};
 
 const RETURN: u8 = 0xc3;
 const OPCODE_OF_LOAD: u8 = 0x8b;
@@ -18,7 +18,7 @@ pub(super) fn make_load(code: &mut [u8], offset: usize) {
     code[offset - 2] = OPCODE_OF_LOAD;
 }
 
-pub(super) fn stub(stub: &Stub, movable: u32) -> Vec<u8> {
+pub(super) fn stub(stub: &Stub, movable: Movable) -> Vec<u8> {
     let mut code = Vec::new();
     match stub {
         Stub::MoveFrame => return move_frame(movable),
@@ -107,31 +107,31 @@ fn extended(operation: Extended) -> Vec<u8> {
 
 /// The stack pointer is never above what is still needed, since a signal may come at any time. It leaves alone the
 /// registers that only [`Stub::LoadResults`] can reach.
-fn move_frame(size: u32) -> Vec<u8> {
+fn move_frame(Movable { size, copied }: Movable) -> Vec<u8> {
+    const COPY: [u8; 8] = [0x0f, 0x10, 0x04, 0x06, 0x0f, 0x11, 0x04, 0x07];
+    let start = copied.wrapping_neg().to_le_bytes();
     [
-        &[0x41, 0x5b][..], //                               pop r11
-        &[0xba],           //                               mov edx, size
+        &[0x41, 0x5b, 0x48, 0x8d, 0xb4, 0x24][..], // pop r11; lea rsi, [rsp + size]
         &size.to_le_bytes(),
-        &[0x48, 0x89, 0xe6],                          //        mov rsi, rsp
-        &[0x48, 0x29, 0xd7],                          //        sub rdi, rdx
-        &[0x48, 0x39, 0xf7, 0x73, 0x34],              //        cmp rdi, rsi; jae up
+        &[0x4c, 0x8d, 0x87], // lea r8, [rdi - size]
+        &size.wrapping_neg().to_le_bytes(),
+        &[0x48, 0x39, 0xf7, 0x73, 0x38],              //        cmp rdi, rsi; jae up
         &[0x48, 0x8d, 0x84, 0x24, 0, 0xf0, 255, 255], // probe: lea rax, [rsp - 4096]
-        &[0x48, 0x39, 0xf8, 0x72, 0x08],              //        cmp rax, rdi; jb down
+        &[0x4c, 0x39, 0xc0, 0x72, 0x08],              //        cmp rax, r8; jb down
         &[0x48, 0x89, 0xc4],                          //        mov rsp, rax
         &[0x85, 0x04, 0x24, 0xeb, 0xeb],              //        test [rsp], eax; jmp probe
-        &[0x48, 0x89, 0xfc],                          // down:  mov rsp, rdi
-        &[0x31, 0xc0, 0xeb, 0x0c],                    //        xor eax, eax; jmp 2
-        &[0x0f, 0x10, 0x04, 0x06],                    // 1:     movups xmm0, [rsi + rax]
-        &[0x0f, 0x11, 0x04, 0x07],                    //        movups [rdi + rax], xmm0
-        &[0x48, 0x83, 0xc0, 0x10],                    //        add rax, 16
-        &[0x48, 0x39, 0xd0, 0x72, 0xef],              // 2:     cmp rax, rdx; jb 1
-        &[0x48, 0x8d, 0x04, 0x16],                    // done:  lea rax, [rsi + rdx]
-        &[0x41, 0x53, RETURN],                        //        push r11; ret
-        &[0x48, 0x89, 0xd0, 0xeb, 0x08],              // up:    mov rax, rdx; jmp 4
-        &[0x0f, 0x10, 0x04, 0x06],                    // 3:     movups xmm0, [rsi + rax]
-        &[0x0f, 0x11, 0x04, 0x07],                    //        movups [rdi + rax], xmm0
-        &[0x48, 0x83, 0xe8, 0x10, 0x73, 0xf2],        // 4:     sub rax, 16; jae 3
-        &[0x48, 0x89, 0xfc, 0xeb, 0xe1],              //        mov rsp, rdi; jmp done
+        &[0x4c, 0x89, 0xc4, 0x48, 0xc7, 0xc0],        // down:  mov rsp, r8; mov rax, start
+        &start,
+        &[0xeb, 0x0c],                           //       jmp 2
+        &COPY,                                   // 1:    movups xmm0, [rsi + rax]; movups [rdi + rax], xmm0
+        &[0x48, 0x83, 0xc0, 0x10],               //       add rax, 16
+        &[0x48, 0x85, 0xc0, 0x78, 0xef],         // 2:    test rax, rax; js 1
+        &[0x48, 0x89, 0xf0, 0x41, 0x53, RETURN], // done: mov rax, rsi; push r11; ret
+        &[0x31, 0xc0, 0xeb, 0x08],               // up:   xor eax, eax; jmp 4
+        &COPY,                                   // 3:
+        &[0x48, 0x83, 0xe8, 0x10, 0x48, 0x3d],   // 4:    sub rax, 16; cmp rax, start
+        &start,
+        &[0x7d, 0xec, 0x4c, 0x89, 0xc4, 0xeb, 0xdd], // jge 3; mov rsp, r8; jmp done
     ]
     .concat()
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{
-    Canonicalize, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa,
+    Canonicalize, CostModel, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa,
     SymbolDce,
 };
 use crate::builtin::ModuleOp;
@@ -13,6 +13,10 @@ use crate::{Ir, Result};
 
 /// Forwarding a load can decide a branch, which can let another be forwarded. Later rounds gain little.
 const MOST_ROUNDS: usize = 3;
+
+/// Interpreters such as Lua's are a third slower with the inliner's own, smaller defaults.
+const INLINED_SIZE: usize = 80;
+const GROWTH_PERCENT: usize = 150;
 
 /// Runs the [default pipeline](Optimize) on a module, as `-O` does. It verifies the module before and after.
 ///
@@ -42,12 +46,12 @@ pub struct Optimize {
 impl Optimize {
     /// The pipeline with its defaults.
     pub fn new() -> Self {
-        Self::with_inliner(Inline::new())
+        Self::with_inliner(Inline::new().policy(CostModel::new().threshold(INLINED_SIZE).growth_percent(GROWTH_PERCENT)))
     }
 
     /// The pipeline with this inliner.
     pub fn with_inliner(inline: Inline) -> Self {
-        Self { inline: inline.naming_callees() }
+        Self { inline: inline.in_default_pipeline() }
     }
 }
 

@@ -123,6 +123,28 @@ pub(super) fn insert(
     from_integer(rewriter, bits, ty)
 }
 
+/// The bytes of `whole` from `offset` on, as an integer. The order is little-endian.
+pub(super) fn slice(rewriter: &mut Rewriter<'_>, layout: &DataLayout, whole: Value, offset: u64, ty: Type) -> Value {
+    let width = plain_width(rewriter, layout, whole.ty(rewriter)).expect("only a plain value is sliced");
+    let (bits, distance) = (to_integer(rewriter, whole, width), constant(rewriter, Int::from_u64(width, 8 * offset)));
+    let shifted = create(rewriter, LShrOp::build(bits, distance));
+    create(rewriter, TruncOp::build(shifted, ty))
+}
+
+/// Undoes [`slice`], for two or more integers that make up a `ty`.
+pub(super) fn concatenate(rewriter: &mut Rewriter<'_>, pieces: &[Value], ty: Type) -> Value {
+    let width_of = |ir: &Ir, piece: Value| piece.ty(ir).int_width(ir).expect("each piece is an integer");
+    let width = pieces.iter().map(|&piece| width_of(rewriter, piece)).sum();
+    let (mut bits, mut filled) = (constant(rewriter, Int::zero(width)), 0);
+    for &piece in pieces {
+        let (safe, distance) = (frozen(rewriter, piece), constant(rewriter, Int::from_u64(width, filled)));
+        let wide = create(rewriter, ZExtOp::build(safe, IntegerType::signless(rewriter, width)));
+        let placed = create(rewriter, ShlOp::build(wide, distance));
+        (bits, filled) = (create(rewriter, OrOp::build(bits, placed)), filled + u64::from(width_of(rewriter, piece)));
+    }
+    from_integer(rewriter, bits, ty)
+}
+
 /// The integer of `width` bits in which each byte is `byte`.
 pub(super) fn repeat_byte(rewriter: &mut Rewriter<'_>, byte: Value, known: Option<u8>, width: u32) -> Value {
     let pattern = |byte: u8| Int::from_le_bytes(width, &vec![byte; width as usize / 8]);

@@ -6,6 +6,7 @@ mod geometry;
 mod markers;
 mod paths;
 mod scalars;
+mod spanning;
 
 use stratir::Context;
 

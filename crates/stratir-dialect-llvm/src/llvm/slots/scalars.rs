@@ -8,6 +8,7 @@ use stratir::prelude::*;
 use super::bits::{extract, fits, insert};
 use super::geometry::{Geometry, constant_offset, displaced, is_within};
 use super::paths::{self, FieldPath};
+use super::spanning::Spanning;
 use crate::llvm::{AllocaOp, AtomicOrdering, GepOp, LoadOp, Loadable, StoreOp, TargetExtensionType, UndefOp};
 
 pub(super) fn attach(context: &mut Context) {
@@ -65,13 +66,27 @@ fn first_part(ir: &Ir, layout: &DataLayout, slot: Slot, accessed: Type) -> Optio
     (layout.settled_size(ir, accessed)? <= part.size).then_some(part.index)
 }
 
+/// Such a slot is promoted as it is.
+fn is_only_used_whole(ir: &Ir, slot: Slot) -> bool {
+    const USERS_SEARCHED: usize = 64;
+    slot.pointer().users(ir).take(USERS_SEARCHED).all(|user| {
+        let value = user.cast::<LoadOp>(ir).map(|load| load.result(ir)).or(user.cast::<StoreOp>(ir).map(|store| store.value(ir)));
+        value.is_some_and(|value| value.ty(ir) == slot.ty())
+    })
+}
+
 /// Both kinds of access reach as many bytes as `$value` has, and must not have the pointer as that value.
-macro_rules! splits_with_first_part {
-    ($model:ident, $value:ident) => {
+macro_rules! splits {
+    ($model:ident, $value:ident, $split:ident) => {
         impl DestructurableAccess for $model {
             fn parts_used(self, ir: &Ir, layout: &DataLayout, slot: Slot, _: &mut Vec<Confined>) -> Option<Vec<u64>> {
                 let value = Some(self.0.$value(ir)).filter(|&value| value != slot.pointer())?;
-                Some(vec![first_part(ir, layout, slot, value.ty(ir))?])
+                let is_plain = !self.0.is_volatile(ir) && self.0.ordering(ir) == AtomicOrdering::NotAtomic;
+                let spanned = || {
+                    (is_plain && !is_only_used_whole(ir, slot)).then_some(())?;
+                    Spanning::of(ir, layout, slot, value.ty(ir)).map(|all| all.indices())
+                };
+                first_part(ir, layout, slot, value.ty(ir)).map(|first| vec![first]).or_else(spanned)
             }
 
             fn stays_within(self, ir: &Ir, layout: &DataLayout, bounds: Confined, _: &mut Vec<Confined>) -> bool {
@@ -83,8 +98,11 @@ macro_rules! splits_with_first_part {
             }
 
             fn rewire(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, slot: Slot, parts: &BTreeMap<u64, Slot>) {
-                if let Some(index) = first_part(rewriter, layout, slot, self.0.$value(rewriter).ty(rewriter)) {
+                let ty = self.0.$value(rewriter).ty(rewriter);
+                if let Some(index) = first_part(rewriter, layout, slot, ty) {
                     self.0.set_address(rewriter, parts[&index].pointer());
+                } else if let Some(spanning) = Spanning::of(rewriter, layout, slot, ty) {
+                    spanning.$split(rewriter, layout, self.0, parts);
                 }
             }
         }
@@ -94,7 +112,7 @@ macro_rules! splits_with_first_part {
 #[model(op, implements(PromotableAccess, DestructurableAccess))]
 struct Load(LoadOp);
 
-splits_with_first_part!(Load, result);
+splits!(Load, result, load);
 
 impl PromotableAccess for Load {
     fn slot_use(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<SlotUse> {
@@ -123,7 +141,7 @@ fn is_unordered(ordering: AtomicOrdering) -> bool {
 #[model(op, implements(PromotableAccess, DestructurableAccess))]
 struct Store(StoreOp);
 
-splits_with_first_part!(Store, value);
+splits!(Store, value, store);
 
 impl PromotableAccess for Store {
     fn slot_use(self, ir: &Ir, layout: &DataLayout, slot: Slot) -> Option<SlotUse> {

@@ -14,6 +14,9 @@ use crate::ir::Descendants;
 use crate::pass::PassContext;
 use crate::{Ir, Location, Op, Result, Rewriter, SymbolTable};
 
+/// In a cycle some calls must stay. Those to larger functions than this are the first to, as they gain least.
+const LARGEST_IN_CYCLE: usize = 120;
+
 #[derive(Default)]
 struct State {
     /// How many references to the function there are.
@@ -82,20 +85,25 @@ impl Driver<'_> {
     /// Finds the calls that may be inlined, and sorts the functions that take part into waves.
     fn plan(&mut self, ir: &Ir) -> Vec<Vec<usize>> {
         let graph = self.graph;
-        let mut heights = vec![0; self.states.len()];
-        for &function in graph.components().flatten() {
-            let caller = graph.index(function).expect("components hold the graph's functions");
+        let (mut heights, mut sizes) = (vec![0; self.states.len()], vec![0; self.states.len()]);
+        for (caller, &function) in graph.functions().iter().enumerate() {
             let (table, is_open) = (SymbolTable::around(ir, function), may_be_optimized(ir, function));
             for op in Descendants::in_unit(ir, function.into()) {
-                self.size += usize::from(has_cost(ir, op));
-                if let Some(found @ (_, callee, preference)) = self.examine(ir, table, op)
-                    && (is_open || preference == InlinePreference::Always)
-                    && graph.component_index(graph.functions()[callee]) != graph.component_index(function)
-                {
-                    self.states[caller].calls.push(found);
-                    self.states[callee].is_wanted = true;
-                    heights[caller] = heights[caller].max(heights[callee] + 1);
-                }
+                sizes[caller] += usize::from(has_cost(ir, op));
+                let found = self.examine(ir, table, op).filter(|found| is_open || found.2 == InlinePreference::Always);
+                self.states[caller].calls.extend(found);
+            }
+        }
+        self.size = sizes.iter().sum();
+        let component = |index: usize| graph.component_index(graph.functions()[index]);
+        for (caller, state) in self.states.iter_mut().enumerate() {
+            let is_small = |callee: usize| self.pass.enters_cycles && sizes[callee] <= LARGEST_IN_CYCLE;
+            state.calls.retain(|&(_, callee, _)| component(callee) != component(caller) || is_small(callee));
+        }
+        for caller in self.callees_first() {
+            for callee in self.states[caller].calls.iter().map(|call| call.1).collect::<Vec<_>>() {
+                self.states[callee].is_wanted = true;
+                heights[caller] = heights[caller].max(heights[callee] + 1);
             }
         }
         let mut waves = vec![Vec::new(); heights.iter().max().map_or(0, |most| most + 1)];
@@ -105,6 +113,26 @@ impl Driver<'_> {
             }
         }
         waves
+    }
+
+    /// Orders the functions by a depth-first search, and forgets each call that closes a cycle.
+    fn callees_first(&mut self) -> Vec<usize> {
+        let count = self.states.len();
+        let (mut order, mut is_seen, mut is_done) = (Vec::new(), vec![false; count], vec![false; count]);
+        // Each function, and whether its callees have been pushed.
+        let mut pending: Vec<_> = (0..count).rev().map(|index| (index, false)).collect();
+        while let Some((index, is_entered)) = pending.pop() {
+            let calls = &mut self.states[index].calls;
+            if is_entered {
+                calls.retain(|call| is_done[call.1]);
+                is_done[index] = true;
+                order.push(index);
+            } else if !std::mem::replace(&mut is_seen[index], true) {
+                pending.push((index, true));
+                pending.extend(calls.iter().map(|call| (call.1, false)));
+            }
+        }
+        order
     }
 
     /// A further sweep is for the calls that simplifying makes direct, and those may be in any function.

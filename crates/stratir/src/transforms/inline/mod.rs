@@ -36,6 +36,7 @@ pub struct Inline {
     largest_percent: Option<usize>,
     most_sweeps: usize,
     names_callees: bool,
+    enters_cycles: bool,
 }
 
 impl Inline {
@@ -48,6 +49,7 @@ impl Inline {
             largest_percent: None,
             most_sweeps: 1,
             names_callees: false,
+            enters_cycles: false,
         }
     }
 
@@ -56,9 +58,10 @@ impl Inline {
         Self { policy: Arc::new(policy), ..self }
     }
 
-    /// Makes the location of each inlined call say whom it called, as in `fused<@callee>[call]`, for backtraces.
-    pub(super) fn naming_callees(self) -> Self {
-        Self { names_callees: true, ..self }
+    /// The pass as `-O` runs it. It also inlines small functions within a cycle, which in an interpreter is most of the
+    /// program. The location of an inlined call says whom it called, as in `fused<@callee>[call]`, for backtraces.
+    pub(super) fn in_default_pipeline(self) -> Self {
+        Self { names_callees: true, enters_cycles: true, ..self }
     }
 
     /// Sets the passes that simplify a function. They must not change its signature.

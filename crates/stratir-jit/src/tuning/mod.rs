@@ -1,0 +1,71 @@
+//! From a function in Cranelift's IR to its machine code, with the steps that Cranelift lacks around its optimiser.
+
+mod duplication;
+mod order;
+mod peepholes;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self as cl, Function, InstructionData, Opcode};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::settings::OptLevel;
+use cranelift_codegen::{CodegenResult, CompiledCode, Context};
+
+use self::order::Order;
+
+/// What one thread keeps from function to function.
+pub(crate) struct Compiler {
+    context: Context,
+    order: Order,
+    allocator: regalloc2::Ctx,
+}
+
+impl Compiler {
+    pub(crate) fn new() -> Self {
+        Self { context: Context::new(), order: Order::default(), allocator: regalloc2::Ctx::default() }
+    }
+
+    /// An empty function, for [`compile`](Self::compile) once it is filled.
+    pub(crate) fn start(&mut self) -> &mut Function {
+        self.context.clear();
+        &mut self.context.func
+    }
+
+    pub(crate) fn compile(&mut self, isa: &dyn TargetIsa) -> CodegenResult<CompiledCode> {
+        let (context, control) = (&mut self.context, &mut ControlPlane::default());
+        let optimizes = isa.flags().opt_level() != OptLevel::None;
+        let is_straight = context.func.dfg.num_blocks() == 1;
+        context.verify_if(isa)?;
+        if optimizes && !is_straight {
+            context.flowgraph();
+            context.eliminate_unreachable_code(isa)?;
+            context.compute_loop_analysis();
+            duplication::duplicate_tests(context);
+        }
+        context.optimize(isa, control)?;
+        if optimizes {
+            context.compute_loop_analysis();
+            peepholes::apply(&mut context.func, &context.loop_analysis);
+            context.verify_if(isa)?;
+        }
+        let order = if optimizes && !is_straight { self.order.choose(context) } else { &context.domtree };
+        let stencil = isa.compile_function(&context.func, order, &mut self.allocator, false, control)?;
+        Ok(stencil.apply_params(&context.func.params))
+    }
+}
+
+fn definition(function: &Function, value: cl::Value) -> Option<InstructionData> {
+    function.dfg.value_def(value).inst().map(|instruction| function.dfg.insts[instruction])
+}
+
+fn is_constant(function: &Function, value: cl::Value) -> bool {
+    definition(function, value).is_some_and(|data| data.opcode() == Opcode::Iconst)
+}
+
+fn terminator(function: &Function, block: cl::Block) -> cl::Inst {
+    function.layout.last_inst(block).expect("each block is ended")
+}
+
+fn copy_place(function: &mut Function, from: cl::Inst, to: cl::Inst) {
+    let place = function.srclocs[from];
+    function.srclocs[to] = place;
+}

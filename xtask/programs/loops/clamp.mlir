@@ -1,0 +1,19 @@
+// Compares, selects and takes a maximum of floats.
+!v = vector<4xf32>
+!m = memref<2048xf32>
+
+func.func @kernel(%a: !m, %b: !m, %start: !v) -> !v attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %step = arith.constant 4 : index
+  %end = arith.constant 2048 : index
+  %result = scf.for %i = %c0 to %end step %step iter_args(%carried = %start) -> !v {
+    %x = vector.load %a[%i] : !m, !v
+    %y = vector.load %b[%i] : !m, !v
+    %is_less = arith.cmpf olt, %x, %y : !v
+    %least = arith.select %is_less, %x, %y : vector<4xi1>, !v
+    %clamped = arith.maxnumf %least, %start : !v
+    vector.store %clamped, %b[%i] : !m, !v
+    scf.yield %carried : !v
+  }
+  return %result : !v
+}

@@ -179,12 +179,14 @@ pub(crate) struct Piece {
     pub(crate) contents: Contents,
     pub(crate) size: u64,
     pub(crate) alignment: u64,
+    /// It starts this far past a multiple of its alignment.
+    pub(crate) skew: u64,
     pub(crate) relocations: Vec<Relocation>,
 }
 
 impl Piece {
     pub(crate) fn new(bytes: Vec<u8>, alignment: u64, relocations: Vec<Relocation>) -> Self {
-        Self { size: bytes.len() as u64, contents: Contents { bytes, repeats: 1 }, alignment, relocations }
+        Self { size: bytes.len() as u64, contents: Contents { bytes, repeats: 1 }, alignment, skew: 0, relocations }
     }
 
     /// A word that holds the address of a symbol.
@@ -257,7 +259,7 @@ impl Image {
         piece.relocations.iter().for_each(|relocation| self.symbols[relocation.symbol].is_used = true);
         let index = self.section(key.into());
         let section = &mut self.sections[index];
-        let offset = section.size.next_multiple_of(piece.alignment);
+        let offset = section.size.saturating_sub(piece.skew).next_multiple_of(piece.alignment) + piece.skew;
         // Even an empty global has an address of its own, unless it marks a place in a table that the linker gathers.
         section.size = offset + piece.size.max(section.key.name.is_none().into());
         section.alignment = section.alignment.max(piece.alignment);

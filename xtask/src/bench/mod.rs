@@ -1,6 +1,7 @@
 //! Races `stratir` against its peers as whole processes, and times the generated code and the library.
 
 mod chart;
+mod code;
 mod library;
 mod measure;
 mod races;
@@ -12,12 +13,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use self::chart::Chart;
-use self::measure::{Entrant, Streams, median_costs};
+use self::measure::median_costs;
 use self::races::RACES;
-use crate::back_ends::{Job, link};
 use crate::module::{Flavor, Module};
 use crate::programs::Selection;
-use crate::tools::{CLANG, CLEANUP, OPTIMIZE, ToolOption, target_dir};
+use crate::tools::{CLEANUP, ToolOption, target_dir};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -53,7 +53,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             report_races(options, &tool, &modules, scratch.path())?;
         }
         if has_code {
-            report_code(options, &tool, &modules, scratch.path())?;
+            code::race(&tool, &modules, options.runs, scratch.path())?;
         }
     }
     if has_library {
@@ -95,30 +95,4 @@ fn report_races(options: &Options, tool: &Path, modules: &[Module], scratch: &Pa
         println!("\nThe chart is in {}.", path.display());
     }
     Ok(())
-}
-
-/// Only the O0 flavour leaves the optimising to Stratir.
-fn report_code(options: &Options, tool: &Path, modules: &[Module], scratch: &Path) -> Result<()> {
-    println!("\nSeconds that each build takes to run. `compile` makes the same code as `run`.\n");
-    println!("| Program | `compile -O` | `translate -O`, clang -O2 | clang -O0 | clang -O2 |");
-    println!("|---|--:|--:|--:|--:|");
-    for module in modules.iter().filter(|module| module.flavor == Flavor::O0) {
-        let costs = median_costs(&builds(tool, module, scratch)?, options.runs)?;
-        println!("| {module} | {} |", costs.map(|cost| format!("{:.3}", cost.seconds)).join(" | "));
-    }
-    Ok(())
-}
-
-/// The program's executables, in the order of the table's columns. All start from the same LLVM IR.
-fn builds(tool: &Path, module: &Module, dir: &Path) -> Result<[Entrant; 4]> {
-    let job = Job { tool, input: &module.mlir(), flags: &[OPTIMIZE], needs_lowering: false, dir };
-    let original = dir.join("original.ll");
-    fs::copy(module.llvm_ir(), &original)?;
-    let executables = [
-        link("cc", "-O0", &job.object()?)?,
-        link(CLANG, "-O2", &job.export()?)?,
-        link(CLANG, "-O0", &original)?,
-        link(CLANG, "-O2", &original)?,
-    ];
-    Ok(executables.map(|program| Entrant { program, arguments: Vec::new(), streams: Streams::Stdin(module.stdin()) }))
 }

@@ -40,7 +40,9 @@ const INTEGER_ROWS: &[(&str, &str, &str)] = &[
     ("T", "shl lshr ashr", "%r = @@ T %a, {3}"),
     ("T", "udiv urem sdiv srem", "%s = lshr T %b, {1}; %t = or T %s, {1}; %r = @@ T %a, %t"),
     ("T", "udiv urem sdiv srem", "%r = @@ T %a, {7}"),
+    ("T", "udiv urem sdiv srem", "%r = @@ T %a, {3}"),
     ("T", "udiv urem sdiv srem", "%r = @@ T %a, {8}"),
+    ("T", "sdiv", "%s = ashr T %a, {7}; %t = mul T %s, {100}; %r = @@ exact T %t, {100}"),
     ("T", "udiv urem sdiv srem", "%r = @@ T %a, {100}"),
     ("M", "eq ne slt sle sgt sge ult ule ugt uge", "%r = icmp @@ T %a, %b"),
     ("T", "slt ugt", "%m = icmp @@ T %a, %b; %r = select M %m, T %c, T %b"),
@@ -77,6 +79,7 @@ const FLOAT_ROWS: &[(&str, &str, &str)] = &[
 /// LLVM has these only for `float` and `double`, or rounds them twice for others.
 const NATIVE_FLOAT_ROWS: &[(&str, &str, &str)] = &[
     ("T", "minimum maximum minimumnum maximumnum", "%r = call T @llvm.@@(T %a, T %b)"),
+    ("T", "minnum maxnum", "%r = call T @llvm.@@(T %a, T {2.5})"),
     ("T", "fma", "%r = call T @llvm.@@(T %a, T %b, T %c)"),
 ];
 

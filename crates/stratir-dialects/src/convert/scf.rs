@@ -104,21 +104,32 @@ fn pass_on_hints(rw: &mut Converter<'_>, looping: Op, latch: Op) {
     }
 }
 
-/// The test is on the distance to the upper bound, so the loop ends even where the counter's next value would wrap.
+/// The loop ends even where the counter's next value would wrap. For that, the test is on the distance to the upper
+/// bound, unless the very value at which the counter stops is cheap to find.
 fn lower_for(op: scf::ForOp, rw: &mut Converter<'_>) -> Rewrite {
     let (lower, upper, step, inits) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw), op.inits(rw).to_vec());
     let (body, counter, location) = (op.body(rw), op.counter(rw), op.location(rw));
     let (head, tail) = open(rw, op.into())?;
     let less = if op.is_unsigned(rw) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
     let enters = rw.result(arith::CmpIOp::build(less, lower, upper));
+    let known_step = step.defined_by::<arith::ConstantOp>(rw).and_then(|step| step.value(rw).cast::<IntegerAttr>(rw));
+    let known_step = known_step.and_then(|step| step.value(rw).to_u64());
+    let is_one = known_step == Some(1);
+    let stop = known_step.filter(|known| known.is_power_of_two() && !is_one).map(|known| {
+        let mask = rw.result(arith::ConstantOp::int(rw, step.ty(rw), (known - 1) as i64));
+        let back = rw.binary::<arith::SubIOp>(lower, upper);
+        let overshoot = rw.binary::<arith::AndIOp>(back, mask);
+        rw.binary::<arith::AddIOp>(upper, overshoot)
+    });
 
     let outer = tail.region(rw);
     rw.move_block(body, outer, Some(tail));
     let carried = reopen(rw, body);
     rw.set_location(location);
     let next = rw.binary::<arith::AddIOp>(counter, step);
-    let known_step = step.defined_by::<arith::ConstantOp>(rw).and_then(|step| step.value(rw).cast::<IntegerAttr>(rw));
-    let goes_on = if known_step.is_some_and(|step| step.value(rw).is_one()) {
+    let goes_on = if let Some(stop) = stop {
+        rw.result(arith::CmpIOp::build(CmpIPredicate::Ne, next, stop))
+    } else if is_one {
         rw.result(arith::CmpIOp::build(less, next, upper))
     } else {
         let distance = rw.binary::<arith::SubIOp>(upper, counter);

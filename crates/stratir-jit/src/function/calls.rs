@@ -192,9 +192,12 @@ impl Translator<'_, '_> {
         }
         let (operand, convention) = (self.parts(call.operand(ir, 0))?, self.platform.convention().cranelift());
         let root = self.cursor.ins().sqrt(operand[0]);
-        let (is_nan, mut signature) = (self.cursor.ins().fcmp(FloatCC::Unordered, root, root), cl::Signature::new(convention));
+        let (is_nan, mut signature) =
+            (self.cursor.ins().fcmp(FloatCC::Unordered, root, root), cl::Signature::new(convention));
         signature.params.push(AbiParam::new(self.type_of(root)));
-        self.rarely(is_nan, |this| _ = this.emit_call(Callee::Direct(Referent::Symbol(index)), signature, &operand, None));
+        self.rarely(is_nan, |this| {
+            _ = this.emit_call(Callee::Direct(Referent::Symbol(index)), signature, &operand, None)
+        });
         self.set_result(call, [root]).map(|()| true)
     }
 

@@ -26,7 +26,7 @@ impl Translator<'_, '_> {
         self.cursor.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
     }
 
-    fn definition(&self, value: cl::Value) -> Option<InstructionData> {
+    pub(super) fn definition(&self, value: cl::Value) -> Option<InstructionData> {
         let dfg = &self.cursor.func.dfg;
         dfg.value_def(value).inst().map(|instruction| dfg.insts[instruction])
     }

@@ -96,7 +96,8 @@ impl Translator<'_, '_> {
         if op.is::<AndOp>(ir) || op.is::<OrOp>(ir) {
             return Some((op.operand(ir, 0), op.operand(ir, 1), op.is::<AndOp>(ir)));
         }
-        let [first, if_true, if_false] = op.cast::<SelectOp>(ir).map(|_| [0, 1, 2].map(|index| op.operand(ir, index)))?;
+        let [first, if_true, if_false] =
+            op.cast::<SelectOp>(ir).map(|_| [0, 1, 2].map(|index| op.operand(ir, index)))?;
         match (self.known(if_true), self.known(if_false)) {
             (_, Some(0)) => Some((first, if_true, true)),
             (Some(1), _) => Some((first, if_false, false)),

@@ -158,7 +158,7 @@ impl Translator<'_, '_> {
         }
         if let Place::Stack(offset) = placed.place {
             let address = self.stack_argument(offset);
-            return self.load_carrier(placed, Access::new(address));
+            return self.load_carrier(placed, Access::constant(address));
         }
         received.iter().find(|each| each.0 == placed.place).expect("each register that was placed is received").1
     }

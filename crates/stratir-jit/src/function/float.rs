@@ -87,17 +87,27 @@ impl Translator<'_, '_> {
             FloatOp::Maximum => Opcode::Fmax,
             FloatOp::MinNum | FloatOp::MaxNum => {
                 // No comparison with a NaN holds, so the first choice already passes over one in `b`.
+                let (a, b) = if self.is_number(b) { (b, a) } else { (a, b) };
                 let (less, greater) = if operation == FloatOp::MinNum { (b, a) } else { (a, b) };
                 let (is_second, is_nan) = (
                     self.cursor.ins().fcmp(FloatCC::LessThan, less, greater),
                     self.cursor.ins().fcmp(FloatCC::Unordered, a, a),
                 );
                 let chosen = self.choose(is_second, b, a);
-                return Some(self.choose(is_nan, b, chosen));
+                return Some(if self.is_number(a) { chosen } else { self.choose(is_nan, b, chosen) });
             }
             _ => return None,
         };
         Some(self.binary(opcode, a, b))
+    }
+
+    /// Whether a scalar or a chunk is a constant that is not NaN.
+    fn is_number(&self, value: cl::Value) -> bool {
+        match self.definition(self.splat_of(value).unwrap_or(value)) {
+            Some(cl::InstructionData::UnaryIeee32 { imm, .. }) => !imm.is_nan(),
+            Some(cl::InstructionData::UnaryIeee64 { imm, .. }) => !imm.is_nan(),
+            _ => false,
+        }
     }
 
     fn copy_sign_natively(&mut self, a: cl::Value, sign: cl::Value) -> cl::Value {

@@ -16,9 +16,9 @@
 //! This is the thread's own stack, so `longjmp` and unwinding free it as they do any other frame.
 
 use cranelift_codegen::CompiledCode;
-use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
+use cranelift_codegen::isa::unwind::UnwindInst;
 use stratir_dialect_llvm::llvm;
 
 use super::memory::Access;
@@ -83,7 +83,9 @@ impl Frame {
     }
 
     pub(super) fn fit(&self, compiled: &CompiledCode) -> Fit {
-        let Some((moving, layout)) = self.moving.zip(compiled.buffer.frame_layout()) else { return Fit::Fits(Movable::default()) };
+        let Some((moving, layout)) = self.moving.zip(compiled.buffer.frame_layout()) else {
+            return Fit::Fits(Movable::default());
+        };
         let saved = compiled.buffer.unwind_info.iter().find_map(|(_, step)| match step {
             UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => Some(*offset_downward_to_clobbers),
             _ => None,
@@ -167,7 +169,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn set_top(&mut self, top: cl::Value) {
-        let [Some(top_slot), Some(floor_slot), Some(first_slot)] = [TOP, FLOOR, FIRST_FLOOR].map(|each| self.moving_slot(each)) else {
+        let [Some(top_slot), Some(floor_slot), Some(first_slot)] =
+            [TOP, FLOOR, FIRST_FLOOR].map(|each| self.moving_slot(each))
+        else {
             return;
         };
         // Below the floor the difference wraps, and so is too large as well.
@@ -176,7 +180,8 @@ impl Translator<'_, '_> {
         let must_move = self.compare_with(IntCC::UnsignedGreaterThan, &room, MOST_SPARE_ROOM);
         self.rarely(must_move, |this| {
             let floor = this.offset(top, SPARE_ROOM.wrapping_neg());
-            let (old, first) = (this.call_stub(Stub::MoveFrame, &[floor], &[types::I64])[0], this.read_slot(first_slot));
+            let (old, first) =
+                (this.call_stub(Stub::MoveFrame, &[floor], &[types::I64])[0], this.read_slot(first_slot));
             let first = this.cursor.ins().select(first, first, old);
             this.write_slot(first_slot, first);
             this.write_slot(floor_slot, floor);

@@ -218,7 +218,8 @@ impl Translator<'_, '_> {
         if a.width <= 64 {
             let width = if a.width <= 32 { 32 } else { 64 };
             let (x, y) = (self.resize(a, width, is_signed), self.resize(b, width, is_signed));
-            let result = self.binary(opcode, x.low(), y.low());
+            let result =
+                self.by_reciprocal(opcode, x.low(), y.low()).unwrap_or_else(|| self.binary(opcode, x.low(), y.low()));
             return self.resize(&Num::new(width, result), a.width, false);
         } else if !is_signed {
             let (quotient, remainder) = self.long_division(a, b);
@@ -232,6 +233,48 @@ impl Translator<'_, '_> {
             self.negate_if(signs_differ, &quotient)
         } else {
             self.negate_if(signs.0, &remainder)
+        }
+    }
+
+    /// Divides 32 bits by a constant with one 64-bit product, which is quicker than Cranelift's high half of a narrow one.
+    fn by_reciprocal(&mut self, opcode: Opcode, a: cl::Value, b: cl::Value) -> Option<cl::Value> {
+        let is_signed = matches!(opcode, Opcode::Sdiv | Opcode::Srem);
+        let is_suitable = |&divisor: &u64| (3..1 << 31).contains(&divisor) && !divisor.is_power_of_two();
+        let divisor = self.immediate(b).filter(is_suitable).filter(|_| self.type_of(a) == types::I32)?;
+        // A reciprocal that is rounded up is exact enough if its error, times any dividend, is below its last place.
+        let dividend_bits = if is_signed { 31 } else { 32 };
+        let exact = (32..64).map(|places| (places, (1u64 << places).div_ceil(divisor))).find(
+            |&(places, factor): &(u32, u64)| {
+                factor >> 32 == 0 && factor * divisor - (1 << places) <= 1 << (places - dividend_bits)
+            },
+        );
+        let wide = self.resize(&Num::new(32, a), 64, is_signed).low();
+        let quotient = match exact {
+            Some((places, factor)) => {
+                let product = self.with_immediate(Opcode::Imul, wide, factor);
+                self.with_immediate(if is_signed { Opcode::Sshr } else { Opcode::Ushr }, product, places)
+            }
+            None if is_signed => return None,
+            None => self.with_immediate(Opcode::Umulhi, wide, u64::MAX / divisor + 1),
+        };
+        let mut quotient = self.cursor.ins().ireduce(types::I32, quotient);
+        if is_signed {
+            // The shift has rounded a negative quotient down.
+            let sign = self.with_immediate(Opcode::Ushr, a, 31u32);
+            quotient = self.cursor.ins().iadd(quotient, sign);
+        }
+        if matches!(opcode, Opcode::Udiv | Opcode::Sdiv) {
+            return Some(quotient);
+        }
+        let product = self.cursor.ins().imul(quotient, b);
+        Some(self.cursor.ins().isub(a, product))
+    }
+
+    /// The bits of a value that is an integer constant.
+    pub(super) fn immediate(&self, value: cl::Value) -> Option<u64> {
+        match self.definition(value)? {
+            cl::InstructionData::UnaryImm { imm, .. } => Some(imm.bits() as u64),
+            _ => None,
         }
     }
 

@@ -11,6 +11,7 @@ use crate::Lowered;
 use crate::image::{Image, Piece, Relocation};
 use crate::tables::{Frames, Handlers, Lines, Positions};
 use crate::target::{Movable, RelocationKind};
+use crate::tuning::{LINE, best_start};
 
 const FUNCTION_ALIGNMENT: u64 = 16;
 const STUB_ALIGNMENT: usize = 4;
@@ -55,10 +56,8 @@ impl Linker<'_> {
                 // A stub goes after the function, so the call of it needs no relocation.
                 Referent::Stub(stub) => {
                     if !stubs.contains_key(&stub) {
-                        let (code, start) = (
-                            stub.code(platform, self.movable)?,
-                            bytes.len().next_multiple_of(STUB_ALIGNMENT),
-                        );
+                        let (code, start) =
+                            (stub.code(platform, self.movable)?, bytes.len().next_multiple_of(STUB_ALIGNMENT));
                         frames.stubs.extend(stub.frame().map(|frame| (start as u32, code.len() as u32, frame)));
                         bytes.resize(start, 0);
                         bytes.extend(code);
@@ -76,10 +75,13 @@ impl Linker<'_> {
                 .into_iter()
                 .for_each(|&location| positions.add(range.start, location));
         }
-        let alignment =
-            self.function.alignment(self.ir).unwrap_or(1).max(buffer.alignment.into()).max(FUNCTION_ALIGNMENT);
-        let (piece, References { thread_locals, assertions, .. }) =
-            (Piece::new(bytes, alignment, relocations), self.references);
+        // Cranelift asks for more only because it guesses that more is quicker. Its constants need no more.
+        let alignment = self.function.alignment(self.ir).unwrap_or(1).max(FUNCTION_ALIGNMENT);
+        let piece = match best_start(compiled, platform, alignment) {
+            Some(skew) if alignment.is_power_of_two() => Piece { skew, ..Piece::new(bytes, LINE, relocations) },
+            _ => Piece::new(bytes, alignment, relocations),
+        };
+        let References { thread_locals, assertions, .. } = self.references;
         Ok(Code { piece, helpers, thread_locals, assertions, unusual, frames, lines: positions.finish() })
     }
 

@@ -38,6 +38,11 @@ impl Access {
         Self { base, offset: 0, flags: PLAIN }
     }
 
+    /// A place that is always there and never changes, so that it need be read only where its value is used.
+    pub(super) fn constant(base: cl::Value) -> Self {
+        Self { base, offset: 0, flags: PLAIN.with_readonly().with_can_move() }
+    }
+
     /// Values that fit in registers are far smaller than 2 GiB.
     pub(super) fn at(self, offset: u64) -> Self {
         Self { offset: self.offset + offset as i32, ..self }

@@ -118,7 +118,9 @@ impl Translator<'_, '_> {
         let ir = self.ir;
         let Some(division) = op.cast::<SDivOp>(ir).filter(|division| division.is_exact(ir)) else { return Ok(false) };
         let divisor = self.known(division.rhs(ir)).filter(|&divisor| divisor.cast_signed() > 0);
-        let Some(divisor) = divisor.filter(|_| division.rhs(ir).ty(ir).int_width(ir) == Some(64)) else { return Ok(false) };
+        let Some(divisor) = divisor.filter(|_| division.rhs(ir).ty(ir).int_width(ir) == Some(64)) else {
+            return Ok(false);
+        };
         let (dividend, odd) = (self.word(division.lhs(ir))?, divisor >> divisor.trailing_zeros());
         // An odd number is its own inverse in the lowest three bits, and each of Newton's steps doubles those.
         let inverse = (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));

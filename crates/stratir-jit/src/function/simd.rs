@@ -128,20 +128,13 @@ impl Translator<'_, '_> {
         self.reinterpret(both, types::I8X16)
     }
 
-    fn constant_splat(&self, chunk: cl::Value) -> Option<u64> {
-        let dfg = &self.cursor.func.dfg;
-        match dfg.insts[dfg.value_def(self.splat_of(chunk)?).inst()?] {
-            cl::InstructionData::UnaryImm { imm, .. } => Some(imm.bits() as u64),
-            _ => None,
-        }
-    }
-
     /// Divides lanes of at most 32 bits by a positive constant, as a multiplication by its reciprocal.
     fn divide_chunk(&mut self, operation: IntOp, a: cl::Value, b: cl::Value) -> Option<cl::Value> {
         let (ty, is_signed) = (self.type_of(a), matches!(operation, IntOp::SDiv | IntOp::SRem));
         let width = ty.lane_bits();
-        let divisor =
-            self.constant_splat(b).filter(|&divisor| width <= 32 && divisor > 1 && divisor >> (width - 1) == 0)?;
+        let divisor = self
+            .immediate(self.splat_of(b)?)
+            .filter(|&divisor| width <= 32 && divisor > 1 && divisor >> (width - 1) == 0)?;
         // A magnitude is at most 2^(width - 1), which fits without a sign.
         let magnitude = if is_signed { self.cursor.ins().iabs(a) } else { a };
         let places = (divisor - 1).ilog2() + 1;

@@ -58,7 +58,7 @@ fn contents(ir: &Ir, image: &Image, spreads: &mut Spreads<'_>, global: GlobalOp,
     }
     let (contents, relocations) =
         (Contents { bytes: writer.bytes, repeats }, writer.relocations.into_values().collect());
-    Ok(Piece { contents, size, alignment, relocations })
+    Ok(Piece { contents, size, alignment, skew: 0, relocations })
 }
 
 /// In memory, each thread's block has a word for the address of each variable that a library defines.

@@ -141,6 +141,7 @@ fn shared_flags(platform: Platform, optimizes: bool, is_quick: bool) -> settings
     flags.set("opt_level", if optimizes { "speed" } else { "none" })?;
     flags.set("regalloc_algorithm", if is_quick { "single_pass" } else { "backtracking" })?;
     flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
+    flags.set("machine_code_cfg_info", if optimizes { "true" } else { "false" })?;
     flags.set("probestack_strategy", "inline")?;
     let thread_locals = match platform.system {
         System::Linux => "elf_gd",

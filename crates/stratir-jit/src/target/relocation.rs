@@ -181,6 +181,16 @@ impl Platform {
         }
     }
 
+    /// How far from its end some code branches, if its last bytes look like a branch. It is only for guesses.
+    pub(crate) fn last_branch(self, code: &[u8]) -> Option<i32> {
+        match (self.architecture, code) {
+            (Architecture::X86_64, &[.., 0x0f, 0x80..=0x8f, a, b, c, d] | &[.., 0xe9, a, b, c, d]) => {
+                Some(i32::from_le_bytes([a, b, c, d]))
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn object_architecture(self) -> object::Architecture {
         match self.architecture {
             Architecture::X86_64 => object::Architecture::X86_64,

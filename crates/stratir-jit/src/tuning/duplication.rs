@@ -1,6 +1,7 @@
 //! Copies a short block that ends in a test onto some of the edges that lead to it.
 //!
 //! - On the way into a loop, this leaves the original test at the bottom, so that a trip takes one branch and not two.
+//! - On the way back of a short loop over vectors, this makes each trip do the work of several.
 //! - On an edge that passes a constant or a comparison to the test, the optimiser then decides it or fuses the two.
 //!
 //! The original and the copy both define what later blocks use. So each such value is first made a parameter of the
@@ -19,6 +20,10 @@ use super::{copy_place, definition, is_constant, terminator};
 const LONGEST_HEADER: usize = 24;
 const LONGEST_TEST: usize = 8;
 
+/// An unrolled loop has at most this many instructions, and this many copies of its body.
+const LONGEST_UNROLLED: usize = 80;
+const MOST_UNROLLED: usize = 4;
+
 /// These bounds keep the work linear, whatever the shape of the function.
 const MOST_NEIGHBOURS: usize = 16;
 const MOST_PARAMETERS: usize = 64;
@@ -29,7 +34,8 @@ type Edge = (Inst, usize);
 
 /// The context's graph, dominators and loops must be up to date, and are not afterwards.
 pub(super) fn duplicate_tests(context: &mut Context) {
-    let mut chosen: Vec<_> = context.domtree.cfg_rpo().filter_map(|&block| Some((block, copies(context, block)?))).collect();
+    let mut chosen: Vec<_> =
+        context.domtree.cfg_rpo().filter_map(|&block| Some((block, copies(context, block)?))).collect();
     if chosen.is_empty() {
         return;
     }
@@ -41,18 +47,50 @@ pub(super) fn duplicate_tests(context: &mut Context) {
         for edges in groups {
             let copy = copy_block(function, block);
             for (branch, index) in edges {
-                let dfg = &mut function.dfg;
-                dfg.insts[branch].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables)[index]
-                    .set_block(copy, &mut dfg.value_lists);
+                redirect(function, (branch, index), copy);
             }
         }
     }
 }
 
+/// Gives whether it changed the function. The context's analyses must be up to date, and then no longer are.
+pub(super) fn unroll_vector_loops(context: &mut Context) -> bool {
+    let Context { func: function, cfg, domtree, .. } = context;
+    let describe = |&block: &Block| {
+        let is_test = function.dfg.insts[terminator(function, block)].opcode() == Opcode::Brif;
+        let back = function.block_successors(block).position(|next| is_test && next == block)?;
+        let has_vector = defined_in(function, block).any(|value| function.dfg.value_type(value).is_vector());
+        let count = (LONGEST_UNROLLED / function.layout.block_insts(block).count()).min(MOST_UNROLLED);
+        (has_vector && count > 1).then_some((block, back, count))
+    };
+    let mut chosen: Vec<_> = domtree.cfg_rpo().filter_map(describe).collect();
+    if chosen.is_empty() {
+        return false;
+    }
+    let mut closer = Closer::new(function, cfg, domtree, chosen.iter().map(|each| each.0).collect());
+    chosen.retain(|each| closer.close(each.0));
+    for (block, back, count) in chosen {
+        // Each copy goes on to what the original did, and the original then to the copy.
+        for _ in 1..count {
+            let copy = copy_block(function, block);
+            redirect(function, (terminator(function, block), back), copy);
+        }
+    }
+    true
+}
+
+fn redirect(function: &mut Function, (branch, index): Edge, to: Block) {
+    let dfg = &mut function.dfg;
+    let calls = dfg.insts[branch].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
+    calls[index].set_block(to, &mut dfg.value_lists);
+}
+
 /// For each copy that a block should get, the edges that should lead to it.
 fn copies(context: &Context, block: Block) -> Option<Vec<Vec<Edge>>> {
     let (function, loops) = (&context.func, &context.loop_analysis);
-    let InstructionData::Brif { arg: condition, .. } = function.dfg.insts[terminator(function, block)] else { return None };
+    let InstructionData::Brif { arg: condition, .. } = function.dfg.insts[terminator(function, block)] else {
+        return None;
+    };
     let header_of = loops.is_loop_header(block);
     let longest = if header_of.is_some() { LONGEST_HEADER } else { LONGEST_TEST };
     if function.layout.block_insts(block).nth(longest).is_some()
@@ -78,10 +116,12 @@ fn copies(context: &Context, block: Block) -> Option<Vec<Vec<Edge>>> {
     };
     let is_inside = |other: Block| {
         let innermost = loops.innermost_loop(other);
-        innermost == Some(own_loop) || loops.is_loop_header(other).is_some_and(|inner| loops.loop_parent(inner) == Some(own_loop))
+        innermost == Some(own_loop)
+            || loops.is_loop_header(other).is_some_and(|inner| loops.loop_parent(inner) == Some(own_loop))
     };
     let is_latch = |branch: Inst| context.domtree.block_dominates(block, function.layout.pp_block(branch.into()));
-    let (latches, entries): (Vec<_>, Vec<_>) = edges.into_iter().map(|(edge, _)| edge).partition(|edge| is_latch(edge.0));
+    let (latches, entries): (Vec<_>, Vec<_>) =
+        edges.into_iter().map(|(edge, _)| edge).partition(|edge| is_latch(edge.0));
     // A loop whose every way back can also leave it is tested at the bottom already.
     let can_leave = |latch: &Edge| !function.block_successors(function.layout.pp_block(latch.0.into())).all(is_inside);
     (!function.block_successors(block).all(is_inside) && !latches.iter().all(can_leave)).then(|| vec![entries])
@@ -114,13 +154,15 @@ fn variable_operand(function: &Function, step: InstructionData) -> Option<Value>
 
 /// Whether a test of this value needs no comparison of its own.
 fn decides(function: &Function, value: Value) -> bool {
-    let steps = std::iter::successors(definition(function, value), |&step| definition(function, variable_operand(function, step)?));
+    let steps = std::iter::successors(definition(function, value), |&step| {
+        definition(function, variable_operand(function, step)?)
+    });
     steps.take(3).any(|step| matches!(step.opcode(), Opcode::Iconst | Opcode::Icmp | Opcode::Fcmp))
 }
 
 fn copy_block(function: &mut Function, block: Block) -> Block {
     let (copy, mut copied) = (function.dfg.make_block(), HashMap::new());
-    function.layout.insert_block(copy, block);
+    function.layout.insert_block_after(copy, block);
     if function.layout.is_cold(block) {
         function.layout.set_cold(copy);
     }
@@ -152,7 +194,12 @@ struct Closer<'a> {
 }
 
 impl<'a> Closer<'a> {
-    fn new(function: &'a mut Function, cfg: &'a ControlFlowGraph, domtree: &'a DominatorTree, chosen: HashSet<Block>) -> Self {
+    fn new(
+        function: &'a mut Function,
+        cfg: &'a ControlFlowGraph,
+        domtree: &'a DominatorTree,
+        chosen: HashSet<Block>,
+    ) -> Self {
         let mut users = HashMap::<_, Vec<_>>::new();
         for &block in &chosen {
             users.extend(defined_in(function, block).map(|value| (value, Vec::new())));
@@ -197,7 +244,8 @@ impl<'a> Closer<'a> {
                     false => self.reaching(value, predecessor.inst, children, &mut parameters),
                 };
                 let dfg = &mut self.function.dfg;
-                let calls = dfg.insts[predecessor.inst].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
+                let calls =
+                    dfg.insts[predecessor.inst].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
                 self.steps_left = self.steps_left.saturating_sub(calls.len());
                 for call in calls {
                     if call.block(&dfg.value_lists) == child {
@@ -209,7 +257,13 @@ impl<'a> Closer<'a> {
     }
 
     /// The parameter that stands for a value at one of its users.
-    fn reaching(&mut self, value: Value, user: Inst, children: &[Block], parameters: &mut SmallVec<[(Block, Value); 4]>) -> Value {
+    fn reaching(
+        &mut self,
+        value: Value,
+        user: Inst,
+        children: &[Block],
+        parameters: &mut SmallVec<[(Block, Value); 4]>,
+    ) -> Value {
         let place = self.function.layout.pp_block(user.into());
         let child = children.iter().copied().find(|&child| self.domtree.block_dominates(child, place));
         let child = child.expect("a value's block dominates its users");

@@ -1,5 +1,6 @@
 //! From a function in Cranelift's IR to its machine code, with the steps that Cranelift lacks around its optimiser.
 
+mod alignment;
 mod duplication;
 mod order;
 mod peepholes;
@@ -10,6 +11,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::settings::OptLevel;
 use cranelift_codegen::{CodegenResult, CompiledCode, Context};
 
+pub(crate) use self::alignment::{LINE, best_start};
 use self::order::Order;
 
 /// What one thread keeps from function to function.
@@ -45,6 +47,10 @@ impl Compiler {
         if optimizes {
             context.compute_loop_analysis();
             peepholes::apply(&mut context.func, &context.loop_analysis);
+            if duplication::unroll_vector_loops(context) {
+                context.flowgraph();
+                context.compute_loop_analysis();
+            }
             context.verify_if(isa)?;
         }
         let order = if optimizes && !is_straight { self.order.choose(context) } else { &context.domtree };

@@ -8,7 +8,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::ir::{Block, Function, InstBuilder};
+use cranelift_codegen::ir::{Block, Function, InstBuilder, InstructionData, Opcode};
 use cranelift_codegen::loop_analysis::Loop;
 
 pub(super) struct Order {
@@ -29,6 +29,7 @@ impl Order {
     pub(super) fn choose(&mut self, context: &mut Context) -> &DominatorTree {
         let blocks = arrange(context);
         mark_rare(context, &blocks);
+        let blocks = split_exits(context, blocks);
         self.chain.clear();
         (0..context.func.dfg.num_blocks()).for_each(|_| _ = self.chain.dfg.make_block());
         blocks.iter().for_each(|&block| self.chain.layout.append_block(block));
@@ -69,7 +70,8 @@ fn arrange(context: &Context) -> Vec<Block> {
         for next in onward(block).rev() {
             waiting[next] -= 1;
             if waiting[next] == 0 {
-                let within = loops.is_loop_header(next).map_or(loops.innermost_loop(next), |own| loops.loop_parent(own));
+                let within =
+                    loops.is_loop_header(next).map_or(loops.innermost_loop(next), |own| loops.loop_parent(own));
                 ready[index(within)].push(next);
             }
         }
@@ -89,7 +91,8 @@ fn mark_rare(context: &mut Context, order: &[Block]) {
     // The last block of each loop that every trip goes through.
     let mut necks = SecondaryMap::<Loop, Option<Block>>::new();
     for (each, header) in loops.loops().map(|each| (each, loops.loop_header(each))) {
-        let latches = cfg.pred_iter(header).map(|from| from.block).filter(|&from| domtree.block_dominates(header, from));
+        let latches =
+            cfg.pred_iter(header).map(|from| from.block).filter(|&from| domtree.block_dominates(header, from));
         necks[each] = latches.reduce(|neck, latch| {
             let mut dominators = std::iter::successors(Some(neck), |&block| domtree.idom(block));
             dominators.find(|&block| domtree.block_dominates(block, latch)).unwrap_or(header)
@@ -104,4 +107,34 @@ fn mark_rare(context: &mut Context, order: &[Block]) {
             function.layout.set_cold(block);
         }
     }
+}
+
+/// The allocator puts the moves for an edge right after its branch, where each trip of a loop would jump over those of
+/// an exit. So an exit to a block that others reach too gets a block of its own, outside the loop.
+fn split_exits(context: &mut Context, order: Vec<Block>) -> Vec<Block> {
+    let Context { func: function, cfg, loop_analysis: loops, .. } = context;
+    let (mut result, mut is_placed) = (Vec::with_capacity(order.len()), SecondaryMap::<Block, bool>::new());
+    for block in order {
+        let level = loops.loop_level(block).level() - usize::from(loops.is_loop_header(block).is_some());
+        for from in cfg.pred_iter(block).filter(|_| cfg.pred_iter(block).nth(1).is_some()) {
+            let InstructionData::Brif { opcode, arg, mut blocks } = function.dfg.insts[from.inst] else { continue };
+            if !is_placed[from.block] || loops.loop_level(from.block).level() <= level {
+                continue;
+            }
+            let (between, index) =
+                (function.dfg.make_block(), usize::from(blocks[1].block(&function.dfg.value_lists) == block));
+            let destination = std::mem::replace(&mut blocks[index], function.dfg.block_call(between, &[]));
+            function.dfg.insts[from.inst] = InstructionData::Brif { opcode, arg, blocks };
+            let jump = function.dfg.make_inst(InstructionData::Jump { opcode: Opcode::Jump, destination });
+            function.layout.append_block(between);
+            function.layout.append_inst(jump, between);
+            if function.is_effectively_cold(block) || function.layout.is_cold(from.block) {
+                function.layout.set_cold(between);
+            }
+            result.push(between);
+        }
+        is_placed[block] = true;
+        result.push(block);
+    }
+    result
 }

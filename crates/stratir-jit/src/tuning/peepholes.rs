@@ -2,6 +2,7 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode, Value, types};
 use cranelift_codegen::loop_analysis::{Loop, LoopAnalysis};
 use hashbrown::HashMap;
@@ -34,6 +35,7 @@ pub(super) fn apply(function: &mut Function, loops: &LoopAnalysis) {
                 extend_in_load(function, instruction);
                 extend_with_zeros(function, instruction);
                 swap_negated(function, instruction);
+                test_next_value(function, instruction);
             }
         }
     }
@@ -66,11 +68,15 @@ fn remake_addresses(function: &mut Function, user: Inst, is_crowded: bool, copie
 /// Cranelift extends a value as it loads it only if nothing else uses it or comes in between. This makes the load give
 /// the wide value in any case. The narrow one is then its low bits, which costs nothing.
 fn extend_in_load(function: &mut Function, extension: Inst) {
-    let InstructionData::Unary { opcode: kind @ (Opcode::Uextend | Opcode::Sextend), arg: narrow } = function.dfg.insts[extension] else {
+    let InstructionData::Unary { opcode: kind @ (Opcode::Uextend | Opcode::Sextend), arg: narrow } =
+        function.dfg.insts[extension]
+    else {
         return;
     };
     let Some(load) = function.dfg.value_def(narrow).inst() else { return };
-    let InstructionData::Load { opcode: Opcode::Load, arg: address, flags, offset } = function.dfg.insts[load] else { return };
+    let InstructionData::Load { opcode: Opcode::Load, arg: address, flags, offset } = function.dfg.insts[load] else {
+        return;
+    };
     let narrow_type = function.dfg.value_type(narrow);
     let opcode = match (kind, narrow_type) {
         (Opcode::Uextend, types::I8) => Opcode::Uload8,
@@ -120,9 +126,35 @@ fn extend_with_zeros(function: &mut Function, extension: Inst) {
 /// Branches on a comparison itself, and not on its negation.
 fn swap_negated(function: &mut Function, branch: Inst) {
     let InstructionData::Brif { opcode, arg, blocks: [yes, no] } = function.dfg.insts[branch] else { return };
-    let Some(InstructionData::Binary { opcode: Opcode::Bxor, args: [test, one] }) = definition(function, arg) else { return };
+    let Some(InstructionData::Binary { opcode: Opcode::Bxor, args: [test, one] }) = definition(function, arg) else {
+        return;
+    };
     let is_test = definition(function, test).is_some_and(|data| matches!(data.opcode(), Opcode::Icmp | Opcode::Fcmp));
     if is_test && constant(function, one) == Some(1) {
         function.dfg.insts[branch] = InstructionData::Brif { opcode, arg: test, blocks: [no, yes] };
     }
+}
+
+/// The optimiser turns `i + 4 != 16` into `i != 12`. At the end of a loop both values are then alive at once, and
+/// the way back needs a move and a jump of its own.
+fn test_next_value(function: &mut Function, branch: Inst) -> Option<()> {
+    let InstructionData::Brif { opcode, arg, blocks } = function.dfg.insts[branch] else { return None };
+    let InstructionData::IntCompare { cond: cond @ (IntCC::Equal | IntCC::NotEqual), args: [old, limit], .. } =
+        definition(function, arg)?
+    else {
+        return None;
+    };
+    let (limit, ty) = (constant(function, limit)?, function.dfg.value_type(old));
+    let (next, step) = function.dfg.inst_values(branch).find_map(|next| match definition(function, next)? {
+        InstructionData::Binary { opcode: Opcode::Iadd, args: [base, step] } if base == old => {
+            Some((next, constant(function, step)?))
+        }
+        _ => None,
+    })?;
+    let place = function.srcloc(branch);
+    let mut cursor = FuncCursor::new(function).with_srcloc(place).at_inst(branch);
+    let limit = cursor.ins().iconst(ty, (limit.wrapping_add(step) as u64 & u64::MAX >> (64 - ty.bits())) as i64);
+    let arg = cursor.ins().icmp(cond, next, limit);
+    function.dfg.insts[branch] = InstructionData::Brif { opcode, arg, blocks };
+    Some(())
 }

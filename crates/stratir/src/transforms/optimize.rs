@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::{
-    Canonicalize, CostModel, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp, SimplifyCfg, Sroa,
-    SymbolDce,
+    Canonicalize, CostModel, Cse, DeadStores, ForwardStores, Inline, LoopInvariantCodeMotion, Mem2Reg, Sccp,
+    SimplifyCfg, Sroa, SymbolDce,
 };
 use crate::builtin::ModuleOp;
 use crate::pass::{Pass, PassContext, PassManager};
@@ -46,7 +46,9 @@ pub struct Optimize {
 impl Optimize {
     /// The pipeline with its defaults.
     pub fn new() -> Self {
-        Self::with_inliner(Inline::new().policy(CostModel::new().threshold(INLINED_SIZE).growth_percent(GROWTH_PERCENT)))
+        Self::with_inliner(
+            Inline::new().policy(CostModel::new().threshold(INLINED_SIZE).growth_percent(GROWTH_PERCENT)),
+        )
     }
 
     /// The pipeline with this inliner.

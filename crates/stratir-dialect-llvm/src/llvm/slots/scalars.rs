@@ -70,7 +70,10 @@ fn first_part(ir: &Ir, layout: &DataLayout, slot: Slot, accessed: Type) -> Optio
 fn is_only_used_whole(ir: &Ir, slot: Slot) -> bool {
     const USERS_SEARCHED: usize = 64;
     slot.pointer().users(ir).take(USERS_SEARCHED).all(|user| {
-        let value = user.cast::<LoadOp>(ir).map(|load| load.result(ir)).or(user.cast::<StoreOp>(ir).map(|store| store.value(ir)));
+        let value = user
+            .cast::<LoadOp>(ir)
+            .map(|load| load.result(ir))
+            .or(user.cast::<StoreOp>(ir).map(|store| store.value(ir)));
         value.is_some_and(|value| value.ty(ir) == slot.ty())
     })
 }

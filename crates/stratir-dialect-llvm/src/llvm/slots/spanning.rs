@@ -29,7 +29,8 @@ impl Spanning {
     pub(super) fn of(ir: &Ir, layout: &DataLayout, slot: Slot, accessed: Type) -> Option<Self> {
         let geometry = Geometry::of(ir, layout, slot.ty())?;
         let member = |index, offset, ty| {
-            let (size, first) = (layout.settled_size(ir, ty)?, geometry.part_at(offset).filter(|part| part.offset == offset)?);
+            let (size, first) =
+                (layout.settled_size(ir, ty)?, geometry.part_at(offset).filter(|part| part.offset == offset)?);
             if size <= first.size {
                 return Some(Member { index, ty, parts: vec![(first, ty)] });
             }
@@ -40,7 +41,9 @@ impl Spanning {
             });
             Some(Member { index, ty, parts: covered.collect() })
         };
-        let Some(members) = Geometry::of(ir, layout, accessed) else { return Some(Self(vec![member(None, 0, accessed)?])) };
+        let Some(members) = Geometry::of(ir, layout, accessed) else {
+            return Some(Self(vec![member(None, 0, accessed)?]));
+        };
         (members.count <= MOST_MEMBERS).then_some(())?;
         let each = |index| members.part(index).and_then(|own| member(Some(index as i64), own.offset, own.ty));
         (0..members.count).map(each).collect::<Option<_>>().map(Self)
@@ -60,15 +63,24 @@ impl Spanning {
                 [only] => only,
                 ref pieces => concatenate(rewriter, pieces, ty),
             };
-            whole = index.map_or(value, |index| rewriter.create(InsertValueOp::build(whole, value, vec![index])).result(rewriter));
+            whole = index.map_or(value, |index| {
+                rewriter.create(InsertValueOp::build(whole, value, vec![index])).result(rewriter)
+            });
         }
         rewriter.replace(load, [whole]);
     }
 
-    pub(super) fn store(self, rewriter: &mut Rewriter<'_>, layout: &DataLayout, store: StoreOp, slots: &BTreeMap<u64, Slot>) {
+    pub(super) fn store(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        layout: &DataLayout,
+        store: StoreOp,
+        slots: &BTreeMap<u64, Slot>,
+    ) {
         let whole = store.value(rewriter);
         for Member { index, ty, parts } in self.0 {
-            let value = index.map_or(whole, |index| rewriter.create(ExtractValueOp::build(whole, vec![index], ty)).result(rewriter));
+            let value = index
+                .map_or(whole, |index| rewriter.create(ExtractValueOp::build(whole, vec![index], ty)).result(rewriter));
             for &(part, piece_type) in &parts {
                 let offset = part.offset - parts[0].0.offset;
                 let piece = if parts.len() == 1 { value } else { slice(rewriter, layout, value, offset, piece_type) };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use crate::interfaces::{AnyCall, AnyFunction, Callee};
-use crate::ir::Descendants;
+use crate::ir::{Descendants, Referrers};
 use crate::pass::Analysis;
 use crate::{Ir, Op, SymbolTable};
 
@@ -50,7 +50,7 @@ impl CallGraph {
     }
 
     fn connect(&mut self, ir: &Ir, root: Op) {
-        let mut pending = vec![(root, SymbolTable::around(ir, root), None)];
+        let (referrers, mut pending) = (Referrers::of(ir, root), vec![(root, SymbolTable::around(ir, root), None)]);
         while let Some((op, table, owner)) = pending.pop() {
             let owner: Option<usize> = owner.or_else(|| self.index(op));
             let own_table = SymbolTable::of(ir, op);
@@ -69,8 +69,7 @@ impl CallGraph {
                     }
                 }
             }
-            let inside = op.regions(ir).flat_map(|region| region.ops(ir));
-            pending.extend(inside.map(|op| (op, own_table.or(table), owner)));
+            referrers.inside(ir, op, |op| pending.push((op, own_table.or(table), owner)));
         }
         for node in &mut self.nodes {
             node.callees.sort_unstable();

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::builtin::ModuleOp;
 use crate::pass::{Pass, PassContext, PassManager};
+use crate::rewrite::Greedy;
 use crate::traits::flag;
 use crate::{Ir, Result};
 
@@ -70,7 +71,8 @@ impl Pass for Optimize {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let holds_symbols = context.op().has(context, flag::SYMBOL_TABLE);
-        let canonicalize = Canonicalize::new();
+        // A second sweep would seldom find more, and the clean-up will.
+        let canonicalize = Canonicalize::with_settings(Greedy::new().max_iterations(1));
         context.for_each_unit(&|context| {
             Schedule::default().run(context, &[&Sroa, &Mem2Reg::new(), &canonicalize, &SimplifyCfg]).map(drop)
         })?;
@@ -87,12 +89,10 @@ fn clean_up(context: &mut PassContext<'_>) -> Result<()> {
     let (mut schedule, canonicalize) = (Schedule::default(), Canonicalize::new());
     // On a module, `sccp` would solve all the functions again.
     let is_function = !context.op().has(context, flag::SYMBOL_TABLE);
-    schedule.run(context, &[&canonicalize, &SimplifyCfg])?;
     for _ in 0..MOST_ROUNDS {
         let promoted = schedule.run(context, &[&Sroa, &Mem2Reg::new()])?;
-        schedule.run(context, &[&Cse])?;
-        let forwarded = schedule.run(context, &[&ForwardStores::new()])?;
-        let propagated = is_function && (promoted || forwarded) && schedule.run(context, &[&Sccp])?;
+        schedule.run(context, &[&Cse, &ForwardStores::new()])?;
+        let propagated = is_function && promoted && schedule.run(context, &[&Sccp])?;
         let folded = schedule.run(context, &[&canonicalize, &SimplifyCfg])?;
         if !(promoted || propagated || folded) {
             break;

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::builtin::SymbolRefAttr;
 use crate::interfaces::AnyLinkable;
+use crate::ir::Referrers;
 use crate::pass::{Pass, PassContext};
 use crate::traits::flag;
 use crate::{Ir, Op, Result, SymbolTable, Visibility};
@@ -28,10 +29,10 @@ impl Pass for SymbolDce {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let (root, mut marker) = (context.op(), Marker::default());
-        let is_hidden = root.parent_op(context).is_none();
+        let (is_hidden, referrers) = (root.parent_op(context).is_none(), Referrers::of(context, root));
         marker.pending.push((root, Scope { table: SymbolTable::around(context, root), is_hidden }));
         while let Some((op, scope)) = marker.pending.pop() {
-            marker.visit(context, op, scope);
+            marker.visit(context, &referrers, op, scope);
         }
         for symbol in marker.candidates.into_iter().filter(|symbol| marker.unreached.contains_key(symbol)) {
             context.erase(symbol);
@@ -80,7 +81,7 @@ fn may_go(ir: &Ir, op: Op, scope: Scope) -> bool {
 }
 
 impl Marker {
-    fn visit(&mut self, ir: &Ir, op: Op, scope: Scope) {
+    fn visit(&mut self, ir: &Ir, referrers: &Referrers, op: Op, scope: Scope) {
         let own_table = SymbolTable::of(ir, op);
         for reference in op.symbol_references(ir) {
             // A table's own attributes may mean a symbol inside it or beside it.
@@ -88,13 +89,12 @@ impl Marker {
         }
         let group = link_group(ir, op).and_then(|group| self.groups.remove(&(scope.table, group)));
         group.into_iter().flatten().for_each(|member| self.keep(member));
-        let inside = op.regions(ir).flat_map(|region| region.ops(ir));
         if own_table.is_none() {
-            return self.pending.extend(inside.map(|op| (op, scope)));
+            return referrers.inside(ir, op, |op| self.pending.push((op, scope)));
         }
         let is_hidden = scope.is_hidden || op.symbol_name(ir).is_none() || !op.is_visible_outside(ir);
         let scope = Scope { table: own_table, is_hidden };
-        for op in inside {
+        for op in op.regions(ir).flat_map(|region| region.ops(ir)) {
             if self.wanted.contains(&op) || !may_go(ir, op, scope) {
                 self.pending.push((op, scope));
                 continue;

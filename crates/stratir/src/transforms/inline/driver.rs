@@ -12,7 +12,7 @@ use crate::builtin::{FusedLoc, SymbolRefAttr};
 use crate::interfaces::{AnyCall, AnyFunction, AnyInlinableCall, AnyInlinableFunction, Callee, InlinePreference};
 use crate::ir::Descendants;
 use crate::pass::PassContext;
-use crate::{Ir, Location, Op, Result, Rewriter, SymbolTable};
+use crate::{Ir, Location, Op, Result, Rewriter, SymbolTable, parallel};
 
 /// In a cycle some calls must stay. Those to larger functions than this are the first to, as they gain least.
 const LARGEST_IN_CYCLE: usize = 120;
@@ -81,19 +81,48 @@ fn references(ir: &Ir, graph: &CallGraph, function: Op) -> Vec<usize> {
     found
 }
 
+fn examine(
+    ir: &Ir,
+    graph: &CallGraph,
+    table: Option<SymbolTable>,
+    op: Op,
+) -> Option<(AnyCall, usize, InlinePreference)> {
+    let (inlinable, call) = (op.interface::<AnyInlinableCall>(ir)?, op.interface::<AnyCall>(ir)?);
+    let Callee::Symbol(reference) = call.called(ir) else { return None };
+    let callee = table?.resolve(ir, reference)?;
+    let index = graph.index(callee)?;
+    let preference = match inlinable.call_preference(ir) {
+        InlinePreference::Neutral => callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir),
+        // A mere hint does not outweigh what the callee demands.
+        InlinePreference::Hint => match callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir) {
+            InlinePreference::Neutral => InlinePreference::Hint,
+            demand => demand,
+        },
+        demand => demand,
+    };
+    let has_body = !graph.functions()[index].body(ir).is_empty(ir);
+    (preference != InlinePreference::Never && has_body).then_some((call, index, preference))
+}
+
 impl Driver<'_> {
     /// Finds the calls that may be inlined, and sorts the functions that take part into waves.
     fn plan(&mut self, ir: &Ir) -> Vec<Vec<usize>> {
         let graph = self.graph;
-        let (mut heights, mut sizes) = (vec![0; self.states.len()], vec![0; self.states.len()]);
-        for (caller, &function) in graph.functions().iter().enumerate() {
+        let survey = |(): &mut (), function: AnyFunction| {
             let (table, is_open) = (SymbolTable::around(ir, function), may_be_optimized(ir, function));
+            let (mut size, mut calls) = (0, Vec::new());
             for op in Descendants::in_unit(ir, function.into()) {
-                sizes[caller] += usize::from(has_cost(ir, op));
-                let found = self.examine(ir, table, op).filter(|found| is_open || found.2 == InlinePreference::Always);
-                self.states[caller].calls.extend(found);
+                size += usize::from(has_cost(ir, op));
+                calls.extend(
+                    examine(ir, graph, table, op).filter(|found| is_open || found.2 == InlinePreference::Always),
+                );
             }
-        }
+            (size, calls)
+        };
+        let (sizes, calls): (Vec<_>, Vec<_>) =
+            parallel::map(ir, graph.functions().into(), || (), survey).into_iter().unzip();
+        self.states.iter_mut().zip(calls).for_each(|(state, calls)| state.calls = calls);
+        let mut heights = vec![0; self.states.len()];
         self.size = sizes.iter().sum();
         let component = |index: usize| graph.component_index(graph.functions()[index]);
         for (caller, state) in self.states.iter_mut().enumerate() {
@@ -143,24 +172,6 @@ impl Driver<'_> {
 
     fn count_ops(&self, ir: &Ir, function: Op) -> usize {
         self.pass.largest_percent.map_or(0, |_| Descendants::in_unit(ir, function).count())
-    }
-
-    fn examine(&self, ir: &Ir, table: Option<SymbolTable>, op: Op) -> Option<(AnyCall, usize, InlinePreference)> {
-        let (inlinable, call) = (op.interface::<AnyInlinableCall>(ir)?, op.interface::<AnyCall>(ir)?);
-        let Callee::Symbol(reference) = call.called(ir) else { return None };
-        let callee = table?.resolve(ir, reference)?;
-        let index = self.graph.index(callee)?;
-        let preference = match inlinable.call_preference(ir) {
-            InlinePreference::Neutral => callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir),
-            // A mere hint does not outweigh what the callee demands.
-            InlinePreference::Hint => match callee.interface::<AnyInlinableFunction>(ir)?.function_preference(ir) {
-                InlinePreference::Neutral => InlinePreference::Hint,
-                demand => demand,
-            },
-            demand => demand,
-        };
-        let has_body = !self.graph.functions()[index].body(ir).is_empty(ir);
-        (preference != InlinePreference::Never && has_body).then_some((call, index, preference))
     }
 
     fn run_wave(&mut self, context: &mut PassContext<'_>, wave: Vec<usize>) -> Result<()> {

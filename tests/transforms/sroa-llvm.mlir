@@ -33,7 +33,7 @@ llvm.func @stays_whole(%i: i32, %wide: i64) {
   llvm.call @escape(%a) : (!llvm.ptr) -> ()
   %b = llvm.getelementptr %indexed[0, 1, %i] : (!llvm.ptr, i32) -> !llvm.ptr, !nested
   llvm.store %i, %b : i32, !llvm.ptr
-  llvm.store %wide, %straddled : i64, !llvm.ptr
+  llvm.store volatile %wide, %straddled : i64, !llvm.ptr
   %c = llvm.getelementptr %left[0, 1] : (!llvm.ptr) -> !llvm.ptr, !nested
   %back = llvm.getelementptr %c[-1] : (!llvm.ptr) -> !llvm.ptr, i32
   llvm.store %i, %back : i32, !llvm.ptr

@@ -30,6 +30,7 @@ fn programs_run_on_the_jit() {
 }
 
 #[test]
+#[ignore = "it needs gdb"]
 fn gdb_stops_at_a_line_in_the_jit_and_sees_the_callers() {
     let commands = ["set breakpoint pending on", "break fibonacci.pebble:4", "run", "backtrace"];
     let mut gdb = Command::new("gdb");

@@ -52,11 +52,18 @@ enum Input {
     C,
     Kernels,
     LlvmDialect,
+    /// It is for the back end.
+    Native,
 }
 
 fn shapes() -> impl Iterator<Item = (Input, &'static Shape)> {
     let mlir = [straight::SHAPES, graphs::SHAPES, structured::SHAPES, symbols::SHAPES, data::SHAPES, nests::SHAPES];
-    let others = [(Input::C, c::SHAPES), (Input::Kernels, outputs::KERNELS), (Input::LlvmDialect, outputs::CONSTANTS)];
+    let others = [
+        (Input::C, c::SHAPES),
+        (Input::Kernels, outputs::KERNELS),
+        (Input::LlvmDialect, outputs::CONSTANTS),
+        (Input::Native, outputs::NATIVE),
+    ];
     let lists = mlir.map(|shapes| (Input::Mlir, shapes)).into_iter().chain(others);
     lists.flat_map(|(input, shapes)| shapes.iter().map(move |shape| (input, shape)))
 }
@@ -66,7 +73,7 @@ pub(crate) struct Options {
     /// Take only the shapes whose names start with these
     #[arg(long, value_name = "SHAPE", value_delimiter = ',')]
     only: Vec<String>,
-    /// Take these steps, or `all`. The default is -O, with mem2reg for C and the outputs for kernels and constants
+    /// Take these steps, or `all`. The default is -O, with mem2reg for C and the outputs for kernels, constants and machine code
     #[arg(long, value_name = "STEP", value_delimiter = ',', allow_hyphen_values = true)]
     steps: Vec<String>,
     /// Divide the sizes by this, except for those past a limit

@@ -1,4 +1,4 @@
-//! Shapes for the writers of shaders and of LLVM IR.
+//! Shapes for the writers of shaders, of LLVM IR and of machine code.
 
 use super::Size::UpTo;
 use super::data::hex;
@@ -28,6 +28,19 @@ pub(super) const CONSTANTS: &[Shape] = &[
     shape("constant-resource", UpTo(20_000_000), |n| {
         global(n, "i32", "dense_resource<blob>")
             + &format!("{{-# dialect_resources: {{ builtin: {{ blob: \"0x04000000{}\" }} }} #-}}\n", hex(4 * n))
+    }),
+];
+
+pub(super) const NATIVE: &[Shape] = &[
+    shape("native-splat", UpTo(100_000_000), |n| global(n, "f32", "dense<1.5>")),
+    shape("native-lanes", UpTo(16_000), |n| {
+        let ty = format!("vector<{n}xi32>");
+        let inserts = each(0..n, |i| {
+            format!("  %i{i} = llvm.mlir.constant({i} : i32) : i32\n  %e{i} = llvm.mul %x, %i{i} : i32\n")
+                + &format!("  %v{} = llvm.insertelement %e{i}, %v{i}[%i{i} : i32] : {ty}\n", i + 1)
+        });
+        let store = format!("  llvm.store %v{n}, %p : {ty}, !llvm.ptr\n  llvm.return\n");
+        format!("llvm.func @f(%x: i32, %p: !llvm.ptr) {{\n  %v0 = llvm.mlir.poison : {ty}\n{inserts}{store}}}\n")
     }),
 ];
 

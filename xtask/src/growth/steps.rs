@@ -13,6 +13,8 @@ pub(super) const OPT: [&str; 2] = ["opt", "--allow-unregistered-dialect"];
 /// The step whose input is converted to bytecode beforehand.
 pub(super) const FROM_BYTECODE: &str = "from-bytecode";
 
+const COMPILE: &str = "compile";
+
 /// The steps of `opt` other than single passes, by name.
 const OPT_STEPS: &[(&str, &[&str])] = &[
     (OPTIMIZE, &[OPTIMIZE]),
@@ -49,7 +51,12 @@ impl Step {
     }
 
     fn is_usual(&self, input: Input) -> bool {
-        self.name == OPTIMIZE || self.only_for.is_some() || input == Input::C && self.name == "mem2reg"
+        let own: &[_] = match input {
+            Input::C => &["mem2reg"],
+            Input::Native => &[COMPILE],
+            _ => &[],
+        };
+        self.name == OPTIMIZE || own.contains(&self.name.as_str()) || self.only_for.is_some()
     }
 }
 
@@ -67,6 +74,9 @@ impl<'a> Steps<'a> {
             let arguments = vec!["translate".into(), flag.into()];
             all.push(Step { name: name.into(), arguments, may_refuse: false, only_for: Some(input) });
         }
+        // Most shapes have ops that no back end knows, or more in one block than it takes.
+        let arguments = ["compile", OPTIMIZE, "-o", "/dev/null"].map(String::from).into();
+        all.push(Step { name: COMPILE.into(), arguments, may_refuse: true, only_for: None });
         for flag in pass_flags(tool)?.iter().filter(|&flag| flag != "--optimize") {
             all.push(Step { may_refuse: true, ..Step::of_opt(flag.trim_start_matches('-'), &[flag]) });
         }

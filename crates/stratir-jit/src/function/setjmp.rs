@@ -4,7 +4,7 @@
 //! So each value that may be needed after such a call lives in a slot. The call copies those slots aside, and each
 //! return from it copies them back.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use stratir::analysis::DominatorTree;
 use stratir::prelude::*;
 
@@ -16,7 +16,6 @@ use crate::module::listed_attribute;
 #[derive(Default)]
 pub(super) struct SecondReturns {
     needed_after: HashMap<Op, Vec<Value>>,
-    spilled: HashSet<Value>,
 }
 
 /// Slots that were copied aside: each, its copy, and their size.
@@ -36,7 +35,6 @@ impl SecondReturns {
                 };
                 needed.extend(block.arguments(ir).chain(earlier).filter(|value| value.users(ir).any(is_later)));
             }
-            this.spilled.extend(&needed);
             this.needed_after.insert(call, needed);
         }
         this
@@ -46,8 +44,8 @@ impl SecondReturns {
         self.needed_after.is_empty()
     }
 
-    pub(super) fn must_spill(&self, value: Value) -> bool {
-        !self.spilled.is_empty() && self.spilled.contains(&value)
+    pub(super) fn needed(&self) -> impl Iterator<Item = &Value> {
+        self.needed_after.values().flatten()
     }
 }
 

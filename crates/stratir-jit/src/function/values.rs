@@ -145,7 +145,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn define(&mut self, value: Value, parts: Parts) -> Lowered<()> {
-        let held = if self.second_returns.must_spill(value) {
+        let held = if self.spilled.contains(&value) {
             let slot = self.slot(16 * parts.len() as u64)?;
             let to = self.slot_access(slot);
             (0..).zip(parts).for_each(|(at, part)| self.store_part(part, to.at(16 * at)));
@@ -184,7 +184,7 @@ impl Translator<'_, '_> {
     pub(super) fn hold(&mut self, op: Op, held: Held) -> Lowered<()> {
         let (result, is_constant) = (op.result_at(self.ir, 0), !matches!(held, Held::Mask { .. }));
         self.values.insert(result, held);
-        if is_constant || !self.second_returns.must_spill(result) {
+        if is_constant || !self.spilled.contains(&result) {
             return Ok(());
         }
         let parts = self.parts(result)?;

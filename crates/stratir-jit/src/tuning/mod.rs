@@ -36,12 +36,14 @@ impl Compiler {
         let (context, control) = (&mut self.context, &mut ControlPlane::default());
         let optimizes = isa.flags().opt_level() != OptLevel::None;
         let is_straight = context.func.dfg.num_blocks() == 1;
-        context.verify_if(isa)?;
         if optimizes && !is_straight {
             context.flowgraph();
             context.eliminate_unreachable_code(isa)?;
             context.compute_loop_analysis();
             duplication::duplicate_tests(context);
+            // The verifier would compare the function with these.
+            context.cfg.clear();
+            context.domtree.clear();
         }
         context.optimize(isa, control)?;
         if optimizes {
@@ -51,9 +53,11 @@ impl Compiler {
                 context.flowgraph();
                 context.compute_loop_analysis();
             }
-            context.verify_if(isa)?;
         }
-        let order = if optimizes && !is_straight { self.order.choose(context) } else { &context.domtree };
+        let order = (optimizes && !is_straight).then(|| self.order.choose(context)).unwrap_or(&context.domtree);
+        if isa.flags().enable_verifier() {
+            cranelift_codegen::verify_function(&context.func, isa)?;
+        }
         let stencil = isa.compile_function(&context.func, order, &mut self.allocator, false, control)?;
         Ok(stencil.apply_params(&context.func.params))
     }

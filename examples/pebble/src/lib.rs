@@ -35,7 +35,7 @@ struct Tutorial;
 #[doc = include_str!("../../../docs/bytecode.md")]
 #[doc = include_str!("../../../docs/dataflow.md")]
 #[doc = include_str!("../../../docs/gpu.md")]
-#[doc = include_str!("../../../docs/jit.md")]
+#[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/llvm-ir.md")]
 #[doc = include_str!("../../../docs/lowering.md")]
 #[doc = include_str!("../../../README.md")]

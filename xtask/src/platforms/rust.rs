@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::Platform;
 use super::platform::wine_environment;
-use crate::tools::{cargo, workspace_dir};
+use crate::tools::{CLANG, cargo, workspace_dir};
 
 /// The host is built by every other check.
 const OTHER_TRIPLES: [&str; 4] =
@@ -22,6 +22,9 @@ fn cross_cargo(words: &[&str]) -> Command {
 pub(super) fn check_all() -> Result<()> {
     let mut command = cross_cargo(&["clippy", "-p", "stratir-cli"]);
     command.args(OTHER_TRIPLES.map(|triple| format!("--target={triple}"))).args(["--", "-Dwarnings"]);
+    // The crate that grows stacks builds a few lines of C and assembly. Nothing is linked, so any compiler will do.
+    command.env("TARGET_CC", CLANG).env("TARGET_AR", "llvm-ar-22");
+    command.env("CC_x86_64_pc_windows_msvc", Platform::Windows.gcc()).env("AR_x86_64_pc_windows_msvc", "llvm-lib-22");
     ensure!(command.status()?.success(), "the command does not compile for every platform");
     Ok(())
 }

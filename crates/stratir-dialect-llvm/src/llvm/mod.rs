@@ -40,6 +40,10 @@ pub use self::types::*;
 /// not say what its code takes for granted.
 pub const SOURCE_TYPE: &str = "source_type";
 
+/// The attribute with which `lower_to_llvm` marks `malloc` and `free`, if what they handle can outlive a call in no way
+/// but as its results.
+pub const CONFINED_BUFFERS: &str = "confined_buffers";
+
 /// The dialect, to pass to [`Context::register`].
 #[derive(Debug)]
 pub struct Llvm;

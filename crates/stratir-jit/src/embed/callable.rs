@@ -12,7 +12,7 @@ use super::memref::Declared;
 use super::program::Program;
 use super::signature::sealed::Kind;
 use super::signature::{Function, IrType, Scalar};
-use crate::load::{Failure, catch_failure};
+use crate::load::{Failure, catch_failure, freeing_on_failure};
 
 /// A result has at most this many scalars.
 const MAX_SCALARS: usize = 1024;
@@ -157,8 +157,8 @@ impl Callable {
             .map_err(|(index, given)| self.misuse(format_args!("but argument {index} is {given}")))?;
         words.resize(words.len().max(*result_words), 0);
         // SAFETY: the words hold arguments of the right types and have room for the results. The caller vouches for the rest.
-        let outcome =
-            catch_failure(|| unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) });
+        let call = || unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) };
+        let outcome = freeing_on_failure(self.0.program.0.kept.tracks_buffers, || catch_failure(call));
         outcome.map(|()| R::take(&words)).map_err(|failure| self.explain(failure))
     }
 

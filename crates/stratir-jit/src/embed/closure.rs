@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::signature::{RustType, Scalar, sealed::Returned};
-use crate::load::{Failure, is_catching};
+use crate::load::{Failure, freeing_on_failure, is_catching};
 
 mod sealed {
     pub trait Closure<A> {
@@ -57,7 +57,8 @@ pub(super) struct Bound {
 
 /// What the adapter of a closure calls. `returned` is the address after the module's call.
 pub(super) extern "C-unwind" fn dispatch(bound: &Bound, words: *mut u64, returned: usize) {
-    let Err(payload) = catch_unwind(AssertUnwindSafe(|| (bound.closure.call)(words))) else { return };
+    let call = || catch_unwind(AssertUnwindSafe(|| (bound.closure.call)(words)));
+    let Err(payload) = freeing_on_failure(false, call) else { return };
     if !is_catching() || payload.is::<Failure>() {
         resume_unwind(payload);
     }

@@ -1,6 +1,7 @@
 //! Putting an image into this process, and telling the system of it.
 #![allow(unsafe_code)]
 
+mod buffers;
 mod debugger;
 mod libraries;
 mod memory;
@@ -8,6 +9,7 @@ mod runtime;
 mod thread_locals;
 mod unwinder;
 
+pub(crate) use self::buffers::{freeing_on_failure, tracking};
 pub(crate) use self::debugger::{Announcement, write_perf_map};
 pub(crate) use self::libraries::{Library, find_in, find_in_system, open_all};
 pub(crate) use self::memory::Memory;

@@ -14,6 +14,9 @@ use crate::target::{Machine, RelocationKind, System};
 const RELATIVE: DwEhPe = DwEhPe(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
 const INDIRECT: DwEhPe = DwEhPe(DW_EH_PE_indirect.0 | RELATIVE.0);
 
+/// What changes in a frame, each at an offset in the code.
+type Steps = Vec<(u32, CallFrameInstruction)>;
+
 /// What one function gives an unwinder.
 pub(crate) struct Frames {
     pub(crate) own: UnwindInfo,
@@ -21,7 +24,7 @@ pub(crate) struct Frames {
     pub(crate) size: u32,
     pub(crate) handlers: Option<Table>,
     /// The offset, size and instructions of each stub that has a frame.
-    pub(crate) stubs: Vec<(u32, u32, Vec<(u32, CallFrameInstruction)>)>,
+    pub(crate) stubs: Vec<(u32, u32, Steps)>,
 }
 
 /// The tables of a module, as they grow.

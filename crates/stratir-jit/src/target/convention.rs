@@ -245,11 +245,10 @@ impl Convention {
 
     /// Whether Cranelift can name the register of a result. A stub moves the others.
     pub(crate) fn reaches(self, place: Place) -> bool {
-        match (self, place) {
-            (Self::Aapcs | Self::Apple, _) => true,
-            (Self::SystemV, Place::Integer(_) | Place::Float(..2)) => true,
-            (Self::Windows, Place::Integer(..2) | Place::Float(0)) => true,
-            _ => false,
+        match self {
+            Self::Aapcs | Self::Apple => true,
+            Self::SystemV => matches!(place, Place::Integer(_) | Place::Float(..2)),
+            Self::Windows => matches!(place, Place::Integer(..2) | Place::Float(0)),
         }
     }
 
@@ -327,7 +326,7 @@ impl Placer {
                 return one(self.by_position(WORD)?.place, true);
             }
             Passing::Copy { size, alignment } => {
-                let size = size.min(2 * MAX_STACK_BYTES).max(1).next_multiple_of(8);
+                let size = size.clamp(1, 2 * MAX_STACK_BYTES).next_multiple_of(8);
                 return one(Place::Stack(self.on_stack(size, alignment.max(8))?), false);
             }
             _ => {}

@@ -54,7 +54,7 @@ impl Compiler {
                 context.compute_loop_analysis();
             }
         }
-        let order = (optimizes && !is_straight).then(|| self.order.choose(context)).unwrap_or(&context.domtree);
+        let order = if optimizes && !is_straight { self.order.choose(context) } else { &context.domtree };
         if isa.flags().enable_verifier() {
             cranelift_codegen::verify_function(&context.func, isa)?;
         }

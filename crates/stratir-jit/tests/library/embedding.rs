@@ -150,3 +150,30 @@ fn a_function_keeps_its_program_and_those_linked_to_it() {
         assert_eq!(*count, 42);
     }
 }
+
+/// Buffers that stayed would push later ones far from the first.
+#[test]
+fn a_failed_call_frees_its_buffers_and_no_others() {
+    let text = r#"func.func @make(%size: index, %holds: i1) -> memref<?xi8> {
+          %c0 = arith.constant 0 : index
+          %null = memref.alloc(%c0) : memref<?xi8>
+          memref.dealloc %null : memref<?xi8>
+          %m = memref.alloc(%size) : memref<?xi8>
+          %seven = arith.constant 7 : i8
+          memref.store %seven, %m[%c0] : memref<?xi8>
+          cf.assert %holds, "on purpose"
+          return %m : memref<?xi8>
+        }"#;
+    let make = load(Jit::new(), text).unwrap().callable("make").unwrap();
+    // SAFETY: no buffer is empty.
+    unsafe {
+        let call = |size: usize, holds: bool| make.call::<_, ReturnedMemRef<i8, 1>>((size, holds));
+        let (kept, first) = (call(1, true).unwrap(), call(4000, true).unwrap());
+        let address = first.as_ptr();
+        first.free();
+        (0..100).for_each(|_| _ = assert_fails(call(4000, false), "on purpose"));
+        let later: Vec<_> = (0..3).map(|_| call(4000, true).unwrap()).collect();
+        assert!(later.iter().any(|each| each.as_ptr().addr().abs_diff(address.addr()) < 100_000));
+        assert_eq!(kept.to_vec(), [7]);
+    }
+}

@@ -46,8 +46,8 @@ pub(crate) struct Options {
     /// Only these platforms
     #[arg(long, value_delimiter = ',', default_value = "host,arm,windows")]
     platform: Vec<Platform>,
-    /// Check the Csmith programs with this many seeds, which take the flavours in turn
-    #[arg(long, value_name = "N", default_value = "200")]
+    /// Check the Csmith programs with this many seeds, which take the flavours in turn. About a tenth run too long to use
+    #[arg(long, value_name = "N", default_value = "240")]
     csmith: u64,
     /// Check this many files of random signatures
     #[arg(long, value_name = "N", default_value = "20")]
@@ -155,24 +155,36 @@ impl Builder<'_> {
                 let (sources, flags) = crate::programs::sources(module)?;
                 let ported = Module { dir: self.dir.into(), name: module.name.clone(), flavor: module.flavor };
                 ported.write_llvm_ir(self.platform.clang(), &sources, &flags)?;
-                self.compare(&ported.llvm_ir(), &module.stdin())
+                self.compare(&ported.llvm_ir(), &module.stdin(), false)
             }
             Case::Csmith(module) => {
                 let flags = [module.flavor.clang_flags(), &[csmith::INCLUDE]].concat();
-                self.compare(&self.llvm_ir(&csmith::source(module), &flags)?, &module.stdin())
+                self.compare(&self.llvm_ir(&csmith::source(module), &flags)?, &module.stdin(), true)
             }
         }
     }
 
     /// A C program may print something else on another platform, so clang's build for that one says what is right.
-    fn compare(&self, llvm_ir: &Path, stdin: &Path) -> Result<()> {
+    fn compare(&self, llvm_ir: &Path, stdin: &Path, is_random: bool) -> Result<()> {
         let theirs = self.dir.join("clang.o");
-        run(self.platform.clang().args(["-O0", "-c"]).arg(llvm_ir).arg("-o").arg(&theirs))?;
+        run(self
+            .platform
+            .clang()
+            .args(["-O0", "-mllvm", "-trap-unreachable", "-c"])
+            .arg(llvm_ir)
+            .arg("-o")
+            .arg(&theirs))?;
         let printed = |object: &Path| -> Result<_> {
             let printed = run_within(self.platform.link(&[object])?.stdin(File::open(stdin)?), RUN_LIMIT)?;
             printed.with_context(|| format!("{} ran for over {RUN_LIMIT:?}", object.display()))
         };
-        let expected = printed(&theirs)?;
+        let expected = match printed(&theirs) {
+            Err(error) if is_random => {
+                println!("skipped {}, which has undefined behaviour here: {error}", llvm_ir.display());
+                return Ok(());
+            }
+            other => other?,
+        };
         ensure!(!expected.is_empty(), "clang's build prints nothing");
         ensure!(
             printed(&self.object(llvm_ir, &[OPTIMIZE])?)? == expected,

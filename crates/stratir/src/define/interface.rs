@@ -47,12 +47,19 @@ pub struct InterfaceTable {
     pub(crate) has_attached_rules: bool,
 }
 
+/// The interfaces of the built-in dialects have about this many slots.
+const USUAL_SLOTS: usize = 40;
+
 impl InterfaceTable {
     pub(crate) fn attach(&mut self, add_interfaces: fn(&mut Self)) {
-        let mut added = Self::default();
-        add_interfaces(&mut added);
-        self.has_attached_rules |= added.contains::<AnyVerify>() || added.contains::<AnyBranch>();
+        let slots = [AnyVerify::slot(), AnyBranch::slot()].map(Slot::index);
+        let own = slots.map(|slot| self.entries.get_mut(slot).and_then(Option::take));
         add_interfaces(self);
+        for (slot, own) in slots.into_iter().zip(own) {
+            let Some(entry) = self.entries.get_mut(slot) else { continue };
+            self.has_attached_rules |= entry.is_some();
+            *entry = entry.or(own);
+        }
     }
 
     pub fn insert<I: Interface>(&mut self, table: &'static I::Table) {
@@ -62,6 +69,8 @@ impl InterfaceTable {
     fn insert_at(&mut self, slot: &Slot, table: &'static (dyn Any + Send + Sync)) {
         let slot = slot.index();
         if self.entries.len() <= slot {
+            // Growing in steps would take much of the time in which a context is made.
+            self.entries.reserve(slot.max(USUAL_SLOTS) + 1 - self.entries.len());
             self.entries.resize(slot + 1, None);
         }
         self.entries[slot] = Some(table);

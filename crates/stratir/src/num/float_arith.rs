@@ -10,7 +10,7 @@ use num_bigint::{BigInt, Sign};
 
 use super::float::Class;
 use super::round::Unrounded;
-use super::{Float, FloatFormat, Rounding};
+use super::{Float, Rounding};
 
 /// A signed significand and its power of two.
 type Exact = (BigInt, i32);
@@ -73,11 +73,7 @@ impl Float {
         self.assert_same_format(factor);
         self.assert_same_format(addend);
         match self.format() {
-            FloatFormat::F64 => self.through_f64(operands, self.to_f64().mul_add(factor.to_f64(), addend.to_f64())),
-            FloatFormat::F32 => {
-                let [a, b, c] = operands.map(|operand| f32::from_bits(operand.bits() as u32));
-                self.through_f64(operands, a.mul_add(b, c).into())
-            }
+            // Not even `f32` and `f64` use the host's, which in MinGW rounds twice.
             format if needs_digits(&[self, factor]) && addend.is_finite() && !self.is_zero() && !factor.is_zero() => {
                 unrounded(sum(product(self.to_exact(), factor.to_exact()), addend.to_exact())).nearest(format)
             }

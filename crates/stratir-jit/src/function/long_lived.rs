@@ -10,8 +10,8 @@ use stratir::prelude::*;
 /// A value is long-lived if it has a use more than this many blocks after its own.
 const LONG_LIFE: usize = 256;
 
-/// The allocator is left to itself unless, on average, more than this many are alive in a block.
-const MOST_ALIVE: usize = 64;
+/// The allocator does better, so it is left to itself unless more than this many are alive in the average block.
+const MOST_ALIVE: usize = 400;
 
 pub(super) fn find(ir: &Ir, tree: &DominatorTree) -> HashSet<Value> {
     if tree.blocks().nth(LONG_LIFE).is_none() {

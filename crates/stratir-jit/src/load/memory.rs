@@ -26,7 +26,8 @@ unsafe impl Sync for Memory {}
 
 fn protection(kind: SectionKind) -> Protection {
     match kind {
-        SectionKind::Code => Protection::READ_EXECUTE,
+        // With the tables beside the code, a small module takes one page and one change of rights.
+        SectionKind::Code | SectionKind::Frames | SectionKind::Handlers => Protection::READ_EXECUTE,
         SectionKind::Variables | SectionKind::Zeros => Protection::READ_WRITE,
         _ => Protection::READ,
     }

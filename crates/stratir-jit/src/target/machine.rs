@@ -1,5 +1,7 @@
 //! Cranelift's settings for a target, and what its processor can do.
 
+use std::sync::OnceLock;
+
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
@@ -26,6 +28,7 @@ const ARM_PROCESSORS: [(&str, bool); 16] = [
     ("apple-m4", true),
 ];
 
+#[derive(Clone)]
 pub(crate) struct Machine {
     pub(crate) platform: Platform,
     pub(crate) features: Features,
@@ -72,8 +75,13 @@ impl Machine {
 
     /// As [`Self::new`], for code that this process will run.
     pub(crate) fn for_this_process(cpu: Option<&str>, is_quick: bool) -> Result<(Target, Self), String> {
-        let target = Target::for_this_process(cpu).map_err(|error| error.0)?;
-        let machine = Self::new(&target, is_quick)?;
+        static HOST: [OnceLock<Result<(Target, Machine), String>>; 2] = [const { OnceLock::new() }; 2];
+        let make = || {
+            let target = Target::for_this_process(cpu).map_err(|error| error.0)?;
+            Self::new(&target, is_quick).map(|machine| (target, machine))
+        };
+        let (target, machine) =
+            if cpu.is_some() { make() } else { HOST[usize::from(is_quick)].get_or_init(make).clone() }?;
         if let Some(name) = cpu {
             let present = enabled_features(Self::for_this_process(None, true)?.1.isa(false));
             let mut wanted = enabled_features(machine.isa(false)).into_iter();

@@ -46,7 +46,7 @@ type Apply = Box<dyn Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync>;
 pub struct Conversion {
     target: Target,
     types: TypeConverter,
-    patterns: HashMap<OpKind, Vec<(&'static str, Apply)>>,
+    patterns: HashMap<OpKind, Patterns>,
     retyped: HashSet<&'static str>,
 }
 
@@ -124,6 +124,9 @@ impl Conversion {
     }
 }
 
+/// Most kinds have one.
+type Patterns = smallvec::SmallVec<[(&'static str, Apply); 1]>;
+
 /// What a conversion does with the ops of one kind.
 #[derive(Clone, Copy)]
 struct Treatment<'a> {
@@ -153,7 +156,7 @@ impl<'a> Driver<'a> {
             let rule = target.rule(context, kind);
             let dialect = kind.name(context).split_once('.').map(|(dialect, _)| dialect);
             let is_listed = dialect.is_some_and(|dialect| retyped.contains(dialect));
-            let patterns = patterns.get(&kind).map_or(&[][..], Vec::as_slice);
+            let patterns = patterns.get(&kind).map_or(&[][..], Patterns::as_slice);
             Treatment { rule, patterns, is_retyped: is_listed && rule.is_none() && kind.is_registered(context) }
         };
         self.treatments.get(kind.word() as usize).map_or_else(find, |known| *known.get_or_init(find))

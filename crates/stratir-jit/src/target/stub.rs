@@ -26,7 +26,8 @@ pub(crate) enum Stub {
     LoadResults(Vec<(Place, cl::Type)>),
     /// The reverse, for those that are listed with their index.
     StoreResults(Vec<(usize, Place, cl::Type)>),
-    /// Computes with `f80`. The operands are at the argument, 16 bytes apart, and the result replaces the first.
+    /// Computes with `f80`. The operands are at the argument, 16 bytes apart, and the result replaces the first. It may
+    /// use the 16 bytes after them.
     Extended(Extended),
     /// Tells the processor that this is a loop that waits.
     Pause,
@@ -70,7 +71,7 @@ impl Stub {
     pub(crate) fn code(&self, platform: Platform, movable: Movable) -> Lowered<Vec<u8>> {
         let code = match platform.architecture {
             _ if *self == Self::ThreadPointer && platform.system != System::Linux => None,
-            Architecture::X86_64 => Some(x86_64::stub(self, movable)),
+            Architecture::X86_64 => Some(x86_64::stub(self, platform.system, movable)),
             Architecture::Aarch64 => aarch64::stub(self, movable),
         };
         code.ok_or_else(|| format!("it needs an instruction that `{}` lacks", platform.triple()))

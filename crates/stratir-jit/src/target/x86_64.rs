@@ -4,8 +4,8 @@ use cranelift_codegen::ir::{self as cl, types};
 use gimli::X86_64;
 use gimli::write::CallFrameInstruction;
 
-use super::Place;
 use super::stub::{Extended, Movable, Stored, Stub};
+use super::{Place, System};
 
 const RETURN: u8 = 0xc3;
 const OPCODE_OF_LOAD: u8 = 0x8b;
@@ -18,7 +18,7 @@ pub(super) fn make_load(code: &mut [u8], offset: usize) {
     code[offset - 2] = OPCODE_OF_LOAD;
 }
 
-pub(super) fn stub(stub: &Stub, movable: Movable) -> Vec<u8> {
+pub(super) fn stub(stub: &Stub, system: System, movable: Movable) -> Vec<u8> {
     let mut code = Vec::new();
     match stub {
         Stub::MoveFrame => return move_frame(movable),
@@ -38,6 +38,7 @@ pub(super) fn stub(stub: &Stub, movable: Movable) -> Vec<u8> {
         Stub::StoreResults(results) => {
             results.iter().for_each(|&(index, place, ty)| code.extend(transfer(index, place, ty, false)));
         }
+        Stub::Extended(operation) if system == System::Windows => code = at_full_precision(&extended(*operation)),
         Stub::Extended(operation) => code = extended(*operation),
         Stub::Pause => code.extend([0xf3, 0x90]),
         // rdtsc; shl rdx, 32; or rax, rdx
@@ -103,6 +104,20 @@ fn extended(operation: Extended) -> Vec<u8> {
         .concat(),
         Extended::Convert { from, to } => [push_or_pop(from, 0, true), push_or_pop(to, 0, false)].concat(),
     }
+}
+
+/// Windows starts each thread with the x87 unit rounding to the 53 bits of an `f64`.
+fn at_full_precision(code: &[u8]) -> Vec<u8> {
+    [
+        &[0xd9, 0x7f, 0x20][..],   // fnstcw [rdi + 32]
+        &[0x0f, 0xb7, 0x47, 0x20], // movzx eax, word [rdi + 32]
+        &[0x80, 0xcc, 0x03],       // or ah, 3
+        &[0x66, 0x89, 0x47, 0x22], // mov [rdi + 34], ax
+        &[0xd9, 0x6f, 0x22],       // fldcw [rdi + 34]
+        code,
+        &[0xd9, 0x6f, 0x20], // fldcw [rdi + 32]
+    ]
+    .concat()
 }
 
 /// The stack pointer is never above what is still needed, since a signal may come at any time. It leaves alone the

@@ -27,8 +27,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn definition(&self, value: cl::Value) -> Option<InstructionData> {
-        let dfg = &self.cursor.func.dfg;
-        dfg.value_def(value).inst().map(|instruction| dfg.insts[instruction])
+        crate::tuning::definition(self.cursor.func, value)
     }
 
     /// The scalar that a chunk is known to have in every lane.

@@ -6,6 +6,7 @@ use stratir::num::Int;
 
 use super::{Lanes, Num, Parts, Translator};
 use crate::spread::container;
+use crate::tuning::immediate;
 
 impl Translator<'_, '_> {
     pub(super) fn constant(&mut self, value: &Int) -> Num {
@@ -240,7 +241,7 @@ impl Translator<'_, '_> {
     fn by_reciprocal(&mut self, opcode: Opcode, a: cl::Value, b: cl::Value) -> Option<cl::Value> {
         let is_signed = matches!(opcode, Opcode::Sdiv | Opcode::Srem);
         let is_suitable = |&divisor: &u64| (3..1 << 31).contains(&divisor) && !divisor.is_power_of_two();
-        let divisor = self.immediate(b).filter(is_suitable).filter(|_| self.type_of(a) == types::I32)?;
+        let divisor = immediate(self.cursor.func, b).filter(is_suitable).filter(|_| self.type_of(a) == types::I32)?;
         // A reciprocal that is rounded up is exact enough if its error, times any dividend, is below its last place.
         let dividend_bits = if is_signed { 31 } else { 32 };
         let exact = (32..64).map(|places| (places, (1u64 << places).div_ceil(divisor))).find(
@@ -268,14 +269,6 @@ impl Translator<'_, '_> {
         }
         let product = self.cursor.ins().imul(quotient, b);
         Some(self.cursor.ins().isub(a, product))
-    }
-
-    /// The bits of a value that is an integer constant.
-    pub(super) fn immediate(&self, value: cl::Value) -> Option<u64> {
-        match self.definition(value)? {
-            cl::InstructionData::UnaryImm { imm, .. } => Some(imm.bits() as u64),
-            _ => None,
-        }
     }
 
     /// A loop that moves one bit at a time from the dividend to the remainder, and a bit of the quotient into its place.

@@ -13,6 +13,7 @@ use super::rules::Rule;
 use super::{Held, Parts, Translator};
 use crate::Lowered;
 use crate::spread::{Class, Field};
+use crate::tuning::immediate;
 
 impl Translator<'_, '_> {
     /// Gives whether it has translated the op.
@@ -132,8 +133,7 @@ impl Translator<'_, '_> {
     fn divide_chunk(&mut self, operation: IntOp, a: cl::Value, b: cl::Value) -> Option<cl::Value> {
         let (ty, is_signed) = (self.type_of(a), matches!(operation, IntOp::SDiv | IntOp::SRem));
         let width = ty.lane_bits();
-        let divisor = self
-            .immediate(self.splat_of(b)?)
+        let divisor = immediate(self.cursor.func, self.splat_of(b)?)
             .filter(|&divisor| width <= 32 && divisor > 1 && divisor >> (width - 1) == 0)?;
         // A magnitude is at most 2^(width - 1), which fits without a sign.
         let magnitude = if is_signed { self.cursor.ins().iabs(a) } else { a };

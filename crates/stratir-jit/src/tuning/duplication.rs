@@ -14,7 +14,7 @@ use cranelift_codegen::ir::{Block, BlockArg, Function, Inst, InstructionData, Op
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::{copy_place, definition, is_constant, terminator};
+use super::{copy_place, definition, immediate, terminator};
 
 /// How many instructions are copied into a loop's entry, and onto any other edge. Constants count too.
 const LONGEST_HEADER: usize = 24;
@@ -146,7 +146,7 @@ fn variable_operand(function: &Function, step: InstructionData) -> Option<Value>
         InstructionData::Unary { opcode: Opcode::Uextend | Opcode::Sextend | Opcode::Ireduce, arg } => Some(arg),
         InstructionData::IntCompare { args: [value, other], .. }
         | InstructionData::Binary { opcode: Opcode::Band | Opcode::Bxor, args: [value, other] } => {
-            is_constant(function, other).then_some(value)
+            immediate(function, other).map(|_| value)
         }
         _ => None,
     }

@@ -63,12 +63,16 @@ impl Compiler {
     }
 }
 
-fn definition(function: &Function, value: cl::Value) -> Option<InstructionData> {
+pub(crate) fn definition(function: &Function, value: cl::Value) -> Option<InstructionData> {
     function.dfg.value_def(value).inst().map(|instruction| function.dfg.insts[instruction])
 }
 
-fn is_constant(function: &Function, value: cl::Value) -> bool {
-    definition(function, value).is_some_and(|data| data.opcode() == Opcode::Iconst)
+/// The bits of a value that is an integer constant.
+pub(crate) fn immediate(function: &Function, value: cl::Value) -> Option<u64> {
+    match definition(function, value)? {
+        InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits() as u64),
+        _ => None,
+    }
 }
 
 fn terminator(function: &Function, block: cl::Block) -> cl::Inst {

@@ -8,7 +8,7 @@ use cranelift_codegen::loop_analysis::{Loop, LoopAnalysis};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{copy_place, definition};
+use super::{copy_place, definition, immediate};
 
 /// A loop of at most this many instructions and no call has registers to spare.
 const SMALL_LOOP: u32 = 40;
@@ -45,9 +45,9 @@ pub(super) fn apply(function: &mut Function, loops: &LoopAnalysis) {
 /// The optimiser computes an address once, far ahead, where it then takes a register or a spill slot. Computing it
 /// again costs no more than a reload. `copies` has those that were made since the block's start or its last call.
 fn remake_addresses(function: &mut Function, user: Inst, is_crowded: bool, copies: &mut HashMap<Value, Value>) {
-    let is_cheap = |&value: &Value| match definition(function, value).map(|data| data.opcode()) {
-        Some(Opcode::StackAddr | Opcode::SymbolValue | Opcode::Iconst) => is_crowded,
-        _ => false,
+    let is_cheap = |&value: &Value| {
+        let opcode = definition(function, value).map(|data| data.opcode());
+        is_crowded && matches!(opcode, Some(Opcode::StackAddr | Opcode::SymbolValue | Opcode::Iconst))
     };
     let cheap: SmallVec<[_; 4]> = function.dfg.inst_values(user).filter(is_cheap).collect();
     if cheap.is_empty() {
@@ -101,21 +101,14 @@ fn extend_in_load(function: &mut Function, extension: Inst) {
     function.layout.remove_inst(extension);
 }
 
-fn constant(function: &Function, value: Value) -> Option<i64> {
-    match definition(function, value)? {
-        InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
-        _ => None,
-    }
-}
-
 /// A 32-bit instruction has cleared the upper half already, and that is right if its result has no sign.
 fn extend_with_zeros(function: &mut Function, extension: Inst) {
     let InstructionData::Unary { opcode: Opcode::Sextend, arg } = function.dfg.insts[extension] else { return };
     let Some(InstructionData::Binary { opcode, args: [_, other] }) = definition(function, arg) else { return };
     let width = function.dfg.value_type(arg).bits();
-    let has_no_sign = constant(function, other).is_some_and(|bits| match opcode {
+    let has_no_sign = immediate(function, other).is_some_and(|bits| match opcode {
         Opcode::Band => width <= 32 && bits >> (width - 1) == 0,
-        Opcode::Ushr => bits % i64::from(width) != 0,
+        Opcode::Ushr => bits % u64::from(width) != 0,
         _ => false,
     });
     if has_no_sign {
@@ -130,7 +123,7 @@ fn swap_negated(function: &mut Function, branch: Inst) {
         return;
     };
     let is_test = definition(function, test).is_some_and(|data| matches!(data.opcode(), Opcode::Icmp | Opcode::Fcmp));
-    if is_test && constant(function, one) == Some(1) {
+    if is_test && immediate(function, one) == Some(1) {
         function.dfg.insts[branch] = InstructionData::Brif { opcode, arg: test, blocks: [no, yes] };
     }
 }
@@ -144,16 +137,16 @@ fn test_next_value(function: &mut Function, branch: Inst) -> Option<()> {
     else {
         return None;
     };
-    let (limit, ty) = (constant(function, limit)?, function.dfg.value_type(old));
+    let (limit, ty) = (immediate(function, limit)?, function.dfg.value_type(old));
     let (next, step) = function.dfg.inst_values(branch).find_map(|next| match definition(function, next)? {
         InstructionData::Binary { opcode: Opcode::Iadd, args: [base, step] } if base == old => {
-            Some((next, constant(function, step)?))
+            Some((next, immediate(function, step)?))
         }
         _ => None,
     })?;
     let place = function.srcloc(branch);
     let mut cursor = FuncCursor::new(function).with_srcloc(place).at_inst(branch);
-    let limit = cursor.ins().iconst(ty, (limit.wrapping_add(step) as u64 & u64::MAX >> (64 - ty.bits())) as i64);
+    let limit = cursor.ins().iconst(ty, (limit.wrapping_add(step) & u64::MAX >> (64 - ty.bits())) as i64);
     let arg = cursor.ins().icmp(cond, next, limit);
     function.dfg.insts[branch] = InstructionData::Brif { opcode, arg, blocks };
     Some(())

@@ -99,7 +99,7 @@ fn rows(platform: Platform, lane @ Lane(name, width, fraction): Lane, count: u32
     };
     let mut rows = Vec::new();
     let mut add = |result: &str, words: &str, steps: &str| {
-        // MinGW's library gets these two wrong for some operands.
+        // Clang's code calls MinGW's library, which gets these two wrong. The JIT's tests check ours against the folder.
         let words = words.split(' ').filter(|word| platform != Platform::Windows || !["round", "fma"].contains(word));
         rows.extend(words.map(|word| (result.to_owned(), steps.replace("@@", word))));
     };

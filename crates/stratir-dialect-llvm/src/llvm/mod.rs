@@ -40,9 +40,9 @@ pub use self::types::*;
 /// not say what its code takes for granted.
 pub const SOURCE_TYPE: &str = "source_type";
 
-/// The attribute with which `lower_to_llvm` marks `malloc` and `free`, if what they handle can outlive a call in no way
-/// but as its results.
-pub const CONFINED_BUFFERS: &str = "confined_buffers";
+/// The attribute with which `lower_to_llvm` marks the calls that allocate and free its buffers, and the empty assembly
+/// that stands where one is handed on. From these the JIT knows what to free when a call fails.
+pub const TRACKED_BUFFER: &str = "tracked_buffer";
 
 /// The dialect, to pass to [`Context::register`].
 #[derive(Debug)]

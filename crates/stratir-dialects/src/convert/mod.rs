@@ -158,11 +158,8 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let mut options = Options::default();
     options.keeps_source_types = true;
     let (job, rewriter) = (Job { dialects: &[], options, mode: Mode::Full }, &mut Rewriter::new(ir));
-    let is_confining = confinement::confines_buffers(rewriter, module);
+    confinement::mark_handovers(rewriter, module);
     job.prepare(rewriter, module)?.run(rewriter, module, job.mode)?;
-    if is_confining {
-        confinement::mark(rewriter, module);
-    }
     module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }
 

@@ -158,7 +158,7 @@ impl Callable {
         words.resize(words.len().max(*result_words), 0);
         // SAFETY: the words hold arguments of the right types and have room for the results. The caller vouches for the rest.
         let call = || unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) };
-        let outcome = freeing_on_failure(self.0.program.0.kept.tracks_buffers, || catch_failure(call));
+        let outcome = freeing_on_failure(self.0.program.0.kept.may_fail, || catch_failure(call));
         outcome.map(|()| R::take(&words)).map_err(|failure| self.explain(failure))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stratir::builtin::ModuleOp;
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{CONFINED_BUFFERS, FuncOp, Linkage};
+use stratir_dialect_llvm::llvm::{FuncOp, Linkage};
 
 use super::adapters;
 use super::closure::Bound;
@@ -13,7 +13,7 @@ use super::program::{Export, Kept, Loaded, Program};
 use super::signature::IrType;
 use crate::image::{Image, Location, Output, Role, SectionKind, Symbol};
 use crate::load::{
-    Announcement, Memory, Registration, ThreadLocals, find_in, find_in_system, open_all, tracking, write_perf_map,
+    Announcement, Free, Memory, Registration, ThreadLocals, find_in, find_in_system, open_all, write_perf_map,
 };
 use crate::module::compile;
 use crate::target::Machine;
@@ -41,32 +41,30 @@ impl Jit {
         // SAFETY: the caller vouches for the libraries.
         let libraries = unsafe { open_all(&self.libraries) }.map_err(cannot_load)?.into();
         let mut binder = Binder { jit: self, ir, image: &image, kept: Kept::new(libraries, self.programs.clone()) };
-        binder.kept.tracks_buffers = self.tracks_buffers(ir, &image);
         let is_needed = |symbol: &Symbol| symbol.is_used && !symbol.is_defined;
         let addresses =
             image.symbols.iter().map(|symbol| if is_needed(symbol) { binder.resolve(symbol) } else { Ok(0) });
         let mut addresses = addresses.collect::<Result<Vec<_>>>()?;
+        binder.kept.may_fail =
+            !image.assertions.is_empty() || !binder.kept.closures.is_empty() || !self.programs.is_empty();
         let memory = Memory::load(&image, &mut addresses).map_err(cannot_load)?;
+        binder.kept.runtime_mut().free = self.free_for(&image, &addresses);
         self.finish(ir, &image, memory, binder.kept).map_err(cannot_load)
     }
 
-    /// Whether a call can fail with buffers that nothing else knows of.
-    fn tracks_buffers(&self, ir: &Ir, image: &Image) -> bool {
-        let marked = image
-            .symbols
-            .iter()
-            .filter(|symbol| symbol.role == Role::Named && symbol.op.attribute(ir, CONFINED_BUFFERS).is_some());
-        let has_closures = self.symbols.values().any(|offered| matches!(offered, Offered::Closure(_)));
-        // Other code might bring its own allocator, or call back for a buffer and keep it. A closure is not tracked.
-        let is_harmless = |symbol: &Symbol| match self.symbols.get(&symbol.name) {
-            Some(Offered::Closure(_)) => tracking(&symbol.name).is_none(),
-            offered => offered.is_none() || !symbol.op.is::<FuncOp>(ir),
+    /// The `free` that goes with a module's `malloc`.
+    fn free_for(&self, image: &Image, addresses: &[usize]) -> Option<Free> {
+        let bound = |name: &[u8]| {
+            let index = image.symbols.iter().position(|symbol| symbol.is_used && symbol.name == name);
+            index.map(|index| addresses[index]).or(match self.symbols.get(name) {
+                Some(Offered::Function(_, address) | Offered::Address(address)) => Some(*address),
+                _ => None,
+            })
         };
-        (has_closures || !image.assertions.is_empty())
-            && marked.count() > 0
-            && self.libraries.is_empty()
-            && self.programs.is_empty()
-            && image.symbols.iter().all(is_harmless)
+        let malloc = bound(b"malloc")?;
+        let address = if Some(malloc) == find_in_system(b"malloc") { find_in_system(b"free") } else { bound(b"free") };
+        // SAFETY: a function of this name has this type, and null is `None`.
+        unsafe { std::mem::transmute::<*const (), Option<Free>>(std::ptr::with_exposed_provenance(address?)) }
     }
 
     fn finish(&self, ir: &Ir, image: &Image, memory: Memory, mut kept: Kept) -> Lowered<Loaded> {
@@ -160,9 +158,6 @@ impl Binder<'_> {
             return Ok(address);
         }
         let is_allowed = self.jit.allowed.as_ref().is_none_or(|allowed| allowed.contains(name));
-        if let Some(address) = tracking(name).filter(|_| is_allowed && self.kept.tracks_buffers) {
-            return Ok(address);
-        }
         let found = if is_allowed { self.in_system(name)? } else { None };
         let found = found.or((symbol.linkage == Linkage::ExternWeak).then_some(0));
         found.ok_or_else(|| missing(if is_allowed { "no library and no host defines" } else { "it was not given" }))

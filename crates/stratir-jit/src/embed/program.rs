@@ -51,8 +51,8 @@ pub(super) struct Kept {
     runtime: NonNull<Runtime>,
     /// The C library may hold functions under the module's `__dso_handle`.
     has_handle: bool,
-    /// A call that fails frees the buffers that it has allocated.
-    pub(super) tracks_buffers: bool,
+    /// Whether a call can come back as an error.
+    pub(super) may_fail: bool,
     pub(super) programs: Vec<Program>,
     pub(super) closures: Vec<Arc<Bound>>,
     pub(super) libraries: Arc<[Library]>,
@@ -68,7 +68,7 @@ impl Kept {
         Self {
             runtime: NonNull::from(Box::leak(Box::default())),
             has_handle: false,
-            tracks_buffers: false,
+            may_fail: false,
             programs,
             closures: Vec::new(),
             libraries,

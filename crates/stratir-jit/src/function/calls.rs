@@ -16,7 +16,7 @@ use super::entry::HIDDEN_ADDRESS;
 use super::exceptions::Pad;
 use super::frame::STACK_ALIGNMENT;
 use super::memory::Access;
-use super::references::{ASSERTION_HOOK, RUNTIME, Referent};
+use super::references::{ASSERTION_HOOK, RUNTIME, Referent, TRACK_HOOK, UNTRACK_HOOK};
 use super::{Held, Num, Parts, Translator};
 use crate::Lowered;
 use crate::image::Output;
@@ -146,7 +146,29 @@ impl Translator<'_, '_> {
         let call = Call { callee, convention, is_variadic: variadic_type.is_some(), is_ours, pad };
         let parts = self.call(call, &arguments, returned.as_ref().map(|(spread, size)| (&spread.fields[..], *size)))?;
         snapshot.into_iter().for_each(|snapshot| self.restore(snapshot));
+        if let Some(last) = arguments.last().filter(|_| self.tracks_buffer(op)) {
+            self.track_buffer(&[&parts[..], &last.parts[..]].concat());
+        }
         result.map_or(Ok(()), |result| self.define(result, parts))
+    }
+
+    pub(super) fn tracks_buffer(&self, op: Op) -> bool {
+        matches!(self.image.output, Output::Memory { .. })
+            && !op.discardable_attributes(self.ir).is_empty()
+            && op.attribute(self.ir, llvm::TRACKED_BUFFER).is_some()
+    }
+
+    /// Tells the host of a new buffer, by its address and its size, or by an address alone that one is no longer ours.
+    pub(super) fn track_buffer(&mut self, words: &[cl::Value]) {
+        match *words {
+            _ if words.iter().any(|&word| self.type_of(word) != types::I64) => {}
+            [address] => _ = self.call_helper(UNTRACK_HOOK, &[address], types::I64),
+            [address, size] => {
+                let runtime = self.address(Referent::Helper(RUNTIME.into()));
+                self.call_helper(TRACK_HOOK, &[runtime, address, size], types::I64);
+            }
+            _ => {}
+        }
     }
 
     /// In memory, the host hears of a failed `cf.assert` before its message is printed. Gives whether that is all that

@@ -146,6 +146,19 @@ impl Translator<'_, '_> {
                 let sum = self.cursor.ins().fadd(a, nearly_half);
                 self.cursor.ins().trunc(sum)
             }
+            (RoundAway, &[a]) => {
+                // Rounding in any mode gives one of the two whole neighbours. Each step from there is exact.
+                let magnitude = self.cursor.ins().fabs(a);
+                let near = self.native_intrinsic(RoundByMode, &[magnitude])?;
+                let [half, one] = [0.5, 1.0].map(|number| self.float_constant(ty, number));
+                let is_above = self.cursor.ins().fcmp(FloatCC::LessThan, magnitude, near);
+                let lowered = self.cursor.ins().fsub(near, one);
+                let below = self.choose(is_above, lowered, near);
+                let (fraction, above) = (self.cursor.ins().fsub(magnitude, below), self.cursor.ins().fadd(below, one));
+                let goes_up = self.cursor.ins().fcmp(FloatCC::LessThanOrEqual, half, fraction);
+                let rounded = self.choose(goes_up, above, below);
+                self.copy_sign_natively(rounded, a)
+            }
             (RoundByMode, &[a]) => {
                 // From this size on every float is whole, so adding it rounds the fraction away.
                 let whole = self.float_constant(ty, f64::from(format_of(ty).precision() - 1).exp2());
@@ -293,7 +306,16 @@ impl Translator<'_, '_> {
                 let product = self.float_arithmetic(FloatOp::Mul, a, b, format)?;
                 return self.float_arithmetic(FloatOp::Add, &product, c, format);
             }
-            (FusedMultiplyAdd, [a, b, c]) if is_small(format) => return Ok(self.fuse_small([a, b, c], format)),
+            (FusedMultiplyAdd, [a, b, c])
+                if is_small(format) || format.width() <= 64 && !self.platform.has_exact_fma() =>
+            {
+                return self.fuse([a, b, c], format);
+            }
+            (RoundAway, [a]) if is_small(format) => {
+                let wide = self.widen_small(a, format);
+                let rounded = self.float_intrinsic(RoundAway, &[wide], FloatFormat::F64, to)?;
+                return Ok(self.narrow_to_small(&rounded, format));
+            }
             (SquareRoot, _) if format == FloatFormat::F80 => return self.on_x87(Extended::SquareRoot, operands, field),
             (IntegerPower | Scale, [_, exponent]) if exponent.width > 32 => {
                 return Err("its exponent can have at most 32 bits".into());

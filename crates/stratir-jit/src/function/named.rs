@@ -228,6 +228,10 @@ impl Translator<'_, '_> {
         if !op.asm_string(ir).bytes(ir).trim_ascii().is_empty() {
             return Err("inline assembly is supported only if it is empty".into());
         }
+        if let Some(address) = op.args(ir).next().filter(|_| self.tracks_buffer(op.into())) {
+            let address = self.parts(address)?;
+            self.track_buffer(&address);
+        }
         // An output is the next field of the result, or goes to where an operand points.
         let (mut operands, mut outputs, mut tied) = (op.args(ir), Vec::new(), Vec::new());
         for constraint in

@@ -13,6 +13,10 @@ use crate::target::Stub;
 pub(crate) const RUNTIME: &str = "stratir.runtime";
 /// Gives the current thread's copy of the module's thread-local variables.
 pub(crate) const THREAD_BLOCK_HOOK: &str = "stratir.thread_block";
+/// Is told the address and the size of a buffer that the running call now owns.
+pub(crate) const TRACK_HOOK: &str = "stratir.track";
+/// Is told an address in a buffer that is freed or handed on.
+pub(crate) const UNTRACK_HOOK: &str = "stratir.untrack";
 /// Is told of a failed assertion, by the address of its message.
 pub(crate) const ASSERTION_HOOK: &str = "stratir.assertion";
 

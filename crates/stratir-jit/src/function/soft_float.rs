@@ -3,7 +3,7 @@
 //! `f16` and `bf16` are *small*, and are computed in `f64`. `f80` goes to the x87 unit, and `f128` to the compiler's
 //! support library.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
 use stratir::num::{Float, FloatComparison, FloatFormat, FloatOp, Int};
 
@@ -16,7 +16,7 @@ use crate::target::{Extended, Stub};
 /// The bits that an `f64` stores of its significand.
 pub(super) const FRACTION_BITS: u32 = 52;
 pub(super) const BIAS: u64 = 1023;
-const INFINITY: u64 = f64::INFINITY.to_bits();
+pub(super) const INFINITY: u64 = f64::INFINITY.to_bits();
 
 pub(super) fn is_small(format: FloatFormat) -> bool {
     format.width() <= 16
@@ -170,14 +170,9 @@ impl Translator<'_, '_> {
     /// An `f64`, rounded to the nearest small float.
     pub(super) fn narrow_to_small(&mut self, a: &Num, format: FloatFormat) -> Num {
         let (small, magnitude, bits) = (Small::of(format), self.magnitude_bits(a).low(), self.float_bits(a).low());
-        // Adding just under a half, and one more if the last kept bit is set, sends a tie to the even side.
         let kept = self.with_immediate(Opcode::Ushr, magnitude, small.shift);
-        let is_odd = self.with_immediate(Opcode::Band, kept, 1u32);
-        let biased =
-            self.with_immediate(Opcode::Iadd, magnitude, ((1u64 << (small.shift - 1)) - 1).wrapping_sub(small.rebias));
-        let biased = self.cursor.ins().iadd(biased, is_odd);
-        let (normal, infinity) =
-            (self.with_immediate(Opcode::Ushr, biased, small.shift), self.bits(types::I64, small.infinity));
+        let rebiased = self.with_immediate(Opcode::Isub, magnitude, small.rebias);
+        let (normal, infinity) = (self.shift_to_even(rebiased, small.shift), self.bits(types::I64, small.infinity));
         let normal = self.cursor.ins().umin(normal, infinity);
         // Beside this number, an `f64` has just the precision of a subnormal, so the addition does the rounding.
         let anchor = small.unit * f64::from(FRACTION_BITS).exp2();
@@ -205,22 +200,14 @@ impl Translator<'_, '_> {
         Num::new(64, self.reinterpret(odd, types::F64))
     }
 
-    pub(super) fn fuse_small(&mut self, operands: [&Num; 3], format: FloatFormat) -> Num {
-        let [a, b, addend] = operands.map(|each| self.widen_small(each, format).low());
-        // The product is exact, and so is the error of the sum, by Knuth's two-sum.
-        let product = self.cursor.ins().fmul(a, b);
-        let sum = self.cursor.ins().fadd(product, addend);
-        let second = self.cursor.ins().fsub(sum, product);
-        let first = self.cursor.ins().fsub(sum, second);
-        let errors = [(product, first), (addend, second)].map(|(exact, seen)| self.cursor.ins().fsub(exact, seen));
-        let (error, zero) = (self.cursor.ins().fadd(errors[0], errors[1]), self.float_constant(types::F64, 0.0));
-        let against = self.cursor.ins().fmul(error, sum);
-        let (is_inexact, is_too_large) = (
-            self.compare_natively(FloatComparison::One, error, zero),
-            self.cursor.ins().fcmp(FloatCC::LessThan, against, zero),
-        );
-        let odd = self.round_to_odd(&Num::new(64, sum), is_inexact, is_too_large);
-        self.narrow_to_small(&odd, format)
+    /// Shifts a word right, and rounds to the nearest.
+    pub(super) fn shift_to_even(&mut self, word: cl::Value, amount: u32) -> cl::Value {
+        // Adding just under a half, and one more if the last kept bit is set, sends a tie to the even side.
+        let kept = self.with_immediate(Opcode::Ushr, word, amount);
+        let is_odd = self.with_immediate(Opcode::Band, kept, 1u32);
+        let biased = self.with_immediate(Opcode::Iadd, word, (1u64 << (amount - 1)) - 1);
+        let biased = self.cursor.ins().iadd(biased, is_odd);
+        self.with_immediate(Opcode::Ushr, biased, amount)
     }
 
     pub(super) fn on_x87(&mut self, operation: Extended, operands: &[Num], result: Field) -> Lowered<Num> {

@@ -1,65 +1,54 @@
-//! The buffers that a call has allocated and not yet freed, so that they can be freed if it fails.
-//!
-//! This is only for a module whose buffers the lowering has shown to outlive a call in no way but as its results.
+//! The buffers that a call has allocated, and has neither freed nor handed on, so that they can be freed if it fails.
 
-use std::cell::Cell;
-use std::ffi::c_void;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
+use super::Runtime;
+
+/// C's `free`, or what a module has in its place.
+pub(crate) type Free = unsafe extern "C" fn(*mut std::ffi::c_void);
+
+/// The end of each buffer and what frees it, by its start.
+type Buffers = BTreeMap<usize, (usize, Free)>;
 
 thread_local! {
-    static LIVE: Cell<Option<HashSet<usize>>> = const { Cell::new(None) };
+    static OWNED: RefCell<Option<Buffers>> = const { RefCell::new(None) };
 }
 
-/// Runs a call, or a closure that one calls. If it `is_tracked` and fails, what it has allocated is freed.
+/// Runs a call, or a closure that one calls. If it `is_tracked` and fails, the buffers that it owns are freed.
 pub(crate) fn freeing_on_failure<E>(is_tracked: bool, call: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
     /// Puts the outer call's buffers back, also when a panic passes.
-    struct Outer(Option<HashSet<usize>>);
+    struct Outer(Option<Buffers>);
 
     impl Drop for Outer {
         fn drop(&mut self) {
-            LIVE.set(self.0.take());
+            OWNED.set(self.0.take());
         }
     }
 
-    let _outer = Outer(LIVE.replace(is_tracked.then(HashSet::new)));
+    let _outer = Outer(OWNED.replace(is_tracked.then(Buffers::new)));
     call().inspect_err(|_| {
-        // SAFETY: each came from the C library, and nothing has its address any more.
-        LIVE.take()
-            .into_iter()
-            .flatten()
-            .for_each(|address| unsafe { libc::free(std::ptr::with_exposed_provenance_mut(address)) });
+        for (start, (_, free)) in OWNED.take().into_iter().flatten() {
+            // SAFETY: it came from the allocator of this `free`, and nothing has its address any more.
+            unsafe { free(std::ptr::with_exposed_provenance_mut(start)) };
+        }
     })
 }
 
-fn update(change: impl FnOnce(&mut HashSet<usize>) -> bool) {
+fn update(change: impl FnOnce(&mut Buffers)) {
     // A destructor of a thread may run the module's code after this variable has gone.
-    _ = LIVE.try_with(|live| {
-        let mut buffers = live.take();
-        buffers.as_mut().map(change);
-        live.set(buffers);
+    _ = OWNED.try_with(|owned| owned.borrow_mut().as_mut().map(change));
+}
+
+pub(super) extern "C" fn track(runtime: &Runtime, start: usize, size: usize) {
+    update(|owned| owned.extend(runtime.free.map(|free| (start, (start.saturating_add(size), free)))));
+}
+
+/// The address may be anywhere in the buffer, or at its end.
+pub(super) extern "C" fn untrack(address: usize) {
+    update(|owned| {
+        if let Some((&start, _)) = owned.range(..=address).next_back().filter(|&(_, &(end, _))| address <= end) {
+            owned.remove(&start);
+        }
     });
-}
-
-/// What stands in for one of the C library's functions.
-pub(crate) fn tracking(name: &[u8]) -> Option<usize> {
-    match name {
-        b"malloc" => Some(malloc as *const ()),
-        b"free" => Some(free as *const ()),
-        _ => None,
-    }
-    .map(<*const ()>::expose_provenance)
-}
-
-extern "C" fn malloc(size: usize) -> *mut c_void {
-    // SAFETY: it has no conditions.
-    let buffer = unsafe { libc::malloc(size) };
-    update(|live| live.insert(buffer.expose_provenance()));
-    buffer
-}
-
-unsafe extern "C" fn free(buffer: *mut c_void) {
-    update(|live| live.remove(&buffer.addr()));
-    // SAFETY: the module vouches for the buffer.
-    unsafe { libc::free(buffer) }
 }

@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use stratir::Location;
 
 use super::ThreadLocals;
-use crate::function::{ASSERTION_HOOK, RUNTIME, THREAD_BLOCK_HOOK};
+use super::buffers;
+use crate::function::{ASSERTION_HOOK, RUNTIME, THREAD_BLOCK_HOOK, TRACK_HOOK, UNTRACK_HOOK};
 
 /// What the hooks know of one module. Its address is also the module's `__dso_handle`.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub(crate) struct Runtime {
     /// The address of each assertion's message, and where the assertion is.
     pub(crate) assertions: Vec<(usize, Location)>,
     pub(crate) is_restricted: bool,
+    /// What frees the module's buffers. An allocator of the host's may have nothing for that.
+    pub(crate) free: Option<buffers::Free>,
 }
 
 /// What unwinds the stack to [`catch_failure`].
@@ -48,6 +51,8 @@ impl Runtime {
         let hooks = [
             (THREAD_BLOCK_HOOK, thread_block as *const ()),
             (ASSERTION_HOOK, assertion as *const ()),
+            (TRACK_HOOK, buffers::track as *const ()),
+            (UNTRACK_HOOK, buffers::untrack as *const ()),
             (RUNTIME, (&raw const *self).cast()),
         ];
         hooks.into_iter().find(|hook| hook.0.as_bytes() == name).map(|hook| hook.1.expose_provenance())

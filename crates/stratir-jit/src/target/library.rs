@@ -25,6 +25,11 @@ impl Platform {
         self.system != System::Windows || !matches!(name, "exp10" | "ldexpf" | "frexpf")
     }
 
+    /// Whether libm's `fma` rounds just once. MinGW's does not.
+    pub(crate) fn has_exact_fma(self) -> bool {
+        self.system != System::Windows
+    }
+
     /// The function that makes the processor see code which was just written, if it needs one.
     pub(crate) fn cache_flusher(self) -> Option<&'static str> {
         (self.architecture == Architecture::Aarch64).then_some("__clear_cache")

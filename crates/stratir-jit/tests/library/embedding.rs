@@ -177,3 +177,46 @@ fn a_failed_call_frees_its_buffers_and_no_others() {
         assert_eq!(kept.to_vec(), [7]);
     }
 }
+
+#[test]
+fn a_failed_call_follows_each_buffer() {
+    static LIVE: AtomicI64 = AtomicI64::new(0);
+    extern "C" fn malloc(size: usize) -> *mut u8 {
+        LIVE.fetch_add(1, Ordering::Relaxed);
+        Box::leak(vec![0u64; size].into_boxed_slice()).as_mut_ptr().cast()
+    }
+    extern "C" fn free(_: *mut u8) {
+        LIVE.fetch_sub(1, Ordering::Relaxed);
+    }
+    extern "C" fn look(_: *mut u8, _: *mut u8, _: usize) {}
+    let allocator = || Jit::new().symbol("malloc", malloc as *mut u8).symbol("free", free as *mut u8);
+    let maker = "func.func @make() -> memref<i8> {
+          %m = memref.alloc() : memref<i8>
+          return %m : memref<i8>
+        }";
+    let text = r#"func.func private @look(memref<i8>)
+        func.func private @make() -> memref<i8>
+        memref.global "private" @kept : memref<memref<i8>> = uninitialized
+        func.func @fail(%keeps: i1, %holds: i1) {
+          %lent = memref.alloc() : memref<i8>
+          func.call @look(%lent) : (memref<i8>) -> ()
+          %made = func.call @make() : () -> memref<i8>
+          %box = memref.alloca() : memref<memref<i8>>
+          memref.store %made, %box[] : memref<memref<i8>>
+          scf.if %keeps {
+            %kept = memref.get_global @kept : memref<memref<i8>>
+            %same = memref.load %box[] : memref<memref<i8>>
+            memref.store %same, %kept[] : memref<memref<i8>>
+          }
+          cf.assert %holds, "on purpose"
+          memref.dealloc %lent : memref<i8>
+          return
+        }"#;
+    let jit = allocator().symbol("look", look as *mut u8).link(&load(allocator(), maker).unwrap());
+    let fail = load(jit, text).unwrap().callable("fail").unwrap();
+    for (keeps, holds, left) in [(false, false, 0), (true, false, 1), (true, true, 1)] {
+        // SAFETY: nothing is read.
+        assert_eq!(unsafe { fail.call::<_, ()>((keeps, holds)) }.is_ok(), holds);
+        assert_eq!(LIVE.swap(0, Ordering::Relaxed), left);
+    }
+}

@@ -121,6 +121,54 @@ fn floats_of_each_format_agree_with_the_folder() {
     }
 }
 
+#[test]
+fn fma_and_round_are_exact_on_the_plainest_processor() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for format in [FloatFormat::F32, FloatFormat::F64] {
+        let text = "llvm.func @f(%p: !llvm.ptr) {
+              %all = llvm.load %p : !llvm.ptr -> !llvm.array<3 x struct<(T, i64)>>
+              %a = llvm.extractvalue %all[0, 0] : !llvm.array<3 x struct<(T, i64)>>
+              %b = llvm.extractvalue %all[1, 0] : !llvm.array<3 x struct<(T, i64)>>
+              %c = llvm.extractvalue %all[2, 0] : !llvm.array<3 x struct<(T, i64)>>
+              %fused = llvm.intr.fma(%a, %b, %c) : (T, T, T) -> T
+              %round = llvm.intr.round(%b) : (T) -> T
+              %q = llvm.getelementptr %p[16] : (!llvm.ptr) -> !llvm.ptr, i8
+              llvm.store %fused, %p : T, !llvm.ptr
+              llvm.store %round, %q : T, !llvm.ptr
+              llvm.return
+            }";
+        let jit = Jit::new().cpu(if cfg!(target_arch = "x86_64") { "x86-64" } else { "generic" });
+        let program = load(jit, &text.replace('T', format.keyword())).unwrap();
+        let function = program.function::<extern "C" fn(*mut u128)>("f").unwrap();
+        let mut next = || {
+            let any = Float::from_bits(format, (random.u64(..) >> (64 - format.width())).into());
+            let number = match random.u8(..8) {
+                0 => [Float::zero, Float::infinity, Float::nan, Float::largest][random.usize(..4)](format),
+                1 => Float::from_bits(format, any.bits() >> random.u32(6..format.width())),
+                2 => Float::from_bits(format, Float::from_f64(format, 0.5).bits() - random.u128(..2)),
+                3 | 4 => Float::from_f64(format, f64::from(random.u32(..) >> random.u8(..32)) / 4.0),
+                _ => any,
+            };
+            if random.bool() { number.neg() } else { number }
+        };
+        for round in 0..50_000 {
+            let (a, b) = (next(), next());
+            // An addend that cancels the rounded product leaves just what a second rounding would lose.
+            let c = if round % 4 == 0 { a.mul(b).neg() } else { next() };
+            let mut bits = [a, b, c].map(Float::bits);
+            // SAFETY: it has room for three floats.
+            unsafe { function.call(bits.as_mut_ptr()) };
+            for (bits, expected) in bits.into_iter().zip([a.fma(b, c), b.round_to_integral(Rounding::NearestAway)]) {
+                let result = Float::from_bits(format, bits);
+                assert!(
+                    bits == expected.bits() || result.is_nan() && expected.is_nan(),
+                    "{a:?} {b:?} {c:?}: {result:?}"
+                );
+            }
+        }
+    }
+}
+
 /// A function that replaces the first of two values of the type `T` by the result of an op.
 fn in_memory(index: usize, op: &str) -> String {
     format!(

@@ -1,6 +1,7 @@
 //! Buffers on the heap.
 
 use stratir::analysis::DataLayout;
+use stratir::builtin::UnitAttr;
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
@@ -37,7 +38,12 @@ impl Heap {
     /// Calls the function that C has as `name`, or the generic one in its place.
     fn call(self, rw: &mut Converter<'_>, name: &str, arguments: &[Value], result: Option<Type>) -> Lowered {
         if !self.settings.uses_generic_allocator {
-            return call_library(rw, self.op, name, arguments, result);
+            let results = call_library(rw, self.op, name, arguments, result)?;
+            if let Some(call) = self.op.previous(rw).filter(|_| self.settings.keeps_source_types) {
+                let mark = UnitAttr::new(rw);
+                rw.set_attribute(call, llvm::TRACKED_BUFFER, mark);
+            }
+            return Ok(results);
         }
         let generic = format!("_mlir_memref_to_llvm_{}", if name == "malloc" { "alloc" } else { name });
         call_library(rw, self.op, &generic, arguments, result)

@@ -1,80 +1,81 @@
 //! MLIR 22's dialects, each behind a feature of its name. They use only Stratir's public API.
 
-#[cfg(feature = "arith")]
-pub mod arith;
-#[cfg(feature = "cf")]
-pub mod cf;
 #[cfg(feature = "convert")]
 pub mod convert;
-#[cfg(feature = "func")]
-pub mod func;
-#[cfg(feature = "gpu")]
-pub mod gpu;
-#[cfg(feature = "index")]
-pub mod index;
-#[cfg(feature = "math")]
-pub mod math;
-#[cfg(feature = "memory")]
-pub mod memory;
-#[cfg(feature = "memref")]
-pub mod memref;
-#[cfg(feature = "scf")]
-pub mod scf;
-#[cfg(feature = "transforms")]
-pub mod transforms;
-#[cfg(feature = "ub")]
-pub mod ub;
-#[cfg(feature = "vector")]
-pub mod vector;
 
 use stratir::Context;
+use stratir::pass::PassRegistry;
+#[cfg(feature = "affine")]
+#[doc(inline)]
+pub use stratir_dialect_affine::affine;
+#[cfg(feature = "linalg")]
+#[doc(inline)]
+pub use stratir_dialect_linalg::linalg;
+#[cfg(feature = "arith")]
+#[doc(inline)]
+pub use stratir_dialect_std::arith;
+#[cfg(feature = "cf")]
+#[doc(inline)]
+pub use stratir_dialect_std::cf;
 #[cfg(feature = "dlti")]
 #[doc(inline)]
-pub use stratir_dialect_llvm::dlti;
+pub use stratir_dialect_std::dlti;
+#[cfg(feature = "func")]
+#[doc(inline)]
+pub use stratir_dialect_std::func;
+#[cfg(feature = "gpu")]
+#[doc(inline)]
+pub use stratir_dialect_std::gpu;
+#[cfg(feature = "index")]
+#[doc(inline)]
+pub use stratir_dialect_std::index;
 #[cfg(feature = "llvm")]
 #[doc(inline)]
-pub use stratir_dialect_llvm::llvm;
+pub use stratir_dialect_std::llvm;
+#[cfg(feature = "math")]
+#[doc(inline)]
+pub use stratir_dialect_std::math;
+#[cfg(feature = "memory")]
+#[doc(inline)]
+pub use stratir_dialect_std::memory;
+#[cfg(feature = "memref")]
+#[doc(inline)]
+pub use stratir_dialect_std::memref;
+#[cfg(feature = "scf")]
+#[doc(inline)]
+pub use stratir_dialect_std::scf;
+#[cfg(feature = "transforms")]
+#[doc(inline)]
+pub use stratir_dialect_std::transforms;
+#[cfg(feature = "ub")]
+#[doc(inline)]
+pub use stratir_dialect_std::ub;
+#[cfg(feature = "vector")]
+#[doc(inline)]
+pub use stratir_dialect_std::vector;
+#[cfg(feature = "tensor")]
+#[doc(inline)]
+pub use stratir_dialect_tensor::{bufferization, interfaces, tensor};
 
 /// Registers every dialect whose feature is on.
 pub fn register_all(context: &mut Context) -> &mut Context {
-    #[cfg(feature = "arith")]
-    context.register::<arith::Arith>();
-    #[cfg(feature = "cf")]
-    context.register::<cf::Cf>();
-    #[cfg(feature = "dlti")]
-    context.register::<dlti::Dlti>();
-    #[cfg(feature = "func")]
-    context.register::<func::Func>();
-    #[cfg(feature = "gpu")]
-    context.register::<gpu::Gpu>();
-    #[cfg(feature = "index")]
-    context.register::<index::IndexDialect>();
-    #[cfg(feature = "llvm")]
-    context.register::<llvm::Llvm>();
-    #[cfg(feature = "math")]
-    context.register::<math::Math>();
-    #[cfg(feature = "memref")]
-    context.register::<memref::MemRef>();
-    #[cfg(feature = "memory")]
-    context.register::<memory::Memory>();
-    #[cfg(feature = "scf")]
-    context.register::<scf::Scf>();
-    #[cfg(feature = "ub")]
-    context.register::<ub::Ub>();
-    #[cfg(feature = "vector")]
-    context.register::<vector::Vector>();
+    stratir_dialect_std::register_all(context);
+    #[cfg(feature = "affine")]
+    context.register::<affine::Affine>();
+    #[cfg(feature = "tensor")]
+    context.register::<tensor::Tensor>().register::<bufferization::Bufferization>();
+    #[cfg(feature = "linalg")]
+    context.register::<linalg::Linalg>();
     context
 }
 
 /// Registers the passes of every dialect whose feature is on.
-#[cfg_attr(not(any(feature = "arith", feature = "llvm")), expect(unused_variables))]
-pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
-    #[cfg(feature = "arith")]
-    arith::passes::register_passes(registry);
-    #[cfg(feature = "convert")]
-    convert::register_passes(registry);
-    #[cfg(feature = "llvm")]
-    llvm::register_passes(registry);
-    #[cfg(feature = "transforms")]
-    transforms::register_passes(registry);
+pub fn register_passes(registry: &mut PassRegistry) {
+    stratir_dialect_std::register_passes(registry);
+    #[cfg(feature = "affine")]
+    stratir_dialect_affine::register_passes(registry);
+    #[cfg(feature = "tensor")]
+    stratir_dialect_tensor::register_passes(registry);
+    #[cfg(feature = "linalg")]
+    stratir_dialect_linalg::register_passes(registry);
 }

@@ -6,19 +6,22 @@ use stratir::prelude::*;
 use super::strides::has_identity_layout;
 use super::{dynamic_count, ranked, space_of};
 
-pub(crate) type Checked = Result<(), String>;
+/// The outcome of a check.
+pub type Checked = Result<(), String>;
 
 /// `Ok` if the condition holds. Otherwise the message, which is only then formatted.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         if $condition { Ok(()) } else { Err(format!($($message)+)) }
     };
 }
 
-pub(crate) use require;
+pub(crate) use crate::require;
 
 /// A type, for a message.
-pub(crate) fn shown(context: &Context, ty: impl Into<Type>) -> String {
+pub fn shown(context: &Context, ty: impl Into<Type>) -> String {
     ty.into().display(context).to_string()
 }
 
@@ -27,18 +30,19 @@ pub(super) fn shown_number(number: i64) -> String {
     if number == DYNAMIC { "?".into() } else { number.to_string() }
 }
 
-pub(super) fn shown_numbers(numbers: &[i64]) -> String {
+/// A list of numbers as a type shows them.
+pub fn shown_numbers(numbers: &[i64]) -> String {
     let items: Vec<_> = numbers.iter().copied().map(shown_number).collect();
     format!("[{}]", items.join(", "))
 }
 
 /// `what` reads as in "needs one index for each dimension".
-pub(crate) fn check_count(what: &str, wanted: usize, given: usize) -> Checked {
+pub fn check_count(what: &str, wanted: usize, given: usize) -> Checked {
     require!(wanted == given, "needs {what}: {wanted}, not {given}")
 }
 
 /// `what` reads as in "needs a result of the global's type".
-pub(crate) fn check_type(context: &Context, what: &str, wanted: impl Into<Type>, given: impl Into<Type>) -> Checked {
+pub fn check_type(context: &Context, what: &str, wanted: impl Into<Type>, given: impl Into<Type>) -> Checked {
     let (wanted, given) = (wanted.into(), given.into());
     require!(wanted == given, "needs {what}: {}, not {}", shown(context, wanted), shown(context, given))
 }
@@ -63,11 +67,13 @@ pub(super) fn check_sizes(ty: MemRefType, context: &Context, given: usize) -> Ch
     check_count("one size for each `?`", dynamic_count(ty.shape(context)), given)
 }
 
-pub(crate) fn check_alignment(alignment: Option<impl Into<i128>>) -> Checked {
+/// Checks an alignment, if there is one.
+pub fn check_alignment(alignment: Option<impl Into<i128>>) -> Checked {
     let Some(alignment) = alignment.map(Into::into) else { return Ok(()) };
     require!(alignment > 0 && alignment.count_ones() == 1, "needs an alignment that is a power of two, not {alignment}")
 }
 
-pub(crate) fn check_indices(ir: &Ir, memref: Value, indices: Values<'_>) -> Checked {
+/// Checks the number of indices into a ranked memref.
+pub fn check_indices(ir: &Ir, memref: Value, indices: Values<'_>) -> Checked {
     check_count("one index for each dimension", ranked(memref, ir).shape(ir).len(), indices.len())
 }

@@ -8,20 +8,23 @@ use crate::arith::{AddIOp, ConstantOp, MulIOp};
 
 /// An index that is a number or a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mixed {
+#[doc(alias = "OpFoldResult")]
+pub enum Mixed {
+    /// It is known now.
     Static(i64),
+    /// It is known when the program runs.
     Dynamic(Value),
 }
 
 impl Mixed {
     /// The number that `value` is, if it is a constant, and otherwise itself.
-    pub(crate) fn of(ir: &Ir, value: Value) -> Self {
+    pub fn of(ir: &Ir, value: Value) -> Self {
         let constant = constant_index(&FoldContext::new(ir), value).filter(|&number| number != DYNAMIC);
         constant.map_or(Self::Dynamic(value), Self::Static)
     }
 
     /// A list in which each [`DYNAMIC`] stands for the next of `values`.
-    pub(crate) fn list(ir: &Ir, numbers: &[i64], values: impl IntoIterator<Item = Value>) -> Vec<Self> {
+    pub fn list(ir: &Ir, numbers: &[i64], values: impl IntoIterator<Item = Value>) -> Vec<Self> {
         let mut values = values.into_iter();
         let item = |&number: &i64| match (number == DYNAMIC).then(|| values.next()).flatten() {
             Some(value) => Self::of(ir, value),
@@ -31,7 +34,7 @@ impl Mixed {
     }
 
     /// The reverse of [`Self::list`]. A number below `least` becomes a value too.
-    pub(crate) fn split(rewriter: &mut Rewriter<'_>, items: &[Self], least: i64) -> (Vec<i64>, Vec<Value>) {
+    pub fn split(rewriter: &mut Rewriter<'_>, items: &[Self], least: i64) -> (Vec<i64>, Vec<Value>) {
         let (mut numbers, mut values) = (Vec::new(), Vec::new());
         for &item in items {
             match item {
@@ -46,12 +49,13 @@ impl Mixed {
     }
 
     /// The values of those `items` that `numbers` leaves open.
-    pub(super) fn open_values(rewriter: &mut Rewriter<'_>, numbers: &[i64], items: &[Self]) -> Vec<Value> {
+    pub fn open_values(rewriter: &mut Rewriter<'_>, numbers: &[i64], items: &[Self]) -> Vec<Value> {
         let open = numbers.iter().zip(items).filter(|(number, _)| **number == DYNAMIC);
         open.map(|(_, item)| item.value(rewriter)).collect()
     }
 
-    pub(crate) fn value(self, rewriter: &mut Rewriter<'_>) -> Value {
+    /// It as a value, which for a number is a new constant.
+    pub fn value(self, rewriter: &mut Rewriter<'_>) -> Value {
         match self {
             Self::Static(number) => {
                 rewriter.create(ConstantOp::build(index_attribute(rewriter, number))).result(rewriter)
@@ -60,14 +64,16 @@ impl Mixed {
         }
     }
 
-    pub(crate) fn plus(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
+    /// The sum.
+    pub fn plus(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
         match (self, other) {
             (Self::Static(0), kept) | (kept, Self::Static(0)) => kept,
             _ => self.combine(rewriter, other, i64::checked_add, AddIOp::build),
         }
     }
 
-    pub(crate) fn times(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
+    /// The product.
+    pub fn times(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
         match (self, other) {
             (Self::Static(0), _) | (_, Self::Static(0)) => Self::Static(0),
             (Self::Static(1), kept) | (kept, Self::Static(1)) => kept,
@@ -75,12 +81,13 @@ impl Mixed {
         }
     }
 
-    pub(crate) fn product(rewriter: &mut Rewriter<'_>, factors: &[Self]) -> Self {
+    /// The product of any number of them.
+    pub fn product(rewriter: &mut Rewriter<'_>, factors: &[Self]) -> Self {
         factors.iter().fold(Self::Static(1), |product, &factor| product.times(rewriter, factor))
     }
 
     /// Applies `compute` to two numbers. Where that gives none, creates the op that does the same.
-    pub(crate) fn combine<B: Build>(
+    pub fn combine<B: Build>(
         self,
         rewriter: &mut Rewriter<'_>,
         other: Self,
@@ -96,4 +103,25 @@ impl Mixed {
         let op: Op = rewriter.create(build(lhs, rhs)).into();
         Self::Dynamic(op.result_at(rewriter, 0))
     }
+}
+
+/// Reads `[%a, 4]`: the values, and the numbers with [`DYNAMIC`] where a value stands.
+pub fn parse_mixed(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, Vec<i64>)> {
+    let mut names = Vec::new();
+    let numbers = parser.list("[", "]", |parser| {
+        if !parser.at("%") {
+            return parser.integer();
+        }
+        names.push(parser.operand()?);
+        Ok(DYNAMIC)
+    })?;
+    Ok((names, numbers))
+}
+
+/// Writes what [`parse_mixed`] reads.
+pub fn print_mixed(printer: &mut OpPrinter<'_>, mut values: Values<'_>, numbers: Vec<i64>) {
+    printer.list("[", "]", numbers, |printer, number| match (number == DYNAMIC).then(|| values.next()).flatten() {
+        Some(value) => printer.value(value),
+        None => printer.signed(number),
+    });
 }

@@ -12,11 +12,11 @@ mod aliasing;
 mod allocation;
 mod atomic;
 mod cast;
-mod checks;
+pub(crate) mod checks;
 mod composition;
 mod global;
 mod inlining;
-mod mixed;
+pub(crate) mod mixed;
 mod query;
 mod ranges;
 mod regrouping;
@@ -38,7 +38,8 @@ pub use self::cast::*;
 pub(crate) use self::checks::{Checked, check_alignment, check_count, check_indices, check_type, require, shown};
 pub(crate) use self::composition::{compose_subviews, inner_view, refuse_long_chain};
 pub use self::global::*;
-pub(crate) use self::mixed::Mixed;
+pub use self::mixed::Mixed;
+pub(crate) use self::mixed::{parse_mixed, print_mixed};
 pub use self::query::*;
 pub use self::reshape::*;
 pub use self::slice::*;
@@ -193,24 +194,4 @@ fn print_element(printer: &mut OpPrinter<'_>, memref: Value, indices: Values<'_>
     printer.write(" ");
     printer.value(memref);
     printer.list("[", "]", indices, OpPrinter::value);
-}
-
-/// Reads `[%a, 4]`: the values, and the numbers with [`DYNAMIC`] where a value stands.
-pub(crate) fn parse_mixed(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, Vec<i64>)> {
-    let mut names = Vec::new();
-    let numbers = parser.list("[", "]", |parser| {
-        if !parser.at("%") {
-            return parser.integer();
-        }
-        names.push(parser.operand()?);
-        Ok(DYNAMIC)
-    })?;
-    Ok((names, numbers))
-}
-
-pub(crate) fn print_mixed(printer: &mut OpPrinter<'_>, mut values: Values<'_>, numbers: Vec<i64>) {
-    printer.list("[", "]", numbers, |printer, number| match (number == DYNAMIC).then(|| values.next()).flatten() {
-        Some(value) => printer.value(value),
-        None => printer.signed(number),
-    });
 }

@@ -21,7 +21,8 @@ pub struct CastOp {
     result: OpResult<AnyMemRef>,
 }
 
-fn check_cast(from: Type, to: Type, context: &Context) -> Checked {
+/// Checks that `memref.cast` can go from one type to the other.
+pub fn check_cast(from: Type, to: Type, context: &Context) -> Checked {
     check_same_element(from, to, context)?;
     check_same_space(from, to, context)?;
     let change = || format!("as from {} to {}", shown(context, from), shown(context, to));

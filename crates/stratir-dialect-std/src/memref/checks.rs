@@ -47,7 +47,8 @@ pub fn check_type(context: &Context, what: &str, wanted: impl Into<Type>, given:
     require!(wanted == given, "needs {what}: {}, not {}", shown(context, wanted), shown(context, given))
 }
 
-pub(super) fn check_same_element(first: Type, second: Type, context: &Context) -> Checked {
+/// Checks that two shaped types have one element type.
+pub fn check_same_element(first: Type, second: Type, context: &Context) -> Checked {
     check_type(context, "the element type to stay", first.element_or_self(context), second.element_or_self(context))
 }
 

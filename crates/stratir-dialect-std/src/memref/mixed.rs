@@ -1,9 +1,8 @@
 //! Arithmetic on offsets, sizes and strides, which creates ops only for what is not known.
 
-use stratir::builtin::DYNAMIC;
+use stratir::builtin::{DYNAMIC, IndexType, IntegerAttr};
 use stratir::prelude::*;
 
-use super::{constant_index, index_attribute};
 use crate::arith::{AddIOp, ConstantOp, MulIOp};
 
 /// An index that is a number or a value.
@@ -124,4 +123,36 @@ pub fn print_mixed(printer: &mut OpPrinter<'_>, mut values: Values<'_>, numbers:
         Some(value) => printer.value(value),
         None => printer.signed(number),
     });
+}
+
+/// How many are [`DYNAMIC`].
+pub fn dynamic_count(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
+}
+
+/// A number as an `index`.
+pub fn index_attribute(context: &Context, value: i64) -> IntegerAttr {
+    IntegerAttr::from_i64(context, IndexType::new(context), value)
+}
+
+/// The number that an index is known to be.
+pub fn constant_index(ir: &FoldContext<'_>, value: Value) -> Option<i64> {
+    ir.int(value)?.to_i64()
+}
+
+/// Moves each constant among `values` that is at least `least` into its place in `numbers`. Returns the others.
+pub fn absorb_constants(
+    ir: &Ir,
+    numbers: &mut [i64],
+    values: impl IntoIterator<Item = Value>,
+    least: i64,
+) -> Vec<Value> {
+    let mut rest = Vec::new();
+    for (number, value) in numbers.iter_mut().filter(|number| **number == DYNAMIC).zip(values) {
+        match constant_index(&FoldContext::new(ir), value).filter(|&constant| constant >= least) {
+            Some(constant) => *number = constant,
+            None => rest.push(value),
+        }
+    }
+    rest
 }

@@ -11,7 +11,7 @@ mod access;
 mod aliasing;
 mod allocation;
 mod atomic;
-mod cast;
+pub(crate) mod cast;
 pub(crate) mod checks;
 mod composition;
 mod global;
@@ -19,32 +19,34 @@ mod inlining;
 pub(crate) mod mixed;
 mod query;
 mod ranges;
-mod regrouping;
+pub(crate) mod regrouping;
 mod reshape;
 mod slice;
 mod slots;
-mod strides;
+pub(crate) mod strides;
 mod transfer;
 mod uniformity;
-mod window;
+pub(crate) mod window;
 
-use stratir::builtin::{DYNAMIC, IndexType, IntegerAttr, MemRefType, UnrankedMemRefType};
+use stratir::builtin::{IndexType, MemRefType};
 use stratir::prelude::*;
 
 pub use self::access::*;
 pub use self::allocation::*;
 pub use self::atomic::*;
-pub use self::cast::*;
+pub use self::cast::{AssumeAlignmentOp, AssumeAlignmentOpBuilder, CastOp, CastOpBuilder, DistinctObjectsOp};
+pub use self::cast::{DistinctObjectsOpBuilder, MemorySpaceCastOp, MemorySpaceCastOpBuilder};
 pub(crate) use self::checks::{Checked, check_alignment, check_count, check_indices, check_type, require, shown};
 pub(crate) use self::composition::{compose_subviews, inner_view, refuse_long_chain};
 pub use self::global::*;
 pub use self::mixed::Mixed;
+use self::mixed::{absorb_constants, constant_index, dynamic_count, index_attribute};
 pub(crate) use self::mixed::{parse_mixed, print_mixed};
 pub use self::query::*;
 pub use self::reshape::*;
 pub use self::slice::*;
 pub use self::strides::{StridedMemRef, Strides};
-pub(crate) use self::strides::{has_identity_layout, numbers_of};
+pub(crate) use self::strides::{has_identity_layout, numbers_of, space_of};
 pub use self::transfer::*;
 use crate::arith::Arith;
 
@@ -77,6 +79,8 @@ impl Dialect for MemRef {
 }
 
 /// Suggests one name for the first result of each op.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! result_names {
     ($($op:ident: $name:literal),*) => {$(
         impl ValueNames for $op {
@@ -98,7 +102,9 @@ macro_rules! views {
     )*};
 }
 
-use {result_names, views};
+use views;
+
+use crate::result_names;
 
 /// The type of a value that is known to be a ranked memref.
 pub(crate) fn ranked(value: Value, ir: &Ir) -> MemRefType {
@@ -109,40 +115,9 @@ fn element_of(ty: Type, context: &Context) -> Option<Type> {
     ty.shaped_element(context).filter(|_| AnyMemRef::accepts(ty, context))
 }
 
-pub(crate) fn space_of(ty: Type, context: &Context) -> Option<Attribute> {
-    match ty.cast::<MemRefType>(context) {
-        Some(memref) => memref.memory_space(context),
-        None => ty.cast::<UnrankedMemRefType>(context)?.memory_space(context),
-    }
-}
-
 /// The same memref with other sizes, of the same rank.
 fn with_shape(ty: MemRefType, context: &Context, shape: &[i64]) -> Option<MemRefType> {
     MemRefType::try_new(context, shape, ty.element_type(context), ty.layout(context), ty.memory_space(context)).ok()
-}
-
-fn dynamic_count(numbers: &[i64]) -> usize {
-    numbers.iter().filter(|&&number| number == DYNAMIC).count()
-}
-
-fn index_attribute(context: &Context, value: i64) -> IntegerAttr {
-    IntegerAttr::from_i64(context, IndexType::new(context), value)
-}
-
-fn constant_index(ir: &FoldContext<'_>, value: Value) -> Option<i64> {
-    ir.int(value)?.to_i64()
-}
-
-/// Moves each constant among `values` that is at least `least` into its place in `numbers`. Returns the others.
-fn absorb_constants(ir: &Ir, numbers: &mut [i64], values: Values<'_>, least: i64) -> Vec<Value> {
-    let mut rest = Vec::new();
-    for (number, value) in numbers.iter_mut().filter(|number| **number == DYNAMIC).zip(values) {
-        match constant_index(&FoldContext::new(ir), value).filter(|&constant| constant >= least) {
-            Some(constant) => *number = constant,
-            None => rest.push(value),
-        }
-    }
-    rest
 }
 
 /// Replaces an op of one result by a new one, whose result is cast if its type differs.

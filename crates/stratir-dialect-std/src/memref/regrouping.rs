@@ -11,10 +11,10 @@ use super::checks::{Checked, check_count, require, shown_number, shown_numbers};
 use super::strides::{has_identity_layout, may_equal, product};
 
 /// The expanded dimensions that make up one collapsed dimension.
-pub(super) type Group = Range<usize>;
+pub type Group = Range<usize>;
 
 /// The groups of a valid reassociation.
-pub(super) fn read_groups(context: &Context, reassociation: ArrayAttr) -> Vec<Group> {
+pub fn read_groups(context: &Context, reassociation: ArrayAttr) -> Vec<Group> {
     let mut end = 0;
     let group = |&list: &Attribute| {
         let start = end;
@@ -24,24 +24,21 @@ pub(super) fn read_groups(context: &Context, reassociation: ArrayAttr) -> Vec<Gr
     reassociation.items(context).iter().map(group).collect()
 }
 
-pub(super) fn reassociation_of(context: &Context, groups: &[Group]) -> ArrayAttr {
+/// The attribute that lists these groups.
+pub fn reassociation_of(context: &Context, groups: &[Group]) -> ArrayAttr {
     let ty = IntegerType::signless(context, 64);
     let number = |dim: usize| Attribute::from(IntegerAttr::from_i64(context, ty, dim as i64));
     let list = |group: &Group| Attribute::from(ArrayAttr::new(context, group.clone().map(number)));
     ArrayAttr::new(context, groups.iter().map(list))
 }
 
-pub(super) fn joined_size(sizes: &[i64]) -> i64 {
+/// The size of the dimension that these are joined into.
+pub fn joined_size(sizes: &[i64]) -> i64 {
     if sizes.contains(&DYNAMIC) { DYNAMIC } else { sizes.iter().copied().fold(1, product) }
 }
 
 /// Checks that `reassociation` joins the dimensions of the shape `expanded` into those of `collapsed`.
-pub(super) fn check_groups(
-    context: &Context,
-    reassociation: ArrayAttr,
-    collapsed: &[i64],
-    expanded: &[i64],
-) -> Checked {
+pub fn check_groups(context: &Context, reassociation: ArrayAttr, collapsed: &[i64], expanded: &[i64]) -> Checked {
     let (low, high) = (collapsed.len(), expanded.len());
     require!(
         low <= high,
@@ -50,7 +47,7 @@ pub(super) fn check_groups(
     check_count("one group for each collapsed dimension", low, reassociation.items(context).len())?;
     if collapsed.is_empty() {
         let are_units = expanded.iter().all(|&size| size == 1);
-        return require!(are_units, "needs sizes of 1 beside a memref of rank 0, not {}", shown_numbers(expanded));
+        return require!(are_units, "needs sizes of 1 beside the rank 0, not {}", shown_numbers(expanded));
     }
     let groups = read_groups(context, reassociation);
     let listed =
@@ -85,7 +82,8 @@ fn regrouped_type(
     }
 }
 
-pub(super) fn expanded_type(
+/// The type of `source` with each dimension split into its group.
+pub fn expanded_type(
     context: &Context,
     source: MemRefType,
     groups: &[Group],
@@ -103,7 +101,8 @@ pub(super) fn expanded_type(
     })
 }
 
-pub(super) fn collapsed_type(context: &Context, source: MemRefType, groups: &[Group]) -> Result<MemRefType, String> {
+/// The type of `source` with each group joined.
+pub fn collapsed_type(context: &Context, source: MemRefType, groups: &[Group]) -> Result<MemRefType, String> {
     let sizes = source.shape(context);
     let shape: Vec<_> = groups.iter().map(|group| joined_size(&sizes[group.clone()])).collect();
     regrouped_type(context, source, &shape, |old| {

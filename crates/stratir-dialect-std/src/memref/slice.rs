@@ -22,18 +22,7 @@ macro_rules! windowed {
 
             pub(super) fn window(self, ir: &Ir) -> Window {
                 let numbers = [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)];
-                Window { numbers, values: [self.offsets(ir), self.sizes(ir), self.strides(ir)].map(|values| values.to_vec()) }
-            }
-
-            /// The window with its constant operands as numbers, if it has any.
-            fn absorbed_window(self, ir: &Ir) -> Option<Window> {
-                let Window { numbers: [mut offsets, mut sizes, mut strides], values: old } = self.window(ir);
-                let values = [
-                    absorb_constants(ir, &mut offsets, self.offsets(ir), 0),
-                    absorb_constants(ir, &mut sizes, self.sizes(ir), 0),
-                    absorb_constants(ir, &mut strides, self.strides(ir), DYNAMIC + 1),
-                ];
-                (values != old).then_some(Window { numbers: [offsets, sizes, strides], values })
+                Window::new(numbers, [self.offsets(ir), self.sizes(ir), self.strides(ir)])
             }
 
             /// Replaces it by another of its kind, if the type of that can be cast to its own.
@@ -121,11 +110,7 @@ impl SubViewOp {
 
     fn takes_all(self, ir: &Ir) -> bool {
         let shape = ranked(self.source(ir), ir).shape(ir);
-        self.operands(ir).len() == 1
-            && self.static_sizes(ir) == shape
-            && ranked(self.result(ir), ir).shape(ir) == shape
-            && self.static_offsets(ir).iter().all(|&offset| offset == 0)
-            && self.static_strides(ir).iter().all(|&step| step == 1)
+        self.window(ir).takes_all(shape) && ranked(self.result(ir), ir).shape(ir) == shape
     }
 }
 
@@ -137,7 +122,7 @@ impl Fold for SubViewOp {
 }
 
 fn absorb_subview_constants(op: SubViewOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let window = op.absorbed_window(rewriter).ok_or("no operand is a constant")?;
+    let window = op.window(rewriter).absorbed(rewriter).ok_or("no operand is a constant")?;
     op.refine(rewriter, op.source(rewriter), window)
 }
 
@@ -222,7 +207,7 @@ impl Fold for ReinterpretCastOp {
 }
 
 fn absorb_reinterpreted_constants(op: ReinterpretCastOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let window = op.absorbed_window(rewriter).ok_or("no operand is a constant")?;
+    let window = op.window(rewriter).absorbed(rewriter).ok_or("no operand is a constant")?;
     let ty = op.type_with(rewriter, &window).ok_or("the sizes are not valid")?;
     op.rebuild(rewriter, op.source(rewriter), window, ty)
 }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use stratir::affine::{AffineBinaryOp, AffineExpr, AffineExprKind};
-use stratir::builtin::{AffineMapAttr, DYNAMIC, MemRefType, StridedLayoutAttr};
+use stratir::builtin::{AffineMapAttr, DYNAMIC, MemRefType, StridedLayoutAttr, UnrankedMemRefType};
 use stratir::prelude::*;
 use stratir::{type_constraint, with_stack};
 
@@ -29,7 +29,7 @@ pub(super) fn may_equal(a: i64, b: i64) -> bool {
 }
 
 /// Whether the layout maps each index to itself, as `strided<[1]>` does too.
-pub(crate) fn has_identity_layout(memref: MemRefType, context: &Context) -> bool {
+pub fn has_identity_layout(memref: MemRefType, context: &Context) -> bool {
     memref.layout(context).is_none_or(|layout| {
         let strided = layout.cast::<StridedLayoutAttr>(context);
         strided.is_some_and(|strided| strided.offset(context) == 0 && strided.strides(context) == [1])
@@ -109,4 +109,12 @@ impl Strides {
 pub(crate) fn numbers_of(context: &Context, memref: MemRefType) -> Vec<i64> {
     let Some(layout) = Strides::of(context, memref) else { return Vec::new() };
     [&[layout.offset], memref.shape(context), &layout.strides].concat()
+}
+
+/// The memory space of a memref, ranked or not.
+pub fn space_of(ty: Type, context: &Context) -> Option<Attribute> {
+    match ty.cast::<MemRefType>(context) {
+        Some(memref) => memref.memory_space(context),
+        None => ty.cast::<UnrankedMemRefType>(context)?.memory_space(context),
+    }
 }

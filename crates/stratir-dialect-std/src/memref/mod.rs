@@ -36,7 +36,9 @@ pub use self::allocation::*;
 pub use self::atomic::*;
 pub use self::cast::{AssumeAlignmentOp, AssumeAlignmentOpBuilder, CastOp, CastOpBuilder, DistinctObjectsOp};
 pub use self::cast::{DistinctObjectsOpBuilder, MemorySpaceCastOp, MemorySpaceCastOpBuilder};
-pub(crate) use self::checks::{Checked, check_alignment, check_count, check_indices, check_type, require, shown};
+pub(crate) use self::checks::{
+    Checked, check_alignment, check_count, check_indices, check_type, require, shown, shown_numbers,
+};
 pub(crate) use self::composition::{compose_subviews, inner_view, refuse_long_chain};
 pub use self::global::*;
 pub use self::mixed::Mixed;

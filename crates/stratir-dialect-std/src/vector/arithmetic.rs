@@ -5,9 +5,11 @@ use stratir::builtin::{FloatAttr, VectorType};
 use stratir::prelude::*;
 
 use super::lanes::{constant_lane, fold_lanes};
+use super::masking::pure_unless_masked;
 use super::patterns::reduce_single_element;
-use super::vector_type;
+use super::{Maskable, mask_for, vector_type};
 use crate::arith::{self, FastMathFlags};
+use crate::memref::{Checked, require};
 
 /// `lhs * rhs + acc` in each element, rounded once.
 #[op(
@@ -57,8 +59,7 @@ pub enum CombiningKind {
 /// Combines the elements of a vector of at most one dimension: in order, unless the flags have `reassoc`.
 #[op(
     "vector.reduction",
-    traits(Pure),
-    implements(Verify),
+    implements(Verify, Maskable, MemoryEffects, Speculation),
     patterns(reduce_single_element),
     format = "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($result)"
 )]
@@ -77,11 +78,33 @@ pub struct ReductionOp {
     result: OpResult,
 }
 
-impl ReductionOp {
-    /// Creates the `arith` op that combines two values as this does.
-    pub(crate) fn combine(self, rewriter: &mut Rewriter<'_>, lhs: Value, rhs: Value) -> Value {
-        let is_float = AnyFloat::accepts(lhs.ty(rewriter), rewriter);
-        let kind = match self.kind(rewriter) {
+impl CombiningKind {
+    /// Checks that it applies to scalars of this type.
+    pub(crate) fn check(self, context: &Context, ty: Type) -> Checked {
+        let suits = match self {
+            Self::Add | Self::Mul => ty.scalar_width(context).is_some(),
+            Self::Minnumf | Self::Maxnumf | Self::Minimumf | Self::Maximumf => ty.float_format(context).is_some(),
+            _ => ty.int_width(context).is_some(),
+        };
+        require!(suits, "cannot combine {} by `{}`", ty.display(context), self.keyword())
+    }
+
+    /// Whether an op of `arith` combines scalars of this type in this way.
+    pub(crate) fn has_op_for(self, context: &Context, ty: Type) -> bool {
+        let is_signless = Either::<Either<SignlessInteger, Index>, AnyFloat>::accepts(ty, context);
+        is_signless && self.check(context, ty).is_ok()
+    }
+
+    /// Creates the `arith` op that combines two scalars or vectors. `flags` are its fast-math flags.
+    pub(crate) fn combine(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        lhs: Value,
+        rhs: Value,
+        flags: Option<Attribute>,
+    ) -> Value {
+        let is_float = Like::<AnyFloat>::accepts(lhs.ty(rewriter), rewriter);
+        let kind = match self {
             CombiningKind::Add if is_float => OpKind::of::<arith::AddFOp>(),
             CombiningKind::Mul if is_float => OpKind::of::<arith::MulFOp>(),
             CombiningKind::Add => OpKind::of::<arith::AddIOp>(),
@@ -99,7 +122,7 @@ impl ReductionOp {
             CombiningKind::Maximumf => OpKind::of::<arith::MaximumFOp>(),
         };
         let mut state = OpState::new(rewriter, kind).operands([lhs, rhs]).result_types([lhs.ty(rewriter)]);
-        if let Some(flags) = self.attribute(rewriter, "fastmath").filter(|_| is_float) {
+        if let Some(flags) = flags.filter(|_| is_float) {
             state = state.attribute(rewriter, "fastmath", flags);
         }
         rewriter.create(state).result_at(rewriter, 0)
@@ -108,22 +131,22 @@ impl ReductionOp {
 
 impl Verify for ReductionOp {
     fn verify_op(self, ir: &Ir) -> Result<()> {
-        use CombiningKind::*;
         let (vector, ty, kind) = (vector_type(self.vector(ir), ir), self.result(ir).ty(ir), self.kind(ir));
-        let suits = match kind {
-            Add | Mul => ty.scalar_width(ir).is_some(),
-            Minnumf | Maxnumf | Minimumf | Maximumf => ty.float_format(ir).is_some(),
-            _ => ty.int_width(ir).is_some(),
-        };
         if ty != vector.element_type(ir) {
             let types = format_args!("{}, not {}", vector.element_type(ir).display(ir), ty.display(ir));
             Err(self.error(ir, format_args!("must give a value of its vector's element type: {types}")))
         } else if vector.shape(ir).len() > 1 {
             Err(self.error(ir, format_args!("needs a vector of at most one dimension, not {}", vector.display(ir))))
-        } else if !suits {
-            Err(self.error(ir, format_args!("cannot combine {} by `{}`", ty.display(ir), kind.keyword())))
         } else {
-            Ok(())
+            kind.check(ir, ty).map_err(|problem| self.error(ir, problem))
         }
     }
 }
+
+impl Maskable for ReductionOp {
+    fn mask_type(self, ir: &Ir) -> Option<VectorType> {
+        Some(mask_for(self.vector(ir), ir))
+    }
+}
+
+pure_unless_masked!(ReductionOp);

@@ -4,7 +4,7 @@ use stratir::builtin::{IndexType, IntegerAttr, VectorType};
 use stratir::prelude::*;
 use stratir::type_constraint;
 
-use super::lanes::{constant_lane, find_lane, fold_lanes, fold_splat, lane_at, short_length};
+use super::lanes::{find_lane, fold_lanes, fold_motion, fold_splat, lane_at, short_length};
 use super::patterns::{broadcast_before_shape_cast, broadcast_equal_elements, broadcast_instead_of_shuffle};
 use super::{ExtractOp, FixedVector, POISON_INDEX, check_same_element, vector_type};
 use crate::memref::{check_count, check_type};
@@ -194,16 +194,6 @@ impl ShuffleOp {
         (entry != POISON_INDEX)
             .then(|| if entry < split { (self.first(ir), entry) } else { (self.second(ir), entry - split) })
     }
-
-    /// Where an element of the result comes from, or `Some(None)` if it is poison.
-    pub(super) fn source_of_lane(self, ir: &Ir, lane: u64) -> Option<Option<(Value, u64)>> {
-        let result = self.result(ir);
-        let row = short_length(result.ty(ir), ir)? / leading_size(result, ir) as u64;
-        match self.picked(ir, *self.mask(ir).get((lane / row) as usize)?) {
-            Some((source, index)) => Some(Some((source, (index as u64).checked_mul(row)?.checked_add(lane % row)?))),
-            None => Some(None),
-        }
-    }
 }
 
 impl InferResultTypes for ShuffleOp {
@@ -245,10 +235,7 @@ impl Fold for ShuffleOp {
         if let Some(source) = self.operands(ir).find(is_copy_of) {
             return Folded::to(source);
         }
-        fold_lanes(ir, ty, |lane| match self.source_of_lane(ir, lane)? {
-            Some((source, lane)) => constant_lane(ir, source, lane),
-            None => Some(crate::ub::PoisonAttr::new(ir).into()),
-        })
+        fold_motion(ir, self.result(ir))
     }
 }
 

@@ -1,12 +1,13 @@
-//! Seeing a vector as one of another type.
+//! Seeing a vector, or a buffer, as one of another type.
 
 use stratir::analysis::DataLayout;
-use stratir::builtin::{DenseElementsAttr, VectorType};
+use stratir::builtin::{DenseElementsAttr, MemRefType, VectorType};
 use stratir::prelude::*;
 
 use super::lanes::{constant_lane, fold_lanes, fold_splat, short_length};
 use super::patterns::{broadcast_to_cast_shape, join_casts};
-use super::{check_same_element, vector_type};
+use super::{check_same_element, vector_type, verify_by_check};
+use crate::memref::{Checked, Strides, check_type, require, shown, shown_numbers};
 
 /// The same elements, in the same order, in another shape.
 #[op(
@@ -122,5 +123,57 @@ impl BitCastOp {
 impl Fold for BitCastOp {
     fn fold(self, ir: &FoldContext<'_>) -> Option<Folded> {
         fold_round_trip(self.into(), ir).or_else(|| self.cast_constant(ir))
+    }
+}
+
+/// A buffer with dimensions moved between the memref and its elements, as from `memref<4x8xf32>` to
+/// `memref<vector<4x8xf32>>`.
+#[op(
+    "vector.type_cast",
+    traits(Pure),
+    implements(Verify, View),
+    format = "$memref attr-dict `:` type($memref) `to` type($result)"
+)]
+pub struct TypeCastOp {
+    /// The buffer, whose sizes are known.
+    memref: Operand<MemRefType>,
+    /// The same buffer.
+    result: OpResult<MemRefType>,
+}
+
+/// The sizes of a memref, followed by those of its elements.
+fn all_sizes(memref: MemRefType, context: &Context) -> Vec<i64> {
+    let inner = memref.element_type(context).cast::<VectorType>(context).map(|vector| vector.shape(context));
+    [memref.shape(context), inner.unwrap_or_default()].concat()
+}
+
+fn is_dense(memref: MemRefType, context: &Context) -> bool {
+    let plain = MemRefType::new(context, memref.shape(context), memref.element_type(context));
+    let numbers = |ty| Strides::of(context, ty).map(|layout| (layout.offset(), layout.strides().to_vec()));
+    numbers(memref) == numbers(plain)
+}
+
+impl TypeCastOp {
+    fn check(self, ir: &Ir) -> Checked {
+        let [source, result] = [self.memref(ir), self.result(ir)].map(|value| value.ty_as::<MemRefType>(ir));
+        let is_static = Type::from(source).element_count(ir).is_some();
+        require!(is_static, "needs a memref whose sizes are known, not {}", shown(ir, source))?;
+        for memref in [source, result] {
+            require!(is_dense(memref, ir), "needs memrefs with the identity layout, not {}", shown(ir, memref))?;
+        }
+        require!(source.memory_space(ir) == result.memory_space(ir), "needs the memory space to stay")?;
+        let scalar = |memref: MemRefType| memref.element_type(ir).element_or_self(ir);
+        check_type(ir, "the type of the scalars to stay", scalar(source), scalar(result))?;
+        let (old, new) = (all_sizes(source, ir), all_sizes(result, ir));
+        let what = "the sizes of the memref and its elements, taken together, to stay";
+        require!(old == new, "needs {what}: {}, not {}", shown_numbers(&old), shown_numbers(&new))
+    }
+}
+
+verify_by_check!(TypeCastOp);
+
+impl View for TypeCastOp {
+    fn view_source(self, ir: &Ir, _: Value) -> Option<Value> {
+        Some(self.memref(ir))
     }
 }

@@ -6,7 +6,8 @@ use stratir::builtin::{DYNAMIC, DenseElementsAttr, DenseResourceElementsAttr, Fl
 use stratir::num::Int;
 use stratir::prelude::*;
 
-use super::{BroadcastOp, FixedVector, FromElementsOp, InsertOp, POISON_INDEX, ShapeCastOp, ShuffleOp, vector_type};
+use super::motion::Motion;
+use super::{BroadcastOp, FixedVector, FromElementsOp, InsertOp, POISON_INDEX, vector_type};
 use crate::ub::PoisonAttr;
 
 /// The most elements that a fold spells out.
@@ -62,20 +63,20 @@ pub(super) fn find_lane(ir: &FoldContext<'_>, mut vector: Value, mut lane: u64) 
         let op = vector.defining_op(ir)?;
         if let Some(from) = op.cast::<FromElementsOp>(ir) {
             return from.elements(ir).get(lane.try_into().ok()?).map(Into::into);
-        } else if let Some(broadcast) = op.cast::<BroadcastOp>(ir) {
-            return scalar(broadcast.source(ir));
+        } else if op.is::<BroadcastOp>(ir)
+            && let Some(repeated) = scalar(op.operand(ir, 0))
+        {
+            return Some(repeated);
         } else if let Some(insert) = op.cast::<InsertOp>(ir) {
             if lane_at(vector_type(vector, ir), ir, &insert.static_position(ir))? == lane {
                 return scalar(insert.value(ir));
             }
             vector = insert.dest(ir);
-        } else if let Some(shuffle) = op.cast::<ShuffleOp>(ir) {
-            match shuffle.source_of_lane(ir, lane)? {
-                Some(source) => (vector, lane) = source,
-                None => return Some(PoisonAttr::new(ir).into()),
-            }
         } else {
-            vector = op.cast::<ShapeCastOp>(ir)?.source(ir);
+            let Some((operand, source_lane)) = Motion::of(ir, vector)?.source(lane) else {
+                return Some(PoisonAttr::new(ir).into());
+            };
+            (vector, lane) = (op.operand(ir, operand), source_lane);
         }
     }
     None
@@ -103,6 +104,17 @@ pub(super) fn fold_lanes(ir: &Ir, ty: Type, element: impl Fn(u64) -> Option<Attr
     };
     let bits: Vec<_> = elements.into_iter().map(bits).collect::<Option<_>>()?;
     Folded::to(DenseElementsAttr::from_ints(ir, ty, bits).ok()?)
+}
+
+/// Folds the result of an op that only moves elements, if it is short and they are constants.
+pub(super) fn fold_motion(ir: &FoldContext<'_>, result: Value) -> Option<Folded> {
+    let op = result.defining_op(ir)?;
+    op.operands(ir).find_map(|operand| ir.constant(operand))?;
+    let motion = Motion::of(ir, result)?;
+    fold_lanes(ir, result.ty(ir), |lane| match motion.source(lane) {
+        Some((operand, lane)) => constant_lane(ir, op.operand(ir, operand), lane),
+        None => Some(PoisonAttr::new(ir).into()),
+    })
 }
 
 /// Folds to `ty` filled with the one value that `source` has in all its elements, if it is such a constant.

@@ -7,11 +7,11 @@ use super::building::can_stretch;
 use super::lanes::{LONGEST_PATH, lane_at};
 use super::positions::part_type;
 use super::{BroadcastOp, ExtractOp, FixedVector, FromElementsOp, InsertOp, ReductionOp, ShapeCastOp, ShuffleOp};
-use super::{POISON_INDEX, vector_type};
+use super::{MaskOp, POISON_INDEX, vector_type};
 use crate::memref::{Mixed, inner_view};
 
 /// Creates the extraction of a part of a vector. With no position, a vector with dimensions is itself that part.
-fn extract(rewriter: &mut Rewriter<'_>, vector: Value, position: &[Mixed]) -> Value {
+pub(crate) fn extract(rewriter: &mut Rewriter<'_>, vector: Value, position: &[Mixed]) -> Value {
     let ty = part_type(vector_type(vector, rewriter), rewriter, position.len());
     if ty == vector.ty(rewriter) {
         return vector;
@@ -150,7 +150,7 @@ fn repeated_scalar(value: Value, ir: &Ir) -> Option<Value> {
 }
 
 /// Replaces an op that makes its result of the elements of its first `count` operands, if those are all one scalar.
-fn broadcast_instead(op: Op, count: usize, rewriter: &mut Rewriter<'_>) -> Rewrite {
+pub(super) fn broadcast_instead(op: Op, count: usize, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let ir: &Ir = rewriter;
     let mut scalars = op.operands(ir).take(count).map(|operand| repeated_scalar(operand, ir));
     let first = scalars.next().flatten().ok_or("its elements may differ")?;
@@ -200,11 +200,13 @@ pub(super) fn gather_inserted_elements(op: InsertOp, rewriter: &mut Rewriter<'_>
 pub(super) fn reduce_single_element(op: ReductionOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let (vector, ty) = (op.vector(rewriter), vector_type(op.vector(rewriter), rewriter));
     NoMatch::unless(essential_shape(ty.into(), rewriter)?.is_empty(), "it has several elements")?;
-    let is_signless = Either::<Either<SignlessInteger, Index>, AnyFloat>::accepts(ty.element_type(rewriter), rewriter);
-    NoMatch::unless(is_signless || op.acc(rewriter).is_none(), "`arith` cannot combine such elements")?;
+    NoMatch::unless(MaskOp::around(rewriter, op).is_none(), "it is masked")?;
+    let (kind, flags) = (op.kind(rewriter), op.attribute(rewriter, "fastmath"));
+    let can_combine = kind.has_op_for(rewriter, ty.element_type(rewriter));
+    NoMatch::unless(can_combine || op.acc(rewriter).is_none(), "`arith` cannot combine such elements")?;
     let position = vec![Mixed::Static(0); ty.shape(rewriter).len()];
     let element = extract(rewriter, vector, &position);
-    let result = op.acc(rewriter).map_or(element, |acc| op.combine(rewriter, acc, element));
+    let result = op.acc(rewriter).map_or(element, |acc| kind.combine(rewriter, acc, element, flags));
     rewriter.replace(op, [result]);
     Ok(())
 }

@@ -57,7 +57,7 @@ pub struct InsertOp {
 }
 
 /// The type of what is left after `count` indices.
-pub(super) fn part_type(vector: VectorType, context: &Context, count: usize) -> Type {
+pub(crate) fn part_type(vector: VectorType, context: &Context, count: usize) -> Type {
     let (shape, element) = (&vector.shape(context)[count..], vector.element_type(context));
     if shape.is_empty() {
         return element;

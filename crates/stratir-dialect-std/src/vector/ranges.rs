@@ -5,10 +5,13 @@ use stratir::builtin::VectorType;
 use stratir::prelude::*;
 
 use super::{BroadcastOp, ExtractOp, FromElementsOp, InsertOp, ShapeCastOp, ShuffleOp, StepOp, ToElementsOp};
+use super::{DeinterleaveOp, ExtractStridedSliceOp, InsertStridedSliceOp, InterleaveOp, TransposeOp};
 
 pub(super) fn attach(context: &mut Context) {
     context.attach::<Moving<BroadcastOp>>().attach::<Moving<ShapeCastOp>>().attach::<Moving<ShuffleOp>>();
     context.attach::<Moving<FromElementsOp>>().attach::<Moving<ToElementsOp>>();
+    context.attach::<Moving<TransposeOp>>().attach::<Moving<InterleaveOp>>().attach::<Moving<DeinterleaveOp>>();
+    context.attach::<Moving<ExtractStridedSliceOp>>().attach::<Moving<InsertStridedSliceOp>>();
     context.attach::<Extraction>().attach::<Insertion>().attach::<Steps>();
 }
 

@@ -161,6 +161,7 @@ fn add_expansions(halving: Halving, conversion: &mut Conversion) {
     }
     conversion.add(move |op: vector::ReductionOp, converter: &mut Converter<'_>| {
         NoMatch::unless(halving.can_split(op.into(), converter), "it has no wide integers")?;
+        NoMatch::unless(vector::MaskOp::around(converter, op).is_none(), "it is masked")?;
         expand_reduction(op, converter);
         Ok(())
     });
@@ -169,7 +170,7 @@ fn add_expansions(halving: Halving, conversion: &mut Conversion) {
 fn expand_reduction(op: vector::ReductionOp, rewriter: &mut Rewriter<'_>) {
     let lanes = rewriter.create(vector::ToElementsOp::build(op.vector(rewriter)));
     let terms: Vec<_> = op.acc(rewriter).into_iter().chain(lanes.results(rewriter)).collect();
-    let total = terms.into_iter().reduce(|total, term| op.combine(rewriter, total, term));
+    let total = terms.into_iter().reduce(|total, term| op.kind(rewriter).combine(rewriter, total, term, None));
     rewriter.replace(op, total);
 }
 

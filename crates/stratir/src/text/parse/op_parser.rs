@@ -151,20 +151,35 @@ impl<'r, 'a> OpParser<'r, 'a> {
     /// empty block in each region of its own.
     pub fn region_with_implicit_terminator(&mut self, arguments: &[RegionArgument]) -> Result<Region> {
         let region = self.region(arguments)?;
+        self.add_implicit_terminator(region, &[]);
+        Ok(region)
+    }
+
+    /// As [`Self::region_with_implicit_terminator`], with no arguments. A terminator that is added takes the results
+    /// of the op before it.
+    pub fn region_yielding_last_results(&mut self) -> Result<Region> {
+        let region = self.region(&[])?;
+        let (block, ir) = (self.last_block(region), &self.reader.ir);
+        let results = block.last_op(ir).map(|last| last.results(ir).to_vec()).unwrap_or_default();
+        self.add_implicit_terminator(region, &results);
+        Ok(region)
+    }
+
+    fn add_implicit_terminator(&mut self, region: Region, operands: &[Value]) {
         let Some(kind) = self.info.definition.traits.iter().find_map(|entry| entry.implicit_terminator) else {
-            return Ok(region);
+            return;
         };
         let (block, location) = (self.last_block(region), self.location);
         let ir = &mut self.reader.ir;
         if !block.last_op(ir).is_some_and(|last| last.has(ir, flag::TERMINATOR)) {
-            let terminator = ir.create_op(region.0.unit(), &OpState::new(ir, kind()), location, &[]);
+            let state = OpState::new(ir, kind()).operands(operands.iter().copied());
+            let terminator = ir.create_op(region.0.unit(), &state, location, &[]);
             let (context, unit) = ir.split_mut(region.0.unit());
             unit.link_op(context, terminator.0.index(), block.0.index(), NONE);
             for index in 0..terminator.region_count(&self.reader.ir) {
                 self.last_block(terminator.region_at(&self.reader.ir, index));
             }
         }
-        Ok(region)
     }
 
     /// The region's last block, which is made if it has none.

@@ -312,6 +312,13 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
+    /// Writes an op of one of the current op's regions within the line, without its results' names and its location.
+    #[doc(alias = "printCustomOrGenericOp")]
+    pub fn inner_op(&mut self, op: Op) {
+        // The dry run gives the location an alias, as MLIR's does, though it is not shown.
+        if self.is_dry_run() { self.survey_op(op) } else { self.spelled_op(op) }
+    }
+
     /// Writes an op by its syntax, from its name to its location.
     pub(super) fn spelled_op(&mut self, op: Op) {
         let (ir, record) = (self.ir, self.ir.op_record(op).1);

@@ -29,6 +29,9 @@ pub(crate) mod flag {
     pub(crate) const PINS_BLOCK: u32 = 1 << 18;
     pub(crate) const CONTEXT_FREE: u32 = 1 << 30;
     pub(crate) const CONVERGENT: u32 = 1 << 19;
+    pub(crate) const RESTRICTS_OPERANDS: u32 = 1 << 24;
+    pub(crate) const AFFINE_SCOPE: u32 = 1 << 25;
+    pub(crate) const NATIVE_FLAGS: u32 = 1 << 26;
 }
 
 /// A marker that ops list in `traits(...)`, and that [`Op::has_trait`] tests.
@@ -133,6 +136,16 @@ facts! {
     /// are, it is neither moved to where other threads would run it nor merged with an equal op, and nor is an op
     /// around it.
     Convergent = CONVERGENT;
+    /// The op is valid only if its operands are defined in certain ways. Its dialect implements
+    /// [`OperandRules`](crate::interfaces::OperandRules). Even if it is [`ContextFree`], its syntax may make one operand
+    /// of a name that comes twice.
+    RestrictsOperands = RESTRICTS_OPERANDS;
+    /// Each index that is defined directly in the op's regions, or outside the op, is a symbol for the `affine` ops
+    /// inside. Functions and modules are such scopes without this trait.
+    AffineScope = AFFINE_SCOPE;
+    /// MLIR stores the op's [`Flag`](crate::define::Flag) properties as `UnitProp`, and not as attributes. In bytecode
+    /// each is a byte.
+    NativeFlags = NATIVE_FLAGS;
 }
 
 macro_rules! rules {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use stratir::affine::{AffineExpr, AffineMap, IntegerSet};
+use stratir::affine::{AffineBounds, AffineExpr, AffineMap, IntegerSet};
 
 const D0: AffineExpr = AffineExpr::dim(0);
 const D1: AffineExpr = AffineExpr::dim(1);
@@ -70,6 +70,80 @@ fn simplification_keeps_the_value() {
 }
 
 #[test]
+fn bounds_hold_and_simplifying_under_them_keeps_the_value() {
+    let (mut random, mut shrunk) = (Rng::with_seed(2), 0);
+    for round in 0..30_000 {
+        let point = [(); 3].map(|()| random.i64(-20..=20));
+        let reach = [1, 4, 30, i64::MAX][round as usize / 5 % 4];
+        let [d0, d1, s0] =
+            point.map(|at| at.saturating_sub(random.i64(0..reach))..=at.saturating_add(random.i64(0..=reach)));
+        let bounds = AffineBounds::new([d0, d1], [s0]);
+        let (expr, value) = random_expr(&mut random, round % 5 + 1, point);
+        assert!(expr.range(&bounds).contains(&value), "{expr} at {point:?} in {bounds:?}");
+        let simpler = expr.simplified(&bounds);
+        assert_eq!(simpler.evaluate(&point[..2], &point[2..]), Some(value), "{expr} to {simpler} in {bounds:?}");
+        shrunk += u32::from(simpler.size() < expr.size());
+    }
+    assert!(shrunk > 5_000);
+}
+
+#[test]
+fn simplified_spellings() {
+    let bounds = AffineBounds::new([i64::MIN..=i64::MAX, 0..=3], []);
+    for (expr, printed) in [
+        (D0 + S0 + D1 - D0, "d1 + s0"),
+        ((D0 * 4 + D1).floor_div(4), "d0"),
+        ((D0 * 4 + D1).modulo(8), "d1 + (d0 mod 2) * 4"),
+        ((D1 + 9).modulo(8), "d1 + 1"),
+        ((D1 + 1).ceil_div(4), "1"),
+        (D0.floor_div(3).floor_div(5), "d0 floordiv 15"),
+        (D0.floor_div(3).ceil_div(5), "(d0 floordiv 3) ceildiv 5"),
+        (D0.floor_div(6) * 12 + S0 + D0.modulo(6) * 2, "d0 * 2 + s0"),
+        ((D0 * i64::MAX + D1) * 2, "(d0 * 9223372036854775807 + d1) * 2"),
+    ] {
+        assert_eq!(expr.simplified(&bounds).to_string(), printed);
+    }
+}
+
+#[test]
+fn composing_is_applying_in_turn() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..5_000 {
+        let mut random_map = || AffineMap::new(2, 1, [(); 2].map(|()| random_expr(&mut random, 2, [0; 3]).0));
+        let (outer, inner) = (random_map(), random_map());
+        let [a, b, first, second] = [(); 4].map(|()| random.i64(-20..=20));
+        let expected = outer.evaluate(&inner.evaluate(&[a, b], &[second]).unwrap(), &[first]);
+        let composed = outer.compose(&inner).unwrap();
+        assert_eq!(composed.evaluate(&[a, b], &[first, second]), expected);
+
+        let used = composed.used_inputs();
+        let kept: Vec<_> = [a, b, first, second].into_iter().zip(used).filter(|x| x.1).map(|x| x.0).collect();
+        let compressed = composed.without_unused_dims().without_unused_symbols();
+        let (dims, symbols) = kept.split_at(compressed.dim_count() as usize);
+        assert_eq!((compressed.input_count(), compressed.evaluate(dims, symbols)), (kept.len(), expected));
+    }
+    assert_eq!(AffineMap::identity(2).compose(&AffineMap::identity(3)), None);
+}
+
+#[test]
+fn inverses_undo_permutations() {
+    let mut random = Rng::with_seed(4);
+    for rank in (0..6).cycle().take(300) {
+        let mut order: Vec<u32> = (0..rank).collect();
+        random.shuffle(&mut order);
+        let permutation = AffineMap::of_dims(rank, order.clone());
+        assert!(permutation.inverse().unwrap().compose(&permutation).unwrap().is_identity());
+        order.truncate(random.usize(..=order.len()));
+        let projection = AffineMap::of_dims(rank, order.clone());
+        assert_eq!(projection.inverse().is_some(), order.len() == rank as usize);
+        assert!(projection.compose(&projection.inverse_of_projection().unwrap()).unwrap().is_identity());
+    }
+    let inverse = AffineMap::new(2, 0, [0.into(), D1]).inverse_of_projection();
+    assert_eq!(inverse.unwrap().to_string(), "(d0, d1) -> (0, d1)");
+    assert_eq!(AffineMap::new(2, 0, [D1, D1]).inverse_of_projection(), None);
+}
+
+#[test]
 fn undefined_values() {
     assert_eq!(D1.evaluate(&[1], &[]), None);
     assert_eq!((D0 + 1).evaluate(&[i64::MAX], &[]), None);
@@ -84,6 +158,7 @@ fn a_long_sum_needs_no_deep_stack() {
     let (a, b) = (sum(), sum());
     assert_eq!(a.depth(), TERMS);
     assert_eq!(a.evaluate(&vec![1; TERMS as usize], &[]), Some(TERMS.into()));
+    assert_eq!(a.simplified(&AffineBounds::default()), a);
     assert!(a.to_string().ends_with("d99998 + d99999"));
     assert_eq!(HashSet::from([a, b]).len(), 1);
 }

@@ -29,13 +29,13 @@ struct Node {
     fingerprint: u64,
     divisor: u64,
     depth: u32,
+    size: u32,
     symbolic: bool,
     pure: bool,
 }
 
 /// The outermost level of an [`AffineExpr`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum AffineExprKind<'a> {
     /// The dimension at a position.
     Dim(u32),
@@ -49,7 +49,6 @@ pub enum AffineExprKind<'a> {
 
 /// An operator of an [`AffineExpr`]. Negation is a product with -1, and subtraction adds a negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum AffineBinaryOp {
     /// The sum.
     Add,
@@ -111,6 +110,7 @@ impl AffineExpr {
             fingerprint: mix(mix(op as u64, lhs.fingerprint()), rhs.fingerprint()),
             divisor,
             depth: lhs.depth().max(rhs.depth()).saturating_add(1),
+            size: lhs.size().saturating_add(rhs.size()).saturating_add(1),
             symbolic: lhs.is_symbolic_or_constant() && rhs.is_symbolic_or_constant(),
             pure: linear && lhs.is_pure_affine() && rhs.is_pure_affine(),
             op,
@@ -167,6 +167,11 @@ impl AffineExpr {
     /// The number of levels in the tree, 1 for a leaf. Takes constant time.
     pub fn depth(&self) -> u32 {
         self.node().map_or(1, |node| node.depth)
+    }
+
+    /// The number of operators and leaves, up to `u32::MAX`. Takes constant time.
+    pub fn size(&self) -> u32 {
+        self.node().map_or(1, |node| node.size)
     }
 
     /// A number that divides every value of the expression; 0 if the value is known to be 0. Takes constant time.
@@ -254,7 +259,7 @@ fn mix(state: u64, word: u64) -> u64 {
     (state.wrapping_mul(GOLDEN_RATIO) ^ word).wrapping_mul(GOLDEN_RATIO).rotate_left(29)
 }
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

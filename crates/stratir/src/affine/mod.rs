@@ -10,12 +10,16 @@
 //! assert_eq!(map.evaluate(&[21], &[]), Some(vec![5]));
 //! ```
 
+mod bounds;
+mod compose;
 mod expr;
+mod flatten;
 mod map;
 mod print;
 mod set;
 mod simplify;
 
+pub use bounds::AffineBounds;
 pub use expr::{AffineBinaryOp, AffineExpr, AffineExprKind};
 pub use map::AffineMap;
 pub use set::IntegerSet;

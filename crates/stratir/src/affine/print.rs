@@ -1,12 +1,14 @@
 //! The text of expressions, maps and sets.
 
-use std::fmt::{self, Debug, Display, Formatter};
+use std::fmt::{self, Debug, Display, Formatter, Write};
 
 use super::AffineBinaryOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, AffineExprKind, AffineMap, IntegerSet, with_stack};
+use crate::Values;
+use crate::text::OpPrinter;
 
 /// Writes the dimension or symbol at a position.
-type WriteName<'a> = &'a dyn Fn(&mut Formatter<'_>, u32) -> fmt::Result;
+type WriteName<'a, W> = &'a dyn Fn(&mut W, u32) -> fmt::Result;
 
 impl AffineExpr {
     /// The text with dimensions and symbols written by the caller, as in the subscript `%i + symbol(%n)`.
@@ -19,13 +21,43 @@ impl AffineExpr {
     }
 }
 
-struct Printer<'a, 'f> {
-    f: &'a mut Formatter<'f>,
-    dim: WriteName<'a>,
-    symbol: WriteName<'a>,
+impl OpPrinter<'_> {
+    /// Writes an expression such as `%i + symbol(%n)`. `operands` are the `dim_count` dimensions, and then the symbols.
+    #[doc(alias = "printAffineExprOfSSAIds")]
+    pub fn affine_expr(&mut self, expr: &AffineExpr, dim_count: u32, operands: Values<'_>) {
+        let name = |out: &mut ValueWriter<'_, '_>, index: usize| {
+            out.0.value(operands.get(index).ok_or(fmt::Error)?);
+            Ok(())
+        };
+        let symbol = |out: &mut ValueWriter<'_, '_>, position: u32| {
+            out.write_str("symbol(")?;
+            name(out, dim_count as usize + position as usize)?;
+            out.write_str(")")
+        };
+        let dim = |out: &mut ValueWriter<'_, '_>, position: u32| name(out, position as usize);
+        let written = Printer { f: &mut ValueWriter(self), dim: &dim, symbol: &symbol }.expr(expr);
+        if written.is_err() {
+            self.write("<<MISSING OPERAND>>");
+        }
+    }
 }
 
-impl Printer<'_, '_> {
+struct ValueWriter<'p, 'a>(&'p mut OpPrinter<'a>);
+
+impl Write for ValueWriter<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.write(text);
+        Ok(())
+    }
+}
+
+struct Printer<'a, W> {
+    f: &'a mut W,
+    dim: WriteName<'a, W>,
+    symbol: WriteName<'a, W>,
+}
+
+impl<W: Write> Printer<'_, W> {
     fn expr(&mut self, expr: &AffineExpr) -> fmt::Result {
         let (op, lhs, rhs) = match expr.kind() {
             AffineExprKind::Dim(position) => return (self.dim)(self.f, position),

@@ -105,6 +105,7 @@ pub struct PropertyField {
 pub struct Codec {
     pub(crate) accepts: fn(Attribute, &Context) -> bool,
     pub(crate) normalize: Option<fn(Attribute, &Context) -> Attribute>,
+    pub(crate) is_flag: bool,
     pub(crate) describe: fn() -> String,
     pub(crate) starts: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attribute>,
@@ -116,6 +117,7 @@ impl Codec {
         Self {
             accepts: K::accepts,
             normalize: K::NORMALIZE,
+            is_flag: K::IS_FLAG,
             describe: K::describe,
             starts: K::starts,
             parse: K::parse,
@@ -172,6 +174,12 @@ pub const fn no_patterns(_: &mut Patterns) {}
 pub const fn no_interfaces(_: &mut InterfaceTable) {}
 
 impl OpDefinition {
+    /// Whether the property at `index` is a flag that MLIR does not store as an attribute.
+    pub(crate) fn is_native_flag(&self, index: usize) -> bool {
+        self.properties[index].codec.is_flag
+            && self.traits.iter().any(|entry| entry.flags & crate::traits::flag::NATIVE_FLAGS != 0)
+    }
+
     /// An unknown op has one property word, for whatever stood between `<` and `>`.
     pub(crate) fn unregistered() -> &'static Self {
         static UNREGISTERED: OpDefinition = OpDefinition {

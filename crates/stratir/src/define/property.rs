@@ -22,6 +22,9 @@ pub trait PropertyKind: 'static {
     /// into the stored attribute. An entry of the same name in the op's attribute dictionary is then discardable.
     const NORMALIZE: Option<fn(Attribute, &Context) -> Attribute> = None;
 
+    #[doc(hidden)]
+    const IS_FLAG: bool = false;
+
     /// Completes "must be …" in an error.
     fn describe() -> String;
 
@@ -76,6 +79,7 @@ pub struct Flag(());
 
 impl PropertyKind for Flag {
     type Value = ();
+    const IS_FLAG: bool = true;
 
     fn describe() -> String {
         "a unit attribute".into()

@@ -84,6 +84,9 @@ impl Run<'_> {
         let mut context = PassContext::new(ir, op, analyses, self.watchers, name);
         self.watchers.around(pass, &mut context, |context| {
             self.stopwatch.time(Some(stage), || pass.run(context))?;
+            if context.revision().any != edits_before {
+                context.mend_operands()?;
+            }
             context.create_own_symbols();
             // What refers to a symbol that is yet to be made is verified when the pipeline goes on.
             let can_verify = context.requests.is_empty();

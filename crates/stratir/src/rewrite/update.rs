@@ -55,6 +55,16 @@ impl Rewriter<'_> {
         self.modified(op);
     }
 
+    /// Replaces the op's last field of operands.
+    #[track_caller]
+    pub fn set_last_operands(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {
+        let op = op.into();
+        match op.info(self.ir).definition.operands.len().checked_sub(1) {
+            Some(last) => set_operand_field(op, self, last, values),
+            None => self.set_operands(op, values),
+        }
+    }
+
     /// Adds operands to the op's last field of operands.
     #[track_caller]
     pub fn append_operands(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {

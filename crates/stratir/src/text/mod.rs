@@ -12,7 +12,7 @@ mod print;
 pub use self::function::Signature;
 #[cfg(feature = "bytecode")]
 pub(crate) use self::parse::FragmentParser;
-pub use self::parse::{OpParser, OperandName, ParseOptions, Parser, RegionArgument};
+pub use self::parse::{AffineOperands, OpParser, OperandName, ParseOptions, Parser, RegionArgument};
 #[cfg(feature = "bytecode")]
 pub(crate) use self::print::FragmentPrinter;
 pub(crate) use self::print::GraphStyle;

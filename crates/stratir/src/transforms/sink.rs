@@ -2,6 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::builtin::IndexType;
+use crate::interfaces::operand_rules::restricting_ops;
 use crate::interfaces::{AnyLoop, AnyRegionBranch, Flow};
 use crate::ir::Descendants;
 use crate::ir::unit::NONE;
@@ -36,12 +38,16 @@ impl Pass for ControlFlowSink {
                 return Ok(());
             }
             let tree = Tree::of(context, context.op());
+            // An index that left the top of its function would no longer be a symbol for the `affine` ops.
+            let keeps_indices = restricting_ops(context, context.op()).next().is_some();
             // The ops that hold something which cannot move.
             let mut anchored = HashSet::new();
             // Users move before what they use, and what is inside an op is judged before that op.
             for op in ops.into_iter().rev() {
                 if anchored.contains(&op) || !is_movable(context, op) {
                     anchored.extend(op.parent_op(context));
+                } else if keeps_indices && op.results(context).types().any(|ty| ty.is::<IndexType>(context)) {
+                    continue;
                 } else if let Some(entry) = tree.destination(context, op) {
                     context.move_op(op, InsertPoint::Start(entry));
                     context.count("num-sunk", 1);

@@ -10,6 +10,7 @@ use super::op::check_op;
 use super::rules::check_after_regions;
 use crate::analysis::{Dominance, DominatorTree};
 use crate::interfaces::AnySymbolUser;
+use crate::interfaces::operand_rules::check_operands;
 use crate::ir::unit::{NONE, Unit};
 use crate::traits::flag;
 use crate::{Block, Diagnostic, Ir, Op, Region, Result, Value, parallel};
@@ -47,6 +48,8 @@ pub(super) struct Walker<'a> {
     /// The ops with regions, each after those inside it.
     finished: Vec<Op>,
     symbol_users: Vec<AnySymbolUser>,
+    /// The ops that restrict their operands.
+    restricting: Vec<Op>,
     /// The first one. It is held back, since an error in an op or a block is more likely the cause.
     dominance_error: Option<Diagnostic>,
     /// Whether the functions directly inside the root have passed their own checks.
@@ -67,6 +70,7 @@ impl<'a> Walker<'a> {
             bodies: Vec::new(),
             finished: Vec::new(),
             symbol_users: Vec::new(),
+            restricting: Vec::new(),
             dominance_error: None,
             has_checked_headers: false,
         }
@@ -89,6 +93,7 @@ impl<'a> Walker<'a> {
         self.bodies.clear();
         self.finished.clear();
         self.symbol_users.clear();
+        self.restricting.clear();
         self.dominance_error = None;
         self.bodies.push(function);
         self.symbol_users.reserve(32);
@@ -123,7 +128,8 @@ impl<'a> Walker<'a> {
 
     fn finish_structure(&mut self) -> Result<()> {
         self.finished.iter().try_for_each(|&op| check_after_regions(op, self.ir))?;
-        self.dominance_error.take().map_or(Ok(()), Err)
+        self.dominance_error.take().map_or(Ok(()), Err)?;
+        check_operands(self.ir, std::mem::take(&mut self.restricting))
     }
 
     fn check_symbol_uses(&self) -> Result<()> {
@@ -180,6 +186,9 @@ impl<'a> Walker<'a> {
         }
         if let Some(user) = info.interfaces.get::<AnySymbolUser>(op) {
             self.symbol_users.push(user);
+        }
+        if info.has(flag::RESTRICTS_OPERANDS) {
+            self.restricting.push(op);
         }
         if record.body != NONE {
             self.bodies.push(op);

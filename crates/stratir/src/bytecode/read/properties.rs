@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use super::file::OpName;
-use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
+use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr, UnitAttr};
 use crate::bytecode::format::{Slot, slots};
 use crate::context::OpInfo;
 use crate::define::expansion::signless;
@@ -72,6 +72,9 @@ impl Decoder<'_> {
                     let (number, normalize) = (self.number()?, definition.properties[index].codec.normalize);
                     let normalized = normalize.map(|normalize| normalize(signless(context, 64, number), context));
                     words[index] = Attribute::word(normalized);
+                }
+                Slot::Flag(index) => {
+                    words[index] = Attribute::word(self.boolean()?.then(|| UnitAttr::new(context).into()));
                 }
                 Slot::SegmentAttribute(range) => {
                     let is_operands = range == definition.operand_segment_words();

@@ -55,6 +55,7 @@ impl Encoder<'_> {
                 }
                 Slot::Optional(index) => self.optional_attribute(Attribute::from_word(words[index])),
                 Slot::Number(index) => self.number(number(ir, words[index])),
+                Slot::Flag(index) => self.boolean(Attribute::from_word(words[index]).is_some()),
                 Slot::SegmentAttribute(range) => {
                     self.attribute(DenseArrayAttr::from_integers(ir, 32, words[range].iter().map(|&size| size.into())));
                 }

@@ -2,13 +2,16 @@
 
 use hashbrown::HashMap;
 
-use super::Parser;
+use super::{OpParser, OperandName, Parser};
 use crate::affine::{AffineBinaryOp, AffineExpr, AffineMap, IntegerSet};
 use crate::builtin::{AffineMapAttr, IntegerSetAttr};
 use crate::{Attribute, Result};
 
 /// The dimensions and symbols, by name.
 type Inputs<'a> = HashMap<&'a str, AffineExpr>;
+
+/// Reads a dimension or a symbol.
+type Leaf<'l, 'a> = &'l mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
 
 const PRODUCT_OPERATORS: [(&str, AffineBinaryOp); 4] = [
     ("*", AffineBinaryOp::Mul),
@@ -34,7 +37,7 @@ impl<'a> Parser<'a> {
     /// Reads a bare map, such as `(i, j)[n] -> (j, i + n)`.
     pub fn affine_map(&mut self) -> Result<AffineMap> {
         let (dims, symbols, inputs) = self.affine_header("->")?;
-        Ok(AffineMap::new(dims, symbols, self.list("(", ")", |parser| parser.affine_sum(&inputs))?))
+        Ok(AffineMap::new(dims, symbols, self.list("(", ")", |parser| parser.affine_sum_of_names(&inputs))?))
     }
 
     /// Reads the dimensions and symbols, up to and with `end`. Gives how many there are of each, and their names.
@@ -67,35 +70,35 @@ impl<'a> Parser<'a> {
 
     /// Reads a comparison, and gives the expression that it compares with 0 and whether it is an equality.
     fn affine_constraint(&mut self, inputs: &Inputs<'a>) -> Result<(AffineExpr, bool)> {
-        let lhs = self.affine_sum(inputs)?;
+        let lhs = self.affine_sum_of_names(inputs)?;
         let Some(relation) = [">", "<", "="].into_iter().find(|first| self.eat(first)).filter(|_| self.eat("=")) else {
             return Err(self.expected("`>=`, `<=` or `==`"));
         };
-        let rhs = self.affine_sum(inputs)?;
+        let rhs = self.affine_sum_of_names(inputs)?;
         Ok((if relation == "<" { rhs - lhs } else { lhs - rhs }, relation == "="))
     }
 
-    fn affine_sum(&mut self, inputs: &Inputs<'a>) -> Result<AffineExpr> {
-        let mut sum = self.affine_product(inputs)?;
+    fn affine_sum(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
+        let mut sum = self.affine_product(leaf)?;
         loop {
             if self.eat("+") {
-                sum = sum + self.affine_product(inputs)?;
+                sum = sum + self.affine_product(leaf)?;
             } else if self.eat("-") {
-                sum = sum - self.affine_product(inputs)?;
+                sum = sum - self.affine_product(leaf)?;
             } else {
                 return Ok(sum);
             }
         }
     }
 
-    fn affine_product(&mut self, inputs: &Inputs<'a>) -> Result<AffineExpr> {
-        let mut product = self.affine_operand(inputs)?;
+    fn affine_product(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
+        let mut product = self.affine_operand(leaf)?;
         loop {
             let start = self.at;
             let Some((_, op)) = PRODUCT_OPERATORS.into_iter().find(|(text, _)| self.eat(text)) else {
                 return Ok(product);
             };
-            let rhs = self.affine_operand(inputs)?;
+            let rhs = self.affine_operand(leaf)?;
             if !rhs.is_symbolic_or_constant() {
                 if op != AffineBinaryOp::Mul {
                     return Err(self.error_at(start, "this is not affine: the divisor depends on a dimension"));
@@ -108,19 +111,71 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn affine_operand(&mut self, inputs: &Inputs<'a>) -> Result<AffineExpr> {
-        let start = self.at;
+    fn affine_operand(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
         if self.eat("(") {
-            let inner = self.nested(|parser| parser.affine_sum(inputs))?;
+            let inner = self.nested(|parser| parser.affine_sum(leaf))?;
             self.expect(")").map(|()| inner)
         } else if self.eat("-") {
-            self.nested(|parser| parser.affine_operand(inputs)).map(|operand| -operand)
+            self.nested(|parser| parser.affine_operand(leaf)).map(|operand| -operand)
         } else if self.peek().is_ascii_digit() {
             self.integer().map(AffineExpr::constant)
         } else {
-            let name = self.eat_keyword().ok_or_else(|| self.expected("an affine expression"))?;
-            let undeclared = || self.error_at(start, format_args!("`{name}` is not a declared dimension or symbol"));
-            inputs.get(name).cloned().ok_or_else(undeclared)
+            leaf(self)
         }
+    }
+
+    fn affine_sum_of_names(&mut self, inputs: &Inputs<'a>) -> Result<AffineExpr> {
+        self.affine_sum(&mut |parser| {
+            let start = parser.at;
+            let name = parser.eat_keyword().ok_or_else(|| parser.expected("an affine expression"))?;
+            let undeclared = || parser.error_at(start, format_args!("`{name}` is not a declared dimension or symbol"));
+            inputs.get(name).cloned().ok_or_else(undeclared)
+        })
+    }
+}
+
+/// The values that some expressions such as `%i + symbol(%n)` name. The first use of a name decides whether it is a
+/// dimension or a symbol.
+#[derive(Debug, Default)]
+pub struct AffineOperands<'a> {
+    dims: Vec<OperandName>,
+    symbols: Vec<OperandName>,
+    known: HashMap<(&'a str, u32), AffineExpr>,
+}
+
+impl AffineOperands<'_> {
+    /// The names of the dimensions, by position.
+    pub fn dims(&self) -> &[OperandName] {
+        &self.dims
+    }
+
+    /// The names of the symbols, by position.
+    pub fn symbols(&self) -> &[OperandName] {
+        &self.symbols
+    }
+}
+
+impl<'a> OpParser<'_, 'a> {
+    /// Reads an expression such as `%i + symbol(%n)`, and adds the names that are new to `operands`.
+    #[doc(alias = "parseAffineExprOfSSAIds")]
+    pub fn affine_expr(&mut self, operands: &mut AffineOperands<'a>) -> Result<AffineExpr> {
+        self.affine_sum(&mut |parser| {
+            let is_symbol = parser.eat("symbol");
+            if is_symbol {
+                parser.expect("(")?;
+            }
+            let name = parser.operand_name(true)?;
+            if is_symbol {
+                parser.expect(")")?;
+            }
+            let text = &parser.source[name.start..name.start + name.length as usize];
+            let expr = operands.known.entry((text, name.number)).or_insert_with(|| {
+                let names = if is_symbol { &mut operands.symbols } else { &mut operands.dims };
+                let position = names.len() as u32;
+                names.push(name);
+                if is_symbol { AffineExpr::symbol(position) } else { AffineExpr::dim(position) }
+            });
+            Ok(expr.clone())
+        })
     }
 }

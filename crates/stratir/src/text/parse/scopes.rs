@@ -102,18 +102,7 @@ impl<'a> Reader<'a> {
     /// Reads `%name`, and a result's number if `may_have_number`.
     #[inline]
     pub(super) fn operand_name(&mut self, may_have_number: bool) -> Result<OperandName> {
-        let parser = &mut self.parser;
-        let (start, end) = (parser.at, parser.suffix_end(parser.at));
-        if parser.peek() != b'%' || end == start + 1 {
-            return Err(parser.expected("a value, such as `%0`"));
-        }
-        parser.advance_to(end);
-        let mut number = 0;
-        if may_have_number && parser.peek() == b'#' && parser.byte_at(parser.at + 1).is_ascii_digit() {
-            parser.at += 1;
-            number = parser.integer()?;
-        }
-        Ok(OperandName { start, length: (end - start) as u32, number })
+        self.parser.operand_name(may_have_number)
     }
 
     pub(super) fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
@@ -366,5 +355,22 @@ impl<'a> Reader<'a> {
             self.op(block)?;
         }
         Ok(())
+    }
+}
+
+impl super::Parser<'_> {
+    #[inline]
+    pub(super) fn operand_name(&mut self, may_have_number: bool) -> Result<OperandName> {
+        let (start, end) = (self.at, self.suffix_end(self.at));
+        if self.peek() != b'%' || end == start + 1 {
+            return Err(self.expected("a value, such as `%0`"));
+        }
+        self.advance_to(end);
+        let mut number = 0;
+        if may_have_number && self.peek() == b'#' && self.byte_at(self.at + 1).is_ascii_digit() {
+            self.at += 1;
+            number = self.integer()?;
+        }
+        Ok(OperandName { start, length: (end - start) as u32, number })
     }
 }

@@ -31,6 +31,7 @@ use crate::builtin::DictionaryAttr;
 use crate::ir::NewOp;
 use crate::text::pool::{Pool, Span};
 use crate::text::{IN_KEYWORD, IN_SUFFIX, starts_keyword};
+use crate::traits::flag;
 use crate::{Location, Op, OpKind, Result, Type};
 
 /// A line with more is parsed as usual. The holes of a line must fit the bits of a `u32`.
@@ -58,6 +59,13 @@ struct Line<'a> {
     hash: u64,
 }
 
+impl Line<'_> {
+    fn repeats_name(&self, source: &str) -> bool {
+        let name = |index: usize| &source.as_bytes()[self.holes[index].clone()];
+        (1..self.holes.len()).any(|index| (0..index).any(|earlier| name(earlier) == name(index)))
+    }
+}
+
 /// One use of a hole. They are kept in the parser's order, so that the same error is found first.
 #[derive(Clone, Copy)]
 enum Fill {
@@ -75,6 +83,8 @@ struct Template {
     pieces: Span,
     fills: Span,
     kind: OpKind,
+    /// Whether a name that comes twice may be one operand, as in the subscript `[%i, %i]`.
+    merges_names: bool,
     operand_count: u32,
     /// The properties.
     words: Span,
@@ -167,7 +177,8 @@ impl<'a> Reader<'a> {
             pools.pieces[template.pieces] == line.pieces[..]
                 && std::ptr::eq(template.default_dialect, self.default_dialect)
         };
-        if let Some(template) = is_usable.then(|| known.find(line.hash, is_it)).flatten() {
+        let template = is_usable.then(|| known.find(line.hash, is_it)).flatten();
+        if let Some(template) = template.filter(|found| !found.merges_names || !line.repeats_name(self.parser.source)) {
             self.parser.stay_on_line_until(line.end);
             let op = self.follow(template, pools, line, location);
             self.templates = Some(templates);
@@ -222,6 +233,10 @@ impl<'a> Reader<'a> {
         if record.region_count > 0 || end != line.next || count != line.holes.len() || count != self.mentions.len() {
             return None;
         }
+        let merges_names = op.has(&self.ir, flag::RESTRICTS_OPERANDS);
+        if merges_names && line.repeats_name(self.parser.source) {
+            return None;
+        }
         // The syntax may put its operands in any order, so each mention's place is found by what it names. Each hole must
         // lead to a place of its own, which cannot be told where one value is used twice. These are sets of bits.
         let (mut holes_seen, mut places_seen) = (0u32, 0u32);
@@ -255,6 +270,7 @@ impl<'a> Reader<'a> {
             default_dialect: self.default_dialect,
             pieces: pools.pieces.add(&line.pieces),
             kind: record.kind,
+            merges_names,
             operand_count: record.operand_count,
             words: pools.words.add(&unit.words[record.property_words()]),
             result_types: unit.values[record.result_values()].iter().map(|result| result.ty).collect(),

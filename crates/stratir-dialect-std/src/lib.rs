@@ -5,6 +5,8 @@
 pub mod arith;
 #[cfg(feature = "cf")]
 pub mod cf;
+#[cfg(feature = "complex")]
+pub mod complex;
 #[cfg(feature = "convert")]
 pub mod convert;
 #[cfg(feature = "func")]
@@ -29,6 +31,8 @@ pub mod transforms;
 pub mod ub;
 #[cfg(feature = "vector")]
 pub mod vector;
+#[cfg(any(feature = "complex", feature = "memref", feature = "transforms"))]
+mod walking;
 
 use stratir::Context;
 #[cfg(feature = "dlti")]
@@ -44,6 +48,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<arith::Arith>();
     #[cfg(feature = "cf")]
     context.register::<cf::Cf>();
+    #[cfg(feature = "complex")]
+    context.register::<complex::Complex>();
     #[cfg(feature = "dlti")]
     context.register::<dlti::Dlti>();
     #[cfg(feature = "func")]
@@ -74,6 +80,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
     #[cfg(feature = "arith")]
     arith::passes::register_passes(registry);
+    #[cfg(feature = "complex")]
+    registry.register(complex::ComplexToStandard::new(), "Rewrite complex arithmetic with arith and math");
     #[cfg(feature = "convert")]
     convert::register_passes(registry);
     #[cfg(feature = "llvm")]

@@ -17,6 +17,9 @@ pub use stratir_dialect_std::arith;
 #[cfg(feature = "cf")]
 #[doc(inline)]
 pub use stratir_dialect_std::cf;
+#[cfg(feature = "complex")]
+#[doc(inline)]
+pub use stratir_dialect_std::complex;
 #[cfg(feature = "dlti")]
 #[doc(inline)]
 pub use stratir_dialect_std::dlti;

@@ -4,6 +4,8 @@
 
 mod arith;
 mod cf;
+#[cfg(feature = "complex")]
+mod complex;
 mod confinement;
 mod emit;
 mod func;
@@ -64,6 +66,8 @@ parts! {
     "ub": "convert-ub-to-llvm", "llvm", cf::add_ub, read_index_width;
     "memory": "convert-memory-to-llvm", "llvm", memory::add, read_index_width;
     "memref": "finalize-memref-to-llvm", "llvm", memref::add, read_for_memref;
+    #[cfg(feature = "complex")]
+    "complex": "convert-complex-to-llvm", "llvm", complex::add, read_for_complex;
     #[cfg(feature = "vector")]
     "vector": "convert-vector-to-llvm", "llvm", vector::add, read_for_vector;
 }
@@ -81,7 +85,9 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn lowers(self, dialect: &str) -> bool {
-        self.dialects.is_empty() || self.dialects.contains(&dialect)
+        // Complex arithmetic is lowered by way of these.
+        let serves_complex = matches!(dialect, "arith" | "math") && self.dialects.contains(&"complex");
+        self.dialects.is_empty() || self.dialects.contains(&dialect) || serves_complex
     }
 
     fn run_in_pass(self, context: &mut PassContext<'_>) -> Result<()> {

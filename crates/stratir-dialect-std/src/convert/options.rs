@@ -26,6 +26,8 @@ pub(super) struct Options {
     pub(super) reassociates_reductions: bool,
     /// Whether a vector in a memref of scalars is taken to be aligned as a vector.
     pub(super) uses_vector_alignment: bool,
+    #[cfg(feature = "complex")]
+    pub(super) complex_range: crate::complex::ComplexRange,
     /// No pass does this, so that its output stays MLIR's.
     pub(super) keeps_source_types: bool,
 }
@@ -67,6 +69,12 @@ impl Options {
         self.uses_aligned_alloc = switch(given, "use-aligned-alloc")?;
         self.uses_generic_allocator = switch(given, "use-generic-functions")?;
         self.read_index_width(given)
+    }
+
+    #[cfg(feature = "complex")]
+    pub(super) fn read_for_complex(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
+        self.complex_range = given.get("complex-range")?.unwrap_or_default();
+        Ok(())
     }
 
     pub(super) fn read_for_math(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {

@@ -1,9 +1,10 @@
 //! Applying a pass's rewrites to all that is inside its op.
 
-use stratir::Walk;
 use stratir::pass::PassContext;
 use stratir::prelude::*;
 use stratir::rewrite::Greedy;
+
+use crate::walking::ops_outside_functions;
 
 /// Defines the type of a pass that has no options, and its constructor.
 macro_rules! plain_pass {
@@ -43,20 +44,6 @@ pub(super) fn require_dialects(ir: &Ir, op: impl Into<Op>, names: &[&str]) -> Re
         }
         None => Ok(()),
     }
-}
-
-/// The ops inside `root` but not inside a function there, each before those that it holds.
-fn ops_outside_functions(ir: &Ir, root: Op) -> Vec<Op> {
-    let mut ops = Vec::new();
-    root.visit(ir, |op| {
-        if op == root {
-            return Walk::Advance;
-        }
-        ops.push(op);
-        let is_function = op.has_trait::<IsolatedFromAbove>(ir) && !op.has_trait::<HoldsSymbols>(ir);
-        if is_function { Walk::Skip } else { Walk::Advance }
-    });
-    ops
 }
 
 type RewriteOne<'a> = dyn Fn(Op, &mut Rewriter<'_>) -> Result<()> + Sync + 'a;

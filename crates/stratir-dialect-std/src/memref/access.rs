@@ -3,6 +3,7 @@
 use stratir::builtin::MemRefType;
 use stratir::prelude::*;
 
+use super::hints::{parse_prefetch_hints, print_prefetch_hints};
 use super::{check_alignment, check_indices, element_of, parse_element, print_element, require};
 use super::{resolve_indices, skip_cast};
 
@@ -112,21 +113,10 @@ impl Fold for PrefetchOp {
     }
 }
 
-/// Reads a comma and one of two keywords.
-fn parse_choice(parser: &mut OpParser<'_, '_>, yes: &str, no: &str) -> Result<bool> {
-    parser.expect(",")?;
-    let is_yes = parser.eat(yes);
-    if is_yes || parser.eat(no) { Ok(is_yes) } else { Err(parser.expected(format_args!("`{yes}` or `{no}`"))) }
-}
-
 impl OpSyntax for PrefetchOp {
     fn parse(parser: &mut OpParser<'_, '_>) -> Result<()> {
         let (memref, indices) = parse_element(parser)?;
-        let is_write = parse_choice(parser, "write", "read")?;
-        [",", "locality", "<"].into_iter().try_for_each(|token| parser.expect(token))?;
-        let locality = parser.integer()?;
-        parser.expect(">")?;
-        let is_data = parse_choice(parser, "data", "instr")?;
+        let (is_write, locality, is_data) = parse_prefetch_hints(parser)?;
         parser.attribute_dictionary()?;
         parser.expect(":")?;
         let ty = parser.ty()?;
@@ -137,9 +127,7 @@ impl OpSyntax for PrefetchOp {
     fn print(self, printer: &mut OpPrinter<'_>) {
         let ir = printer.ir();
         print_element(printer, self.memref(ir), self.indices(ir));
-        let access = if self.is_write(ir) { "write" } else { "read" };
-        let cache = if self.is_data_cache(ir) { "data" } else { "instr" };
-        printer.display(format_args!(", {access}, locality<{}>, {cache}", self.locality_hint(ir)));
+        print_prefetch_hints(printer, (self.is_write(ir), self.locality_hint(ir), self.is_data_cache(ir)));
         printer.attribute_dictionary(self, &["isWrite", "localityHint", "isDataCache"]);
         printer.write(" : ");
         printer.ty(self.memref(ir).ty(ir));

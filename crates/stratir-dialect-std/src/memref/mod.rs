@@ -15,12 +15,14 @@ pub(crate) mod cast;
 pub(crate) mod checks;
 mod composition;
 mod global;
+pub(crate) mod hints;
 mod inlining;
 pub(crate) mod mixed;
 mod query;
 mod ranges;
 pub(crate) mod regrouping;
 mod reshape;
+pub(crate) mod skipping;
 mod slice;
 mod slots;
 pub(crate) mod strides;
@@ -46,6 +48,7 @@ use self::mixed::{absorb_constants, constant_index, dynamic_count, index_attribu
 pub(crate) use self::mixed::{parse_mixed, print_mixed};
 pub use self::query::*;
 pub use self::reshape::*;
+use self::skipping::{skip_cast, skip_cast_if, uncast};
 pub use self::slice::*;
 pub use self::strides::{StridedMemRef, Strides};
 pub(crate) use self::strides::{has_identity_layout, numbers_of, space_of};
@@ -137,24 +140,6 @@ fn replace_by_cast(rewriter: &mut Rewriter<'_>, op: Op, mut value: Value) {
         value = rewriter.create(CastOp::build(value, wanted)).result(rewriter);
     }
     rewriter.replace(op, [value]);
-}
-
-/// The ranked memref that `value` is a cast of. A chain of casts folds first, so a cycle of them is not followed.
-fn uncast(value: Value, ir: &Ir) -> Option<Value> {
-    let source = value.defined_by::<CastOp>(ir)?.source(ir);
-    (source.ty(ir).is::<MemRefType>(ir) && source.defined_by::<CastOp>(ir).is_none()).then_some(source)
-}
-
-/// Makes an operand skip a cast, if `accepts` the type before it.
-fn skip_cast_if(op: impl Into<Op>, ir: &Ir, operand: usize, accepts: impl FnOnce(Type) -> bool) -> Option<Folded> {
-    let op = op.into();
-    let source = uncast(op.operand(ir, operand), ir).filter(|source| accepts(source.ty(ir)))?;
-    Folded::in_place(move |rewriter| rewriter.set_operand(op, operand, source))
-}
-
-/// Makes an operand skip a cast from a ranked memref.
-fn skip_cast(op: impl Into<Op>, ir: &Ir, operand: usize) -> Option<Folded> {
-    skip_cast_if(op, ir, operand, |_| true)
 }
 
 /// Reads `%memref[%i, %j]`.

@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 use stratir::prelude::*;
 
-use super::regions::exit_of;
-use super::{ForOp, WhileOp, YieldOp};
+use super::regions::{block_of, exit_of};
+use super::{WhileOp, YieldOp};
 
 /// How many uses or values one search may follow, so that the time stays linear.
 const SEARCH_LIMIT: usize = 64;
@@ -29,18 +29,26 @@ struct Channels {
 
 /// Simplifies an op whose regions only yield its results.
 pub(super) fn simplify_results(op: impl OpHandle, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let (op, ir): (Op, &Ir) = (op.into(), rewriter);
+    simplify_yielded::<YieldOp>(op.into(), rewriter)
+}
+
+/// Simplifies the results of an op whose regions only yield them, each with a `Y`.
+pub fn simplify_yielded<Y: OpHandle>(op: Op, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let ir: &Ir = rewriter;
     NoMatch::unless(!op.results(ir).is_empty(), "it has no results")?;
     let lasts = op.regions(ir).flat_map(|region| region.blocks(ir)).map(|block| exit_of(block, ir));
     let senders: Vec<_> = lasts.filter(|last| last.successors(ir).len() == 0).map(|exit| (exit, 0)).collect();
-    NoMatch::unless(senders.iter().all(|(exit, _)| exit.is::<YieldOp>(ir)), "it has another kind of exit")?;
+    NoMatch::unless(senders.iter().all(|(exit, _)| exit.is::<Y>(ir)), "it has another kind of exit")?;
     Channels { op, all: vec![Channel { senders, block: None, ends_op: true }] }.simplify(rewriter)
 }
 
-pub(super) fn simplify_for_values(op: ForOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
+/// Simplifies the values that a loop with one counter carries. Its last field of operands holds their initial values.
+pub fn simplify_for_values(op: impl OpHandle, rewriter: &mut Rewriter<'_>) -> Rewrite {
+    let op: Op = op.into();
     NoMatch::unless(!op.results(rewriter).is_empty(), "it carries nothing")?;
-    let (body, op) = (op.body(rewriter), Op::from(op));
-    let senders = vec![(op, 3), (exit_of(body, rewriter), 0)];
+    let body = block_of(op.region_at(rewriter, 0), rewriter);
+    let first_init = op.operands(rewriter).len() - op.results(rewriter).len();
+    let senders = vec![(op, first_init), (exit_of(body, rewriter), 0)];
     Channels { op, all: vec![Channel { senders, block: Some((body, 1)), ends_op: true }] }.simplify(rewriter)
 }
 
@@ -154,8 +162,8 @@ impl Channels {
         for (index, channel) in self.all.iter().enumerate() {
             for &(sender, first) in &channel.senders {
                 let kept = sender.operands(rewriter).enumerate().filter(|&(at, _)| !is_dead(index, at, first));
-                let kept: Vec<_> = kept.map(|(_, operand)| operand).collect();
-                rewriter.set_operands(sender, kept);
+                let kept: Vec<_> = kept.skip(first).map(|(_, operand)| operand).collect();
+                rewriter.set_last_operands(sender, kept);
             }
         }
         rewriter.erase_all(users);

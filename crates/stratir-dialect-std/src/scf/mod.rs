@@ -4,7 +4,7 @@
 //! ends.
 
 mod builders;
-mod carried;
+pub(crate) mod carried;
 mod choices;
 mod forall;
 mod grids;
@@ -12,8 +12,8 @@ mod loops;
 mod merging;
 mod parallel;
 mod ranges;
-mod regions;
-mod simplify;
+pub(crate) mod regions;
+pub(crate) mod simplify;
 mod termination;
 mod trips;
 mod uniformity;

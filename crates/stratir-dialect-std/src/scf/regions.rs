@@ -6,18 +6,18 @@ use stratir::text::RegionArgument;
 
 /// The block of a region that a verified op must have.
 #[track_caller]
-pub(super) fn block_of(region: Region, ir: &Ir) -> Block {
+pub fn block_of(region: Region, ir: &Ir) -> Block {
     region.entry(ir).expect("the region must have a block")
 }
 
 /// The terminator of a verified op's block.
 #[track_caller]
-pub(super) fn exit_of(block: Block, ir: &Ir) -> Op {
+pub fn exit_of(block: Block, ir: &Ir) -> Op {
     block.last_op(ir).expect("the block must have a terminator")
 }
 
 /// The one block of `region`, and the `T` that ends it.
-pub(super) fn check_block<T: OpHandle>(op: Op, ir: &Ir, region: Region) -> Result<(Block, Op)> {
+pub fn check_block<T: OpHandle>(op: Op, ir: &Ir, region: Region) -> Result<(Block, Op)> {
     let problem = |needed: &str| op.error(ir, format_args!("needs {needed} in region {}", region.index(ir)));
     let block = region.single_block(ir).ok_or_else(|| problem("exactly one block"))?;
     let last = block.last_op(ir).filter(|last| last.is::<T>(ir));
@@ -25,7 +25,7 @@ pub(super) fn check_block<T: OpHandle>(op: Op, ir: &Ir, region: Region) -> Resul
 }
 
 /// Checks that two lists of values, each with its description, have the same types.
-pub(super) fn check_types(op: Op, ir: &Ir, first: (&str, Values<'_>), second: (&str, Values<'_>)) -> Result<()> {
+pub fn check_types(op: Op, ir: &Ir, first: (&str, Values<'_>), second: (&str, Values<'_>)) -> Result<()> {
     if first.1.types().eq(second.1.types()) {
         return Ok(());
     }
@@ -35,12 +35,12 @@ pub(super) fn check_types(op: Op, ir: &Ir, first: (&str, Values<'_>), second: (&
 }
 
 /// Reads `-> types`, if that is next.
-pub(super) fn parse_results(parser: &mut OpParser<'_, '_>) -> Result<Vec<Type>> {
+pub fn parse_results(parser: &mut OpParser<'_, '_>) -> Result<Vec<Type>> {
     if parser.eat("->") { parser.result_types() } else { Ok(Vec::new()) }
 }
 
 /// Writes ` -> types`, unless there are none. A single type has no parentheses.
-pub(super) fn print_results(printer: &mut OpPrinter<'_>, results: Values<'_>) {
+pub fn print_results(printer: &mut OpPrinter<'_>, results: Values<'_>) {
     if !results.is_empty() {
         printer.write(" -> ");
         printer.result_types(results.types());
@@ -48,18 +48,19 @@ pub(super) fn print_results(printer: &mut OpPrinter<'_>, results: Values<'_>) {
 }
 
 /// Writes ` -> (types)`, unless there are none.
-pub(super) fn print_result_list(printer: &mut OpPrinter<'_>, results: Values<'_>) {
+pub fn print_result_list(printer: &mut OpPrinter<'_>, results: Values<'_>) {
     if !results.is_empty() {
         printer.list(" -> (", ")", results.types(), |printer, ty| printer.ty(ty));
     }
 }
 
 /// The names in `(%argument = %initial, ...)`.
-#[derive(Default)]
-pub(super) struct Bindings(Vec<(OperandName, OperandName)>);
+#[derive(Debug, Default)]
+pub struct Bindings(Vec<(OperandName, OperandName)>);
 
 impl Bindings {
-    pub(super) fn parse(parser: &mut OpParser<'_, '_>) -> Result<Self> {
+    /// Reads them.
+    pub fn parse(parser: &mut OpParser<'_, '_>) -> Result<Self> {
         let binding = |parser: &mut OpParser<'_, '_>| {
             let argument = parser.operand()?;
             parser.expect("=")?;
@@ -69,7 +70,7 @@ impl Bindings {
     }
 
     /// Adds the arguments to `arguments`, and returns their initial values.
-    pub(super) fn resolve(
+    pub fn resolve(
         self,
         parser: &mut OpParser<'_, '_>,
         types: &[Type],
@@ -84,7 +85,7 @@ impl Bindings {
     }
 
     /// Writes them after `opening`, which ends in `(`, unless there are none.
-    pub(super) fn print(printer: &mut OpPrinter<'_>, opening: &str, arguments: Values<'_>, initial: Values<'_>) {
+    pub fn print(printer: &mut OpPrinter<'_>, opening: &str, arguments: Values<'_>, initial: Values<'_>) {
         if !initial.is_empty() {
             printer.list(opening, ")", arguments.zip(initial), |printer, (argument, initial)| {
                 printer.value(argument);
@@ -96,7 +97,7 @@ impl Bindings {
 }
 
 /// The ops that take stack memory for as long as `block` runs, if that is the body of an allocation scope.
-pub(crate) fn stack_allocations(block: Block, ir: &Ir) -> Vec<Op> {
+pub fn stack_allocations(block: Block, ir: &Ir) -> Vec<Op> {
     let mut found = Vec::new();
     for top in block.ops(ir) {
         top.visit(ir, |op| {

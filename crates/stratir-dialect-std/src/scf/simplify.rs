@@ -14,7 +14,7 @@ fn refuse_own_results(op: Op, ir: &Ir, mut values: impl Iterator<Item = Value>) 
 }
 
 /// A loop ends the stack allocations of its body. Without it they would pile up in a loop around it.
-fn refuse_allocations(body: Block, ir: &Ir) -> Rewrite {
+pub fn refuse_allocations(body: Block, ir: &Ir) -> Rewrite {
     NoMatch::unless(stack_allocations(body, ir).is_empty(), "its body allocates on the stack")
 }
 
@@ -28,7 +28,7 @@ fn splice(op: Op, block: Block, arguments: &[Value], rewriter: &mut Rewriter<'_>
 }
 
 /// Replaces `op` by one run of a block of its own, whose terminator ends in the results.
-fn replace_by_block(op: Op, block: Block, arguments: &[Value], rewriter: &mut Rewriter<'_>) -> Rewrite {
+pub fn replace_by_block(op: Op, block: Block, arguments: &[Value], rewriter: &mut Rewriter<'_>) -> Rewrite {
     refuse_own_results(op, rewriter, exit_of(block, rewriter).operands(rewriter).chain(arguments.iter().copied()))?;
     let passed = splice(op, block, arguments, rewriter);
     let first = passed.len() - op.results(rewriter).len();
@@ -37,13 +37,14 @@ fn replace_by_block(op: Op, block: Block, arguments: &[Value], rewriter: &mut Re
 }
 
 /// Replaces a loop of no trips.
-fn replace_by_values(op: Op, values: Vec<Value>, rewriter: &mut Rewriter<'_>) -> Rewrite {
+pub fn replace_by_values(op: Op, values: Vec<Value>, rewriter: &mut Rewriter<'_>) -> Rewrite {
     refuse_own_results(op, rewriter, values.iter().copied())?;
     rewriter.replace(op, values);
     Ok(())
 }
 
-pub(super) fn inline_chosen_region(op: impl OpHandle + RegionBranch, rewriter: &mut Rewriter<'_>) -> Rewrite {
+/// Replaces an op that runs one of its regions once by that region, if the choice is known.
+pub fn inline_chosen_region(op: impl OpHandle + RegionBranch, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let [Flow::Region(index)] = op.targets(&FoldContext::new(rewriter), Flow::Parent)[..] else {
         return NoMatch::because("the choice is not known");
     };

@@ -1,13 +1,14 @@
 //! `arith` and `index` to `llvm`.
 
 use stratir::OpKind;
-use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, VectorType};
+use stratir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr};
 use stratir::convert::{Conversion, Converter};
 use stratir::define::PropertyKind;
 use stratir::prelude::*;
 
 use super::emit::{Emit, Lowered, ints_like, kinds, rule, rule_for, width_of};
 use super::options::Settings;
+use super::rows::Rows;
 use crate::arith::{IntegerCode, RoundedDivision};
 use crate::llvm::{self, IntPredicate};
 use crate::{arith, index};
@@ -178,8 +179,9 @@ pub(super) fn convert_number(context: &Context, value: Attribute, ty: Type) -> R
 }
 
 pub(super) fn constant(rw: &mut Converter<'_>, value: Attribute, ty: Type) -> Result<Value, NoMatch> {
-    NoMatch::unless(ty.is::<VectorType>(rw) || ty.scalar_width(rw).is_some(), "it is not a number or a vector")?;
-    Ok(rw.result(llvm::ConstantOp::build(convert_number(rw, value, ty)?, ty)))
+    let own = if ty.scalar_width(rw).is_some() { Some(ty) } else { Rows::of(rw, ty).as_vector(rw) };
+    let number = convert_number(rw, value, own.ok_or("it is not a number or a vector")?)?;
+    Ok(rw.result(llvm::ConstantOp::build(number, ty)))
 }
 
 /// The three dialects number their predicates alike.

@@ -67,7 +67,10 @@ fn rule_for_kind(conversion: &mut Conversion, kind: OpKind, name: &'static str, 
         let types = op.results(rw).types().map(|ty| rw.convert_type(ty)).collect::<Result<Vec<_>, _>>()?;
         let operands = op.operands(rw).to_vec().into_iter().map(|value| rw.value(value));
         let operands = operands.collect::<Result<Vec<_>, _>>()?;
-        let values = lower(rw, op, &operands, &types)?;
+        let values = match super::rows::unroll(rw, op, &operands, &types) {
+            Some(values) => values,
+            None => lower(rw, op, &operands, &types)?,
+        };
         rw.replace(op, values);
         Ok(())
     });

@@ -14,6 +14,7 @@ mod memory;
 mod memref;
 mod options;
 mod rounding;
+mod rows;
 mod scf;
 mod stack;
 mod types;
@@ -25,6 +26,8 @@ use stratir::pass::{Pass, PassContext, PassOptions, PassRegistry, PipelineError}
 use stratir::prelude::*;
 
 use self::options::{Options, ReadOptions, Settings};
+#[cfg(feature = "vector")]
+pub use self::vector::passes::*;
 
 /// A dialect that takes part in `convert-to-llvm` and [`lower_to_llvm`].
 #[interface(dialect)]
@@ -103,6 +106,10 @@ impl Job<'_> {
             return Err(root.error(ir, format_args!("cannot be lowered unless the dialect `{name}` is registered")));
         }
         let modules = self.modules_by_target(ir, root)?;
+        #[cfg(feature = "vector")]
+        if self.lowers("vector") {
+            vector::expand::for_llvm(rewriter, root, self.lowers("scf"), self.mode)?;
+        }
         if self.lowers("scf") || self.lowers("memref") {
             stack::bound(rewriter, root, self.lowers("scf"));
         }
@@ -242,6 +249,8 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
     for (index, part) in PARTS.iter().enumerate() {
         registry.register(Lowering { part: Some(index), options: Options::default() }, part.summary);
     }
+    #[cfg(feature = "vector")]
+    vector::passes::register(registry);
     registry.register(FilteredLowering::default(), "Lower every dialect that has a lowering to llvm");
     registry.register(ReconcileCasts::new(), "Remove the casts that cancel out");
 }

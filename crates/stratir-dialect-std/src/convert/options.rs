@@ -39,7 +39,7 @@ fn switch(given: &mut PassOptions<'_>, name: &'static str) -> Result<bool, Pipel
     Ok(given.get(name)?.unwrap_or(false))
 }
 
-/// Checks an option that chooses among lowerings of an op that no dialect here has.
+/// Checks an option that chooses among MLIR's lowerings of an op that has just one here.
 fn choice(given: &mut PassOptions<'_>, name: &'static str, choices: &[&str]) -> Result<(), PipelineError> {
     match given.get::<String>(name)? {
         Some(value) if !choices.contains(&value.as_str()) => {
@@ -86,7 +86,7 @@ impl Options {
     pub(super) fn read_for_vector(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
         self.reassociates_reductions = switch(given, "reassociate-fp-reductions")?;
         self.uses_vector_alignment = switch(given, "use-vector-alignment")?;
-        // These bear only on masks, contractions, transposes and the dialects of particular processors.
+        // No dialect of a particular processor is here, and a mask's bounds are clamped, so they always fit 32 bits.
         let processors = [
             "enable-amx",
             "enable-arm-bf16",

@@ -22,12 +22,7 @@ fn convert(types: Types<'_>, ty: Type) -> Option<Type> {
     if let Some(integer) = ty.cast::<IntegerType>(context) {
         (integer.width(context) > 0).then(|| int_type(context, integer.width(context)))
     } else if let Some(vector) = ty.cast::<VectorType>(context) {
-        let element = types.convert(vector.element_type(context))?;
-        match vector.shape(context) {
-            [] => Some(VectorType::fixed(context, &[1], element).into()),
-            [_] => ty.with_element(context, element),
-            _ => None,
-        }
+        super::rows::lowered_type(context, vector, types.convert(vector.element_type(context))?)
     } else if let Some(complex) = ty.cast::<ComplexType>(context) {
         structure(vec![types.convert(complex.element_type(context))?; 2])
     } else if ty.is::<FunctionType>(context) || ty.is::<memory::PointerType>(context) {

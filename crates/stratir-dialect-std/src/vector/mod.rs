@@ -43,6 +43,8 @@ pub(crate) use self::motion::{Motion, coordinates};
 pub use self::outer_product::*;
 #[cfg(feature = "convert")]
 pub(crate) use self::patterns::extract;
+#[cfg(feature = "convert")]
+pub(crate) use self::positions::part_type;
 pub use self::positions::*;
 pub use self::printing::*;
 pub use self::reductions::*;

@@ -196,6 +196,13 @@ impl Descriptor {
         (0..).zip(self.layout.strides()).map(|(dim, &known)| self.read(rw, known, &[4, dim])).collect()
     }
 
+    /// The stride of the last dimension, unless it is known to be 1.
+    #[cfg(feature = "vector")]
+    pub(in crate::convert) fn last_stride(&self, rw: &mut Converter<'_>) -> Option<Value> {
+        let (dim, &known) = self.layout.strides().iter().enumerate().next_back()?;
+        (known != 1).then(|| self.read(rw, known, &[4, dim as i64]).value(rw))
+    }
+
     /// The address of an element, or with no indices that of the first.
     pub(in crate::convert) fn address(&self, rw: &mut Converter<'_>, indices: &[Value]) -> Value {
         let (base, offset) = (self.pointer(rw, 1), self.offset(rw));

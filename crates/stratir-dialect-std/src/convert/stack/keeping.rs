@@ -54,10 +54,6 @@ fn received(ir: &Ir, call: func::CallOp, index: usize) -> Received {
 }
 
 fn only_accesses(ir: &Ir, user: Op, buffer: Value) -> bool {
-    #[cfg(feature = "vector")]
-    if user.is::<crate::vector::LoadOp>(ir) || user.is::<crate::vector::StoreOp>(ir) {
-        return true;
-    }
     match user.interface::<AnyPlainAccess>(ir).and_then(|access| access.plain_access(ir)) {
         Some(access) => access.value() != buffer,
         None => {

@@ -26,6 +26,7 @@ pub(crate) mod flag {
     pub(crate) const ALLOCATION_SCOPE: u32 = 1 << 15;
     pub(crate) const IDEMPOTENT: u32 = 1 << 16;
     pub(crate) const INVOLUTION: u32 = 1 << 17;
+    pub(crate) const TIED_TO_PARENT: u32 = 1 << 29;
     pub(crate) const PINS_BLOCK: u32 = 1 << 18;
     pub(crate) const CONTEXT_FREE: u32 = 1 << 30;
     pub(crate) const CONVERGENT: u32 = 1 << 19;
@@ -127,6 +128,9 @@ facts! {
     Involution = INVOLUTION;
     /// The op gives its block an address, so the block is neither erased, even if no branch leads to it, nor copied.
     PinsBlock = PINS_BLOCK;
+    /// What the op gives depends on the op that it is directly in, as with the counter of an implicit loop. It is
+    /// neither moved into another region nor merged with an equal op of another block.
+    TiedToParent = TIED_TO_PARENT;
     /// The op's hooks to parse, print and [verify](crate::interfaces::Verify) it look only at its text, properties
     /// and types: not at its place, its location, or which values it uses. Each then runs once for all the ops that
     /// are alike. An op with no such hooks gets this speed anyway. A model that is attached to the op is not held to

@@ -148,6 +148,19 @@ impl OpState {
         }
         self
     }
+
+    /// Sets the property that each entry names, and makes the other entries the discardable attributes. It fails if
+    /// they give segment sizes that do not suit the op.
+    pub fn attributes(mut self, context: &Context, dictionary: DictionaryAttr) -> Result<Self, String> {
+        let mut discardable = Vec::new();
+        for &entry in dictionary.entries(context) {
+            if !store_inherent(context, self.kind.info(context), &mut self.words, entry)? {
+                discardable.push(entry);
+            }
+        }
+        self.attributes = (!discardable.is_empty()).then(|| DictionaryAttr::new(context, discardable));
+        Ok(self)
+    }
 }
 
 /// Stores `entry` among an op's words if its definition declares that name, and says whether it did.

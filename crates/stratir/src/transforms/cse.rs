@@ -160,12 +160,10 @@ impl Merger {
             let changes_memory = |kind| !matches!(kind, EffectKind::Read | EffectKind::Allocate);
             match effects {
                 Some(effects) if is_candidate && effects.are_all(EffectKind::Read) => {
-                    self.merge(
-                        rewriter,
-                        op,
-                        scope,
-                        if effects.is_empty() { State { memory: 0, ..state } } else { state },
-                    );
+                    let memory = if effects.is_empty() { 0 } else { state.memory };
+                    // Fresh spaces count up from 0, so one that counts down from the top is this block's alone.
+                    let space = if info.has(flag::TIED_TO_PARENT) { u32::MAX - scope as u32 } else { state.space };
+                    self.merge(rewriter, op, scope, State { memory, space });
                 }
                 Some(effects) if !effects.iter().any(|effect| changes_memory(effect.kind())) => {}
                 _ => state.memory = self.fresh(),

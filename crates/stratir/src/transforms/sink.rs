@@ -62,7 +62,7 @@ impl Pass for ControlFlowSink {
 fn is_movable(ir: &Ir, op: Op) -> bool {
     let is_sure_to_end =
         || op.has(ir, flag::RECURSIVE_EFFECTS) && ir.op_record(op).1.body == NONE && !op.may_never_end(ir);
-    !op.has(ir, flag::CONVERGENT | flag::SYMBOL | flag::PINS_BLOCK)
+    !op.has(ir, flag::CONVERGENT | flag::SYMBOL | flag::PINS_BLOCK | flag::TIED_TO_PARENT)
         && op.own_effects(ir).is_some_and(|effects| effects.is_empty())
         && (op.region_count(ir) == 0 || is_sure_to_end())
 }

@@ -15,8 +15,8 @@ use crate::ir::unit::NONE;
 use crate::limits::MAX_FUNCTIONS;
 use crate::traits::flag;
 use crate::{
-    Attribute, Block, Build, Context, Diagnostic, Ir, Location, Op, OpKind, OpState, Region, Result, Severity, Type,
-    Value,
+    Attribute, Block, Build, Context, Diagnostic, Ir, Location, Op, OpKind, OpState, Region, Result, Rewriter,
+    Severity, Type, Value,
 };
 
 /// Reads one op. It dereferences to a [`Parser`].
@@ -201,6 +201,19 @@ impl<'r, 'a> OpParser<'r, 'a> {
         unit.region(index)
     }
 
+    /// Gives the op a next region that its text only implies. The region has one block, with these arguments, to which
+    /// `fill` adds ops. They get the place of the op's name. `fill` must edit nothing else.
+    pub fn implied_region<R>(
+        &mut self,
+        argument_types: &[Type],
+        fill: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> R,
+    ) -> Result<R> {
+        self.reader.check_room(argument_types.len())?;
+        let (region, location) = (self.empty_region(), self.location);
+        let mut rewriter = Rewriter::new(&mut self.reader.ir);
+        Ok(rewriter.set_location(location).fill_region(region, argument_types.iter().copied(), fill))
+    }
+
     /// Makes the region that was read last the op's first, for a syntax that writes it after the others.
     pub fn move_last_region_first(&mut self) {
         if !self.regions.is_empty() {
@@ -230,6 +243,19 @@ impl<'r, 'a> OpParser<'r, 'a> {
         if self.eat("attributes") {
             self.dictionary = Some(self.dictionary()?);
         }
+        Ok(())
+    }
+
+    /// Adds to the attribute dictionary that was read, for a syntax that has several. A name must not come twice.
+    pub fn extend_dictionary(&mut self, more: DictionaryAttr) -> Result<()> {
+        let context = self.context;
+        let Some(known) = self.dictionary.replace(more) else { return Ok(()) };
+        let (known, more) = (known.entries(context), more.entries(context));
+        let merged = DictionaryAttr::new(context, known.iter().chain(more).copied());
+        if merged.entries(context).len() < known.len() + more.len() {
+            return Err(self.op_error("is given an attribute twice"));
+        }
+        self.dictionary = Some(merged);
         Ok(())
     }
 

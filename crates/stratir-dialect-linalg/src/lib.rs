@@ -2,5 +2,19 @@
 
 pub mod linalg;
 
+use stratir::pass::PassRegistry;
+
+use self::linalg::{Decompose, ElementwiseToLinalg, GeneralizeNamedOps, TensorToLinalg};
+use self::linalg::{LinalgToAffineLoops, LinalgToLoops, LinalgToParallelLoops};
+
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut stratir::pass::PassRegistry) {}
+pub fn register_passes(registry: &mut PassRegistry) {
+    registry
+        .register(ElementwiseToLinalg::new(), "Turn elementwise ops on tensors into linalg.generic")
+        .register(TensorToLinalg::new(), "Turn tensor.pad into linalg ops and slices")
+        .register(Decompose::new(), "Rewrite softmax, pack, unpack and the Winograd transforms as structured ops")
+        .register(GeneralizeNamedOps::new(), "Turn each structured op into a linalg.generic")
+        .register(LinalgToLoops::new(), "Turn structured ops on memrefs into nests of scf.for")
+        .register(LinalgToAffineLoops::new(), "Turn structured ops on memrefs into nests of affine.for")
+        .register(LinalgToParallelLoops::new(), "Turn structured ops on memrefs into scf.parallel and scf.for");
+}

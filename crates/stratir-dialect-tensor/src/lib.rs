@@ -5,4 +5,6 @@ pub mod interfaces;
 pub mod tensor;
 
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut stratir::pass::PassRegistry) {}
+pub fn register_passes(registry: &mut stratir::pass::PassRegistry) {
+    bufferization::register_passes(registry);
+}

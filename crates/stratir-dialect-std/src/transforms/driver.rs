@@ -7,6 +7,8 @@ use stratir::rewrite::Greedy;
 use crate::walking::ops_outside_functions;
 
 /// Defines the type of a pass that has no options, and its constructor.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! plain_pass {
     ($(#[$doc:meta])* $pass:ident = $name:literal, $run:expr) => {
         $(#[$doc])*
@@ -34,7 +36,7 @@ macro_rules! plain_pass {
     };
 }
 
-pub(super) use plain_pass;
+pub(super) use crate::plain_pass;
 
 /// Refuses to go on unless the dialects whose ops are to stand for `op` are registered.
 pub(super) fn require_dialects(ir: &Ir, op: impl Into<Op>, names: &[&str]) -> Result<()> {

@@ -28,8 +28,8 @@ fn check_body(ir: &Ir, op: Op) -> Checked {
     check_type(ir, "a body that yields an element", result.ty(ir).element_or_self(ir), yielded.ty(ir))
 }
 
-/// Copies the body of a generator or of a padding to the insertion point, and gives its element at these indices.
-pub(crate) fn compute_element(rewriter: &mut Rewriter<'_>, op: Op, indices: &[Value]) -> Value {
+/// Copies the body of a generator to the insertion point, and gives its element at these indices.
+fn compute_element(rewriter: &mut Rewriter<'_>, op: Op, indices: &[Value]) -> Value {
     let (body, mut mapping) = (op.region_at(rewriter, 0).entry(rewriter).expect("it was verified"), Mapping::new());
     body.arguments(rewriter).zip(indices).for_each(|(argument, &index)| _ = mapping.map_value(argument, index));
     let mut ops: Vec<_> = body.ops(rewriter).collect();

@@ -92,6 +92,41 @@ impl Rewriter<'_> {
         new
     }
 
+    /// Removes the operands whose index `erase` accepts, and keeps the segment sizes right.
+    #[track_caller]
+    pub fn erase_operands(&mut self, op: impl Into<Op>, mut erase: impl FnMut(usize) -> bool) {
+        let op = op.into();
+        let (definition, operands) = (op.info(self.ir).definition, op.operands(self.ir));
+        let is_kept: Vec<_> = (0..operands.len()).map(|index| !erase(index)).collect();
+        let kept: Vec<_> = operands.zip(&is_kept).filter(|(_, is_kept)| **is_kept).map(|(value, _)| value).collect();
+        let mut words = op.words(self.ir).to_vec();
+        shrink_segments(&mut words[definition.operand_segment_words()], &is_kept);
+        self.set_operands(op, kept);
+        definition.operand_segment_words().for_each(|word| self.set_word(op, word, words[word]));
+    }
+
+    /// Replaces an op by one that has the same regions, and lacks the results whose index `erase` accepts. Returns the
+    /// new op.
+    ///
+    /// # Panics
+    /// If one of those results has a use.
+    #[track_caller]
+    pub fn erase_results(&mut self, op: impl Into<Op>, mut erase: impl FnMut(usize) -> bool) -> Op {
+        let op = op.into();
+        let is_kept: Vec<_> = (0..op.results(self.ir).len()).map(|index| !erase(index)).collect();
+        let (kept, erased): (Vec<_>, Vec<_>) = op.results(self.ir).partition(|result| is_kept[result.index(self.ir)]);
+        assert!(erased.iter().all(|result| result.is_unused(self.ir)), "a result that still has uses cannot be erased");
+        let mut state = OpState::of(self.ir, op).result_types(kept.iter().map(|result| result.ty(self.ir)));
+        shrink_segments(&mut state.words[op.info(self.ir).definition.result_segment_words()], &is_kept);
+        let new = self.before(op).create(state);
+        self.swap_regions(op, new);
+        for (index, old) in kept.into_iter().enumerate() {
+            self.replace_all_uses(old, new.result_at(self.ir, index));
+        }
+        self.erase(op);
+        new
+    }
+
     /// Makes the successor at `index` lead to `block`.
     #[track_caller]
     pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
@@ -223,5 +258,13 @@ impl Rewriter<'_> {
         let kept =
             op.discardable_attributes(self.ir).iter().copied().filter(|entry| !entry.has_dialect_prefix(self.ir));
         self.set_discardable_attributes(op, kept.chain(entries).collect::<Vec<_>>());
+    }
+}
+
+/// Makes the size of each segment the number of its members that are kept.
+fn shrink_segments(sizes: &mut [u32], is_kept: &[bool]) {
+    let mut members = is_kept.iter();
+    for size in sizes {
+        *size = members.by_ref().take(*size as usize).filter(|&&is_kept| is_kept).count() as u32;
     }
 }

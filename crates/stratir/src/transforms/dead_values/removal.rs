@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::channels::{Channel, Channels, Kind, Receiver, Sender, operand_list, result_list};
+use super::channels::{Channel, Channels, Kind, Receiver, Sender, operand_list};
 use super::liveness::Liveness;
 use crate::builtin::{ArrayAttr, TypeAttr};
 use crate::interfaces::AnyFunction;
@@ -10,7 +10,7 @@ use crate::ir::Descendants;
 use crate::ir::field::{operand_range, set_operand_field};
 use crate::pass::PassContext;
 use crate::rewrite::dead_code::drop_successor_operands;
-use crate::{Op, OpState, Rewriter};
+use crate::{Op, Rewriter};
 
 pub(super) fn remove(context: &mut PassContext<'_>, channels: &Channels, liveness: &Liveness) {
     let all = channels.all.iter().zip(liveness.positions.iter().map(Vec::as_slice));
@@ -109,16 +109,5 @@ fn narrow_signature(rewriter: &mut Rewriter<'_>, function: AnyFunction, argument
 /// Replaces the op by one with the same regions and fewer results.
 fn narrow_results(rewriter: &mut Rewriter<'_>, op: Op, is_live: &[bool]) {
     narrow_attributes(rewriter, op, "res_attrs", is_live);
-    let kept = live_ones(op.results(rewriter), is_live);
-    let mut state = OpState::of(rewriter, op).result_types(kept.iter().map(|result| result.ty(rewriter)));
-    let field = result_list(rewriter, op).expect("a receiver's results are one list");
-    if let Some(word) = op.info(rewriter).definition.result_segment_words().nth(field) {
-        state.words[word] = kept.len() as u32;
-    }
-    let new = rewriter.before(op).create(state);
-    rewriter.swap_regions(op, new);
-    for (index, old) in kept.into_iter().enumerate() {
-        rewriter.replace_all_uses(old, new.result_at(rewriter, index));
-    }
-    rewriter.erase(op);
+    rewriter.erase_results(op, |index| is_live.get(index) == Some(&false));
 }

@@ -95,6 +95,12 @@ impl CommandLine {
         Some(self.get(name)??.to_string_lossy().into_owned())
     }
 
+    /// As [`Self::texts`], for the names of files.
+    #[cfg(feature = "jit")]
+    pub(crate) fn paths(&self, name: &str) -> impl Iterator<Item = &std::path::Path> {
+        self.given.iter().filter(move |given| given.0 == name).filter_map(|given| Some(given.1.as_ref()?.as_ref()))
+    }
+
     /// Every value of a flag that may be repeated.
     pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = String> {
         let values = self.given.iter().filter(move |given| given.0 == name).filter_map(|given| given.1.as_ref());

@@ -8,6 +8,8 @@
 //! }
 //! ```
 
+#[cfg(feature = "jit")]
+mod arrays;
 mod completions;
 mod expectations;
 mod files;
@@ -17,6 +19,8 @@ mod input;
 mod launches;
 #[cfg(feature = "jit")]
 mod native;
+#[cfg(feature = "jit")]
+mod npy;
 mod opt;
 mod passes;
 mod printing;

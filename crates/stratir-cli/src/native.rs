@@ -10,6 +10,7 @@ use stratir_dialects::convert::lower_to_llvm;
 use stratir_dialects::llvm;
 use stratir_jit::{Jit, Target};
 
+use crate::arrays::{self, Request};
 use crate::files::{self, Output};
 use crate::flags::{CommandLine, Flag, switch, valued};
 use crate::input::Input;
@@ -29,6 +30,9 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     valued("entry", "NAME", "Call NAME, not `main`"),
     valued("e", "NAME", "The same as `--entry`"),
     valued(RESULT, "TYPE", "Print the entry's result, which is an i32, i64, f32, f64 or void, and exit with 0"),
+    arrays::INPUT,
+    arrays::OUTPUT,
+    arrays::REPEAT,
     switch("O0", "Do not optimise, which is the default"),
     switch(OPTIMIZING[0], "The same as `-O`"),
     switch(OPTIMIZING[1], "The same as `-O`"),
@@ -65,6 +69,7 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     if OPTIMIZING.iter().any(|level| line.get(level).is_some()) {
         line.passes.push(("optimize".into(), String::new()));
     }
+    passes::lower_before_optimizing(&mut line, &tool.passes);
     let result = line.text(RESULT);
     if let Some(ty) = result.as_deref().filter(|ty| !RESULT_TYPES.contains(ty)) {
         return Err(Failure::new(format_args!("`--{RESULT}` is one of {}, not `{ty}`", RESULT_TYPES.join(", "))));
@@ -76,19 +81,23 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     let entry = line.text("entry").or(line.text("e")).unwrap_or("main".into());
     #[cfg(feature = "gpu")]
     let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
-    match with_module(tool, &line, None, |ir, module| {
+    let request = Request::new(&line)?;
+    let (outputs, is_on_arrays) = (request.open_outputs(line.input.as_deref())?, std::cell::Cell::new(false));
+    let inspect = |ir: &Ir, module| request.applies(ir, module, &entry).map(|applies| is_on_arrays.set(applies));
+    let results = with_module(tool, &line, None, inspect, |ir, module| {
         #[cfg(feature = "gpu")]
         let jit = crate::launches::connect(jit, ir, module, is_baseline)?;
         lower_to_llvm(ir, module)?;
-        if let Some(expected) = &result {
+        if is_on_arrays.get() {
+            return request.call(&jit, ir, module, &entry);
+        } else if let Some(expected) = &result {
             check_result(ir, module, &entry, expected)?;
         }
         // SAFETY: running this program is what the user asks for, and the process does nothing else.
         #[allow(unsafe_code)]
-        unsafe {
-            jit.run(ir, module, &entry, passed)
-        }
-    })? {}
+        match unsafe { jit.run(ir, module, &entry, passed) }? {}
+    })?;
+    arrays::deliver(&results, outputs)
 }
 
 /// An entry that is missing is left for the JIT to report.
@@ -103,33 +112,41 @@ fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Resul
 }
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let line = passes::command_line(arguments, COMPILE_FLAGS, &tool.passes)?;
+    let mut line = passes::command_line(arguments, COMPILE_FLAGS, &tool.passes)?;
+    passes::lower_before_optimizing(&mut line, &tool.passes);
     if line.switch("help")? {
         return files::print(passes::help(command, COMPILE_FLAGS, &tool.passes));
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
     let mut output = Output::open_other_than(Some(Path::new(path)), line.input.as_deref())?;
     let named = line.text("target").map(|triple| Target::new(&triple)).transpose().map_err(Failure::new)?;
-    let object = with_module(tool, &line, named.as_ref(), |ir, module| {
-        let mut target = named.clone().map_or_else(|| Target::of(ir, module), Ok)?;
-        if let Some(name) = line.text("cpu") {
-            target = target
-                .with_cpu(&name)
-                .map_err(|reason| module.error(ir, format_args!("cannot be compiled: {reason}")))?;
-        }
-        lower_to_llvm(ir, module)?;
-        target.object_file(ir, module)
-    })?;
+    let object = with_module(
+        tool,
+        &line,
+        named.as_ref(),
+        |_, _| Ok(()),
+        |ir, module| {
+            let mut target = named.clone().map_or_else(|| Target::of(ir, module), Ok)?;
+            if let Some(name) = line.text("cpu") {
+                target = target
+                    .with_cpu(&name)
+                    .map_err(|reason| module.error(ir, format_args!("cannot be compiled: {reason}")))?;
+            }
+            lower_to_llvm(ir, module)?;
+            target.object_file(ir, module)
+        },
+    )?;
     output.write_with(|writer| writer.write_all(&object))?;
     output.commit().map(|()| ExitCode::SUCCESS)
 }
 
-/// Reads the input, runs the command line's passes, and gives the result to `back_end`. A module that names no target
+/// Reads the input, shows it to `inspect`, runs the command line's passes, and gives the result to `back_end`. A module that names no target
 /// is for this one, or else for the host.
 fn with_module<T>(
     tool: &Tool,
     line: &CommandLine,
     target: Option<&Target>,
+    inspect: impl FnOnce(&Ir, ModuleOp) -> Result<(), Diagnostic>,
     back_end: impl FnOnce(&mut Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
     let (pipeline, mut context) = (Passes::new(tool, line)?, tool.context());
@@ -145,6 +162,7 @@ fn with_module<T>(
             None => stratir_jit::use_host_layout(&mut ir, module),
         }
         module.ensure_valid(&ir)?;
+        inspect(&ir, module)?;
         pipeline.run(&mut ir, module)?;
         back_end(&mut ir, module)
     });

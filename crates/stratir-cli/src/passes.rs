@@ -41,6 +41,16 @@ pub(crate) fn command_line(
     CommandLine::parse(arguments, &[flags, FLAGS].concat(), &names)
 }
 
+/// For a command that goes on to machine code: if its last pass is `-O`, that is to see loops, and not tensors.
+#[cfg(feature = "llvm")]
+pub(crate) fn lower_before_optimizing(line: &mut CommandLine, passes: &PassRegistry) {
+    use stratir::pass::Pass;
+    let lowering = stratir_dialects::convert::LowerToLoops::new().name();
+    if line.passes.last().is_some_and(|last| last.0 == "optimize") && passes.passes().any(|pass| pass.0 == lowering) {
+        line.passes.insert(line.passes.len() - 1, (lowering.into(), String::new()));
+    }
+}
+
 pub(crate) fn pass_rows(passes: &PassRegistry) -> String {
     rows(&passes.passes().map(|(name, summary)| switch(name, summary)).collect::<Vec<_>>())
 }

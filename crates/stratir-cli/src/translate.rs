@@ -62,7 +62,7 @@ pub(crate) fn flags() -> Vec<Flag> {
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let flags = flags();
-    let line = passes::command_line(arguments, &flags, &tool.passes)?;
+    let mut line = passes::command_line(arguments, &flags, &tool.passes)?;
     if line.switch("help")? {
         return files::print(passes::help(command, &flags, &tool.passes));
     }
@@ -74,6 +74,9 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         let names: Vec<_> = TRANSLATIONS.iter().map(|each| format!("`--{}`", each.flag.name)).collect();
         return Err(Failure::new(format_args!("exactly one translation must be chosen from {}", names.join(", "))));
     };
+    if translation.flag.name == "mlir-to-llvmir" {
+        passes::lower_before_optimizing(&mut line, &tool.passes);
+    }
     Session::new(tool, &line)?.run(translation.reads, translation.writer, translation.separator)
 }
 

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "convert")]
 pub mod convert;
+#[cfg(feature = "convert")]
+mod levels;
 
 use stratir::Context;
 use stratir::pass::PassRegistry;
@@ -75,6 +77,11 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 /// Registers the passes of every dialect whose feature is on.
 pub fn register_passes(registry: &mut PassRegistry) {
     stratir_dialect_std::register_passes(registry);
+    #[cfg(feature = "convert")]
+    registry.register(
+        convert::LowerToLoops::new(),
+        "Lower tensors, linalg and affine to loops over memrefs, and free the buffers",
+    );
     #[cfg(feature = "affine")]
     stratir_dialect_affine::register_passes(registry);
     #[cfg(feature = "tensor")]

@@ -150,20 +150,7 @@ impl Job<'_> {
     }
 }
 
-/// Verifies a module, and lowers everything in it to the `llvm` dialect. It is an error if any other op would be
-/// left, or if the result is not valid.
-///
-/// ```
-/// use stratir::prelude::*;
-///
-/// let mut context = Context::new();
-/// stratir_dialects::register_all(&mut context);
-/// let mut ir = Ir::new(context);
-/// let module = ir.parse("func.func @same(%x: index) -> index { return %x : index }")?;
-/// stratir_dialects::convert::lower_to_llvm(&mut ir, module)?;
-/// assert!(module.display(&ir).to_string().contains("llvm.func @same(%arg0: i64) -> i64"));
-/// # Ok::<(), Diagnostic>(())
-/// ```
+/// Verifies a module that is at the level of loops and memrefs, and lowers everything in it to the `llvm` dialect.
 pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     module.ensure_valid(ir)?;

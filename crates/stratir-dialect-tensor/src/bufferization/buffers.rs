@@ -12,11 +12,7 @@ use crate::tensor::checked;
 checked!(DeallocOp);
 
 /// Allocates a copy of a buffer.
-#[op(
-    "bufferization.clone",
-    implements(MemoryEffects),
-    format = "$input attr-dict `:` type($input) `to` type($output)"
-)]
+#[op("bufferization.clone", implements(MemoryEffects), format = "$input attr-dict `:` type($input) `to` type($output)")]
 pub struct CloneOp {
     /// The buffer.
     input: Operand<AnyMemRef>,
@@ -73,7 +69,8 @@ fn print_typed(printer: &mut OpPrinter<'_>, open: &str, values: Values<'_>) {
 
 impl OpSyntax for DeallocOp {
     fn parse(parser: &mut OpParser<'_, '_>) -> Result<()> {
-        let (truth, mut memrefs, mut conditions) = (Type::from(IntegerType::signless(parser.context(), 1)), Vec::new(), Vec::new());
+        let (truth, mut memrefs, mut conditions) =
+            (Type::from(IntegerType::signless(parser.context(), 1)), Vec::new(), Vec::new());
         if parser.at("(") {
             memrefs = parse_typed(parser)?;
             parser.expect("if")?;
@@ -116,7 +113,8 @@ impl Truth {
         if first == second {
             return Self::Known(true);
         }
-        let [first, second] = [first, second].map(|view| rewriter.create(memref::ExtractAlignedPointerAsIndexOp::build(view)).aligned_pointer(rewriter));
+        let [first, second] = [first, second]
+            .map(|view| rewriter.create(memref::ExtractAlignedPointerAsIndexOp::build(view)).aligned_pointer(rewriter));
         Self::Open(rewriter.create(CmpIOp::build(CmpIPredicate::Eq, first, second)).result(rewriter))
     }
 
@@ -129,15 +127,31 @@ impl Truth {
 
     pub(super) fn and(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
         match (self, other) {
-            (Self::Known(truth), rest) | (rest, Self::Known(truth)) => if truth { rest } else { Self::Known(false) },
-            (Self::Open(first), Self::Open(second)) => Self::Open(rewriter.create(AndIOp::build(first, second)).result(rewriter)),
+            (Self::Known(truth), rest) | (rest, Self::Known(truth)) => {
+                if truth {
+                    rest
+                } else {
+                    Self::Known(false)
+                }
+            }
+            (Self::Open(first), Self::Open(second)) => {
+                Self::Open(rewriter.create(AndIOp::build(first, second)).result(rewriter))
+            }
         }
     }
 
     pub(super) fn or(self, rewriter: &mut Rewriter<'_>, other: Self) -> Self {
         match (self, other) {
-            (Self::Known(truth), rest) | (rest, Self::Known(truth)) => if truth { Self::Known(true) } else { rest },
-            (Self::Open(first), Self::Open(second)) => Self::Open(rewriter.create(OrIOp::build(first, second)).result(rewriter)),
+            (Self::Known(truth), rest) | (rest, Self::Known(truth)) => {
+                if truth {
+                    Self::Known(true)
+                } else {
+                    rest
+                }
+            }
+            (Self::Open(first), Self::Open(second)) => {
+                Self::Open(rewriter.create(OrIOp::build(first, second)).result(rewriter))
+            }
         }
     }
 
@@ -160,7 +174,11 @@ pub(super) fn free_if(rewriter: &mut Rewriter<'_>, condition: Truth, view: Value
         let is_view = view.ty(rewriter).cast(rewriter).is_some_and(|ty| !has_identity_layout(ty, rewriter))
             && memref::StridedMemRef::accepts(view.ty(rewriter), rewriter)
             && view.defined_by::<memref::AllocOp>(rewriter).is_none();
-        let buffer = if is_view { rewriter.create(memref::ExtractStridedMetadataOp::build(view)).base_buffer(rewriter) } else { view };
+        let buffer = if is_view {
+            rewriter.create(memref::ExtractStridedMetadataOp::build(view)).base_buffer(rewriter)
+        } else {
+            view
+        };
         rewriter.create(memref::DeallocOp::build(buffer));
     };
     match condition {

@@ -29,9 +29,16 @@ pub struct Bufferizer<'r, 'a> {
 }
 
 /// The type of a buffer for a tensor or a memref, with the identity layout or with one that fits every buffer.
-pub(super) fn buffer_type(context: &Context, like: Type, is_dense: bool, space: Option<Attribute>) -> Result<Type, String> {
+pub(super) fn buffer_type(
+    context: &Context,
+    like: Type,
+    is_dense: bool,
+    space: Option<Attribute>,
+) -> Result<Type, String> {
     let element = like.element_or_self(context);
-    let Some(shape) = like.ranked_shape(context) else { return Ok(UnrankedMemRefType::try_new(context, element, space)?.into()) };
+    let Some(shape) = like.ranked_shape(context) else {
+        return Ok(UnrankedMemRefType::try_new(context, element, space)?.into());
+    };
     let layout = (!is_dense).then(|| StridedLayoutAttr::new(context, vec![DYNAMIC; shape.len()], DYNAMIC).into());
     Ok(MemRefType::try_new(context, shape, element, layout, space)?.into())
 }
@@ -42,7 +49,8 @@ fn fits(context: &Context, from: Type, to: Type) -> bool {
     let is_implied = |(from, to): (MemRefType, MemRefType)| {
         let Some(old) = Strides::of(context, from) else { return false };
         let Some(new) = Strides::of(context, to) else { return false };
-        let pairs = old.strides().iter().zip(new.strides()).map(|(&a, &b)| (a, b)).chain([(old.offset(), new.offset())]);
+        let pairs =
+            old.strides().iter().zip(new.strides()).map(|(&a, &b)| (a, b)).chain([(old.offset(), new.offset())]);
         // In the identity layout, an open stride is not free: it is the product of the sizes after it.
         pairs.into_iter().all(|(old, new)| if new == DYNAMIC { to.layout(context).is_some() } else { old == new })
     };
@@ -79,7 +87,9 @@ impl<'r, 'a> Bufferizer<'r, 'a> {
 
     pub(super) fn allocate_in(&mut self, like: Type, open_sizes: &[Value], space: Option<Attribute>) -> Result<Value> {
         if like.ranked_shape(self).is_none() {
-            return Err(self.refusal(format_args!("it needs a new buffer for {}, whose rank is not known", shown(self, like))));
+            return Err(
+                self.refusal(format_args!("it needs a new buffer for {}, whose rank is not known", shown(self, like)))
+            );
         }
         let builder = memref::AllocOp::build(self.buffer_type(like, true, space)?);
         let builder = builder.dynamic_sizes(open_sizes.iter().copied()).alignment(self.alignment);
@@ -170,7 +180,8 @@ impl<'r, 'a> Bufferizer<'r, 'a> {
 
     /// The read-only buffer of a constant that `user` holds.
     pub(super) fn constant(&mut self, user: Op, value: Attribute, ty: Type) -> Result<Value> {
-        let table = SymbolTable::around(self, user).ok_or_else(|| self.refusal("a constant needs a module around it"))?;
+        let table =
+            SymbolTable::around(self, user).ok_or_else(|| self.refusal("a constant needs a module around it"))?;
         let ty = self.buffer_type(ty, true, None)?;
         let name = match self.globals.get(&(table.op(), value)) {
             Some(&name) => name,
@@ -201,7 +212,11 @@ impl<'r, 'a> Bufferizer<'r, 'a> {
 }
 
 /// Creates a nest of loops over these sizes, and calls `body` with the counters in its innermost one.
-pub(super) fn for_each_index(rewriter: &mut Rewriter<'_>, sizes: &[Mixed], body: impl FnOnce(&mut Rewriter<'_>, &[Value])) {
+pub(super) fn for_each_index(
+    rewriter: &mut Rewriter<'_>,
+    sizes: &[Mixed],
+    body: impl FnOnce(&mut Rewriter<'_>, &[Value]),
+) {
     let (outside, mut counters) = (rewriter.insertion_point(), Vec::new());
     let limits: Vec<_> = sizes.iter().map(|size| size.value(rewriter)).collect();
     let ends = (!sizes.is_empty()).then(|| [0, 1].map(|number| Mixed::Static(number).value(rewriter)));

@@ -25,7 +25,8 @@ fn first_update(ir: &Ir, mut tensor: Value) -> Option<(Op, usize)> {
 /// Bufferization then needs neither a buffer for it nor a copy.
 pub fn eliminate_empty_tensors(rewriter: &mut Rewriter<'_>, root: Op) {
     let is_insertion = |op: &Op| {
-        op.is::<MaterializeInDestinationOp>(rewriter) || Slice::of(rewriter, *op).is_some() && !op.is::<ExtractSliceOp>(rewriter)
+        op.is::<MaterializeInDestinationOp>(rewriter)
+            || Slice::of(rewriter, *op).is_some() && !op.is::<ExtractSliceOp>(rewriter)
     };
     let dominance = Dominance::new();
     for insertion in root.walk(rewriter).filter(is_insertion).collect::<Vec<_>>() {
@@ -37,7 +38,8 @@ pub fn eliminate_empty_tensors(rewriter: &mut Rewriter<'_>, root: Op) {
         if !is_beside || !insertion.operands(ir).skip(1).all(is_available) {
             continue;
         }
-        let (dest, ty, slice) = (insertion.operand(ir, 1), update.operand(ir, operand).ty(ir), Slice::of(ir, insertion));
+        let (dest, ty, slice) =
+            (insertion.operand(ir, 1), update.operand(ir, operand).ty(ir), Slice::of(ir, insertion));
         let materialization = insertion.cast::<MaterializeInDestinationOp>(ir);
         let is_exclusive = materialization.is_some_and(|op| op.restrict(ir)) && dest.has_one_use(ir);
         rewriter.before(update);

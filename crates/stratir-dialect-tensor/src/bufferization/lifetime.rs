@@ -39,7 +39,8 @@ pub(super) fn all_users(ir: &Ir, buffer: Value, steps: usize, mut holds: impl Fn
 pub(super) fn may_change(ir: &Ir, buffer: Value, reader: Op) -> bool {
     !all_users(ir, buffer, MAX_STEPS, |user, _| {
         let mut around = std::iter::once(user).chain(user.ancestors(ir));
-        let is_earlier = around.find(|op| op.block(ir) == reader.block(ir)).is_some_and(|op| op.is_before_in_block(ir, reader));
+        let is_earlier =
+            around.find(|op| op.block(ir) == reader.block(ir)).is_some_and(|op| op.is_before_in_block(ir, reader));
         is_earlier || user.effects(ir).is_some_and(|effects| effects.are_all(EffectKind::Read))
     })
 }
@@ -50,7 +51,8 @@ pub(super) fn only_borrows(ir: &Ir, user: Op, view: Value) -> bool {
         && !user.result_at(ir, 0).users(ir).all(|user| user.is::<arith::CmpIOp>(ir));
     let is_stored = user.cast::<memref::StoreOp>(ir).is_some_and(|store| store.value(ir) == view);
     let is_wrapped = user.is::<super::ToTensorOp>(ir) || user.is::<stratir::builtin::UnrealizedConversionCastOp>(ir);
-    let is_understood = user.effects(ir).is_some() || user.interface::<AnyCall>(ir).is_some() || user.region_count(ir) > 0;
+    let is_understood =
+        user.effects(ir).is_some() || user.interface::<AnyCall>(ir).is_some() || user.region_count(ir) > 0;
     is_understood && !is_address_kept && !is_stored && !is_wrapped && !user.is::<memref::DmaStartOp>(ir)
 }
 

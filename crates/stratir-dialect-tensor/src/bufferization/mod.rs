@@ -49,7 +49,13 @@ impl Dialect for Bufferization {
     const POSITIONAL_PROPERTIES: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
-        registry.context().register::<Tensor>().register::<Cf>().register::<Func>().register::<Scf>().register::<Vector>();
+        registry
+            .context()
+            .register::<Tensor>()
+            .register::<Cf>()
+            .register::<Func>()
+            .register::<Scf>()
+            .register::<Vector>();
         register!(registry, [AllocTensorOp, DeallocTensorOp, ToTensorOp, ToBufferOp, MaterializeInDestinationOp]);
         register!(registry, [CloneOp, DeallocOp]);
         models::attach(registry.context());
@@ -65,7 +71,9 @@ impl Dialect for Bufferization {
         };
         match attribute.name().as_str(ir) {
             MANUAL_DEALLOCATION if op.effects(ir).is_some_and(manages_memory) => Ok(()),
-            MANUAL_DEALLOCATION => Err(op.error(ir, format_args!("cannot have `{MANUAL_DEALLOCATION}`, since it neither allocates nor frees"))),
+            MANUAL_DEALLOCATION => Err(
+                op.error(ir, format_args!("cannot have `{MANUAL_DEALLOCATION}`, since it neither allocates nor frees"))
+            ),
             name => Err(op.error(ir, format_args!("has the attribute `{name}`, which is not one of that dialect's"))),
         }
     }
@@ -79,7 +87,10 @@ impl Dialect for Bufferization {
             }
             ACCESS => {
                 let access = value.cast::<StringAttr>(ir).map(|access| access.as_str(ir));
-                (matches!(access, Some("none" | "read" | "write" | "read-write")), r#""none", "read", "write" or "read-write""#)
+                (
+                    matches!(access, Some("none" | "read" | "write" | "read-write")),
+                    r#""none", "read", "write" or "read-write""#,
+                )
             }
             BUFFER_LAYOUT => (value.is::<AffineMapAttr>(ir) || value.is::<StridedLayoutAttr>(ir), "a layout"),
             _ => (false, "an attribute that its dialect has"),

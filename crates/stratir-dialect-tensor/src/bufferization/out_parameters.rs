@@ -1,11 +1,11 @@
 //! `buffer-results-to-out-params`
 
 use hashbrown::HashMap;
+use stratir::Visibility;
 use stratir::analysis::CallGraph;
 use stratir::builtin::{ArrayAttr, DictionaryAttr, FunctionType, NamedAttribute, StringAttr, UnitAttr};
 use stratir::pass::{Pass, PassContext, PassOptions, PipelineError};
 use stratir::prelude::*;
-use stratir::Visibility;
 use stratir_dialect_std::func::{CallOp, FuncOp};
 use stratir_dialect_std::memref::AllocOp;
 use stratir_dialect_std::support::{shown, space_of};
@@ -67,7 +67,8 @@ impl ResultsToOutParameters {
             for (index, &output) in (0..is_moved.len()).filter(|&index| is_moved[index]).zip(&outputs) {
                 let buffer = exit.operand(rw, index);
                 // One in another block may be allocated many times.
-                let is_only = |new: &AllocOp| returns.len() == 1 && new.block(rw) == Some(entry) && new.operands(rw).is_empty();
+                let is_only =
+                    |new: &AllocOp| returns.len() == 1 && new.block(rw) == Some(entry) && new.operands(rw).is_empty();
                 if let Some(new) = buffer.defined_by::<AllocOp>(rw).filter(|new| self.writes_in_place && is_only(new)) {
                     rw.replace(new, [output]);
                 } else {
@@ -85,7 +86,8 @@ fn change_call(rw: &mut Bufferizer<'_, '_>, call: CallOp) -> Result<()> {
     for result in call.results(rw).filter(|&result| is_buffer(result, rw)).collect::<Vec<_>>() {
         let ty = result.ty(rw);
         if ty.element_count(rw).is_none() {
-            return Err(call.error(rw, format_args!("cannot provide its result, since the sizes of {} are open", shown(rw, ty))));
+            return Err(call
+                .error(rw, format_args!("cannot provide its result, since the sizes of {} are open", shown(rw, ty))));
         }
         rw.before(call);
         let new = rw.allocate_in(ty, &[], space_of(ty, rw))?;
@@ -119,15 +121,22 @@ impl Pass for ResultsToOutParameters {
         let (module, graph) = (context.op(), CallGraph::new(context, context.op()));
         let (rw, mut changed) = (&mut Bufferizer::new(context, None), HashMap::new());
         for function in graph.functions().iter().filter_map(|function| function.cast::<FuncOp>(rw)) {
-            let moved: Vec<_> = function.signature(rw).results(rw).iter().copied().filter(|&ty| AnyMemRef::accepts(ty, rw)).collect();
+            let moved: Vec<_> =
+                function.signature(rw).results(rw).iter().copied().filter(|&ty| AnyMemRef::accepts(ty, rw)).collect();
             let is_ours = self.takes_public_functions || function.symbol_visibility(rw) != Visibility::Public;
             // What defines a declaration would not know of the change.
             if !moved.is_empty() && is_ours && function.entry(rw).is_some() && !graph.is_address_taken(function) {
                 changed.insert(Op::from(function), moved);
             }
         }
-        let is_changed = |call: &CallOp| call.lookup_symbol(rw, call.callee(rw)).is_some_and(|callee| changed.contains_key(&callee));
-        module.walk_of::<CallOp>(rw).filter(is_changed).collect::<Vec<_>>().into_iter().try_for_each(|call| change_call(rw, call))?;
+        let is_changed =
+            |call: &CallOp| call.lookup_symbol(rw, call.callee(rw)).is_some_and(|callee| changed.contains_key(&callee));
+        module
+            .walk_of::<CallOp>(rw)
+            .filter(is_changed)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .try_for_each(|call| change_call(rw, call))?;
         for &function in graph.functions() {
             if let Some(moved) = changed.get(&Op::from(function)) {
                 let function = function.expect_cast(rw);

@@ -32,7 +32,8 @@ fn hoist(rewriter: &mut Rewriter<'_>, op: AllocOp, may_leave: impl Fn(&Ir, AnyRe
     let ir: &Ir = rewriter;
     let homes: Vec<_> = op.operands(ir).filter_map(|size| size.block(ir)).map(|block| block.parent_op(ir)).collect();
     // The trips of a parallel loop each need their own, and such a loop is no `RegionBranch`.
-    let can_leave = |outer: &Op| !homes.contains(outer) && outer.interface(ir).is_some_and(|holder| may_leave(ir, holder));
+    let can_leave =
+        |outer: &Op| !homes.contains(outer) && outer.interface(ir).is_some_and(|holder| may_leave(ir, holder));
     if let Some(outermost) = op.ancestors(ir).take_while(can_leave).last() {
         rewriter.move_op(op, InsertPoint::Before(outermost));
     }
@@ -104,7 +105,8 @@ impl PromoteBuffersToStack {
         let graph = stratir::analysis::CallGraph::new(rewriter, root);
         for op in confined_allocations(rewriter, root, only) {
             let (ir, ty): (&Ir, _) = (rewriter, op.memref(rewriter).ty_as::<MemRefType>(rewriter));
-            let size = size_in_bytes(ir, &layout, ty).filter(|&size| size <= self.max_bytes && op.operands(ir).is_empty());
+            let size =
+                size_in_bytes(ir, &layout, ty).filter(|&size| size <= self.max_bytes && op.operands(ir).is_empty());
             let scope = op.ancestors(ir).find(|outer| outer.has_trait::<IsolatedFromAbove>(ir));
             // Each level of a recursion would take as much again.
             let scope = scope.filter(|&scope| graph.index(scope).is_none_or(|_| !graph.is_recursive(scope)));

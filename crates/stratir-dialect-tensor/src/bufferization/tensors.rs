@@ -131,7 +131,9 @@ impl Bufferize for DeallocTensorOp {
     fn bufferize(self, bufferizer: &mut Bufferizer<'_, '_>) -> Result<()> {
         let buffer = self.tensor(bufferizer);
         // In another block it might not be reached, and nothing else would free the buffer.
-        if buffer.defined_by::<memref::AllocOp>(bufferizer).is_some_and(|new| new.block(bufferizer) == self.block(bufferizer))
+        if buffer
+            .defined_by::<memref::AllocOp>(bufferizer)
+            .is_some_and(|new| new.block(bufferizer) == self.block(bufferizer))
             && bufferizer.new_buffers.values.contains(&buffer)
         {
             bufferizer.create(memref::DeallocOp::build(buffer));

@@ -15,6 +15,7 @@ mod slice;
 use stratir::builtin::RankedTensorType;
 use stratir::prelude::*;
 use stratir_dialect_std::arith::Arith;
+use stratir_dialect_std::complex::Complex;
 use stratir_dialect_std::memref::MemRef;
 
 pub use self::building::*;
@@ -35,7 +36,7 @@ impl Dialect for Tensor {
     const POSITIONAL_PROPERTIES: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
-        registry.context().register::<MemRef>();
+        registry.context().register::<MemRef>().register::<Complex>();
         register!(registry, [EmptyOp, FromElementsOp, SplatOp, ConcatOp, GenerateOp, PadOp, YieldOp]);
         register!(registry, [CastOp, BitcastOp, DimOp, RankOp, ExtractOp, InsertOp, GatherOp, ScatterOp]);
         register!(registry, [ExtractSliceOp, InsertSliceOp, ParallelInsertSliceOp]);
@@ -43,7 +44,7 @@ impl Dialect for Tensor {
     }
 
     fn materialize_constant(context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
-        Arith::materialize_constant(context, value, ty)
+        Arith::materialize_constant(context, value, ty).or_else(|| Complex::materialize_constant(context, value, ty))
     }
 }
 

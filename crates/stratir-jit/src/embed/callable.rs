@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use stratir::builtin::MemRefType;
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{ArrayType, StructType};
 
-use self::sealed::{Expected, Words};
+use self::sealed::{Expected, Taken, Words};
 use super::adapters;
 use super::memref::Declared;
 use super::program::Program;
@@ -27,6 +26,19 @@ pub(super) mod sealed {
         MemRef(super::Declared),
     }
 
+    /// The words of the results that are still to be taken.
+    #[derive(Debug)]
+    pub struct Taken<'a> {
+        pub(crate) words: std::slice::Iter<'a, u64>,
+        pub(crate) program: &'a super::Program,
+    }
+
+    impl Taken<'_> {
+        pub(crate) fn word(&mut self) -> u64 {
+            self.words.next().copied().unwrap_or_default()
+        }
+    }
+
     pub trait Argument {
         /// The error says what was given.
         fn push(self, expected: &Expected, words: &mut Words) -> Result<(), String>;
@@ -41,12 +53,12 @@ pub(super) mod sealed {
 
     pub trait Returned {
         fn is(expected: &Expected) -> bool;
-        fn take(words: &mut std::slice::Iter<'_, u64>) -> Self;
+        fn take(taken: &mut Taken<'_>) -> Self;
     }
 
     pub trait Results {
         fn are(expected: &[Expected]) -> bool;
-        fn take(words: &[u64]) -> Self;
+        fn take(taken: &mut Taken<'_>) -> Self;
     }
 }
 
@@ -56,7 +68,7 @@ pub trait Argument: sealed::Argument {}
 /// A tuple of at most twelve [`Argument`]s.
 pub trait Arguments: sealed::Arguments {}
 
-/// One result of a [`Callable`]: a [`Scalar`], or a [`ReturnedMemRef`](crate::ReturnedMemRef).
+/// One result of a [`Callable`]: a [`Scalar`], a [`Tensor`](crate::Tensor) or a [`ReturnedMemRef`](crate::ReturnedMemRef).
 pub trait Returned: sealed::Returned {}
 
 /// One [`Returned`], or a tuple of at most twelve.
@@ -64,14 +76,16 @@ pub trait Results: sealed::Results {}
 
 /// A function of a [`Program`], which it keeps alive.
 #[derive(Clone, Debug)]
-pub struct Callable(Arc<Inner>);
+pub struct Callable(pub(super) Arc<Inner>);
 
 #[derive(Debug)]
-struct Inner {
-    program: Program,
+pub(super) struct Inner {
+    pub(super) program: Program,
     name: String,
-    parameters: Vec<Expected>,
-    results: Vec<Expected>,
+    pub(super) parameters: Vec<Expected>,
+    pub(super) results: Vec<Expected>,
+    pub(super) parameter_types: Vec<Type>,
+    pub(super) result_types: Vec<Type>,
     result_words: usize,
     adapter: (Program, usize),
 }
@@ -96,12 +110,13 @@ fn flatten(context: &Context, ty: Type, position: Vec<u64>, scalars: &mut Vec<(V
 fn group(context: &Context, source: Option<&[Type]>, scalars: impl IntoIterator<Item = Kind>) -> Option<Vec<Expected>> {
     let mut scalars = scalars.into_iter();
     let Some(source) = source else { return Some(scalars.map(Expected::Scalar).collect()) };
-    let one = |ty: &Type| match ty.cast::<MemRefType>(context) {
-        Some(memref) => Declared::of(context, memref)
-            .filter(|each| each.parts().all(|part| scalars.next() == Some(part)))
-            .map(Expected::MemRef),
-        None => scalars.next().map(Expected::Scalar),
-    };
+    let one =
+        |ty: &Type| match ty.ranked_shape(context).filter(|_| Either::<AnyTensor, AnyMemRef>::accepts(*ty, context)) {
+            Some(_) => Declared::of(context, *ty)
+                .filter(|each| each.parts().all(|part| scalars.next() == Some(part)))
+                .map(Expected::MemRef),
+            None => scalars.next().map(Expected::Scalar),
+        };
     source.iter().map(one).collect::<Option<_>>().filter(|_| scalars.next().is_none())
 }
 
@@ -110,7 +125,10 @@ impl Callable {
         let (context, (ty, address)) = (&program.0.context, program.0.find_function(name)?);
         ty.check_plain(context)?;
         let unfit = || {
-            ty.error(context, format_args!("but only scalars and ranked, strided memrefs can be passed and returned"))
+            ty.error(
+                context,
+                format_args!("but only scalars, ranked tensors and ranked, strided memrefs can be passed and returned"),
+            )
         };
         let (returned, mut scalars) = (ty.lowered.returned(context), Vec::new());
         returned.map_or(Some(()), |returned| flatten(context, returned, Vec::new(), &mut scalars)).ok_or_else(unfit)?;
@@ -122,12 +140,23 @@ impl Callable {
         let results =
             group(context, ty.source.map(|source| source.results(context)), scalars.iter().map(|each| each.1))
                 .ok_or_else(unfit)?;
+        let lowered_results = || match returned.map(|ty| (ty, ty.cast::<StructType>(context))) {
+            Some((_, Some(several))) if several.fields(context).len() == results.len() => {
+                several.fields(context).to_vec()
+            }
+            other => other.map(|(ty, _)| ty).into_iter().collect(),
+        };
+        let parameter_types =
+            ty.source.map_or(ty.lowered.parameters(context), |source| source.inputs(context)).to_vec();
+        let result_types = ty.source.map_or_else(lowered_results, |source| source.results(context).to_vec());
         let adapter = adapters::for_call(context, address, &kinds, returned, &scalars)?;
         Ok(Self(Arc::new(Inner {
             program: program.clone(),
             name: name.into(),
             parameters,
             results,
+            parameter_types,
+            result_types,
             result_words: scalars.len(),
             adapter,
         })))
@@ -144,9 +173,9 @@ impl Callable {
     /// # Safety
     ///
     /// Its IR must have no undefined behaviour for these arguments. It must not write a slice that is shared, nor keep
-    /// or free any.
+    /// or free any. It must write each element of a tensor that it returns.
     pub unsafe fn call<A: Arguments, R: Results>(&self, arguments: A) -> Result<R> {
-        let (Inner { parameters, results, result_words, adapter, .. }, mut words) = (&*self.0, Words::new());
+        let (Inner { parameters, results, .. }, mut words) = (&*self.0, Words::new());
         if A::COUNT != parameters.len() {
             return Err(self.misuse(format_args!("but is given {} arguments", A::COUNT)));
         } else if !R::are(results) {
@@ -155,11 +184,25 @@ impl Callable {
         arguments
             .push(parameters, &mut words)
             .map_err(|(index, given)| self.misuse(format_args!("but argument {index} is {given}")))?;
+        // SAFETY: the words hold arguments of the right types. The caller vouches for the rest.
+        unsafe { self.call_with(words, false, R::take) }
+    }
+
+    /// If it `is_tracked`, `take` may ask which buffers the call has allocated.
+    pub(super) unsafe fn call_with<R>(
+        &self,
+        mut words: Words,
+        is_tracked: bool,
+        take: impl FnOnce(&mut Taken<'_>) -> R,
+    ) -> Result<R> {
+        let Inner { program, result_words, adapter, .. } = &*self.0;
         words.resize(words.len().max(*result_words), 0);
-        // SAFETY: the words hold arguments of the right types and have room for the results. The caller vouches for the rest.
-        let call = || unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) };
-        let outcome = freeing_on_failure(self.0.program.0.kept.may_fail, || catch_failure(call));
-        outcome.map(|()| R::take(&words)).map_err(|failure| self.explain(failure))
+        let outcome = freeing_on_failure(is_tracked || program.0.kept.may_fail, || {
+            // SAFETY: the words have room for the results, and the caller vouches for the arguments.
+            catch_failure(|| unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) })?;
+            Ok(take(&mut Taken { words: words.iter(), program }))
+        });
+        outcome.map_err(|failure| self.explain(failure))
     }
 
     fn ty(&self) -> &IrType {
@@ -167,7 +210,7 @@ impl Callable {
     }
 
     #[cold]
-    fn misuse(&self, problem: std::fmt::Arguments<'_>) -> Diagnostic {
+    pub(super) fn misuse(&self, problem: std::fmt::Arguments<'_>) -> Diagnostic {
         self.ty().error(&self.0.program.0.context, problem)
     }
 
@@ -202,9 +245,9 @@ impl<T: Scalar> sealed::Returned for T {
         matches!(expected, Expected::Scalar(kind) if *kind == T::KIND.signless())
     }
 
-    fn take(words: &mut std::slice::Iter<'_, u64>) -> Self {
+    fn take(taken: &mut Taken<'_>) -> Self {
         // SAFETY: the adapter has stored a value of this type at the start of the word.
-        unsafe { std::ptr::from_ref(words.next().unwrap_or(&0)).cast::<T>().read() }
+        unsafe { std::ptr::from_ref(&taken.word()).cast::<T>().read() }
     }
 }
 
@@ -215,8 +258,8 @@ impl<T: Returned> sealed::Results for T {
         matches!(expected, [one] if T::is(one))
     }
 
-    fn take(words: &[u64]) -> Self {
-        T::take(&mut words.iter())
+    fn take(taken: &mut Taken<'_>) -> Self {
+        T::take(taken)
     }
 }
 
@@ -246,9 +289,8 @@ macro_rules! tuples {
                 $(expected.next().is_some_and($ty::is) &&)* expected.next().is_none()
             }
 
-            fn take(words: &[u64]) -> Self {
-                let mut _words = words.iter();
-                ($($ty::take(&mut _words),)*)
+            fn take(_taken: &mut Taken<'_>) -> Self {
+                ($($ty::take(_taken),)*)
             }
         }
 

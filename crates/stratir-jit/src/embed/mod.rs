@@ -12,8 +12,10 @@ macro_rules! for_each_arity {
 }
 
 mod adapters;
+mod arrays;
 mod callable;
 mod closure;
+mod dynamic;
 mod jit;
 mod linking;
 mod memref;
@@ -21,6 +23,7 @@ mod process;
 mod program;
 mod signature;
 
+pub use self::arrays::{Array, Element, Tensor};
 pub use self::callable::{Argument, Arguments, Callable, Results, Returned};
 pub use self::closure::Closure;
 pub use self::jit::Jit;

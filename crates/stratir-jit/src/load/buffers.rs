@@ -16,7 +16,7 @@ thread_local! {
 }
 
 /// Runs a call, or a closure that one calls. If it `is_tracked` and fails, the buffers that it owns are freed.
-pub(crate) fn freeing_on_failure<E>(is_tracked: bool, call: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+pub(crate) fn freeing_on_failure<T, E>(is_tracked: bool, call: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     /// Puts the outer call's buffers back, also when a panic passes.
     struct Outer(Option<Buffers>);
 
@@ -33,6 +33,14 @@ pub(crate) fn freeing_on_failure<E>(is_tracked: bool, call: impl FnOnce() -> Res
             unsafe { free(std::ptr::with_exposed_provenance_mut(start)) };
         }
     })
+}
+
+/// Frees a buffer that has been returned, if the running call allocated it and has handed it to no one else.
+pub(crate) fn free_if_owned(start: usize) {
+    if let Some((_, free)) = OWNED.with_borrow_mut(|owned| owned.as_mut()?.remove(&start)) {
+        // SAFETY: it came from the allocator of this `free`, and nothing has its address any more.
+        unsafe { free(std::ptr::with_exposed_provenance_mut(start)) };
+    }
 }
 
 fn update(change: impl FnOnce(&mut Buffers)) {

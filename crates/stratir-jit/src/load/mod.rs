@@ -9,7 +9,7 @@ mod runtime;
 mod thread_locals;
 mod unwinder;
 
-pub(crate) use self::buffers::{Free, freeing_on_failure};
+pub(crate) use self::buffers::{Free, free_if_owned, freeing_on_failure};
 pub(crate) use self::debugger::{Announcement, write_perf_map};
 pub(crate) use self::libraries::{Library, find_in, find_in_system, open_all};
 pub(crate) use self::memory::Memory;

@@ -112,7 +112,7 @@ fn lower_function(op: func::FuncOp, rw: &mut Converter<'_>, settings: Settings) 
         };
     }
     let has_memrefs = old.inputs(rw).iter().chain(old.results(rw)).any(|ty| ty.is::<MemRefType>(rw));
-    if settings.keeps_source_types && has_memrefs {
+    if settings.keeps_source_types && has_memrefs && op.attribute(rw, llvm::SOURCE_TYPE).is_none() {
         state = state.attribute(rw, llvm::SOURCE_TYPE, TypeAttr::new(rw, old));
     }
     let argument_attributes = op.attribute(rw, "arg_attrs");

@@ -37,7 +37,8 @@ impl Program<'_> {
     fn is_new(&self, ir: &Ir, op: Op, result: Value) -> bool {
         let call = op.interface::<AnyCall>(ir);
         let borrowed = call.and_then(|call| self.borrowed_results.get(&call.resolve(ir)?));
-        let is_allocation = (op.is::<memref::AllocOp>(ir) || op.is::<CloneOp>(ir)) && op.attribute(ir, MANUAL_DEALLOCATION).is_none();
+        let is_allocation =
+            (op.is::<memref::AllocOp>(ir) || op.is::<CloneOp>(ir)) && op.attribute(ir, MANUAL_DEALLOCATION).is_none();
         (is_allocation || call.is_some())
             && self.only.is_none_or(|only| only.values.contains(&result))
             && borrowed.is_none_or(|borrowed| !borrowed[result.index(ir)])
@@ -53,8 +54,14 @@ impl Families {
             // Nothing says where the operands of an unknown op's terminator go.
             let is_obscure = op.has_trait::<Terminator>(ir)
                 && op.interface::<AnyBranch>(ir).is_none()
-                && op.parent_op(ir).is_some_and(|parent| parent != function.into() && parent.interface::<AnyRegionBranch>(ir).is_none());
-            given_up.extend(buffers(ir, op.operands(ir)).filter(|&buffer| frees(ir, op) || is_obscure || stored == Some(buffer)).map(|buffer| (op, buffer)));
+                && op.parent_op(ir).is_some_and(|parent| {
+                    parent != function.into() && parent.interface::<AnyRegionBranch>(ir).is_none()
+                });
+            given_up.extend(
+                buffers(ir, op.operands(ir))
+                    .filter(|&buffer| frees(ir, op) || is_obscure || stored == Some(buffer))
+                    .map(|buffer| (op, buffer)),
+            );
         }
         let new_owners = this.new_owners.clone();
         for &(_, buffer) in &given_up {
@@ -82,19 +89,26 @@ impl Families {
                 passed.extend(op.operands(ir).slice(operands).rev().zip(block.arguments(ir).rev()));
             }
         } else {
-            let arguments = op.regions(ir).filter_map(|region| region.entry(ir)).flat_map(|entry| buffers(ir, entry.arguments(ir)));
-            let (new, derived): (Vec<_>, Vec<_>) = buffers(ir, op.results(ir)).partition(|&result| program.is_new(ir, op, result));
+            let arguments =
+                op.regions(ir).filter_map(|region| region.entry(ir)).flat_map(|entry| buffers(ir, entry.arguments(ir)));
+            let (new, derived): (Vec<_>, Vec<_>) =
+                buffers(ir, op.results(ir)).partition(|&result| program.is_new(ir, op, result));
             self.new_owners.extend(new);
             // Whatever else it defines may be a view of any operand.
             let mut derived = derived.into_iter().chain(arguments);
             if let Some(first) = derived.next() {
                 passed.extend(derived.chain(buffers(ir, op.operands(ir))).map(|other| (first, other)));
             }
-            for buffer in buffers(ir, op.operands(ir)).filter(|&buffer| !op.has_trait::<Terminator>(ir) && !only_borrows(ir, op, buffer)) {
+            for buffer in buffers(ir, op.operands(ir))
+                .filter(|&buffer| !op.has_trait::<Terminator>(ir) && !only_borrows(ir, op, buffer))
+            {
                 self.of(buffer).is_held = true;
             }
         }
-        passed.into_iter().filter(|&(value, _)| is_buffer(value, ir)).for_each(|(first, second)| self.join(first, second));
+        passed
+            .into_iter()
+            .filter(|&(value, _)| is_buffer(value, ir))
+            .for_each(|(first, second)| self.join(first, second));
     }
 
     pub(super) fn has_owners(&self) -> bool {
@@ -141,7 +155,8 @@ impl Families {
                 *is_borrowed &= !self.is_managed(ir, value);
             }
         }
-        let is_chosen = |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
+        let is_chosen =
+            |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
         let is_owned = |index: usize| AnyMemRef::accepts(types[index], ir) && is_chosen(index) && !is_borrowed[index];
         let returned = (0..types.len()).map(is_owned).collect();
         program.borrowed_results.insert(op, is_borrowed);

@@ -37,20 +37,36 @@ pub(super) fn managed(ir: &Ir, values: Values<'_>, families: &mut Families) -> V
 }
 
 impl Flags {
-    fn add_arguments(&mut self, rewriter: &mut Rewriter<'_>, block: Block, buffers: &[Value], count: usize, truth: Type) {
+    fn add_arguments(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        block: Block,
+        buffers: &[Value],
+        count: usize,
+        truth: Type,
+    ) {
         let location = block.parent_op(rewriter).location(rewriter);
         let flags: Vec<_> = (0..count).map(|_| rewriter.add_argument(block, truth, location)).collect();
         self.of.extend(buffers.iter().copied().zip(flags));
     }
 
-    fn add_to_regions(&mut self, rewriter: &mut Rewriter<'_>, op: AnyRegionBranch, families: &mut Families, truth: Type) -> Result<()> {
+    fn add_to_regions(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        op: AnyRegionBranch,
+        families: &mut Families,
+        truth: Type,
+    ) -> Result<()> {
         let ir: &Ir = rewriter;
-        let count_managed = |receivers: &[Value]| receivers.iter().filter(|&&value| families.is_managed(ir, value)).count();
+        let count_managed =
+            |receivers: &[Value]| receivers.iter().filter(|&&value| families.is_managed(ir, value)).count();
         let count = edges(ir, op).iter().map(|edge| &edge.receivers[..]).map(count_managed).max().unwrap_or(0);
         if count == 0 {
             return Ok(());
         } else if !op.interface::<AnyCarriesValues>(ir).is_some_and(|carrier| carrier.can_carry(ir)) {
-            return Err(op.error(ir, "passes on a buffer that is to be freed, but cannot carry a flag for its ownership"));
+            return Err(
+                op.error(ir, "passes on a buffer that is to be freed, but cannot carry a flag for its ownership")
+            );
         }
         let (is_loop, results) = (repeats(ir, op), op.results(ir).to_vec());
         for (index, region) in op.regions(ir).enumerate().collect::<Vec<_>>() {
@@ -66,7 +82,8 @@ impl Flags {
             rewriter.append_operands(op, vec![no; count]);
         }
         let is_managed: Vec<_> = results.iter().map(|&result| families.is_managed(rewriter, result)).collect();
-        let is_buffer: Vec<_> = results.iter().map(|&result| AnyMemRef::accepts(result.ty(rewriter), rewriter)).collect();
+        let is_buffer: Vec<_> =
+            results.iter().map(|&result| AnyMemRef::accepts(result.ty(rewriter), rewriter)).collect();
         let new = rewriter.add_results(op, vec![truth; count]).results(rewriter).to_vec();
         let mut new_flags = new[results.len()..].iter().copied();
         for index in (0..results.len()).filter(|&index| is_buffer[index]) {

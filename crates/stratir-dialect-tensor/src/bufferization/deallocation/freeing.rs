@@ -51,9 +51,16 @@ struct Freeing<'x, 'a> {
     levels: Vec<Level>,
 }
 
-pub(super) fn free_buffers(rewriter: &mut Rewriter<'_>, function: AnyFunction, families: &mut Families, flags: &Flags, returned: &[bool]) -> Result<()> {
+pub(super) fn free_buffers(
+    rewriter: &mut Rewriter<'_>,
+    function: AnyFunction,
+    families: &mut Families,
+    flags: &Flags,
+    returned: &[bool],
+) -> Result<()> {
     let function = function.into();
-    Freeing { rewriter, function, families, flags, returned, locals: HashMap::new(), levels: Vec::new() }.visit_regions(function)
+    Freeing { rewriter, function, families, flags, returned, locals: HashMap::new(), levels: Vec::new() }
+        .visit_regions(function)
 }
 
 impl Freeing<'_, '_> {
@@ -65,10 +72,17 @@ impl Freeing<'_, '_> {
     fn define(&mut self, values: Vec<Value>, birth: usize, owners: &mut Vec<Owner>) {
         let depth = self.levels.len() - 1;
         for buffer in values {
-            let source = viewed(buffer, self.rewriter).and_then(|source| self.locals.get(&source)).filter(|source| source.depth == depth);
-            self.locals.insert(buffer, Local { depth, birth, end: birth, root: source.map_or(buffer, |source| source.root) });
+            let source = viewed(buffer, self.rewriter)
+                .and_then(|source| self.locals.get(&source))
+                .filter(|source| source.depth == depth);
+            self.locals
+                .insert(buffer, Local { depth, birth, end: birth, root: source.map_or(buffer, |source| source.root) });
             let is_new = self.families.new_owners.contains(&buffer);
-            let owns = if is_new { Some(Truth::Known(true)) } else { self.flags.of.get(&buffer).map(|&flag| Truth::Open(flag)) };
+            let owns = if is_new {
+                Some(Truth::Known(true))
+            } else {
+                self.flags.of.get(&buffer).map(|&flag| Truth::Open(flag))
+            };
             owners.extend(owns.map(|owns| Owner { buffer, owns }));
         }
     }
@@ -92,10 +106,14 @@ impl Freeing<'_, '_> {
         let uses = self.levels.pop().expect("it was added").uses;
         self.find_ends(&defined, uses);
         let Some(&end) = ops.last() else { return Ok(()) };
-        let is_ended = end.has_trait::<Terminator>(self.rewriter) || !end.kind(self.rewriter).is_registered(self.rewriter);
-        let (late, early): (Vec<_>, Vec<_>) = owners.into_iter().partition(|owner| is_ended && self.locals[&owner.buffer].end == ops.len());
+        let is_ended =
+            end.has_trait::<Terminator>(self.rewriter) || !end.kind(self.rewriter).is_registered(self.rewriter);
+        let (late, early): (Vec<_>, Vec<_>) =
+            owners.into_iter().partition(|owner| is_ended && self.locals[&owner.buffer].end == ops.len());
         for owner in early {
-            let next = ops.get(self.locals[&owner.buffer].end).map_or(InsertPoint::End(block), |&next| InsertPoint::Before(next));
+            let next = ops
+                .get(self.locals[&owner.buffer].end)
+                .map_or(InsertPoint::End(block), |&next| InsertPoint::Before(next));
             let location = owner.buffer.location(self.rewriter);
             free_if(self.rewriter.set_insertion_point(next).set_location(location), owner.owns, owner.buffer);
         }
@@ -159,9 +177,13 @@ impl Freeing<'_, '_> {
             self.rewriter.before(op);
             // What is freed depends on the edge.
             let own = needs_own_blocks.then(|| self.rewriter.create_block(block.region(self.rewriter), []));
-            let flags: Vec<_> = self.hand_on(&passed, owners.to_vec()).into_iter().map(|flag| flag.value(self.rewriter)).collect();
+            let flags: Vec<_> =
+                self.hand_on(&passed, owners.to_vec()).into_iter().map(|flag| flag.value(self.rewriter)).collect();
             if let Some(own) = own {
-                self.rewriter.create(cf::BranchOp::build(target, std::mem::take(&mut all_passed[index]).into_iter().chain(flags)));
+                self.rewriter.create(cf::BranchOp::build(
+                    target,
+                    std::mem::take(&mut all_passed[index]).into_iter().chain(flags),
+                ));
                 self.rewriter.set_successor(op, index, own);
             } else {
                 extra.push(flags);
@@ -177,14 +199,17 @@ impl Freeing<'_, '_> {
     fn give_back(&mut self, end: Op, passed: &[Value], owners: Vec<Owner>) -> Result<()> {
         self.rewriter.before(end);
         let (flags, kept) = self.transfer(passed, owners);
-        for (index, (&buffer, owns)) in passed.iter().zip(flags).enumerate().filter(|&(index, _)| self.returned[index]) {
+        for (index, (&buffer, owns)) in passed.iter().zip(flags).enumerate().filter(|&(index, _)| self.returned[index])
+        {
             let ty = buffer.ty(self.rewriter);
             let owned = match owns {
                 Truth::Known(true) => continue,
                 Truth::Known(false) => copy_as(self.rewriter, buffer, ty)?,
                 Truth::Open(flag) => {
                     let mut outcome = Ok(());
-                    let copy = |rewriter: &mut Rewriter<'_>| [copy_as(rewriter, buffer, ty).map_err(|error| outcome = Err(error)).unwrap_or(buffer)];
+                    let copy = |rewriter: &mut Rewriter<'_>| {
+                        [copy_as(rewriter, buffer, ty).map_err(|error| outcome = Err(error)).unwrap_or(buffer)]
+                    };
                     let choice = scf::IfOp::create(self.rewriter, flag, |_| [buffer], copy);
                     outcome.map(|()| choice.result_at(self.rewriter, 0))?
                 }
@@ -223,7 +248,8 @@ impl Freeing<'_, '_> {
             for &index in by_family.get(&self.families.id(owner.buffer)).into_iter().flatten() {
                 // Nothing lies in a buffer that is younger than itself.
                 if self.locals[&self.locals[&passed[index]].root].birth >= self.locals[&owner.buffer].birth {
-                    let moves = Truth::same_buffer(self.rewriter, owner.buffer, passed[index]).and(self.rewriter, owner.owns);
+                    let moves =
+                        Truth::same_buffer(self.rewriter, owner.buffer, passed[index]).and(self.rewriter, owner.owns);
                     flags[index] = flags[index].or(self.rewriter, moves);
                     owner.owns = owner.owns.and_not(self.rewriter, moves);
                 }

@@ -5,7 +5,11 @@ use stratir::prelude::*;
 
 use super::families::Families;
 
-pub(super) fn pass_buffers_explicitly(rewriter: &mut Rewriter<'_>, function: AnyFunction, families: &mut Families) -> Result<()> {
+pub(super) fn pass_buffers_explicitly(
+    rewriter: &mut Rewriter<'_>,
+    function: AnyFunction,
+    families: &mut Families,
+) -> Result<()> {
     let regions = function.walk(rewriter).flat_map(|op| op.regions(rewriter));
     let regions: Vec<_> = regions.filter(|region| region.blocks(rewriter).nth(1).is_some()).collect();
     regions.into_iter().try_for_each(|region| thread_region(rewriter, region, families))
@@ -45,14 +49,17 @@ fn thread_region(rewriter: &mut Rewriter<'_>, region: Region, families: &mut Fam
             }
         }
         for used in buffer.uses(rewriter).collect::<Vec<_>>() {
-            if let Some(&argument) = block_around(rewriter, used.op(), region).and_then(|block| arguments.get(&(block, buffer))) {
+            if let Some(&argument) =
+                block_around(rewriter, used.op(), region).and_then(|block| arguments.get(&(block, buffer)))
+            {
                 rewriter.set_operand(used.op(), used.index(), argument);
             }
         }
     }
     for block in blocks {
         let own = |buffer: &Value| arguments.get(&(block, *buffer)).copied().unwrap_or(*buffer);
-        let extra = block.successors(rewriter).map(|next| needed.get(&next).into_iter().flatten().map(own).collect()).collect();
+        let extra =
+            block.successors(rewriter).map(|next| needed.get(&next).into_iter().flatten().map(own).collect()).collect();
         pass_more(rewriter, block, extra)?;
     }
     Ok(())
@@ -60,10 +67,15 @@ fn thread_region(rewriter: &mut Rewriter<'_>, region: Region, families: &mut Fam
 
 /// Makes a block's terminator pass some more values to each of its successors.
 pub(super) fn pass_more(rewriter: &mut Rewriter<'_>, block: Block, extra: Vec<Vec<Value>>) -> Result<()> {
-    let Some(end) = block.last_op(rewriter).filter(|_| extra.iter().any(|values| !values.is_empty())) else { return Ok(()) };
-    let branch = end.interface::<AnyBranch>(rewriter).filter(|branch| extra.iter().flatten().all(|value| branch.can_pass(rewriter, value.ty(rewriter))));
+    let Some(end) = block.last_op(rewriter).filter(|_| extra.iter().any(|values| !values.is_empty())) else {
+        return Ok(());
+    };
+    let branch = end
+        .interface::<AnyBranch>(rewriter)
+        .filter(|branch| extra.iter().flatten().all(|value| branch.can_pass(rewriter, value.ty(rewriter))));
     let branch = branch.ok_or_else(|| end.error(rewriter, "cannot pass on a buffer that is to be freed"))?;
-    let passed = branch.successor_values(rewriter).into_iter().zip(extra).map(|(old, new)| [old, new].concat()).collect();
+    let passed =
+        branch.successor_values(rewriter).into_iter().zip(extra).map(|(old, new)| [old, new].concat()).collect();
     branch.set_successor_operands(rewriter, passed);
     Ok(())
 }

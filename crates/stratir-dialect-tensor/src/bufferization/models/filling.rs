@@ -34,7 +34,8 @@ fn load(rw: &mut Rewriter<'_>, buffer: Value, indices: &[Value]) -> Value {
 /// Moves the body of a generator or of a padding to the insertion point, and gives the element that it computes.
 fn take_body(rw: &mut Rewriter<'_>, op: Op, indices: &[Value]) -> Value {
     let body = op.region_at(rw, 0).entry(rw).expect("it was verified");
-    let (end, point) = (body.last_op(rw).expect("it was verified"), rw.insertion_point().expect("ops are being created"));
+    let (end, point) =
+        (body.last_op(rw).expect("it was verified"), rw.insertion_point().expect("ops are being created"));
     rw.inline_block(body, point, indices);
     let element = end.operand(rw, 0);
     rw.erase(end);
@@ -55,7 +56,11 @@ fn copy_to(rw: &mut Bufferizer<'_, '_>, part: Value, whole: Value, offsets: &[Mi
 }
 
 /// Replaces an op by a new buffer, which `write` fills.
-fn replace_by_new(rw: &mut Bufferizer<'_, '_>, op: impl Into<Op>, write: impl FnOnce(&mut Bufferizer<'_, '_>, Value) -> Result<()>) -> Result<()> {
+fn replace_by_new(
+    rw: &mut Bufferizer<'_, '_>,
+    op: impl Into<Op>,
+    write: impl FnOnce(&mut Bufferizer<'_, '_>, Value) -> Result<()>,
+) -> Result<()> {
     let op: Op = op.into();
     let buffer = rw.allocate_result(op.result_at(rw, 0))?;
     write(rw, buffer)?;
@@ -204,7 +209,9 @@ impl Spread {
     fn new(ir: &Ir, whole: Value, slices: Value, coordinates: Value, named: &[i64]) -> Self {
         let (rank, batch) = (shape_of(whole, ir).len(), shape_of(coordinates, ir).len() - 1);
         let keeps_units = shape_of(slices, ir).len() == batch + rank;
-        let place = |dim: usize| named.binary_search(&(dim as i64)).map_err(|before| batch + dim - if keeps_units { 0 } else { before });
+        let place = |dim: usize| {
+            named.binary_search(&(dim as i64)).map_err(|before| batch + dim - if keeps_units { 0 } else { before })
+        };
         Self { coordinates, dimensions: (0..rank).map(place).collect() }
     }
 
@@ -216,7 +223,11 @@ impl Spread {
             Ok(position) => {
                 let position = Mixed::Static(position as i64).value(rw);
                 let listed = load(rw, self.coordinates, &[batch, &[position]].concat());
-                if listed.ty(rw) == index { listed } else { rw.create(arith::IndexCastOp::build(listed, index)).result(rw) }
+                if listed.ty(rw) == index {
+                    listed
+                } else {
+                    rw.create(arith::IndexCastOp::build(listed, index)).result(rw)
+                }
             }
         };
         self.dimensions.iter().map(each).collect()

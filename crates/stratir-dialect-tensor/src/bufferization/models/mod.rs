@@ -2,6 +2,7 @@
 
 mod filling;
 mod others;
+mod vectors;
 mod views;
 
 use stratir::prelude::*;
@@ -23,5 +24,6 @@ use bufferizes;
 pub(super) fn attach(context: &mut Context) {
     filling::attach(context);
     others::attach(context);
+    vectors::attach(context);
     views::attach(context);
 }

@@ -61,7 +61,13 @@ pub(super) struct Analysis<'a> {
 }
 
 /// Also narrows the function's contract to what it does.
-pub(super) fn analyse(ir: &Ir, function: AnyFunction, timeline: &Timeline, contracts: &mut Contracts, options: &OneShotBufferize) -> Plan {
+pub(super) fn analyse(
+    ir: &Ir,
+    function: AnyFunction,
+    timeline: &Timeline,
+    contracts: &mut Contracts,
+    options: &OneShotBufferize,
+) -> Plan {
     let (classes, storages, replaced, plan) = Default::default();
     let mut analysis = Analysis { ir, timeline, contracts, options, classes, storages, replaced, plan, time: 0 };
     for (time, &step) in timeline.steps.iter().enumerate() {
@@ -71,7 +77,9 @@ pub(super) fn analyse(ir: &Ir, function: AnyFunction, timeline: &Timeline, contr
             Step::Block(block, is_join) => analysis.start_block(block, is_join, function),
             Step::Leave(region, start) => analysis.leave(region, start),
             Step::End(op, start) => {
-                let Step::Op(_, behaviour, _) = timeline.steps[start] else { unreachable!("an op starts with its own step") };
+                let Step::Op(_, behaviour, _) = timeline.steps[start] else {
+                    unreachable!("an op starts with its own step")
+                };
                 analysis.define_results(op, behaviour);
             }
         }
@@ -96,7 +104,8 @@ impl Analysis<'_> {
             self.explain(op, index, reason);
         }
         self.plan.entry(op).or_default().copies.push((index, needs_elements));
-        let storage = self.classes.new_buffer(self.time, if needs_elements { NewBuffer::Filled } else { NewBuffer::Undefined });
+        let storage =
+            self.classes.new_buffer(self.time, if needs_elements { NewBuffer::Filled } else { NewBuffer::Undefined });
         self.replaced.insert((op, index), storage);
         storage
     }
@@ -127,7 +136,9 @@ impl Analysis<'_> {
             return Some(Reason::Repeated);
         }
         let storage_of = |tensor| self.storages[&tensor];
-        self.classes.later_reader(self.ir, self.timeline, (self.time, setting), storage, &storage_of).map(Reason::ReadBy)
+        self.classes
+            .later_reader(self.ir, self.timeline, (self.time, setting), storage, &storage_of)
+            .map(Reason::ReadBy)
     }
 
     fn start_op(&mut self, op: Op, behaviour: Behaviour, setting: Setting) {
@@ -143,10 +154,15 @@ impl Analysis<'_> {
 
     fn decide(&mut self, op: Op, behaviour: Behaviour, setting: Setting) {
         let ir = self.ir;
-        let describe = |(index, tensor)| Operand { index, usage: behaviour.usage(ir, op, index, self.contracts), storage: self.storages[&tensor] };
+        let describe = |(index, tensor)| Operand {
+            index,
+            usage: behaviour.usage(ir, op, index, self.contracts),
+            storage: self.storages[&tensor],
+        };
         let mut operands: SmallVec<[_; 4]> = tensors(ir, op.operands(ir)).map(describe).collect();
         let insertion = Slice::of(ir, op).filter(|_| !op.is::<ExtractSliceOp>(ir));
-        let is_settled = insertion.is_some_and(|slice| self.classes.is_slice(ir, operands[0].storage.place, operands[1].storage, &slice));
+        let is_settled = insertion
+            .is_some_and(|slice| self.classes.is_slice(ir, operands[0].storage.place, operands[1].storage, &slice));
         if is_settled {
             self.plan.entry(op).or_default().is_settled = true;
         } else {
@@ -158,7 +174,9 @@ impl Analysis<'_> {
                 (class.is_read_only, class.is_borrowed) = (true, true);
             }
             let is_shared = !matches!(operand.usage, Usage::Sizes | Usage::Read);
-            if let Some(result) = is_shared.then(|| behaviour.result_in(ir, op, operand.index, self.contracts)).flatten() {
+            if let Some(result) =
+                is_shared.then(|| behaviour.result_in(ir, op, operand.index, self.contracts)).flatten()
+            {
                 self.plan.entry(op).or_default().shared.push((operand.index, result));
             }
         }
@@ -170,20 +188,27 @@ impl Analysis<'_> {
         if op.is::<ParallelInsertSliceOp>(ir) && self.classes.of(operands[0].storage).is_shared {
             self.give_new_buffer(op, 0, Usage::Read, Reason::Overlap);
         }
-        let mut by_class: SmallVec<[_; 4]> = (0..operands.len()).map(|at| (self.classes.id(operands[at].storage), at)).collect();
+        let mut by_class: SmallVec<[_; 4]> =
+            (0..operands.len()).map(|at| (self.classes.id(operands[at].storage), at)).collect();
         by_class.sort_unstable();
         for (at, written) in operands.to_vec().into_iter().enumerate().filter(|(_, operand)| operand.usage.writes()) {
             let id = self.classes.id(written.storage);
-            let rivals = &by_class[by_class.partition_point(|each| each.0 < id)..by_class.partition_point(|each| each.0 <= id)];
+            let rivals =
+                &by_class[by_class.partition_point(|each| each.0 < id)..by_class.partition_point(|each| each.0 <= id)];
             // An operand that has been given a new buffer is no rival any more. Those come first, so look at them last.
             let overlaps = rivals.iter().rev().filter(|rival| rival.1 != at).any(|&(_, other_at)| {
                 let other = operands[other_at];
-                let is_harmless = || other.storage.place == written.storage.place && behaviour.may_share(ir, op, other.index, written.index);
+                let is_harmless = || {
+                    other.storage.place == written.storage.place
+                        && behaviour.may_share(ir, op, other.index, written.index)
+                };
                 let is_written = other.usage.writes() && other_at < at;
                 let is_read = other.usage.reads() && !other.storage.is_undefined;
-                self.classes.id(other.storage) == id && (is_written || is_read && (other.usage.writes() || !is_harmless()))
+                self.classes.id(other.storage) == id
+                    && (is_written || is_read && (other.usage.writes() || !is_harmless()))
             });
-            let mut reason = if self.options.always_copies { Some(Reason::Asked) } else { self.obstacle(written.storage, setting) };
+            let mut reason =
+                if self.options.always_copies { Some(Reason::Asked) } else { self.obstacle(written.storage, setting) };
             if overlaps && reason.is_none() && Slice::of(ir, op).is_some() {
                 // The slice is the smaller of the two.
                 self.give_new_buffer(op, 0, Usage::Read, Reason::Overlap);
@@ -208,7 +233,8 @@ impl Analysis<'_> {
                 // Once it is bufferized too, its results may turn out to be views of its operands.
                 let mut any = self.classes.new_buffer(self.time, NewBuffer::ReadOnly);
                 if tensors(ir, op.results(ir)).next().is_some() || op.region_count(ir) > 0 {
-                    tensors(ir, op.operands(ir)).for_each(|(_, tensor)| any = self.classes.either(any, self.storages[&tensor]));
+                    tensors(ir, op.operands(ir))
+                        .for_each(|(_, tensor)| any = self.classes.either(any, self.storages[&tensor]));
                 }
                 storages.iter_mut().for_each(|storage| *storage = Some(self.classes.view(any, None)));
             }
@@ -224,7 +250,11 @@ impl Analysis<'_> {
             storages[result] = Some(storages[result].map_or(storage, |other| self.classes.either(other, storage)));
         }
         for (index, tensor) in tensors(ir, op.results(ir)) {
-            let kind = if let Behaviour::Described(described) = behaviour { described.new_buffer(ir, index) } else { NewBuffer::Filled };
+            let kind = if let Behaviour::Described(described) = behaviour {
+                described.new_buffer(ir, index)
+            } else {
+                NewBuffer::Filled
+            };
             let storage = storages[index].unwrap_or_else(|| self.classes.new_buffer(self.time, kind));
             self.define(tensor, storage);
         }

@@ -4,8 +4,8 @@ use stratir::builtin::FunctionType;
 use stratir::prelude::*;
 use stratir_dialect_std::func::CallIndirectOp;
 
-use super::contract::Contracts;
 use super::OneShotBufferize;
+use super::contract::Contracts;
 use crate::bufferization::flow::repeats;
 use crate::bufferization::interface::{default_result, default_sharing, default_usage};
 use crate::bufferization::{AnyBufferize, Usage};
@@ -79,7 +79,8 @@ impl Behaviour {
         } else if parent.is_some_and(|parent| parent.interface::<AnyRegionBranch>(ir).is_some()) {
             return Ok(Self::Exit);
         }
-        let is_boundary = op.interface::<AnyCall>(ir).is_some() || parent.is_some_and(|parent| parent.interface::<AnyFunction>(ir).is_some());
+        let is_boundary = op.interface::<AnyCall>(ir).is_some()
+            || parent.is_some_and(|parent| parent.interface::<AnyFunction>(ir).is_some());
         if options.allows_unknown_ops || is_boundary && options.boundary.is_none() {
             return Ok(Self::Unknown);
         }
@@ -95,7 +96,9 @@ impl Behaviour {
             Self::Described(described) => described.usage(ir, operand),
             Self::Destinations => default_usage(op, ir, operand),
             Self::Loop(holder) if holder.entry_operands(ir).contains(&operand) => Usage::Update,
-            Self::Call(call, Some(callee)) if contracts[&callee].writes[operand - call.argument_operands(ir).start] => Usage::Update,
+            Self::Call(call, Some(callee)) if contracts[&callee].writes[operand - call.argument_operands(ir).start] => {
+                Usage::Update
+            }
             Self::Call(..) if self.result_in(ir, op, operand, contracts).is_some() => Usage::Alias,
             _ => Usage::Read,
         }

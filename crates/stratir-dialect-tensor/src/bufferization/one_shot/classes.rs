@@ -53,10 +53,15 @@ pub(super) struct Classes {
 
 impl Classes {
     pub(super) fn new_buffer(&mut self, time: usize, kind: NewBuffer) -> Storage {
-        let (is_read_only, is_borrowed) = (kind == NewBuffer::ReadOnly, matches!(kind, NewBuffer::ReadOnly | NewBuffer::Borrowed));
+        let (is_read_only, is_borrowed) =
+            (kind == NewBuffer::ReadOnly, matches!(kind, NewBuffer::ReadOnly | NewBuffer::Borrowed));
         self.classes.push(Class { origin: time, is_read_only, is_borrowed, ..Class::default() });
         self.places.push(None);
-        Storage { class: self.partition.add(), place: self.places.len() - 1, is_undefined: kind == NewBuffer::Undefined }
+        Storage {
+            class: self.partition.add(),
+            place: self.places.len() - 1,
+            is_undefined: kind == NewBuffer::Undefined,
+        }
     }
 
     pub(super) fn view(&mut self, whole: Storage, slice: Option<ExtractSliceOp>) -> Storage {
@@ -116,7 +121,13 @@ impl Classes {
     }
 
     /// Whether a read is only of what lies around the slice that `written` is in: that of an insertion's destination.
-    fn is_spared(&self, ir: &Ir, read: super::timeline::Read, written: Storage, storage_of: &dyn Fn(Value) -> Storage) -> bool {
+    fn is_spared(
+        &self,
+        ir: &Ir,
+        read: super::timeline::Read,
+        written: Storage,
+        storage_of: &dyn Fn(Value) -> Storage,
+    ) -> bool {
         let insertion = read.op.cast::<InsertSliceOp>(ir).filter(|_| read.operand == 1 && read.repeater.is_none());
         let Some(slice) = insertion.map(|insertion| insertion.slice(ir)) else { return false };
         let places = std::iter::successors(Some(written.place), |&place| Some(self.places[place]?.outer));

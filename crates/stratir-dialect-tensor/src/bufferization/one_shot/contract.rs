@@ -28,7 +28,12 @@ pub(super) struct Contract {
 }
 
 /// The type that stands for `ty` in a signature.
-pub(super) fn boundary_type(context: &Context, ty: Type, layout: BoundaryLayout, is_result: bool) -> Result<Type, String> {
+pub(super) fn boundary_type(
+    context: &Context,
+    ty: Type,
+    layout: BoundaryLayout,
+    is_result: bool,
+) -> Result<Type, String> {
     if let Some(function) = ty.cast::<FunctionType>(context) {
         let convert = |types: &[Type], is_result| -> Result<Vec<_>, _> {
             types.iter().map(|&each| stratir::with_stack(|| boundary_type(context, each, layout, is_result))).collect()
@@ -42,13 +47,20 @@ pub(super) fn boundary_type(context: &Context, ty: Type, layout: BoundaryLayout,
 
 impl Contract {
     /// That of a function before its analysis.
-    pub(super) fn new(ir: &Ir, function: AnyFunction, graph: &CallGraph, options: &OneShotBufferize) -> Result<Option<Self>> {
+    pub(super) fn new(
+        ir: &Ir,
+        function: AnyFunction,
+        graph: &CallGraph,
+        options: &OneShotBufferize,
+    ) -> Result<Option<Self>> {
         let signature = function.cast::<FuncOp>(ir).map(|function| function.signature(ir));
-        let Some((signature, layout)) = signature.filter(|&ty| holds_tensors(ir, ty.into())).zip(options.boundary) else {
+        let Some((signature, layout)) = signature.filter(|&ty| holds_tensors(ir, ty.into())).zip(options.boundary)
+        else {
             return Ok(None);
         };
         let refuse = |problem: String| function.error(ir, format_args!("cannot be bufferized: {problem}"));
-        let converted = boundary_type(ir, signature.into(), layout, false).map_err(refuse)?.expect_cast::<FunctionType>(ir);
+        let converted =
+            boundary_type(ir, signature.into(), layout, false).map_err(refuse)?.expect_cast::<FunctionType>(ir);
         let (is_declaration, is_indirect) = (function.body(ir).is_empty(ir), graph.is_address_taken(function));
         let is_guarded = options.keeps_public_arguments && function.symbol_visibility(ir) == Visibility::Public;
         let is_fixed = is_indirect || graph.is_recursive(function) || is_guarded;
@@ -60,9 +72,12 @@ impl Contract {
             let may_write = is_tensor(ir, original)
                 && writable.is_none_or(|writable| !writable.value(ir).is_zero())
                 && access.is_none_or(|access| access.as_str(ir).contains("write"));
-            let own_layout = attribute(BUFFER_LAYOUT).zip(original.ranked_shape(ir)).filter(|_| is_tensor(ir, original));
+            let own_layout =
+                attribute(BUFFER_LAYOUT).zip(original.ranked_shape(ir)).filter(|_| is_tensor(ir, original));
             if is_indirect && (own_layout.is_some() || is_declaration && may_write) {
-                return Err(refuse(format!("its address is taken, so argument {index} must be read-only, with the usual layout")));
+                return Err(refuse(format!(
+                    "its address is taken, so argument {index} must be read-only, with the usual layout"
+                )));
             }
             if let Some((layout, shape)) = own_layout {
                 let ty = MemRefType::try_new(ir, shape, original.element_or_self(ir), Some(layout), None);

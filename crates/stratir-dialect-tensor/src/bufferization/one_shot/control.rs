@@ -98,7 +98,8 @@ impl Analysis<'_> {
 
     fn settle_contract(&mut self, function: Op, body: Region) {
         let ir = self.ir;
-        let (arguments, returns): (_, Vec<_>) = (body.entry(ir).expect("it has steps").arguments(ir), exits(ir, body).collect());
+        let (arguments, returns): (_, Vec<_>) =
+            (body.entry(ir).expect("it has steps").arguments(ir), exits(ir, body).collect());
         let mut contract = self.contracts[&function].clone();
         let mut by_place = HashMap::new();
         for (index, argument) in tensors(ir, arguments) {
@@ -121,7 +122,8 @@ impl Analysis<'_> {
     fn each_passed(&mut self, edges: &[Edge], mut visit: impl FnMut(&mut Self, &Edge, usize, Storage, Value)) {
         let ir = self.ir;
         for edge in edges {
-            for (position, (_, receiver)) in edge.pairs(ir).enumerate().filter(|(_, pair)| is_tensor(ir, pair.0.ty(ir))) {
+            for (position, (_, receiver)) in edge.pairs(ir).enumerate().filter(|(_, pair)| is_tensor(ir, pair.0.ty(ir)))
+            {
                 visit(self, edge, position, self.operand(edge.sender, edge.operands.start + position), receiver);
             }
         }
@@ -131,7 +133,8 @@ impl Analysis<'_> {
         let ir = self.ir;
         self.each_passed(&edges(ir, op), |this, _, position, storage, receiver| {
             if receiver.defining_op(ir) == Some(op.into()) {
-                results[position] = Some(results[position].map_or(storage, |other| this.classes.either(other, storage)));
+                results[position] =
+                    Some(results[position].map_or(storage, |other| this.classes.either(other, storage)));
             }
         });
     }
@@ -144,13 +147,17 @@ impl Analysis<'_> {
         let mut stays: Vec<_> = (0..count).map(is_everywhere).collect();
         self.each_passed(&edges, |this, edge, position, storage, receiver| {
             let received = op.inputs(ir, edge.source).get(position).and_then(|input| this.storages.get(&input));
-            let is_same = edge.source == Flow::Parent || received.is_some_and(|received| received.place == storage.place);
+            let is_same =
+                edge.source == Flow::Parent || received.is_some_and(|received| received.place == storage.place);
             if let Some(stays) = stays.get_mut(position) {
                 *stays &= is_same;
             }
             match this.storages.get(&receiver) {
                 Some(&argument) => _ = this.classes.either(argument, storage),
-                None => results[position] = Some(results[position].map_or(storage, |other| this.classes.either(other, storage))),
+                None => {
+                    results[position] =
+                        Some(results[position].map_or(storage, |other| this.classes.either(other, storage)))
+                }
             }
         });
         for (position, result) in results.iter_mut().enumerate() {

@@ -146,13 +146,21 @@ impl OneShotBufferize {
         Ok(new_buffers)
     }
 
-    fn bufferize_function(&self, bufferizer: &mut Bufferizer<'_, '_>, function: AnyFunction, contracts: &mut Contracts) -> Result<()> {
+    fn bufferize_function(
+        &self,
+        bufferizer: &mut Bufferizer<'_, '_>,
+        function: AnyFunction,
+        contracts: &mut Contracts,
+    ) -> Result<()> {
         let op = Op::from(function);
-        if !contracts.contains_key(&op) && !op.walk(bufferizer).any(|inner| behaviour::mentions_tensors(bufferizer, inner)) {
+        if !contracts.contains_key(&op)
+            && !op.walk(bufferizer).any(|inner| behaviour::mentions_tensors(bufferizer, inner))
+        {
             return Ok(());
         }
         erase_unreachable_blocks(bufferizer, op);
-        let models: Vec<_> = op.walk(bufferizer).filter_map(|inner| inner.interface::<AnyBufferize>(bufferizer)).collect();
+        let models: Vec<_> =
+            op.walk(bufferizer).filter_map(|inner| inner.interface::<AnyBufferize>(bufferizer)).collect();
         for model in models {
             if model.is_live(bufferizer) {
                 model.prepare(bufferizer.before(model));

@@ -50,7 +50,9 @@ pub(super) fn rewrite(
                 }
             }
             Step::End(op, start) => {
-                let Step::Op(_, behaviour, _) = timeline.steps[start] else { unreachable!("an op starts with its own step") };
+                let Step::Op(_, behaviour, _) = timeline.steps[start] else {
+                    unreachable!("an op starts with its own step")
+                };
                 this.finish_op(op, behaviour, plan.get(&op).unwrap_or(&nothing))?;
             }
             Step::Leave(region, _) => this.pass_to_joins(region)?,
@@ -65,13 +67,18 @@ impl Rewriting<'_, '_, '_> {
         let were_tensors = function.result_types(self.rw).into_iter().map(|ty| is_tensor(self.rw, ty)).collect();
         self.rw.new_buffers.results.insert(function.into(), were_tensors);
         let arguments = function.body(self.rw).entry(self.rw).map(|entry| entry.arguments(self.rw).to_vec());
-        arguments.into_iter().flatten().zip(&contract.inputs).for_each(|(argument, &ty)| self.rw.set_type(argument, ty));
+        arguments
+            .into_iter()
+            .flatten()
+            .zip(&contract.inputs)
+            .for_each(|(argument, &ty)| self.rw.set_type(argument, ty));
     }
 
     fn finish_function(&mut self, function: AnyFunction) -> Result<()> {
         let Some(contract) = self.contracts.get_mut(&Op::from(function)) else { return Ok(()) };
         let returns: Vec<_> = exits(self.rw, function.body(self.rw)).map(|(exit, _)| exit).collect();
-        let infers = self.options.boundary == Some(BoundaryLayout::Inferred) && !contract.is_fixed && returns.len() == 1;
+        let infers =
+            self.options.boundary == Some(BoundaryLayout::Inferred) && !contract.is_fixed && returns.len() == 1;
         for exit in returns {
             for (index, ty) in contract.outputs.iter_mut().enumerate() {
                 let returned = exit.operand(self.rw, index);
@@ -101,7 +108,11 @@ impl Rewriting<'_, '_, '_> {
     /// Makes the users of a tensor that stays one use a buffer of it.
     fn open(&mut self, tensor: Value) -> Result<()> {
         if !tensor.is_unused(self.rw) {
-            let ty = self.rw.buffer_type(tensor.ty(self.rw), self.options.unknown_layout == BoundaryLayout::Identity, None)?;
+            let ty = self.rw.buffer_type(
+                tensor.ty(self.rw),
+                self.options.unknown_layout == BoundaryLayout::Identity,
+                None,
+            )?;
             let opened = self.rw.create(ToBufferOp::build(tensor, ty).read_only(true));
             let buffer = opened.buffer(self.rw);
             self.rw.replace_uses_if(tensor, buffer, |_, used| used.op() != opened.into());
@@ -114,7 +125,9 @@ impl Rewriting<'_, '_, '_> {
         let location = block.parent_op(self.rw).location(self.rw);
         self.rw.set_location(location);
         self.retype_functions(arguments.clone())?;
-        let passed = only_branch_to(self.rw, block).map(|(branch, at)| branch.operands(self.rw).slice(branch.successor_operands(self.rw)[at].clone()).to_vec());
+        let passed = only_branch_to(self.rw, block).map(|(branch, at)| {
+            branch.operands(self.rw).slice(branch.successor_operands(self.rw)[at].clone()).to_vec()
+        });
         for (from_end, argument) in arguments.into_iter().rev().enumerate() {
             let ty = argument.ty(self.rw);
             match passed.as_ref().and_then(|passed| passed.iter().nth_back(from_end)) {
@@ -143,7 +156,9 @@ impl Rewriting<'_, '_, '_> {
         let mut passed = Vec::new();
         for branch in branches {
             for (block, operands) in branch_edges(ir, branch) {
-                passed.extend(operands.rev().zip(block.arguments(ir).types().rev()).map(|(index, ty)| (branch, index, ty)));
+                passed.extend(
+                    operands.rev().zip(block.arguments(ir).types().rev()).map(|(index, ty)| (branch, index, ty)),
+                );
             }
         }
         passed.into_iter().try_for_each(|(branch, index, ty)| convert_operand(self.rw, branch.into(), index, ty))
@@ -167,7 +182,9 @@ impl Rewriting<'_, '_, '_> {
                     }
                 }
             }
-            Behaviour::Choice(holder) | Behaviour::Loop(holder) => self.enter_regions(holder, behaviour, &decision.stays)?,
+            Behaviour::Choice(holder) | Behaviour::Loop(holder) => {
+                self.enter_regions(holder, behaviour, &decision.stays)?
+            }
             _ => {}
         }
         Ok(())
@@ -219,7 +236,10 @@ impl Rewriting<'_, '_, '_> {
             }
         }
         self.rw.set_insertion_point(InsertPoint::After(op));
-        tensors(self.rw, op.results(self.rw)).collect::<Vec<_>>().into_iter().try_for_each(|(_, tensor)| self.open(tensor))
+        tensors(self.rw, op.results(self.rw))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .try_for_each(|(_, tensor)| self.open(tensor))
     }
 
     fn finish_call(&mut self, call: AnyCall, callee: Option<Op>, decision: &Decision) -> Result<()> {
@@ -242,7 +262,9 @@ impl Rewriting<'_, '_, '_> {
         rw.set_insertion_point(InsertPoint::After(op));
         for &(operand, result) in &decision.shared {
             let (original, given, result) = (originals[operand], op.operand(rw, operand), op.result_at(rw, result));
-            let is_cast = given.defined_by::<stratir_dialect_std::memref::CastOp>(rw).is_some_and(|cast| cast.source(rw) == original);
+            let is_cast = given
+                .defined_by::<stratir_dialect_std::memref::CastOp>(rw)
+                .is_some_and(|cast| cast.source(rw) == original);
             if !is_cast && Behaviour::Call(call, callee).usage(rw, op, operand, self.contracts).writes() {
                 // The callee has updated a copy that has its layout.
                 rw.copy(given, original);
@@ -254,12 +276,16 @@ impl Rewriting<'_, '_, '_> {
 
     fn finish_choice(&mut self, op: AnyRegionBranch) -> Result<()> {
         let rw = &mut *self.rw;
-        let is_last = |edge: &crate::bufferization::flow::Edge| edge.receivers.first().is_some_and(|first| first.defining_op(rw).is_some());
+        let is_last = |edge: &crate::bufferization::flow::Edge| {
+            edge.receivers.first().is_some_and(|first| first.defining_op(rw).is_some())
+        };
         let edges: Vec<_> = edges(rw, op).into_iter().filter(is_last).collect();
         let mut is_dropped = vec![false; op.results(rw).len()];
         for (position, result) in tensors(rw, op.results(rw)).collect::<Vec<_>>() {
-            let buffers: Vec<_> = edges.iter().map(|edge| edge.sender.operand(rw, edge.operands.start + position)).collect();
-            let is_outside = |buffer: &&Value| !buffer.block(rw).is_some_and(|block| op.contains(rw, block.parent_op(rw)));
+            let buffers: Vec<_> =
+                edges.iter().map(|edge| edge.sender.operand(rw, edge.operands.start + position)).collect();
+            let is_outside =
+                |buffer: &&Value| !buffer.block(rw).is_some_and(|block| op.contains(rw, block.parent_op(rw)));
             let only = buffers.first().filter(|&first| buffers.iter().all(|buffer| buffer == first)).filter(is_outside);
             if let Some(&only) = only.filter(|_| op.entry_operands(rw).is_empty()) {
                 rw.replace_all_uses(result, only);
@@ -313,7 +339,10 @@ fn drop_carried(rw: &mut Rewriter<'_>, op: AnyRegionBranch, is_dropped: &[bool])
     let from = |first: usize| move |index: usize| index >= first && is_dropped.get(index - first) == Some(&true);
     let entry = op.entry_operands(rw);
     for (index, region) in op.regions(rw).enumerate().collect::<Vec<_>>() {
-        exits(rw, region).collect::<Vec<_>>().into_iter().for_each(|(exit, operands)| rw.erase_operands(exit, from(operands.start)));
+        exits(rw, region)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(exit, operands)| rw.erase_operands(exit, from(operands.start)));
         if let Some(block) = region.entry(rw).filter(|_| !entry.is_empty()) {
             rw.erase_arguments(block, from(op.own_arguments(rw, index)));
         }

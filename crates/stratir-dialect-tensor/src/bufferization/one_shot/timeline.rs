@@ -76,8 +76,14 @@ struct Builder<'a> {
 }
 
 impl Timeline {
-    pub(super) fn new(ir: &Ir, function: AnyFunction, contracts: &Contracts, options: &OneShotBufferize) -> Result<Self> {
-        let mut builder = Builder { ir, contracts, options, timeline: Self::default(), scopes: Vec::new(), scope_ends: Vec::new() };
+    pub(super) fn new(
+        ir: &Ir,
+        function: AnyFunction,
+        contracts: &Contracts,
+        options: &OneShotBufferize,
+    ) -> Result<Self> {
+        let mut builder =
+            Builder { ir, contracts, options, timeline: Self::default(), scopes: Vec::new(), scope_ends: Vec::new() };
         builder.add_region(function.body(ir), None)?;
         for read in &mut builder.timeline.reads {
             read.time = read.repeater.map_or(read.time, |scope| builder.scope_ends[scope]);
@@ -117,7 +123,11 @@ impl Builder<'_> {
         let ir = self.ir;
         for (_, tensor) in tensors(ir, values) {
             if tensor.ty(ir).cast::<RankedTensorType>(ir).is_some_and(|ty| ty.encoding(ir).is_some()) {
-                return Err(Diagnostic::error(ir, tensor.location(ir), "a tensor with an encoding cannot be bufferized"));
+                return Err(Diagnostic::error(
+                    ir,
+                    tensor.location(ir),
+                    "a tensor with an encoding cannot be bufferized",
+                ));
             }
             self.timeline.tensors.insert(tensor, (self.now() - 1, None));
         }
@@ -130,10 +140,14 @@ impl Builder<'_> {
         self.add_tree(entry, false, alternative)?;
         if entry.next(ir).is_some() {
             let end = self.new_end();
-            for join in DominatorTree::new(ir, region).blocks().skip(1).filter(|&block| only_branch_to(ir, block).is_none()) {
+            for join in
+                DominatorTree::new(ir, region).blocks().skip(1).filter(|&block| only_branch_to(ir, block).is_none())
+            {
                 let is_passed = |branch: stratir::Use| branch.op().interface::<AnyBranch>(ir).is_some();
                 if join.arguments(ir).types().any(|ty| is_tensor(ir, ty)) && !join.uses(ir).all(is_passed) {
-                    return Err(region.parent_op(ir).error(ir, "cannot be bufferized: an unknown op passes tensors to one of its blocks"));
+                    return Err(region
+                        .parent_op(ir)
+                        .error(ir, "cannot be bufferized: an unknown op passes tensors to one of its blocks"));
                 }
                 self.scopes.push((self.now(), end));
                 self.add_tree(join, true, alternative)?;
@@ -152,11 +166,18 @@ impl Builder<'_> {
         self.define(block.arguments(ir))?;
         block.ops(ir).try_for_each(|op| self.add_op(op, alternative))?;
         let children: Vec<_> = block.successors(ir).filter(|&next| only_branch_to(ir, next).is_some()).collect();
-        self.add_alternatives(&children, alternative, |this, child, alternative| this.add_tree(child, false, alternative))
+        self.add_alternatives(&children, alternative, |this, child, alternative| {
+            this.add_tree(child, false, alternative)
+        })
     }
 
     /// Adds things of which at most one runs.
-    fn add_alternatives<T: Copy>(&mut self, items: &[T], outer: Option<usize>, add: fn(&mut Self, T, Option<usize>) -> Result<()>) -> Result<()> {
+    fn add_alternatives<T: Copy>(
+        &mut self,
+        items: &[T],
+        outer: Option<usize>,
+        add: fn(&mut Self, T, Option<usize>) -> Result<()>,
+    ) -> Result<()> {
         let Some((&last, others)) = items.split_last() else { return Ok(()) };
         let mut own = Vec::new();
         for &item in others {
@@ -177,9 +198,11 @@ impl Builder<'_> {
         self.timeline.steps.push(Step::Op(op, behaviour, Setting { scope_start, alternative }));
         for (operand, tensor) in tensors(ir, op.operands(ir)) {
             let known = self.timeline.tensors.get_mut(&tensor);
-            let (defined, last) = known.ok_or_else(|| op.error(ir, "cannot be bufferized: it uses a tensor before that is defined"))?;
+            let (defined, last) =
+                known.ok_or_else(|| op.error(ir, "cannot be bufferized: it uses a tensor before that is defined"))?;
             if behaviour.usage(ir, op, operand, self.contracts).reads() {
-                let repeater = self.scopes.get(self.scopes.partition_point(|scope| scope.0 <= *defined)).map(|scope| scope.1);
+                let repeater =
+                    self.scopes.get(self.scopes.partition_point(|scope| scope.0 <= *defined)).map(|scope| scope.1);
                 let previous = last.replace(self.timeline.reads.len());
                 self.timeline.reads.push(Read { op, operand, time, repeater, previous });
             }

@@ -1,0 +1,111 @@
+//! The steps from tensors down to loops, and which of them a module needs.
+#![cfg_attr(not(feature = "linalg"), allow(dead_code, unused_imports, unused_variables))]
+
+use stratir::builtin::TypeAttr;
+use stratir::prelude::*;
+use stratir::{Visibility, Walk};
+
+use crate::{func, llvm};
+
+/// The levels that a module has something of.
+#[derive(Default, PartialEq)]
+struct Levels {
+    tensors: bool,
+    structured: bool,
+    affine: bool,
+    /// Whether it has the ops of `bufferization`, some of which are on buffers alone.
+    bufferization: bool,
+}
+
+impl Levels {
+    fn of(ir: &Ir, module: Op) -> Self {
+        let (mut levels, [llvm, affine, bufferization, linalg]) =
+            (Self::default(), ["llvm", "affine", "bufferization", "linalg"].map(|name| ir.dialect(name)));
+        let is_tensor = |ty: Type| AnyTensor::accepts(ty, ir);
+        module.visit(ir, |op| {
+            let dialect = op.dialect(ir);
+            if dialect.is_none() {
+                return Walk::Advance;
+            } else if dialect == llvm {
+                // Most large modules hold nothing else, and are not to pay for this walk.
+                return Walk::Skip;
+            }
+            let signature = op.cast::<func::FuncOp>(ir).map(|function| function.signature(ir));
+            levels.tensors |= op.results(ir).types().any(is_tensor)
+                || signature.is_some_and(|signature| {
+                    signature.inputs(ir).iter().chain(signature.results(ir)).copied().any(is_tensor)
+                });
+            levels.affine |= dialect == affine;
+            levels.bufferization |= dialect == bufferization;
+            levels.structured |= dialect == linalg;
+            #[cfg(feature = "tensor")]
+            {
+                levels.structured |= op.interface::<crate::interfaces::AnyStructured>(ir).is_some();
+            }
+            Walk::Advance
+        });
+        levels.tensors &= bufferization.is_some();
+        levels
+    }
+}
+
+pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+    if cfg!(not(any(feature = "affine", feature = "tensor"))) {
+        return Ok(());
+    }
+    let levels = Levels::of(rewriter, module);
+    if levels == Levels::default() {
+        return Ok(());
+    }
+    module.ensure_valid(rewriter)?;
+    // It comes first, since the next steps would move the values that `affine` requires in certain places.
+    #[cfg(feature = "affine")]
+    if levels.affine {
+        crate::affine::lower_affine(rewriter, module)?;
+    }
+    #[cfg(feature = "linalg")]
+    if (levels.tensors || levels.structured) && rewriter.dialect("linalg").is_some() {
+        //LINALG1
+    }
+    #[cfg(feature = "tensor")]
+    if levels.tensors {
+        bufferize(rewriter, module)?;
+    }
+    #[cfg(feature = "tensor")]
+    if levels.bufferization {
+        crate::bufferization::lower_to_memref(rewriter, module)?;
+    }
+    #[cfg(feature = "linalg")]
+    if levels.tensors || levels.structured {
+        //LINALG2
+    }
+    Ok(())
+}
+
+#[cfg(feature = "tensor")]
+fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+    use crate::bufferization::{self, BoundaryLayout, BufferLoopHoisting, OneShotBufferize, PromoteBuffersToStack};
+
+    let functions = module
+        .regions(rewriter)
+        .flat_map(|region| region.ops(rewriter))
+        .filter_map(|op| op.cast::<func::FuncOp>(rewriter));
+    let public = functions.filter(|function| {
+        function.symbol_visibility(rewriter) == Visibility::Public && function.entry(rewriter).is_some()
+    });
+    let signatures: Vec<_> = public.map(|function| (function, function.signature(rewriter))).collect();
+    bufferization::eliminate_empty_tensors(rewriter, module);
+    let pass = OneShotBufferize::new().function_boundaries(BoundaryLayout::Identity).keep_public_arguments(true);
+    let new_buffers = pass.apply(rewriter, module)?;
+    BufferLoopHoisting::apply(rewriter, module, Some(&new_buffers));
+    PromoteBuffersToStack::new().apply(rewriter, module, Some(&new_buffers));
+    bufferization::deallocate(rewriter, module, Some(&new_buffers))?;
+    // From this the JIT knows which memrefs a caller may share, and which it must free.
+    for (function, signature) in signatures {
+        if function.signature(rewriter) != signature {
+            let signature = TypeAttr::new(rewriter, signature);
+            rewriter.set_attribute(function, llvm::SOURCE_TYPE, signature);
+        }
+    }
+    Ok(())
+}

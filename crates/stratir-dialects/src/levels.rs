@@ -64,8 +64,11 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
         crate::affine::lower_affine(rewriter, module)?;
     }
     #[cfg(feature = "linalg")]
-    if (levels.tensors || levels.structured) && rewriter.dialect("linalg").is_some() {
-        //LINALG1
+    let has_linalg = (levels.tensors || levels.structured) && rewriter.dialect("linalg").is_some();
+    #[cfg(feature = "linalg")]
+    if has_linalg {
+        crate::linalg::elementwise_to_linalg(rewriter, module)?;
+        crate::linalg::decompose(rewriter, module)?;
     }
     #[cfg(feature = "tensor")]
     if levels.tensors {
@@ -76,8 +79,8 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
         crate::bufferization::lower_to_memref(rewriter, module)?;
     }
     #[cfg(feature = "linalg")]
-    if levels.tensors || levels.structured {
-        //LINALG2
+    if has_linalg {
+        crate::linalg::lower_to_loops(rewriter, module)?;
     }
     Ok(())
 }

@@ -32,7 +32,6 @@ pub(crate) mod flag {
     pub(crate) const CONVERGENT: u32 = 1 << 19;
     pub(crate) const RESTRICTS_OPERANDS: u32 = 1 << 24;
     pub(crate) const AFFINE_SCOPE: u32 = 1 << 25;
-    pub(crate) const NATIVE_FLAGS: u32 = 1 << 26;
 }
 
 /// A marker that ops list in `traits(...)`, and that [`Op::has_trait`] tests.
@@ -147,9 +146,6 @@ facts! {
     /// Each index that is defined directly in the op's regions, or outside the op, is a symbol for the `affine` ops
     /// inside. Functions and modules are such scopes without this trait.
     AffineScope = AFFINE_SCOPE;
-    /// MLIR stores the op's [`Flag`](crate::define::Flag) properties as `UnitProp`, and not as attributes. In bytecode
-    /// each is a byte.
-    NativeFlags = NATIVE_FLAGS;
 }
 
 macro_rules! rules {

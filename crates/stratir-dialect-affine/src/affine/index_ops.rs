@@ -3,6 +3,7 @@
 //! A *basis* has the size of each dimension. It may leave out the first, which takes no part in the arithmetic.
 
 use stratir::builtin::DYNAMIC;
+use stratir::define::NativeFlag;
 use stratir::prelude::*;
 use stratir_dialect_std::support::{Checked, check_count, require};
 
@@ -30,10 +31,10 @@ pub struct DelinearizeIndexOp {
 /// Joins indices into a position.
 #[op(
     "affine.linearize_index",
-    traits(Pure, ContextFree, NativeFlags),
+    traits(Pure, ContextFree),
     implements(Verify, Fold),
     patterns(drop_unit_indices),
-    format = "(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<Basis>($dynamic_basis, $static_basis) \
+    format = "custom<Indices>($disjoint, $multi_index) `by` custom<Basis>($dynamic_basis, $static_basis) \
               attr-dict `:` type($linear_index)"
 )]
 pub struct LinearizeIndexOp {
@@ -44,7 +45,8 @@ pub struct LinearizeIndexOp {
     /// The sizes, with `DYNAMIC` for each that is a value.
     static_basis: Property<Vec<i64>>,
     /// A promise that each index but the first is at least 0 and below its size. If it is broken, the result is poison.
-    disjoint: Property<Flag>,
+    #[default(false)]
+    disjoint: Property<NativeFlag>,
     /// The position.
     linear_index: OpResult<Index>,
 }
@@ -80,6 +82,14 @@ impl Speculation for DelinearizeIndexOp {
         let divisor_count = self.results(ir).len().saturating_sub(1);
         self.static_basis(ir).iter().rev().take(divisor_count).all(|&size| size > 0)
     }
+}
+
+fn parse_indices(parser: &mut OpParser<'_, '_>) -> Result<(bool, Vec<OperandName>)> {
+    Ok((parser.eat("disjoint"), parser.list("[", "]", OpParser::operand)?))
+}
+
+fn print_indices(printer: &mut OpPrinter<'_>, is_disjoint: bool, indices: Values<'_>) {
+    printer.list(if is_disjoint { "disjoint [" } else { "[" }, "]", indices, OpPrinter::value);
 }
 
 fn parse_basis(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, Vec<i64>)> {

@@ -107,7 +107,12 @@ impl Extent {
 }
 
 fn group_sizes(groups: DenseElementsAttr, ir: &Ir) -> impl Iterator<Item = usize> {
-    groups.bits(ir).map(|size| size.to_u64().map_or(usize::MAX, |size| size as usize))
+    // A splat is stored once.
+    groups
+        .bits(ir)
+        .cycle()
+        .take(groups.count(ir) as usize)
+        .map(|size| size.to_u64().map_or(usize::MAX, |size| size as usize))
 }
 
 fn items<K: PropertyKind>(array: ArrayAttr, ir: &Ir) -> impl Iterator<Item = K::Value> {

@@ -77,17 +77,22 @@ fn size(map: &BoundMap) -> u64 {
     map.results().iter().map(|result| u64::from(result.size())).sum()
 }
 
-/// The `affine.apply` that gives `value`, if its map may take the place of that in the map of `user`.
-fn composable(ir: &Ir, value: Value, user: Op) -> Option<ApplyOp> {
-    let apply = value.defined_by::<ApplyOp>(ir)?;
-    // In a graph region or an unreachable block, such ops can form a cycle.
-    let is_earlier = apply.block(ir) != user.block(ir) || apply.is_before_in_block(ir, user);
-    (is_earlier && apply.map(ir).value(ir).results()[0].size() <= LARGEST_COMPOSED).then_some(apply)
+/// Whether no op of its own kind gives an operand of `op`. Only such an op is merged into its users: in a graph region
+/// or an unreachable block, others may form a cycle.
+fn starts_chain(ir: &Ir, op: Op) -> bool {
+    op.operands(ir).filter_map(|value| value.defining_op(ir)).all(|earlier| earlier.kind(ir) != op.kind(ir))
 }
 
-/// The map with constant operands filled in, each value named once and in its best role, and, for a `user`, the maps
-/// of its operands composed into it.
-fn with_plain_operands(ir: &Ir, map: &BoundMap, user: Option<Op>) -> Option<BoundMap> {
+/// The `affine.apply` that gives `value`, if its map may take the place of that in other maps.
+fn composable(ir: &Ir, value: Value) -> Option<ApplyOp> {
+    let apply = value.defined_by::<ApplyOp>(ir)?;
+    let is_small = apply.map(ir).value(ir).results()[0].size() <= LARGEST_COMPOSED;
+    (is_small && starts_chain(ir, apply.into())).then_some(apply)
+}
+
+/// The map with constant operands filled in, each value named once and in its best role, and, if it `composes`, the
+/// maps of its operands put in their places.
+fn with_plain_operands(ir: &Ir, map: &BoundMap, composes: bool) -> Option<BoundMap> {
     let mut roles = Roles::at_a_glance();
     let mut name = |inputs: &mut Inputs, value: Value, is_symbol: bool| {
         if let Some(number) = constant_index(&FoldContext::new(ir), value) {
@@ -100,7 +105,7 @@ fn with_plain_operands(ir: &Ir, map: &BoundMap, user: Option<Op>) -> Option<Boun
         }
     };
     rebind(map, |inputs, value, is_symbol| {
-        let Some(apply) = user.and_then(|user| composable(ir, value, user)) else {
+        let Some(apply) = composable(ir, value).filter(|_| composes) else {
             return name(inputs, value, is_symbol);
         };
         let inner = apply.bound_map(ir);
@@ -118,23 +123,23 @@ pub(super) fn with_simpler_results(map: &BoundMap, bounds: &AffineBounds) -> Bou
     }))
 }
 
-/// A better form of a map of `user`. Each step composes, shrinks the map or settles a role, so repeating it ends.
-fn improved(ir: &Ir, map: &BoundMap, user: Op) -> Option<BoundMap> {
+/// A better form of a map. Each step composes, shrinks the map or settles a role, so repeating it ends.
+fn improved(ir: &Ir, map: &BoundMap) -> Option<BoundMap> {
     let simplify = |map: BoundMap| without_unused(with_simpler_results(&map, &bounds_of(ir, &map)));
-    if map.values().any(|value| composable(ir, value, user).is_some())
-        && let Some(composed) = with_plain_operands(ir, map, Some(user)).map(simplify)
+    if map.values().any(|value| composable(ir, value).is_some())
+        && let Some(composed) = with_plain_operands(ir, map, true).map(simplify)
         && composed.results().iter().all(|result| result.size() <= LARGEST_COMPOSED)
     {
         return Some(composed);
     }
-    let plain = simplify(with_plain_operands(ir, map, None).unwrap_or_else(|| map.clone()));
+    let plain = simplify(with_plain_operands(ir, map, false).unwrap_or_else(|| map.clone()));
     (plain.dims() != map.dims() || plain.symbols() != map.symbols() || size(&plain) < size(map)).then_some(plain)
 }
 
 pub(super) fn simplify_maps(op: impl OpHandle + UsesMaps, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let (mut maps, mut is_changed) = (op.bound_maps(rewriter), false);
     for map in maps.iter_mut().filter(|map| !map.operands().is_empty()) {
-        if let Some(better) = improved(rewriter, map, op.into()) {
+        if let Some(better) = improved(rewriter, map) {
             (*map, is_changed) = (better, true);
         }
     }
@@ -181,8 +186,7 @@ pub(super) fn without_redundant(ir: &Ir, map: &BoundMap, extreme: Extreme) -> Op
 fn with_inner_extreme(ir: &Ir, op: Op, map: &BoundMap) -> Option<BoundMap> {
     let (place, inner) = map.results().iter().enumerate().find_map(|(place, result)| {
         let inner = map.operands()[lone_operand(result, map.map().dim_count())?].defining_op(ir)?;
-        let is_earlier = inner.block(ir) != op.block(ir) || inner.is_before_in_block(ir, op);
-        (inner.kind(ir) == op.kind(ir) && is_earlier).then_some((place, inner))
+        (inner.kind(ir) == op.kind(ir) && starts_chain(ir, inner)).then_some((place, inner))
     })?;
     let inner = inner.interface::<AnyUsesMaps>(ir)?.bound_maps(ir).pop()?;
     let mut others = map.results().to_vec();

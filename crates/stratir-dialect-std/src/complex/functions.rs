@@ -68,11 +68,14 @@ fn times_hyperbolic<'c>([even, odd]: Pair<'c>, b: Real<'c>) -> Pair<'c> {
 }
 
 pub(super) fn sin([a, b]: Pair<'_>) -> Pair<'_> {
-    times_hyperbolic([a.sin(), a.cos()], b)
+    let [real, imaginary] = times_hyperbolic([a.sin(), a.cos()], b);
+    // The modulus is infinite even if the angle is lost.
+    [real, (b.is_infinite() & imaginary.is_nan()).select(f64::INFINITY, imaginary)]
 }
 
 pub(super) fn cos([a, b]: Pair<'_>) -> Pair<'_> {
-    times_hyperbolic([a.cos(), -a.sin()], b)
+    let [real, imaginary] = times_hyperbolic([a.cos(), -a.sin()], b);
+    [(b.is_infinite() & real.is_nan()).select(f64::INFINITY, real), imaginary]
 }
 
 /// Kahan's formula.
@@ -97,11 +100,12 @@ pub(super) fn tan([a, b]: Pair<'_>) -> Pair<'_> {
 }
 
 pub(super) fn atan2<'c>(y: Pair<'c>, x: Pair<'c>) -> Pair<'c> {
+    let (is_real, real_angle) = (y[1].equals(0.0) & x[1].equals(0.0), y[0].atan2(x[0]));
     // Only the ratio of the operands counts, so they are scaled for their squares to stay in range.
     let greatest = magnitudes([magnitudes(y)[0], magnitudes(x)[0]])[0];
     let (y, x) = (y.map(|part| part / greatest), x.map(|part| part / greatest));
     let (y_squared, x_squared) = (multiply(y, y), multiply(x, x));
     let length = sqrt([x_squared[0] + y_squared[0], x_squared[1] + y_squared[1]]);
     let [real, imaginary] = log(divide([x[0] - y[1], x[1] + y[0]], length));
-    [imaginary, -real]
+    [is_real.select(real_angle, imaginary), is_real.select(0.0, -real)]
 }

@@ -1,6 +1,7 @@
-//! Random programs in `func`, `arith`, `cf`, `scf`, `math`, `memref`, `vector` and `memory`, as text. This file has the
+//! Random programs in `func`, `arith`, `cf`, `scf`, `affine`, `math`, `memref`, `vector` and `memory`, as text. This file has the
 //! functions.
 
+mod affine;
 mod arithmetic;
 mod buffer;
 mod control;
@@ -34,6 +35,7 @@ pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String
         is_in_trip: false,
         random: Random(seed),
         text: String::new(),
+        nests: String::new(),
         indent: 0,
         names: 0,
         scope: Vec::new(),
@@ -61,7 +63,7 @@ pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String
     let results = generator.scalar_types(5);
     let names = results.iter().map(Ty::to_string).collect();
     generator.function(&Function { name: "main".into(), parameters: MAIN_WIDTHS.map(Ty::Int).to_vec(), results });
-    (generator.text, names)
+    (generator.text + &generator.nests, names)
 }
 
 /// An SSA value.
@@ -109,6 +111,8 @@ struct Generator {
     is_in_trip: bool,
     random: Random,
     text: String,
+    /// The functions that hold affine nests.
+    nests: String,
     indent: usize,
     names: usize,
     /// The values that dominate the end of the text.
@@ -249,6 +253,7 @@ impl Generator {
             9..14 => self.memory_statement(),
             14..17 => self.view_statement(),
             17 => self.vector_statement(),
+            _ if !self.is_in_trip && self.budget > 0 && self.random.one_in(8) => self.affine_nest(),
             _ => self.structured(),
         }
     }

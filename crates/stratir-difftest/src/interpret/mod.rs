@@ -1,5 +1,6 @@
 //! An interpreter that tracks poison and undefined behaviour. This file has calls and control flow.
 
+mod affine;
 mod arithmetic;
 mod buffers;
 mod datum;
@@ -22,7 +23,8 @@ pub use self::views::View;
 const MAX_DEPTH: usize = 1000;
 
 /// The terminators that leave their region.
-const EXITS: [&str; 8] = [
+const EXITS: [&str; 9] = [
+    "affine.yield",
     "func.return",
     "scf.yield",
     "scf.condition",
@@ -38,7 +40,7 @@ type Frame = HashMap<Value, Datum>;
 
 /// Calls a function of a verified module, and lets it run at most `fuel` ops.
 ///
-/// It knows most ops of `arith`, `func`, `cf`, `scf`, `memref`, `vector` and `memory`, and the exact ones of `math`, on
+/// It knows most ops of `arith`, `func`, `cf`, `scf`, `affine`, `memref`, `vector` and `memory`, and the exact ones of `math`, on
 /// `f32`, `f64` and integers of up to 128 bits. `index` has 64. It knows `llvm` globals that hold one scalar too.
 /// A function without a body or results only records its arguments. One with a result is the C library's.
 pub fn interpret(ir: &Ir, module: ModuleOp, function: &str, arguments: &[Datum], fuel: u64) -> Result<Outcome, Stop> {
@@ -179,6 +181,7 @@ impl Machine<'_> {
                 Ok(vec![old])
             }
             "vector.load" | "vector.store" => self.memory.evaluate_on_buffers(op, ir, &inputs),
+            name if name.starts_with("affine.") => self.affine_op(op, &inputs, frame),
             name if name.starts_with("memref.") => self.memory.evaluate_on_buffers(op, ir, &inputs),
             name if name.starts_with("vector.") => vectors::evaluate(op, ir, &inputs),
             name if name.starts_with("arith.") || name.starts_with("math.") => arithmetic::evaluate(op, ir, &inputs),

@@ -113,7 +113,7 @@ pub(super) enum Slot {
     Optional(usize),
     /// An integer attribute, stored as its number.
     Number(usize),
-    /// A unit attribute, stored as whether it is there.
+    /// A `NativeFlag`, stored as a byte.
     Flag(usize),
     /// Segment sizes, stored as an `array<i32>` attribute.
     SegmentAttribute(Range<usize>),
@@ -124,7 +124,7 @@ pub(super) enum Slot {
 /// The order in which MLIR stores an op's properties: attributes by name, and then plain numbers.
 pub(super) fn slots(definition: &OpDefinition, version: u64) -> Vec<Slot> {
     let properties = definition.properties.iter().enumerate().map(|(index, field)| match field {
-        _ if definition.is_native_flag(index) => (None, Slot::Flag(index)),
+        _ if field.codec.is_flag => (None, Slot::Flag(index)),
         _ if field.codec.normalize.is_some() => (None, Slot::Number(index)),
         _ if field.required && field.default.is_none() => (Some(field.name), Slot::Required(index)),
         _ => (Some(field.name), Slot::Optional(index)),

@@ -29,7 +29,7 @@ pub use self::interface::{Interface, Model};
 pub(crate) use self::op::{Arity, Inference, OpDefinition, PropertyField, ValueField};
 pub use self::op::{OpHandle, OpResult, OpSyntax, Operand, Property, Successor};
 pub use self::parameter::{OptionalParameter, Parameter};
-pub use self::property::{ArrayOf, Flag, PropertyKind, TypeOf};
+pub use self::property::{ArrayOf, Flag, NativeFlag, PropertyKind, TypeOf};
 
 /// What the macros expand to. Nothing here is a promise.
 #[doc(hidden)]

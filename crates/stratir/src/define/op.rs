@@ -174,12 +174,6 @@ pub const fn no_patterns(_: &mut Patterns) {}
 pub const fn no_interfaces(_: &mut InterfaceTable) {}
 
 impl OpDefinition {
-    /// Whether the property at `index` is a flag that MLIR does not store as an attribute.
-    pub(crate) fn is_native_flag(&self, index: usize) -> bool {
-        self.properties[index].codec.is_flag
-            && self.traits.iter().any(|entry| entry.flags & crate::traits::flag::NATIVE_FLAGS != 0)
-    }
-
     /// An unknown op has one property word, for whatever stood between `<` and `>`.
     pub(crate) fn unregistered() -> &'static Self {
         static UNREGISTERED: OpDefinition = OpDefinition {

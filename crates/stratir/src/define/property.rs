@@ -79,7 +79,6 @@ pub struct Flag(());
 
 impl PropertyKind for Flag {
     type Value = ();
-    const IS_FLAG: bool = true;
 
     fn describe() -> String {
         "a unit attribute".into()
@@ -93,6 +92,39 @@ impl PropertyKind for Flag {
 
     fn encode((): (), context: &Context) -> Attribute {
         UnitAttr::new(context).into()
+    }
+}
+
+/// A `bool` that MLIR stores as a `UnitProp`: the generic form shows a unit attribute or `false`, and bytecode has a
+/// byte. Give the field a default.
+#[derive(Debug)]
+pub struct NativeFlag(());
+
+impl PropertyKind for NativeFlag {
+    type Value = bool;
+    const IS_FLAG: bool = true;
+    const NORMALIZE: Option<fn(Attribute, &Context) -> Attribute> = Some(|attribute, context| {
+        if Self::accepts(attribute, context) {
+            Self::encode(Self::decode(attribute, context), context)
+        } else {
+            attribute
+        }
+    });
+
+    fn describe() -> String {
+        "a unit attribute, `true` or `false`".into()
+    }
+
+    fn accepts(attribute: Attribute, context: &Context) -> bool {
+        Flag::accepts(attribute, context) || bool::accepts(attribute, context)
+    }
+
+    fn decode(attribute: Attribute, context: &Context) -> bool {
+        Flag::accepts(attribute, context) || bool::decode(attribute, context)
+    }
+
+    fn encode(is_set: bool, context: &Context) -> Attribute {
+        if is_set { Flag::encode((), context) } else { bool::encode(false, context) }
     }
 }
 

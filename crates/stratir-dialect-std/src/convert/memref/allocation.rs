@@ -1,8 +1,9 @@
 //! The stack and globals, and the descriptor of any new buffer.
 
 use stratir::Visibility;
-use stratir::builtin::{MemRefType, UnitAttr};
+use stratir::builtin::{ArrayAttr, ComplexType, FloatAttr, IntegerAttr, MemRefType, UnitAttr};
 use stratir::convert::{Conversion, Converter};
+use stratir::num::{Float, Int};
 use stratir::prelude::*;
 
 use super::descriptor::{Number, address_space, dense_strides, pack};
@@ -48,6 +49,18 @@ pub(super) fn allocate(
     Ok(vec![pack(rw, ty, pointers, Number::Known(0), [&sizes, &strides])])
 }
 
+/// The two parts of the only element of `value`, which is how the constant of a struct is spelled.
+fn complex_parts(rw: &mut Converter<'_>, value: Attribute) -> Result<Attribute, NoMatch> {
+    let dense = elements(rw, value)?;
+    let ty = dense.element_type(rw).cast::<ComplexType>(rw).ok_or("its element is not complex")?.element_type(rw);
+    let ty = rw.convert_type(ty)?;
+    let part = |bits: Int| match ty.float_format(rw).zip(bits.to_u128()) {
+        Some((format, bits)) => Attribute::from(FloatAttr::new(rw, Float::from_bits(format, bits))),
+        None => IntegerAttr::new(rw, ty, bits).into(),
+    };
+    Ok(ArrayAttr::new(rw, dense.bits(rw).map(part).collect::<Vec<_>>()).into())
+}
+
 fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
     NoMatch::unless(llvm::is_in_module(op.into(), rw), "it is not directly inside a module")?;
     let original: Type = op.memref_type(rw);
@@ -58,6 +71,9 @@ fn lower_global(op: memref::GlobalOp, rw: &mut Converter<'_>) -> Rewrite {
     let ty =
         memref.shape(rw).iter().rev().fold(element, |inner, &size| llvm::ArrayType::new(rw, inner, size as u64).into());
     let value = match initial.filter(|value| !value.is::<UnitAttr>(rw)) {
+        Some(value) if memref.element_type(rw).is::<ComplexType>(rw) => {
+            Some(if ty == element { complex_parts(rw, value)? } else { value })
+        }
         Some(value) if ty == element => {
             let only = elements(rw, value)?.element(rw, 0);
             Some(convert_number(rw, only.ok_or("its elements are not numbers")?, element)?)

@@ -2,10 +2,11 @@
 
 use super::Decoder;
 use super::file::OpName;
-use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr, UnitAttr};
+use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
 use crate::bytecode::format::{Slot, slots};
 use crate::context::OpInfo;
 use crate::define::expansion::signless;
+use crate::define::{NativeFlag, PropertyKind};
 use crate::ir::store_inherent;
 use crate::traits::flag;
 use crate::{Attribute, Result};
@@ -74,7 +75,7 @@ impl Decoder<'_> {
                     words[index] = Attribute::word(normalized);
                 }
                 Slot::Flag(index) => {
-                    words[index] = Attribute::word(self.boolean()?.then(|| UnitAttr::new(context).into()));
+                    words[index] = Attribute::word(Some(NativeFlag::encode(self.boolean()?, context)));
                 }
                 Slot::SegmentAttribute(range) => {
                     let is_operands = range == definition.operand_segment_words();

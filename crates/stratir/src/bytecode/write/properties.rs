@@ -3,6 +3,7 @@
 use super::Encoder;
 use crate::builtin::{DenseArrayAttr, DictionaryAttr, IntegerAttr};
 use crate::bytecode::format::{Slot, slots};
+use crate::define::{NativeFlag, PropertyKind};
 use crate::{Attribute, Context, Ir, Op, OpKind};
 
 /// Whether the properties of this kind of op are stored as MLIR stores those of an op that it knows. The others are
@@ -55,7 +56,9 @@ impl Encoder<'_> {
                 }
                 Slot::Optional(index) => self.optional_attribute(Attribute::from_word(words[index])),
                 Slot::Number(index) => self.number(number(ir, words[index])),
-                Slot::Flag(index) => self.boolean(Attribute::from_word(words[index]).is_some()),
+                Slot::Flag(index) => {
+                    self.boolean(Attribute::from_word(words[index]).is_some_and(|flag| NativeFlag::decode(flag, ir)))
+                }
                 Slot::SegmentAttribute(range) => {
                     self.attribute(DenseArrayAttr::from_integers(ir, 32, words[range].iter().map(|&size| size.into())));
                 }

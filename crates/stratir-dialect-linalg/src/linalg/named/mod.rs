@@ -54,7 +54,11 @@ impl<const N: usize> PropertyKind for Steps<N> {
 
 /// One of an op's strides or dilations. It is 1 where the attribute, which may not be verified yet, has none.
 fn step_at(context: &Context, steps: Option<Attribute>, position: usize) -> i64 {
-    let step = || steps?.cast::<DenseElementsAttr>(context)?.bits(context).nth(position)?.to_i64();
+    let step = || {
+        let steps = steps?.cast::<DenseElementsAttr>(context)?;
+        let stored = if steps.is_splat(context) { 0 } else { position };
+        steps.bits(context).nth(stored)?.to_i64()
+    };
     step().unwrap_or(1)
 }
 
@@ -145,7 +149,8 @@ impl Row {
         check_arity(op, ir, self.body.input_count())?;
         match self.body {
             Body::Move => check_fill(op, ir),
-            Body::Product(_) => check_product_body(op, ir),
+            // MLIR asks nothing of a convolution's body.
+            Body::Product(_) if !self.indices.contains('+') => check_product_body(op, ir),
             _ => Ok(()),
         }
     }

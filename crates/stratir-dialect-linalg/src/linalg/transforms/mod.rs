@@ -11,39 +11,12 @@ mod winograd;
 
 use stratir::pass::PassContext;
 use stratir::prelude::*;
+use stratir_dialect_std::plain_pass;
 
 pub use self::elementwise::elementwise_to_linalg;
 pub use self::generalize::generalize_named_ops;
 pub use self::loops::{lower_to_affine_loops, lower_to_loops, lower_to_parallel_loops};
 pub use self::padding::tensor_to_linalg;
-
-/// Defines the type of a pass that has no options, and its constructor.
-macro_rules! plain_pass {
-    ($(#[$doc:meta])* $pass:ident = $name:literal, $run:expr) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
-        #[non_exhaustive]
-        pub struct $pass;
-
-        impl $pass {
-            /// The pass.
-            pub fn new() -> Self {
-                Self
-            }
-        }
-
-        impl stratir::pass::Pass for $pass {
-            fn name(&self) -> &'static str {
-                $name
-            }
-
-            fn run(&self, context: &mut stratir::pass::PassContext<'_>) -> Result<()> {
-                let run: fn(&mut stratir::pass::PassContext<'_>) -> Result<()> = $run;
-                run(context)
-            }
-        }
-    };
-}
 
 plain_pass! {
     /// `convert-elementwise-to-linalg`: see [`elementwise_to_linalg`].

@@ -71,8 +71,9 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
         crate::linalg::decompose(rewriter, module)?;
     }
     #[cfg(feature = "tensor")]
-    if levels.tensors {
-        bufferize(rewriter, module)?;
+    if rewriter.dialect("bufferization").is_some() {
+        let new_buffers = if levels.tensors { bufferize(rewriter, module)? } else { Default::default() };
+        crate::bufferization::deallocate(rewriter, module, Some(&new_buffers))?;
     }
     #[cfg(feature = "tensor")]
     if levels.bufferization {
@@ -86,7 +87,7 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
 }
 
 #[cfg(feature = "tensor")]
-fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<crate::bufferization::NewBuffers> {
     use crate::bufferization::{self, BoundaryLayout, BufferLoopHoisting, OneShotBufferize, PromoteBuffersToStack};
 
     let functions = module
@@ -102,7 +103,6 @@ fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
     let new_buffers = pass.apply(rewriter, module)?;
     BufferLoopHoisting::apply(rewriter, module, Some(&new_buffers));
     PromoteBuffersToStack::new().apply(rewriter, module, Some(&new_buffers));
-    bufferization::deallocate(rewriter, module, Some(&new_buffers))?;
     // From this the JIT knows which memrefs a caller may share, and which it must free.
     for (function, signature) in signatures {
         if function.signature(rewriter) != signature {
@@ -110,5 +110,5 @@ fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
             rewriter.set_attribute(function, llvm::SOURCE_TYPE, signature);
         }
     }
-    Ok(())
+    Ok(new_buffers)
 }

@@ -5,7 +5,7 @@ use stratir::Visibility;
 use stratir::prelude::*;
 use stratir_dialect_std::memref;
 
-use super::Program;
+use super::{Program, Returned, Summary, Taken};
 use crate::bufferization::flow::{Partition, branch_edges, edges, exits};
 use crate::bufferization::lifetime::{base_of, frees, is_buffer, only_borrows};
 use crate::bufferization::{CloneOp, MANUAL_DEALLOCATION};
@@ -17,6 +17,8 @@ pub(super) struct Family {
     pub(super) is_held: bool,
     /// Whether the program stores or frees a member that is no owner, so that any owner may be meant.
     is_lost: bool,
+    /// Whether a member is stored, freed, held, or shown to code that is not known just to borrow it.
+    is_exposed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -32,55 +34,85 @@ pub(super) fn buffers<'a>(ir: &'a Ir, values: Values<'a>) -> impl Iterator<Item 
     values.filter(move |&value| is_buffer(value, ir))
 }
 
+/// Why a result is a new buffer that may be freed.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    /// The conventions say so.
+    Given,
+    /// The program allocates it, and may have plans for it. It is freed only if nothing could tell.
+    Found,
+}
+
 impl Program<'_> {
-    /// Whether a result of an op is a new buffer that is to be freed.
-    fn is_new(&self, ir: &Ir, op: Op, result: Value) -> bool {
-        let call = op.interface::<AnyCall>(ir);
-        let borrowed = call.and_then(|call| self.borrowed_results.get(&call.resolve(ir)?));
-        let is_allocation =
-            (op.is::<memref::AllocOp>(ir) || op.is::<CloneOp>(ir)) && op.attribute(ir, MANUAL_DEALLOCATION).is_none();
-        (is_allocation || call.is_some())
-            && self.only.is_none_or(|only| only.values.contains(&result))
-            && borrowed.is_none_or(|borrowed| !borrowed[result.index(ir)])
+    fn summary(&self, ir: &Ir, op: Op) -> Option<&Summary> {
+        self.summaries.get(&op.interface::<AnyCall>(ir)?.resolve(ir)?)
+    }
+
+    fn claim(&self, ir: &Ir, op: Op, result: Value) -> Option<Claim> {
+        let is_allocation = op.is::<memref::AllocOp>(ir) || op.is::<CloneOp>(ir);
+        let returned = self.summary(ir, op).map(|summary| summary.results[result.index(ir)]);
+        if returned == Some(Returned::Borrowed) || op.attribute(ir, MANUAL_DEALLOCATION).is_some() {
+            None
+        } else if self.only.map_or(is_allocation || op.interface::<AnyCall>(ir).is_some(), |only| only.values.contains(&result)) {
+            Some(Claim::Given)
+        } else {
+            (is_allocation || returned == Some(Returned::New)).then_some(Claim::Found)
+        }
+    }
+
+    /// Whether an op is known to free or to store an operand, or to pass it to where it cannot be followed.
+    fn gives_up(&self, ir: &Ir, op: Op, operand: usize) -> bool {
+        let is_followed = |parent: Op| parent.interface::<AnyFunction>(ir).is_some() || parent.interface::<AnyRegionBranch>(ir).is_some();
+        let is_obscure = op.has_trait::<Terminator>(ir)
+            && op.interface::<AnyBranch>(ir).is_none()
+            && (op.successors(ir).len() > 0 || !op.parent_op(ir).is_some_and(is_followed));
+        let is_stored = op.is::<memref::StoreOp>(ir) && operand == 0;
+        is_obscure || is_stored || frees(ir, op) || self.argument(ir, op, operand) == Some(Taken::GivenUp)
+    }
+
+    /// What a call does with an operand, if its callee has been seen.
+    fn argument(&self, ir: &Ir, op: Op, operand: usize) -> Option<Taken> {
+        let first = op.interface::<AnyCall>(ir)?.argument_operands(ir).start;
+        self.summary(ir, op)?.arguments.get(operand.checked_sub(first)?).copied()
+    }
+
+    fn may_keep(&self, ir: &Ir, op: Op, operand: usize) -> bool {
+        let cannot_carry = op.interface::<AnyRegionBranch>(ir).is_some() && op.interface::<AnyCarriesValues>(ir).is_none();
+        cannot_carry || op.interface::<AnyCall>(ir).is_some() && self.argument(ir, op, operand) != Some(Taken::Borrowed)
     }
 }
 
 impl Families {
     pub(super) fn new(ir: &Ir, function: AnyFunction, program: &Program<'_>) -> Self {
-        let (mut this, mut given_up) = (Self::default(), Vec::new());
-        for op in function.walk(ir).filter(|&op| op != function.into()) {
-            this.add_op(ir, op, program);
-            let stored = op.cast::<memref::StoreOp>(ir).map(|store| store.value(ir));
-            // Nothing says where the operands of an unknown op's terminator go.
-            let is_obscure = op.has_trait::<Terminator>(ir)
-                && op.interface::<AnyBranch>(ir).is_none()
-                && op.parent_op(ir).is_some_and(|parent| {
-                    parent != function.into() && parent.interface::<AnyRegionBranch>(ir).is_none()
-                });
-            given_up.extend(
-                buffers(ir, op.operands(ir))
-                    .filter(|&buffer| frees(ir, op) || is_obscure || stored == Some(buffer))
-                    .map(|buffer| (op, buffer)),
-            );
+        let (mut this, mut claims) = (Self::default(), HashMap::new());
+        let ops = || function.walk(ir).filter(|&op| op != function.into());
+        ops().for_each(|op| this.add_op(ir, op, program, &mut claims));
+        let mut given_up = HashSet::new();
+        for op in ops() {
+            // What leaves the region of such an op counts as one of its operands.
+            let holder = op.parent_op(ir).filter(|&parent| op.has_trait::<Terminator>(ir) && parent != function.into());
+            for (operand, buffer) in op.operands(ir).enumerate().filter(|&(_, value)| is_buffer(value, ir)) {
+                let gives_up = program.gives_up(ir, op, operand);
+                if gives_up {
+                    let base = base_of(buffer, ir);
+                    given_up.insert(base);
+                    this.of(buffer).is_lost |= !claims.contains_key(&base) && base.defined_by::<memref::AllocOp>(ir).is_none();
+                }
+                let family = this.of(buffer);
+                family.is_exposed |= gives_up || family.is_held || program.may_keep(ir, holder.unwrap_or(op), operand);
+            }
         }
-        let new_owners = this.new_owners.clone();
-        for &(_, buffer) in &given_up {
-            let base = base_of(buffer, ir);
-            this.new_owners.remove(&base);
-            let is_own_buffer = new_owners.contains(&base) || base.defined_by::<memref::AllocOp>(ir).is_some();
-            this.of(buffer).is_lost |= !is_own_buffer;
-        }
-        for owner in this.new_owners.clone() {
-            if this.of(owner).is_lost {
-                this.new_owners.remove(&owner);
-            } else {
-                this.of(owner).has_owners = true;
+        for (owner, claim) in claims {
+            let family = this.of(owner);
+            if !family.is_lost && !given_up.contains(&owner) && (claim == Claim::Given || !family.is_exposed) {
+                family.has_owners = true;
+                this.new_owners.insert(owner);
             }
         }
         this
     }
 
-    fn add_op(&mut self, ir: &Ir, op: Op, program: &Program<'_>) {
+    fn add_op(&mut self, ir: &Ir, op: Op, program: &Program<'_>, claims: &mut HashMap<Value, Claim>) {
         let mut passed = Vec::new();
         if let Some(holder) = op.interface::<AnyRegionBranch>(ir) {
             edges(ir, holder).iter().for_each(|edge| passed.extend(edge.pairs(ir)));
@@ -91,9 +123,13 @@ impl Families {
         } else {
             let arguments =
                 op.regions(ir).filter_map(|region| region.entry(ir)).flat_map(|entry| buffers(ir, entry.arguments(ir)));
-            let (new, derived): (Vec<_>, Vec<_>) =
-                buffers(ir, op.results(ir)).partition(|&result| program.is_new(ir, op, result));
-            self.new_owners.extend(new);
+            let mut derived = Vec::new();
+            for result in buffers(ir, op.results(ir)) {
+                match program.claim(ir, op, result) {
+                    Some(claim) => _ = claims.insert(result, claim),
+                    None => derived.push(result),
+                }
+            }
             // Whatever else it defines may be a view of any operand.
             let mut derived = derived.into_iter().chain(arguments);
             if let Some(first) = derived.next() {
@@ -141,7 +177,7 @@ impl Families {
         self.partition.join(kept, other);
     }
 
-    /// Says for each result of the function whether its caller is to own it.
+    /// Notes what the function's callers need to know, and says for each result whether they are to own it.
     pub(super) fn settle_results(&mut self, ir: &Ir, function: AnyFunction, program: &mut Program<'_>) -> Vec<bool> {
         let (op, types, graph) = (Op::from(function), function.result_types(ir), &program.graph);
         let is_ours = graph.index(op).is_some()
@@ -149,17 +185,34 @@ impl Families {
             && !function.body(ir).is_empty(ir)
             && !graph.is_address_taken(op)
             && !graph.is_recursive(op);
-        let mut is_borrowed = vec![is_ours; types.len()];
-        for (exit, operands) in exits(ir, function.body(ir)) {
-            for (is_borrowed, value) in is_borrowed.iter_mut().zip(exit.operands(ir).slice(operands)) {
-                *is_borrowed &= !self.is_managed(ir, value);
-            }
+        let returns: Vec<_> = exits(ir, function.body(ir)).map(|(exit, operands)| exit.operands(ir).slice(operands).to_vec()).collect();
+        // How many of the values that each return gives are of each family.
+        let mut counts: HashMap<(usize, usize), usize> = HashMap::new();
+        for (at, values) in returns.iter().enumerate() {
+            values.iter().filter(|&&value| is_buffer(value, ir)).for_each(|&value| *counts.entry((at, self.id(value))).or_default() += 1);
         }
-        let is_chosen =
-            |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
-        let is_owned = |index: usize| AnyMemRef::accepts(types[index], ir) && is_chosen(index) && !is_borrowed[index];
+        let mut results = Vec::new();
+        for index in 0..types.len() {
+            let mut values = returns.iter().enumerate().map(|(at, values)| (at, values[index]));
+            let is_new = |(at, value)| self.new_owners.contains(&base_of(value, ir)) && !self.of(value).is_exposed && counts[&(at, self.id(value))] == 1;
+            results.push(if !returns.is_empty() && values.clone().all(is_new) {
+                Returned::New
+            } else if is_ours && values.all(|(_, value)| !self.is_managed(ir, value)) {
+                Returned::Borrowed
+            } else {
+                Returned::Either
+            });
+        }
+        let is_chosen = |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
+        let is_owned = |index: usize| AnyMemRef::accepts(types[index], ir) && is_chosen(index) && results[index] != Returned::Borrowed;
         let returned = (0..types.len()).map(is_owned).collect();
-        program.borrowed_results.insert(op, is_borrowed);
+        let taken = |argument| match *self.of(argument) {
+            Family { is_lost: true, .. } => Taken::GivenUp,
+            Family { is_exposed: true, .. } => Taken::Exposed,
+            _ => Taken::Borrowed,
+        };
+        let arguments = function.body(ir).entry(ir).map(|entry| entry.arguments(ir).map(taken).collect());
+        program.summaries.insert(op, Summary { arguments: arguments.unwrap_or_default(), results });
         returned
     }
 }

@@ -24,20 +24,45 @@ use super::flow::erase_unreachable_blocks;
 /// What is known across the functions of a module.
 struct Program<'a> {
     graph: CallGraph,
-    /// The buffers that are to be freed, unless all are.
+    /// The buffers that the conventions apply to, unless they apply to all.
     only: Option<&'a NewBuffers>,
-    /// For the functions that only this module calls, which results are never more than views of what the caller has.
-    borrowed_results: HashMap<Op, Vec<bool>>,
+    summaries: HashMap<Op, Summary>,
 }
 
-/// Frees the buffers inside `root`: all that the program does not free itself, or `only` those of a bufferization.
+/// What a function does with buffers, as its callers see it.
+struct Summary {
+    /// It is empty for a declaration.
+    arguments: Vec<Taken>,
+    results: Vec<Returned>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Taken {
+    Borrowed,
+    /// Code that cannot be seen gets to know of it.
+    Exposed,
+    /// It may be freed or stored.
+    GivenUp,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Returned {
+    /// It is always a new buffer, that nothing else knows of.
+    New,
+    /// It is never more than a view of what the caller has, and only this module calls the function.
+    Borrowed,
+    Either,
+}
+
+/// Frees the buffers inside `root` that the program neither frees itself nor stores in memory.
 ///
-/// A buffer that is stored in memory is never freed, since it may be loaded at any time.
+/// With `only`, the conventions for calls apply just to the buffers of that bufferization. Any other is then freed only
+/// if no code outside the module can have seen it, and no function is made to copy a memref that it returns.
 ///
 /// # Errors
 /// If a buffer passes through an op that cannot carry its ownership.
 pub fn deallocate(rewriter: &mut Rewriter<'_>, root: Op, only: Option<&NewBuffers>) -> Result<()> {
-    let mut program = Program { graph: CallGraph::new(rewriter, root), only, borrowed_results: HashMap::new() };
+    let mut program = Program { graph: CallGraph::new(rewriter, root), only, summaries: HashMap::new() };
     let alone = root.interface::<AnyFunction>(rewriter);
     let functions: Vec<_> = alone.into_iter().chain(program.graph.components().flatten().copied()).collect();
     for function in functions {

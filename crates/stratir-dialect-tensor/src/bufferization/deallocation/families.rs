@@ -53,7 +53,10 @@ impl Program<'_> {
         let returned = self.summary(ir, op).map(|summary| summary.results[result.index(ir)]);
         if returned == Some(Returned::Borrowed) || op.attribute(ir, MANUAL_DEALLOCATION).is_some() {
             None
-        } else if self.only.map_or(is_allocation || op.interface::<AnyCall>(ir).is_some(), |only| only.values.contains(&result)) {
+        } else if self
+            .only
+            .map_or(is_allocation || op.interface::<AnyCall>(ir).is_some(), |only| only.values.contains(&result))
+        {
             Some(Claim::Given)
         } else {
             (is_allocation || returned == Some(Returned::New)).then_some(Claim::Found)
@@ -62,7 +65,9 @@ impl Program<'_> {
 
     /// Whether an op is known to free or to store an operand, or to pass it to where it cannot be followed.
     fn gives_up(&self, ir: &Ir, op: Op, operand: usize) -> bool {
-        let is_followed = |parent: Op| parent.interface::<AnyFunction>(ir).is_some() || parent.interface::<AnyRegionBranch>(ir).is_some();
+        let is_followed = |parent: Op| {
+            parent.interface::<AnyFunction>(ir).is_some() || parent.interface::<AnyRegionBranch>(ir).is_some()
+        };
         let is_obscure = op.has_trait::<Terminator>(ir)
             && op.interface::<AnyBranch>(ir).is_none()
             && (op.successors(ir).len() > 0 || !op.parent_op(ir).is_some_and(is_followed));
@@ -77,7 +82,8 @@ impl Program<'_> {
     }
 
     fn may_keep(&self, ir: &Ir, op: Op, operand: usize) -> bool {
-        let cannot_carry = op.interface::<AnyRegionBranch>(ir).is_some() && op.interface::<AnyCarriesValues>(ir).is_none();
+        let cannot_carry =
+            op.interface::<AnyRegionBranch>(ir).is_some() && op.interface::<AnyCarriesValues>(ir).is_none();
         cannot_carry || op.interface::<AnyCall>(ir).is_some() && self.argument(ir, op, operand) != Some(Taken::Borrowed)
     }
 }
@@ -96,7 +102,8 @@ impl Families {
                 if gives_up {
                     let base = base_of(buffer, ir);
                     given_up.insert(base);
-                    this.of(buffer).is_lost |= !claims.contains_key(&base) && base.defined_by::<memref::AllocOp>(ir).is_none();
+                    this.of(buffer).is_lost |=
+                        !claims.contains_key(&base) && base.defined_by::<memref::AllocOp>(ir).is_none();
                 }
                 let family = this.of(buffer);
                 family.is_exposed |= gives_up || family.is_held || program.may_keep(ir, holder.unwrap_or(op), operand);
@@ -185,16 +192,24 @@ impl Families {
             && !function.body(ir).is_empty(ir)
             && !graph.is_address_taken(op)
             && !graph.is_recursive(op);
-        let returns: Vec<_> = exits(ir, function.body(ir)).map(|(exit, operands)| exit.operands(ir).slice(operands).to_vec()).collect();
+        let returns: Vec<_> =
+            exits(ir, function.body(ir)).map(|(exit, operands)| exit.operands(ir).slice(operands).to_vec()).collect();
         // How many of the values that each return gives are of each family.
         let mut counts: HashMap<(usize, usize), usize> = HashMap::new();
         for (at, values) in returns.iter().enumerate() {
-            values.iter().filter(|&&value| is_buffer(value, ir)).for_each(|&value| *counts.entry((at, self.id(value))).or_default() += 1);
+            values
+                .iter()
+                .filter(|&&value| is_buffer(value, ir))
+                .for_each(|&value| *counts.entry((at, self.id(value))).or_default() += 1);
         }
         let mut results = Vec::new();
         for index in 0..types.len() {
             let mut values = returns.iter().enumerate().map(|(at, values)| (at, values[index]));
-            let is_new = |(at, value)| self.new_owners.contains(&base_of(value, ir)) && !self.of(value).is_exposed && counts[&(at, self.id(value))] == 1;
+            let is_new = |(at, value)| {
+                self.new_owners.contains(&base_of(value, ir))
+                    && !self.of(value).is_exposed
+                    && counts[&(at, self.id(value))] == 1
+            };
             results.push(if !returns.is_empty() && values.clone().all(is_new) {
                 Returned::New
             } else if is_ours && values.all(|(_, value)| !self.is_managed(ir, value)) {
@@ -203,8 +218,11 @@ impl Families {
                 Returned::Either
             });
         }
-        let is_chosen = |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
-        let is_owned = |index: usize| AnyMemRef::accepts(types[index], ir) && is_chosen(index) && results[index] != Returned::Borrowed;
+        let is_chosen =
+            |index: usize| program.only.is_none_or(|only| only.results.get(&op).is_some_and(|own| own[index]));
+        let is_owned = |index: usize| {
+            AnyMemRef::accepts(types[index], ir) && is_chosen(index) && results[index] != Returned::Borrowed
+        };
         let returned = (0..types.len()).map(is_owned).collect();
         let taken = |argument| match *self.of(argument) {
             Family { is_lost: true, .. } => Taken::GivenUp,

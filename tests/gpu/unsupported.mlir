@@ -18,7 +18,7 @@ module attributes {gpu.container_module} {
   // CHECK: gpu.launch_func @built::@kernel
   // CHECK: "gpu.launch"
   // CHECK:   gpu.thread_id x
-  // CHECK:   "vector.print"
+  // CHECK:   "my.print"
   // CHECK:   "gpu.terminator"
   func.func @main() {
     %one = arith.constant 1 : index
@@ -26,7 +26,7 @@ module attributes {gpu.container_module} {
     "gpu.launch"() ({
       %id = gpu.thread_id x
       %slot = memref.alloca() : memref<f32>
-      "vector.print"(%id, %slot) : (index, memref<f32>) -> ()
+      "my.print"(%id, %slot) : (index, memref<f32>) -> ()
       "gpu.terminator"() : () -> ()
     }) {my.uses = @matrix} : () -> ()
     return

@@ -136,14 +136,6 @@ func.func @f(%v: vector<4xf32>, %x: f32, %m: memref<8xi32>, %i: index) {
 
 // -----
 
-func.func @f(%v: vector<4xf32>, %x: f32) {
-  // expected-error @below {{the op `vector.print` is not supported}}
-  vector.print %x : f32
-  return
-}
-
-// -----
-
 func.func @f(%v: vector<4xf32>) {
   %0 = vector.extract %v[0] : f32
 // expected-error @below {{expected `from`}}

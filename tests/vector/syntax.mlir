@@ -1,8 +1,5 @@
 // RUN: stratir opt %s | FileCheck %s
 // RUN: stratir opt %s --mlir-print-op-generic | stratir opt | FileCheck %s
-// RUN: not stratir run %s 2>&1 | FileCheck %s --check-prefix=REFUSED
-
-// REFUSED: error: {{.*}}the type vector<2x4xf32> has no conversion
 
 // CHECK-LABEL: func.func @all
 func.func @all(%arg0: f32, %arg1: vector<4xf32>, %arg2: vector<2x4xf32>, %arg3: index, %arg4: memref<?x8xf32>) {

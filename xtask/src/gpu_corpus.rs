@@ -1,7 +1,7 @@
-//! Makes a corpus for `check.py --corpus` out of the conformance tier `gpu`, whose dialects Stratir has only in part.
+//! Makes a corpus for `check.py --corpus` out of the conformance tier `gpu`, whose dialect `gpu` Stratir has only in part.
 //!
-//! The chunks that use only what `docs/gpu.md` lists stay in tier `gpu`, where their text must match. The other valid
-//! ones go to tier `other` in the generic form, where they must keep their meaning.
+//! The chunks that use no more of it than `docs/gpu.md` lists stay in tier `gpu`, where their text must match. The other
+//! valid ones go to tier `other` in the generic form, where they must keep their meaning.
 
 use std::collections::HashSet;
 use std::fs;
@@ -53,10 +53,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The words of a line that belong to either dialect.
+/// The words of a line that belong to `gpu`.
 fn names(line: &str) -> impl Iterator<Item = &str> {
     let words = line.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
-    words.filter(|word| word.starts_with("gpu.") || word.starts_with("vector."))
+    words.filter(|word| word.starts_with("gpu."))
 }
 
 fn write_chunks(path: &Path, chunks: &[&str]) -> Result<()> {

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 
 use super::masks::{bounded_dimensions, common_lane};
 use super::{ConstantMaskOp, CreateMaskOp, ExtractStridedSliceOp, GatherOp, LoadOp, MaskOp, MaskedLoadOp};
-use super::{MaskedStoreOp, ScatterOp, StepOp, StoreOp, TransposeOp, check_buffer, vector_type};
+use super::{MaskedStoreOp, ScatterOp, StepOp, StoreOp, TransposeOp, check_buffer, refuse_cycle, vector_type};
 use crate::memref::{Mixed, inner_view};
 
 /// Replaces an op by a constant mask. The bounds may be outside their dimensions.
@@ -54,6 +54,7 @@ pub(super) fn slice_mask_bounds(op: ExtractStridedSliceOp, rewriter: &mut Rewrit
 pub(super) fn drop_idle_mask(op: MaskOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let is_idle = op.masked_op(rewriter).is_none() || common_lane(rewriter, op.mask(rewriter)) == Some(true);
     NoMatch::unless(is_idle, "it may leave out a lane")?;
+    refuse_cycle(rewriter, op)?;
     op.unwrap(rewriter);
     Ok(())
 }
@@ -85,6 +86,7 @@ pub(super) fn skip_empty_load<T: OpHandle>(op: T, rewriter: &mut Rewriter<'_>) -
     let access = Access::of(rewriter, op.into());
     NoMatch::unless(MaskOp::around(rewriter, op).is_none(), "it is masked")?;
     NoMatch::unless(common_lane(rewriter, access.mask) == Some(false), "a lane may be set")?;
+    refuse_cycle(rewriter, op)?;
     rewriter.replace(op, [access.vector]);
     Ok(())
 }
@@ -96,6 +98,7 @@ pub(super) fn skip_empty_store<T: OpHandle>(op: T, rewriter: &mut Rewriter<'_>) 
     NoMatch::unless(common_lane(rewriter, access.mask) == Some(false), "a lane may be set")?;
     let is_unchanged = op.results(rewriter).types().all(|ty| ty == access.base.ty(rewriter));
     NoMatch::unless(is_unchanged, "its result has another type")?;
+    refuse_cycle(rewriter, op)?;
     let results = vec![access.base; op.results(rewriter).len()];
     rewriter.replace(op, results);
     Ok(())

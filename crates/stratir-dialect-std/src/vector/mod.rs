@@ -140,6 +140,13 @@ fn check_same_element(op: impl Into<Op>, ir: &Ir, first: Value, second: Value) -
     Err(op.into().error(ir, format_args!("needs one element type, but has {first} and {second}")))
 }
 
+/// In a graph region or an unreachable block an op may use its own result, and then nothing can replace it.
+pub(crate) fn refuse_cycle(ir: &Ir, op: impl Into<Op>) -> Rewrite {
+    let op = op.into();
+    let uses_own = op.walk(ir).any(|user| user.operands(ir).any(|operand| operand.defining_op(ir) == Some(op)));
+    NoMatch::unless(!uses_own, "it depends on itself")
+}
+
 /// Implements [`Verify`] for ops with a method `check`.
 macro_rules! verify_by_check {
     ($($op:ident),*) => {$(

@@ -6,7 +6,6 @@
 //! the dimensions that the map names, in the order of the base.
 
 use stratir::affine::AffineMap;
-use stratir::analysis::DataLayout;
 use stratir::builtin::{AffineMapAttr, ArrayAttr, IntegerAttr, RankedTensorType, VectorType};
 use stratir::prelude::*;
 
@@ -19,6 +18,7 @@ use crate::memref::{Checked, check_count, check_type, require, shown};
 /// Reads a vector.
 #[op(
     "vector.transfer_read",
+    traits(ContextFree),
     implements(Verify, Fold, Maskable, MemoryEffects, BorrowsPointers),
     patterns(drop_full_mask, skip_memref_cast),
     format = custom
@@ -43,6 +43,7 @@ pub struct TransferReadOp {
 /// Writes a vector.
 #[op(
     "vector.transfer_write",
+    traits(ContextFree),
     implements(Verify, Fold, Maskable, MemoryEffects, BorrowsPointers),
     patterns(drop_full_mask, skip_memref_cast, skip_overwritten_tensor),
     format = custom
@@ -136,6 +137,14 @@ pub(super) fn element_rank(context: &Context, base: Type) -> usize {
     base.element_or_self(context).cast::<VectorType>(context).map_or(0, |element| element.shape(context).len())
 }
 
+/// The bits in a scalar, or in the last dimension of a vector. What is no number is taken to be as wide as a pointer.
+fn row_bits(context: &Context, ty: Type) -> u128 {
+    let vector = ty.cast::<VectorType>(context);
+    let length = vector.and_then(|vector| vector.shape(context).last().copied()).unwrap_or(1);
+    let scalar = vector.map_or(ty, |vector| vector.element_type(context));
+    u128::from(scalar.scalar_width(context).unwrap_or(u64::BITS)) * length as u128
+}
+
 impl Transfer {
     /// The parts of either op.
     pub(crate) fn of(ir: &Ir, op: Op) -> Option<Self> {
@@ -147,23 +156,12 @@ impl Transfer {
         self.base.ty(ir).ranked_shape(ir).unwrap_or_default()
     }
 
-    /// The bits in a scalar, or in the last dimension of a vector.
-    fn row_bits(&self, ir: &Ir, ty: Type) -> Option<u128> {
-        let vector = ty.cast::<VectorType>(ir);
-        let length = vector.and_then(|vector| vector.shape(ir).last().copied()).unwrap_or(1);
-        let scalar = vector.map_or(ty, |vector| vector.element_type(ir));
-        let width = scalar.scalar_width(ir).filter(|_| !Index::accepts(scalar, ir)).map(u64::from);
-        let width = width.or_else(|| DataLayout::of(ir, self.op).size_in_bits(ir, scalar))?;
-        Some(u128::from(width) * length as u128)
-    }
-
     fn check_elements(&self, ir: &Ir) -> Checked {
         let (element, vector) = (self.base.ty(ir).element_or_self(ir), vector_type(self.vector, ir));
         if element == vector.element_type(ir) {
             return Ok(());
         }
-        let bits = self.row_bits(ir, vector.into()).zip(self.row_bits(ir, element));
-        let is_whole = bits.is_some_and(|(row, unit)| row.is_multiple_of(unit));
+        let is_whole = row_bits(ir, vector.into()).is_multiple_of(row_bits(ir, element));
         let what = "a vector whose last dimension holds whole elements of its base";
         require!(is_whole, "needs {what}: {} does not hold {}", shown(ir, vector), shown(ir, element))?;
         let holds_vectors = element.is::<VectorType>(ir);

@@ -1,10 +1,16 @@
 //! Statements on vectors of one dimension.
 
+mod tiles;
+
 use super::types::{BOOL, Ty, list};
 use super::{Generator, Named};
 
 impl Generator {
     pub(super) fn vector_statement(&mut self) {
+        // MLIR cannot lower all masks and transfers.
+        if !self.is_portable && self.random.one_in(2) {
+            return self.tile_statement();
+        }
         for _ in 0..1 + self.random.below(3) {
             let found = self.find(|value| matches!(value.ty, Ty::Vector(..))).filter(|_| !self.random.one_in(5));
             let source = found.unwrap_or_else(|| self.new_vector());

@@ -61,7 +61,7 @@ impl Memory {
         Ok(())
     }
 
-    /// Runs an op of `memref` that has no region, or a load or store of a vector.
+    /// Runs an op of `memref` that has no region.
     pub(super) fn evaluate_on_buffers(&mut self, op: Op, ir: &Ir, inputs: &[Datum]) -> Run<Vec<Datum>> {
         let unknown = || unsupported(op, ir);
         let result_type = || op.result_at(ir, 0).ty(ir);
@@ -79,18 +79,6 @@ impl Memory {
             ("memref.load", [memref, indices @ ..]) => Some(self.element(memref, indices, 0)?.clone()),
             ("memref.store", [value, memref, indices @ ..]) => {
                 *self.element(memref, indices, 0)? = value.clone();
-                None
-            }
-            ("vector.load", [memref, indices @ ..]) => {
-                let lanes = 0..result_type().element_count(ir).ok_or_else(unknown)? as usize;
-                Some(Datum::Aggregate(
-                    lanes.map(|lane| self.element(memref, indices, lane).cloned()).collect::<Run<_>>()?,
-                ))
-            }
-            ("vector.store", [Datum::Aggregate(lanes), memref, indices @ ..]) => {
-                for (lane, value) in lanes.iter().enumerate() {
-                    *self.element(memref, indices, lane)? = value.clone();
-                }
                 None
             }
             ("memref.atomic_rmw", [value, memref, indices @ ..]) => {

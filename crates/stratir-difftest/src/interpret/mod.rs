@@ -180,10 +180,9 @@ impl Machine<'_> {
                 *self.memory.element(&inputs[0], &inputs[1..], 0)? = new;
                 Ok(vec![old])
             }
-            "vector.load" | "vector.store" => self.memory.evaluate_on_buffers(op, ir, &inputs),
             name if name.starts_with("affine.") => self.affine_op(op, &inputs, frame),
             name if name.starts_with("memref.") => self.memory.evaluate_on_buffers(op, ir, &inputs),
-            name if name.starts_with("vector.") => vectors::evaluate(op, ir, &inputs),
+            name if name.starts_with("vector.") => self.vector_op(op, &inputs, frame),
             name if name.starts_with("arith.") || name.starts_with("math.") => arithmetic::evaluate(op, ir, &inputs),
             _ => self.memory.evaluate(op, ir, &inputs),
         }

@@ -75,6 +75,7 @@ fn broadcast(rw: &mut Converter<'_>, op: vector::BroadcastOp, operands: &[Value]
 type Pick = Option<(Value, i64)>;
 
 fn move_elements(rw: &mut Converter<'_>, op: Op, operands: &[Value], types: &[Type]) -> Lowered {
+    vector::refuse_cycle(rw, op)?;
     let mut layouts = Vec::new();
     for ty in operands.iter().map(|operand| operand.ty(rw)).chain(types.iter().copied()) {
         let rows = Rows::of(rw, ty);

@@ -92,11 +92,13 @@ impl Expansion {
         }
         let mut expander = Expander::new(self.unrolls_all);
         for op in ops {
-            match self.expand(rewriter, &mut expander, op) {
-                Err(refusal) if self.is_strict => {
-                    return Err(op.error(rewriter, format_args!("cannot be lowered: {}", refusal.reason())));
-                }
-                _ => {}
+            let (op, outcome) = match self.unmask(rewriter, op) {
+                Ok(Some(rest)) => (rest, self.expand(rewriter, &mut expander, rest)),
+                Ok(None) => continue,
+                Err(refusal) => (op, Err(refusal)),
+            };
+            if let Some(refusal) = outcome.err().filter(|_| self.is_strict) {
+                return Err(op.error(rewriter, format_args!("cannot be lowered: {}", refusal.reason())));
             }
         }
         // Transfers on a cast have become loads and stores by now.
@@ -122,23 +124,27 @@ impl Expansion {
         }
     }
 
-    /// Expands an op, or the one that it masks. It changes nothing that matters before it refuses.
-    fn expand(self, rw: &mut Rewriter<'_>, expander: &mut Expander, mut outer: Op) -> Rewrite {
-        let (mut op, mut mask) = (outer, None);
-        if let Some(masking) = outer.cast::<MaskOp>(rw) {
-            let Some(inner) = masking.masked_op(rw) else {
-                masking.unwrap(rw);
-                return Ok(());
-            };
-            let family = Self::family_of(rw, inner);
-            let is_access = family == Family::Transfers || inner.is::<vector::GatherOp>(rw);
-            if is_access && (self.has(Family::MaskedAccesses) || self.has(family)) {
-                unmask::move_mask_into(rw, masking, inner)?;
-                (outer, op) = (inner, inner);
-            } else {
-                (op, mask) = (inner, Some(masking.mask(rw)));
-            }
+    /// Removes a `vector.mask` that is empty, or whose op can take the mask. Gives what is left to expand.
+    fn unmask(self, rw: &mut Rewriter<'_>, op: Op) -> Result<Option<Op>, NoMatch> {
+        vector::refuse_cycle(rw, op)?;
+        let Some(masking) = op.cast::<MaskOp>(rw) else { return Ok(Some(op)) };
+        let Some(inner) = masking.masked_op(rw) else {
+            masking.unwrap(rw);
+            return Ok(None);
+        };
+        let (family, is_gather) = (Self::family_of(rw, inner), inner.is::<vector::GatherOp>(rw));
+        if !(family == Family::Transfers || is_gather) || !(self.has(Family::MaskedAccesses) || self.has(family)) {
+            return Ok(Some(op));
         }
+        unmask::move_mask_into(rw, masking, inner)?;
+        Ok((!is_gather).then_some(inner))
+    }
+
+    /// Expands an op, or the one that it masks. It changes nothing before it refuses.
+    fn expand(self, rw: &mut Rewriter<'_>, expander: &mut Expander, outer: Op) -> Rewrite {
+        let masking = outer.cast::<MaskOp>(rw);
+        let op = masking.and_then(|masking| masking.masked_op(rw)).unwrap_or(outer);
+        let mask = masking.map(|masking| masking.mask(rw));
         if !self.has(Self::family_of(rw, op)) || !needs_expansion(rw, op, expander) {
             return Ok(());
         }
@@ -189,7 +195,7 @@ fn needs_expansion(ir: &Ir, op: Op, expander: &Expander) -> bool {
         let permutation: Vec<_> = transpose.permutation(ir).into_iter().map(|dim| dim as usize).collect();
         expander.transposes_in_loops(vector::vector_type(transpose.vector(ir), ir).shape(ir), &permutation)
     } else {
-        !op.is::<vector::GatherOp>(ir) || MaskOp::around(ir, op).is_some()
+        true
     }
 }
 

@@ -203,6 +203,26 @@ impl Descriptor {
         (known != 1).then(|| self.read(rw, known, &[4, dim as i64]).value(rw))
     }
 
+    /// The address that is `steps` after `first`, along the dimensions just before the last.
+    #[cfg(feature = "vector")]
+    pub(in crate::convert) fn row_address(&self, rw: &mut Converter<'_>, first: Value, steps: &[i64]) -> Value {
+        let mut offset = Number::Known(0);
+        let dimensions = self.layout.strides().iter().enumerate().rev().skip(1);
+        for ((dim, &known), &step) in dimensions.zip(steps.iter().rev()).filter(|(_, step)| **step != 0) {
+            let term = self.read(rw, known, &[4, dim as i64]).times(rw, Number::Known(step));
+            offset = offset.plus(rw, term);
+        }
+        match offset {
+            Number::Known(0) => first,
+            // An index that is written in the op has 29 bits.
+            Number::Known(number) if number.unsigned_abs() < 1 << 28 => rw.advance(first, self.element, number as i32),
+            _ => {
+                let offset = offset.value(rw);
+                rw.advance(first, self.element, offset)
+            }
+        }
+    }
+
     /// The address of an element, or with no indices that of the first.
     pub(in crate::convert) fn address(&self, rw: &mut Converter<'_>, indices: &[Value]) -> Value {
         let (base, offset) = (self.pointer(rw, 1), self.offset(rw));

@@ -48,16 +48,6 @@ fn element_alignment(context: &Context, element: Type) -> u32 {
     width.map_or(1, |width| (width / 8).min(MOST_ALIGNMENT))
 }
 
-/// The address of the row at `position` in the vector that starts at `indices`.
-fn row_address(rw: &mut Converter<'_>, memref: &Descriptor, indices: &[Value], position: &[i64]) -> Value {
-    let mut indices = indices.to_vec();
-    for (index, &step) in indices.iter_mut().rev().skip(1).zip(position.iter().rev()).filter(|(_, step)| **step > 0) {
-        let step = rw.index(step);
-        *index = rw.binary::<llvm::AddOp>(*index, step);
-    }
-    memref.address(rw, &indices)
-}
-
 /// How a row lies in a memref of scalars.
 enum Storage {
     /// As it does in LLVM, with this alignment if that is not the row's own.
@@ -84,8 +74,9 @@ fn load(rw: &mut Converter<'_>, op: vector::LoadOp, operands: &[Value], ty: Type
         return Ok(vec![rw.result(llvm::LoadOp::build(address, ty).alignment(op.alignment(rw)))]);
     }
     let storage = storage(rw, &rows, op.alignment(rw), settings)?;
+    let first = memref.address(rw, &operands[1..]);
     Ok(vec![rows.build(rw, |rw, position| {
-        let address = row_address(rw, &memref, &operands[1..], position);
+        let address = memref.row_address(rw, first, position);
         match storage {
             Storage::Whole(alignment) => rw.result(llvm::LoadOp::build(address, rows.row).alignment(alignment)),
             Storage::Padded(count) => {
@@ -109,8 +100,9 @@ fn store(rw: &mut Converter<'_>, op: vector::StoreOp, operands: &[Value], settin
     }
     let rows = Rows::of(rw, vector.ty(rw));
     let storage = storage(rw, &rows, op.alignment(rw), settings)?;
+    let first = memref.address(rw, &operands[2..]);
     for position in positions(&rows.leading) {
-        let (row, address) = (rows.get(rw, vector, &position), row_address(rw, &memref, &operands[2..], &position));
+        let (row, address) = (rows.get(rw, vector, &position), memref.row_address(rw, first, &position));
         match storage {
             Storage::Whole(alignment) => _ = rw.create(llvm::StoreOp::build(row, address).alignment(alignment)),
             Storage::Padded(count) => (0..count).for_each(|lane| {
@@ -134,9 +126,10 @@ enum Spacing {
 }
 
 /// An op whose operands are a memref, its indices, perhaps those of the lanes, a mask and a vector.
-struct MaskedAccess<'a> {
+struct MaskedAccess {
     memref: Descriptor,
-    indices: &'a [Value],
+    /// The address at the memref's indices.
+    first: Value,
     /// The indices of the lanes, and whether they have a sign.
     lanes: Option<(Value, bool)>,
     mask: Value,
@@ -148,8 +141,8 @@ struct MaskedAccess<'a> {
     spacing: Spacing,
 }
 
-impl<'a> MaskedAccess<'a> {
-    fn new(rw: &Converter<'_>, op: Op, operands: &'a [Value], spacing: Spacing) -> Result<Self, NoMatch> {
+impl MaskedAccess {
+    fn new(rw: &mut Converter<'_>, op: Op, operands: &[Value], spacing: Spacing) -> Result<Self, NoMatch> {
         check_unmasked(rw, op)?;
         let memref = Descriptor::new(rw, op.operand(rw, 0), operands[0])?;
         let ty = op.operand(rw, 0).ty_as::<MemRefType>(rw);
@@ -174,7 +167,8 @@ impl<'a> MaskedAccess<'a> {
             let agrees = is_scalable(Rows::of(rw, lanes.ty(rw)).row) == is_scalable(rows.row);
             NoMatch::unless(agrees, "only some of its vectors are scalable")?;
         }
-        Ok(Self { memref, indices: &operands[1..=rank], lanes, mask, vector, rows, intrinsic, spacing })
+        let first = memref.address(rw, &operands[1..=rank]);
+        Ok(Self { memref, first, lanes, mask, vector, rows, intrinsic, spacing })
     }
 
     /// For each lane of a row, how many elements come before its own.
@@ -202,8 +196,7 @@ impl<'a> MaskedAccess<'a> {
     /// What the intrinsic takes for a row: one address or one for each lane, the mask and the vector.
     fn row_operands(&self, rw: &mut Converter<'_>, position: &[i64]) -> [Value; 3] {
         let (mask, vector) = (row_at(rw, self.mask, position), self.rows.get(rw, self.vector, position));
-        let mut address =
-            row_address(rw, &self.memref, self.indices, if self.lanes.is_some() { &[] } else { position });
+        let mut address = self.memref.row_address(rw, self.first, if self.lanes.is_some() { &[] } else { position });
         if self.intrinsic == Spacing::Indexed {
             let mut offsets = self.lane_indices(rw, position, mask);
             if let Some(stride) = self.memref.last_stride(rw) {

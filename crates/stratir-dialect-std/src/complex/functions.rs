@@ -17,7 +17,7 @@ pub(super) fn exp([a, b]: Pair<'_>) -> Pair<'_> {
     let usual = [b.cos(), b.sin()].map(|factor| times_growth(factor, growth, 1.0, a));
     // An angle that is not finite does not matter to a modulus of zero or infinity.
     let limit = [growth, growth.equals(0.0).select(0.0, f64::NAN)];
-    (a.is_infinite() & (b - b).is_nan()).select_pair(limit, usual)
+    (a.is_infinite() & (b * 0.0).is_nan()).select_pair(limit, usual)
 }
 
 pub(super) fn exp_m1([a, b]: Pair<'_>) -> Pair<'_> {

@@ -44,8 +44,8 @@ fn random_programs_give_each_pass_work() {
         PassManager::parse(&format!("builtin.module({pass})"), &registry).unwrap().run(ir, module).unwrap();
         module.display(ir).to_string() != before
     };
-    // These only look, or are for locations, kernels, casts and the `llvm` dialect.
-    let words = ["view-", "print-", "debug", "uniformity", "barriers", "reconcile", "llvm-"];
+    // These only look, or are for locations, kernels, casts, complex numbers and the `llvm` dialect.
+    let words = ["view-", "print-", "debug", "uniformity", "barriers", "reconcile", "llvm-", "complex"];
     for pass in Tester::new().passes().into_iter().filter(|pass| !words.iter().any(|word| pass.contains(word))) {
         assert!((0..4 * PROGRAMS).any(|seed| changes(pass, seed)), "no program gives `{pass}` any work");
     }

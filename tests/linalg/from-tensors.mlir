@@ -38,3 +38,14 @@ func.func @computed_padding(%a: tensor<2xindex>, %n: index) -> tensor<4xindex> {
   } : tensor<2xindex> to tensor<4xindex>
   return %0 : tensor<4xindex>
 }
+
+// CHECK-LABEL: @only_padding
+// CHECK: [[FILLED:%.*]] = linalg.fill
+// CHECK-NEXT: return [[FILLED]]
+func.func @only_padding(%a: tensor<0xf32>, %x: f32) -> tensor<1xf32> {
+  %0 = tensor.pad %a low[1] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<0xf32> to tensor<1xf32>
+  return %0 : tensor<1xf32>
+}

@@ -9,6 +9,7 @@ mod interpret;
 mod kernels;
 mod random;
 mod standalone;
+mod tensor_pipelines;
 mod tester;
 
 pub use self::generate::generate;

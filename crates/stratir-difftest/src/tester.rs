@@ -7,10 +7,11 @@ use std::sync::Arc;
 use stratir::pass::{PassManager, PassRegistry};
 use stratir::{Context, Ir};
 
-use crate::generate::{MAIN_WIDTHS, generate, generate_with};
+use crate::generate::{MAIN_WIDTHS, generate, generate_with, has_tensors};
 use crate::interpret::{Datum, Outcome, Stop, interpret};
 use crate::random::Random;
 use crate::standalone::standalone;
+use crate::tensor_pipelines;
 
 const INPUTS: usize = 4;
 const RANDOM_PIPELINES: usize = 8;
@@ -84,6 +85,9 @@ impl Tester {
             passes.extend((0..2 + random.below(4)).map(|_| random.pick(&names)));
             pipelines.push(passes);
         }
+        if has_tensors(seed) && self.registry.passes().any(|(name, _)| tensor_pipelines::is_for_tensors(name)) {
+            pipelines = tensor_pipelines::pipelines(&mut random);
+        }
         for passes in pipelines {
             self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
         }
@@ -96,7 +100,11 @@ impl Tester {
         // The interpreter does not know the `llvm` dialect, and `@main` must stay public.
         let is_runnable = |name: &&str| !name.ends_with("-to-llvm") && *name != "symbol-privatize";
         let is_registered = |variant: &&str| names().any(|name| variant.split('{').next() == Some(name));
-        names().filter(is_runnable).chain(VARIANTS.into_iter().filter(is_registered)).collect()
+        names()
+            .filter(is_runnable)
+            .filter(|name| !tensor_pipelines::is_for_tensors(name))
+            .chain(VARIANTS.into_iter().filter(is_registered))
+            .collect()
     }
 
     /// The program of `seed`, with a `@main` that takes nothing and returns 0 if it computes what the interpreter does.

@@ -7,12 +7,15 @@ mod buffer;
 mod control;
 mod memory;
 mod parallel;
+mod tensors;
+mod tensors_ops;
 mod types;
 mod vectors;
 mod views;
 
 use std::fmt::{self, Display, Write};
 
+pub(crate) use self::tensors::has_tensors;
 use self::types::{I32, Ty, list};
 use crate::random::Random;
 
@@ -23,12 +26,16 @@ pub(crate) const OBSERVED_TYPES: [&str; 7] = ["i1", "i8", "i32", "i64", "index",
 
 /// Writes the program of a seed. Its `@main` takes an `i32`, `i32`, `i8`, `i64` and `i1`, and shows its work by what
 /// it returns and by calls to functions without a body. It always ends, and is defined for most arguments.
+/// Every fifth program is on tensors.
 pub fn generate(seed: u64) -> String {
     generate_with(seed, false).0
 }
 
 /// Also returns the types of `@main`'s results. A portable program does without `memory`, which MLIR lacks.
 pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String>) {
+    if has_tensors(seed) {
+        return (tensors::generate(seed), Vec::new());
+    }
     let mut generator = Generator {
         is_portable,
         is_crowded: seed % 3 == 2,

@@ -6,7 +6,7 @@ use stratir::{Ir, Op, Type};
 use stratir_dialects::memory::{AddressSpace, ArrayType, PointerType, StructType};
 
 use super::arithmetic::constant;
-use super::{Datum, Pointer, Run, Stop, unsupported};
+use super::{Datum, Pointer, Run, Stop, View, unsupported};
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -61,6 +61,14 @@ impl Memory {
         let pointer = self.globals.get(&global).cloned().unwrap_or_else(|| self.new_variable(initial, false));
         self.globals.insert(global, pointer.clone());
         Ok(pointer)
+    }
+
+    /// The buffer of a `memref.global`.
+    pub(super) fn global_view(&mut self, global: Op, initial: Datum, sizes: Vec<i64>) -> Datum {
+        let known = self.globals.get(&global).cloned();
+        let view = known.unwrap_or_else(|| Datum::View(View::whole(self.allocate(initial, false), sizes)));
+        self.globals.insert(global, view.clone());
+        view
     }
 
     /// How many variables are neither on the stack nor global.

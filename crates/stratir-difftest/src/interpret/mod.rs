@@ -7,6 +7,8 @@ mod datum;
 mod math;
 mod memory;
 mod parallel;
+mod tensors;
+mod tensors_linalg;
 mod vectors;
 mod views;
 
@@ -23,7 +25,9 @@ pub use self::views::View;
 const MAX_DEPTH: usize = 1000;
 
 /// The terminators that leave their region.
-const EXITS: [&str; 9] = [
+const EXITS: [&str; 11] = [
+    "linalg.yield",
+    "tensor.yield",
     "affine.yield",
     "func.return",
     "scf.yield",
@@ -147,6 +151,7 @@ impl Machine<'_> {
     fn op(&mut self, op: Op, mut inputs: Vec<Datum>, frame: &mut Frame) -> Run<Vec<Datum>> {
         let ir = self.ir;
         match op.name(ir) {
+            _ if tensors::is_for_tensors(op, ir) => self.tensor_op(op, &inputs, frame),
             "func.call" => self.call(self.referenced(op, "callee")?, inputs),
             "ub.poison" => Ok(vec![memory::poison(op.result_at(ir, 0).ty(ir), ir)]),
             "ub.unreachable" => Err(Stop::Undefined("`ub.unreachable` is reached")),

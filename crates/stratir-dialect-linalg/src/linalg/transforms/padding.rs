@@ -51,6 +51,10 @@ fn convert(rewriter: &mut Rewriter<'_>, op: PadOp) -> Value {
     let body = op.body(rewriter).entry(rewriter).expect("a pad has a body");
     if let Some(value) = uniform_padding(rewriter, body) {
         let filled = FillOp::create(rewriter, value, whole).result_at(rewriter, 0);
+        // An empty slice may start past the end, which the verifier would refuse.
+        if sizes.contains(&Mixed::Static(0)) {
+            return filled;
+        }
         let strides = vec![Mixed::Static(1); sizes.len()];
         return InsertSliceOp::create(rewriter, source, filled, [&low, &sizes, &strides]).result(rewriter);
     }

@@ -1,0 +1,45 @@
+//! The passes that a program on tensors is tested with. Unlike the others, these have an order to keep.
+
+use crate::random::Random;
+
+const ON_TENSORS: [&str; 11] = [
+    "canonicalize",
+    "cse",
+    "inline",
+    "optimize",
+    "loop-invariant-code-motion",
+    "remove-dead-values",
+    "convert-elementwise-to-linalg",
+    "convert-tensor-to-linalg",
+    "linalg-decompose",
+    "linalg-generalize-named-ops",
+    "eliminate-empty-tensors",
+];
+const BUFFERIZERS: [&str; 2] = [
+    "one-shot-bufferize{bufferize-function-boundaries}",
+    "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}",
+];
+const BEFORE_FREEING: [&str; 4] =
+    ["canonicalize", "buffer-hoisting", "buffer-loop-hoisting", "promote-buffers-to-stack"];
+const ON_BUFFERS: [&str; 4] =
+    ["optimize", "convert-linalg-to-loops", "convert-linalg-to-affine-loops", "convert-linalg-to-parallel-loops"];
+const WHOLE_PIPELINES: usize = 4;
+
+/// Whether a pass is only for programs that have, or had, tensors.
+pub(crate) fn is_for_tensors(pass: &str) -> bool {
+    ["linalg", "tensor", "buffer"].iter().any(|word| pass.contains(word))
+}
+
+/// Each pass on tensors alone, and some ways down to buffers that are all freed.
+pub(crate) fn pipelines(random: &mut Random) -> Vec<Vec<&'static str>> {
+    let mut pipelines = ON_TENSORS.map(|pass| vec![pass]).to_vec();
+    for round in 0..WHOLE_PIPELINES {
+        let mut passes: Vec<_> = (0..round).map(|_| random.pick(&ON_TENSORS)).collect();
+        passes.extend(["convert-elementwise-to-linalg", "linalg-decompose", random.pick(&BUFFERIZERS)]);
+        passes.extend((0..random.below(round + 1)).map(|_| random.pick(&BEFORE_FREEING)));
+        passes.extend(["buffer-deallocation-pipeline", "convert-bufferization-to-memref"]);
+        passes.extend((0..round.min(2)).map(|_| random.pick(&ON_BUFFERS)));
+        pipelines.push(passes);
+    }
+    pipelines
+}

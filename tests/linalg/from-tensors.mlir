@@ -49,3 +49,12 @@ func.func @only_padding(%a: tensor<0xf32>, %x: f32) -> tensor<1xf32> {
   } : tensor<0xf32> to tensor<1xf32>
   return %0 : tensor<1xf32>
 }
+
+// CHECK-LABEL: @chain
+// CHECK: [[FIRST:%.*]] = linalg.generic
+// CHECK: linalg.generic {{.*}} ins([[FIRST]] : tensor<f32>)
+func.func @chain(%a: tensor<f32>) -> tensor<f32> {
+  %0 = math.exp %a : tensor<f32>
+  %1 = arith.negf %0 : tensor<f32>
+  return %1 : tensor<f32>
+}

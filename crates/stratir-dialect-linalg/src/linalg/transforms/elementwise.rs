@@ -1,10 +1,9 @@
 //! `convert-elementwise-to-linalg`
 
-use stratir::builtin::RankedTensorType;
+use stratir::builtin::{DYNAMIC, RankedTensorType};
 use stratir::prelude::*;
 use stratir_dialect_tensor::interfaces::Iteration;
-use stratir_dialect_tensor::tensor::EmptyOp;
-use stratir_dialect_tensor::tensor::size;
+use stratir_dialect_tensor::tensor::{EmptyOp, size};
 
 use super::rewrite_each;
 use crate::linalg::GenericOp;
@@ -13,21 +12,20 @@ use crate::linalg::structured::{identity_map, is_tensor, map_of, shape_of};
 /// Turns each op inside `root` that is [`Elementwise`] and works on ranked tensors into a `linalg.generic`, whose body
 /// is that op on scalars. An operand that is a scalar applies to all elements.
 pub fn elementwise_to_linalg(rewriter: &mut Rewriter<'_>, root: Op) -> Result<()> {
-    rewrite_each(rewriter, root, select, |rewriter, (op, tensor)| {
-        convert(rewriter, op, tensor);
+    rewrite_each(rewriter, root, select, |rewriter, op| {
+        convert(rewriter, op);
         Ok(())
     })
 }
 
-/// The op and its first tensor.
-fn select(op: Op, ir: &Ir) -> Option<(Op, Value)> {
-    let tensor = op.operands(ir).find(|&operand| is_tensor(operand, ir))?;
+fn select(op: Op, ir: &Ir) -> Option<Op> {
     let is_ranked = |value: Value| is_tensor(value, ir) || !AnyTensor::accepts(value.ty(ir), ir);
     let suits = op.has_trait::<Elementwise>(ir)
+        && op.operands(ir).any(|operand| is_tensor(operand, ir))
         && op.region_count(ir) == 0
         && !op.results(ir).is_empty()
         && op.operands(ir).chain(op.results(ir)).all(is_ranked);
-    suits.then_some((op, tensor))
+    suits.then_some(op)
 }
 
 /// A destination for a result of this type. An operand of that type serves, so that it may be updated in place.
@@ -37,12 +35,13 @@ fn destination_for(rewriter: &mut Rewriter<'_>, op: Op, tensor: Value, ty: Ranke
         return operand;
     }
     let shape = ty.shape(rewriter).iter().enumerate();
-    let open: Vec<_> = shape.filter(|&(_, &size)| size == stratir::builtin::DYNAMIC).map(|(index, _)| index).collect();
+    let open: Vec<_> = shape.filter(|&(_, &size)| size == DYNAMIC).map(|(index, _)| index).collect();
     let sizes: Vec<_> = open.into_iter().map(|dimension| size(rewriter, tensor, dimension).value(rewriter)).collect();
     rewriter.create(EmptyOp::build(sizes, ty)).result(rewriter)
 }
 
-fn convert(rewriter: &mut Rewriter<'_>, op: Op, tensor: Value) {
+fn convert(rewriter: &mut Rewriter<'_>, op: Op) {
+    let tensor = op.operands(rewriter).find(|&operand| is_tensor(operand, rewriter)).expect("the op was selected");
     let rank = shape_of(tensor, rewriter).len();
     let (identity, scalar) = (identity_map(rewriter, rank), map_of(rewriter, rank, []));
     let with_map = |operand| (operand, if is_tensor(operand, rewriter) { identity } else { scalar });

@@ -221,8 +221,8 @@ func.func @f() {
 // -----
 
 func.func @f() {
-  // expected-error @below {{the op `gpu.wait` is not supported}}
-  "gpu.wait"() : () -> ()
+  // expected-error @below {{the op `gpu.memset` is not supported}}
+  "gpu.memset"() : () -> ()
   return
 }
 

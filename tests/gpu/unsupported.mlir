@@ -16,18 +16,18 @@ module attributes {gpu.container_module} {
 
   // CHECK-LABEL: func.func @main
   // CHECK: gpu.launch_func @built::@kernel
-  // CHECK: "gpu.launch"
+  // CHECK: "gpu.all_reduce"
   // CHECK:   gpu.thread_id x
-  // CHECK:   "my.print"
-  // CHECK:   "gpu.terminator"
+  // CHECK:   "vector.splat"
+  // CHECK:   "gpu.end"
   func.func @main() {
     %one = arith.constant 1 : index
     gpu.launch_func @built::@kernel blocks in (%one, %one, %one) threads in (%one, %one, %one)
-    "gpu.launch"() ({
+    "gpu.all_reduce"() ({
       %id = gpu.thread_id x
       %slot = memref.alloca() : memref<f32>
-      "my.print"(%id, %slot) : (index, memref<f32>) -> ()
-      "gpu.terminator"() : () -> ()
+      "vector.splat"(%id, %slot) : (index, memref<f32>) -> ()
+      "gpu.end"() : () -> ()
     }) {my.uses = @matrix} : () -> ()
     return
   }

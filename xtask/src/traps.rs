@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::back_ends::{BackEnd, Job, MLIR_LOWERING, TO_LLVM_IR};
+use crate::back_ends::{BackEnd, Job, MLIR_LOWERING, TO_LLVM_IR, link};
 use crate::module::files_with_extension;
 use crate::process::{self, parallel_map};
 use crate::tools::{LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, OPTIMIZE, ToolOption, transforming_flags, workspace_dir};
@@ -13,12 +13,43 @@ use crate::tools::{LLI, LLVM_OPT, MLIR_OPT, MLIR_TRANSLATE, OPTIMIZE, ToolOption
 /// mlir-opt's own lowering miscompiles it.
 const NOT_FOR_MLIR: &str = "lower_index_switch_wide.mlir";
 
+const TENSOR_TRAPS: &str = "tests/traps/tensor";
+const MEMCHECK: [&str; 4] = ["--quiet", "--leak-check=full", "--errors-for-leak-kinds=all", "--error-exitcode=99"];
+
+/// Other ways down from tensors than that of `run`.
+const TENSOR_ROUTES: [&[&str]; 3] = [
+    &[OPTIMIZE, "--lower-to-loops"],
+    &[
+        "--linalg-generalize-named-ops",
+        "--convert-tensor-to-linalg",
+        "--affine-expand-index-ops",
+        "--canonicalize",
+        "--cse",
+    ],
+    &[
+        "--convert-elementwise-to-linalg",
+        "--linalg-decompose",
+        "--eliminate-empty-tensors",
+        "--empty-tensor-to-alloc-tensor",
+        "--one-shot-bufferize=bufferize-function-boundaries",
+        "--buffer-hoisting",
+        "--buffer-loop-hoisting",
+        "--promote-buffers-to-stack",
+        "--buffer-deallocation-pipeline",
+        "--convert-linalg-to-parallel-loops",
+    ],
+];
+
 pub(crate) fn run(tool: &ToolOption) -> Result<()> {
     let tool = tool.resolve()?;
     let traps = files_with_extension(&workspace_dir().join("tests/traps"), "mlir")?;
+    let traps = [traps, files_with_extension(&workspace_dir().join(TENSOR_TRAPS), "mlir")?].concat();
     let passes = transforming_flags(&tool)?;
     let verdicts = parallel_map(&traps, |trap| {
-        let verdict = check(&tool, trap).and_then(|()| check_each_pass(&tool, trap, &passes));
+        let verdict = match trap.parent().is_some_and(|folder| folder.ends_with(TENSOR_TRAPS)) {
+            true => check_tensors(&tool, trap),
+            false => check(&tool, trap).and_then(|()| check_each_pass(&tool, trap, &passes)),
+        };
         verdict.inspect_err(|error| println!("FAIL  {}: {error:#}", trap.display())).is_ok()
     });
     let failed = verdicts.iter().filter(|&&passed| !passed).count();
@@ -38,6 +69,21 @@ fn check(tool: &Path, trap: &Path) -> Result<()> {
         let lowered = job.step(Command::new(MLIR_OPT).args(MLIR_LOWERING), &optimised, "lowered.mlir")?;
         let plain = job.step(Command::new(MLIR_TRANSLATE).arg(TO_LLVM_IR), &lowered, "plain.ll")?;
         run_in_llvm(&job, &plain).context("after MLIR's lowering")?;
+    }
+    Ok(())
+}
+
+/// Runs the trap by several routes, in LLVM, and under Valgrind.
+fn check_tensors(tool: &Path, trap: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let job = Job { tool, input: trap, flags: &[OPTIMIZE], needs_lowering: true, dir: scratch.path() };
+    for flags in TENSOR_ROUTES {
+        process::run(&mut Job { flags, ..job }.program(BackEnd::Run)?)?;
+    }
+    run_in_llvm(&job, &job.export()?).context("after our export")?;
+    for flags in [&[][..], &[OPTIMIZE]] {
+        let program = link("cc", "-O0", &Job { flags, ..job }.object()?)?;
+        process::run(Command::new("valgrind").args(MEMCHECK).arg(program))?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod code;
 mod library;
 mod measure;
 mod races;
+mod tensors;
 
 use std::fs;
 use std::num::NonZero;
@@ -24,7 +25,7 @@ pub(crate) struct Options {
     /// Take the median of this many runs of each command
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
-    /// Only the races whose names hold this text. The other tables are named `code`, `library` and `gpu`
+    /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `library` and `gpu`
     #[arg(long, value_name = "TEXT", default_value = "")]
     race: String,
     /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
@@ -44,8 +45,9 @@ impl Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let has_races = RACES.iter().any(|race| options.includes(race.name));
-    let [has_code, has_library, has_gpu] = ["code", "library", "gpu"].map(|name| options.includes(name));
-    ensure!(has_races || has_code || has_library || has_gpu, "no race's name holds `{}`", options.race);
+    let [has_code, has_tensors, has_library, has_gpu] =
+        ["code", "tensors", "library", "gpu"].map(|name| options.includes(name));
+    ensure!(has_races || has_code || has_tensors || has_library || has_gpu, "no race's name holds `{}`", options.race);
     if has_races || has_code {
         let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
         let modules = options.selection.build(&[Flavor::O0, Flavor::O2g])?;
@@ -55,6 +57,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         if has_code {
             code::race(&tool, &modules, options.runs, scratch.path())?;
         }
+    }
+    if has_tensors {
+        tensors::race(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
     }
     if has_library {
         library::race(options.runs)?;

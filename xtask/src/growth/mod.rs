@@ -10,6 +10,7 @@ mod steps;
 mod straight;
 mod structured;
 mod symbols;
+mod tensors;
 
 use std::num::NonZero;
 use std::ops::Range;
@@ -17,6 +18,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 
 use self::measure::{MOST_GROWTH, Runner};
+pub(crate) use self::tensors::model;
 use crate::tools::ToolOption;
 
 /// A family of valid inputs that stresses one axis.
@@ -54,12 +56,14 @@ enum Input {
     LlvmDialect,
     /// It is for the back end.
     Native,
+    Tensors,
 }
 
 fn shapes() -> impl Iterator<Item = (Input, &'static Shape)> {
     let mlir = [straight::SHAPES, graphs::SHAPES, structured::SHAPES, symbols::SHAPES, data::SHAPES, nests::SHAPES];
     let others = [
         (Input::C, c::SHAPES),
+        (Input::Tensors, tensors::SHAPES),
         (Input::Kernels, outputs::KERNELS),
         (Input::LlvmDialect, outputs::CONSTANTS),
         (Input::Native, outputs::NATIVE),
@@ -73,7 +77,7 @@ pub(crate) struct Options {
     /// Take only the shapes whose names start with these
     #[arg(long, value_name = "SHAPE", value_delimiter = ',')]
     only: Vec<String>,
-    /// Take these steps, or `all`. The default is -O, with mem2reg for C and the outputs for kernels, constants and machine code
+    /// Take these steps, or `all`. The default is -O, with mem2reg for C, the lowering for tensors, and the outputs for kernels, constants and machine code
     #[arg(long, value_name = "STEP", value_delimiter = ',', allow_hyphen_values = true)]
     steps: Vec<String>,
     /// Divide the sizes by this, except for those past a limit

@@ -14,6 +14,7 @@ pub(super) const OPT: [&str; 2] = ["opt", "--allow-unregistered-dialect"];
 pub(super) const FROM_BYTECODE: &str = "from-bytecode";
 
 const COMPILE: &str = "compile";
+const TO_LOOPS: &str = "to-loops";
 
 /// The steps of `opt` other than single passes, by name.
 const OPT_STEPS: &[(&str, &[&str])] = &[
@@ -24,6 +25,7 @@ const OPT_STEPS: &[(&str, &[&str])] = &[
     ("to-bytecode", &[EMIT_BYTECODE]),
     (FROM_BYTECODE, &[EMIT_BYTECODE]),
     ("merge-blocks", &[MERGE_BLOCKS]),
+    (TO_LOOPS, &["--lower-to-loops"]),
     ("lower", &["--convert-scf-to-cf", "--convert-to-llvm"]),
 ];
 
@@ -54,6 +56,7 @@ impl Step {
         let own: &[_] = match input {
             Input::C => &["mem2reg"],
             Input::Native => &[COMPILE],
+            Input::Tensors => &[TO_LOOPS],
             _ => &[],
         };
         self.name == OPTIMIZE || own.contains(&self.name.as_str()) || self.only_for.is_some()
@@ -77,7 +80,7 @@ impl<'a> Steps<'a> {
         // Most shapes have ops that no back end knows, or more in one block than it takes.
         let arguments = ["compile", OPTIMIZE, "-o", "/dev/null"].map(String::from).into();
         all.push(Step { name: COMPILE.into(), arguments, may_refuse: true, only_for: None });
-        for flag in pass_flags(tool)?.iter().filter(|&flag| flag != "--optimize") {
+        for flag in pass_flags(tool)?.iter().filter(|&flag| flag != "--optimize" && flag != "--lower-to-loops") {
             all.push(Step { may_refuse: true, ..Step::of_opt(flag.trim_start_matches('-'), &[flag]) });
         }
         for name in chosen {

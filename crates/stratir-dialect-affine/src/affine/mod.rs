@@ -60,6 +60,8 @@ pub struct Affine;
 impl Dialect for Affine {
     const NAME: &str = "affine";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<Scf>().register::<Vector>();

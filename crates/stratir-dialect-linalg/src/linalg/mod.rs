@@ -58,6 +58,8 @@ pub struct Linalg;
 impl Dialect for Linalg {
     const NAME: &str = "linalg";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<Math>().register::<Complex>().register::<Scf>();

@@ -29,6 +29,8 @@ pub struct Complex;
 impl Dialect for Complex {
     const NAME: &str = "complex";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<Arith>().register::<crate::math::Math>();

@@ -8,7 +8,7 @@ use stratir::text::{RegionArgument, RegionStyle};
 
 use super::{AddressSpace, GpuModuleOp, KERNEL, check_three_sizes, has_unit_attribute, known_size, type_list};
 
-const WORKGROUP_COUNT: &str = "workgroup_attributions";
+pub(super) const WORKGROUP_COUNT: &str = "workgroup_attributions";
 
 /// A function that runs on the device. A *kernel* is one that the host can launch.
 ///
@@ -119,17 +119,17 @@ impl GpuFuncOp {
         let count = count.map_or(0, |count| count.and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX));
         self.signature(ir).inputs(ir).len().saturating_add(count)
     }
-
-    fn check_attributions(self, ir: &Ir, buffers: Values<'_>, space: AddressSpace, noun: &str) -> Result<()> {
-        let fits = |&ty: &Type| ty.is::<MemRefType>(ir) && AddressSpace::of(ty, ir).is_none_or(|own| own == space);
-        buffers.types().find(|ty| !fits(ty)).map_or(Ok(()), |ty| {
-            let ty = ty.display(ir);
-            Err(self.error(ir, format_args!("needs a {noun} attribution to be a memref in {noun} memory, not {ty}")))
-        })
-    }
 }
 
-fn count_attribute(context: &Context, count: usize) -> IntegerAttr {
+pub(super) fn check_attributions(op: Op, ir: &Ir, buffers: Values<'_>, space: AddressSpace, noun: &str) -> Result<()> {
+    let fits = |&ty: &Type| ty.is::<MemRefType>(ir) && AddressSpace::of(ty, ir).is_none_or(|own| own == space);
+    buffers.types().find(|ty| !fits(ty)).map_or(Ok(()), |ty| {
+        let ty = ty.display(ir);
+        Err(op.error(ir, format_args!("needs a {noun} attribution to be a memref in {noun} memory, not {ty}")))
+    })
+}
+
+pub(super) fn count_attribute(context: &Context, count: usize) -> IntegerAttr {
     IntegerAttr::from_i64(context, IntegerType::signless(context, 64), count as i64)
 }
 
@@ -186,8 +186,20 @@ impl Verify for GpuFuncOp {
                 )
             }
             Some(_) => {
-                self.check_attributions(ir, self.workgroup_attributions(ir), AddressSpace::Workgroup, "workgroup")?;
-                return self.check_attributions(ir, self.private_attributions(ir), AddressSpace::Private, "private");
+                check_attributions(
+                    self.into(),
+                    ir,
+                    self.workgroup_attributions(ir),
+                    AddressSpace::Workgroup,
+                    "workgroup",
+                )?;
+                return check_attributions(
+                    self.into(),
+                    ir,
+                    self.private_attributions(ir),
+                    AddressSpace::Private,
+                    "private",
+                );
             }
         };
         Err(self.error(ir, problem))
@@ -195,7 +207,7 @@ impl Verify for GpuFuncOp {
 }
 
 /// Reads `keyword(%a : type {attributes}, ...)`, if it is next, into `arguments`. Returns the attributes, if any has some.
-fn parse_attributions(
+pub(super) fn parse_attributions(
     parser: &mut OpParser<'_, '_>,
     keyword: &str,
     arguments: &mut Vec<RegionArgument>,
@@ -217,7 +229,12 @@ fn parse_attributions(
     Ok(has_any.then(|| ArrayAttr::new(context, attributes.into_iter().map(Attribute::from))))
 }
 
-fn print_attributions(printer: &mut OpPrinter<'_>, opening: &str, buffers: Values<'_>, attributes: Option<ArrayAttr>) {
+pub(super) fn print_attributions(
+    printer: &mut OpPrinter<'_>,
+    opening: &str,
+    buffers: Values<'_>,
+    attributes: Option<ArrayAttr>,
+) {
     if buffers.is_empty() {
         return;
     }

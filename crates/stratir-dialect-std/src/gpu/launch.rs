@@ -185,8 +185,7 @@ impl OpSyntax for LaunchFuncOp {
     fn parse(parser: &mut OpParser<'_, '_>) -> Result<()> {
         let context = parser.context();
         let token = Type::from(AsyncTokenType::new(context));
-        let is_async = parser.eat("async");
-        let dependencies = if parser.at("[") { parser.list("[", "]", OpParser::operand)? } else { Vec::new() };
+        let (own_token, dependencies) = super::host::parse_async(parser)?;
         let dependencies = parser.resolve_all(&dependencies, &vec![token; dependencies.len()])?;
         let object = parser.eat("<").then(|| parse_typed(parser)).transpose()?;
         if object.is_some() {
@@ -210,7 +209,7 @@ impl OpSyntax for LaunchFuncOp {
                 .cluster_size_z(clusters.get(2).copied())
                 .dynamic_shared_memory_size(shared)
                 .async_object(object)
-                .async_token_type(is_async.then_some(token)),
+                .async_token_type(own_token),
         )
     }
 

@@ -4,8 +4,11 @@
 //! and are divided into *subgroups*, whose *lanes* can exchange values directly.
 
 mod collective;
+mod first_lane;
 mod function;
+mod host;
 mod ids;
+mod inline_launch;
 mod launch;
 mod module;
 mod ranges;
@@ -15,8 +18,11 @@ use stratir::builtin::{DenseArrayAttr, ModuleOp, NamedAttribute, UnitAttr};
 use stratir::prelude::*;
 
 pub use self::collective::*;
+pub use self::first_lane::*;
 pub use self::function::*;
+pub use self::host::*;
 pub use self::ids::*;
+pub use self::inline_launch::*;
 pub use self::launch::*;
 pub use self::module::*;
 use crate::arith::Arith;
@@ -44,6 +50,8 @@ impl Dialect for Gpu {
         register!(registry, [ClusterIdOp, ClusterDimOp, ClusterBlockIdOp, ClusterDimBlocksOp]);
         register!(registry, [LaneIdOp, SubgroupIdOp, SubgroupSizeOp, NumSubgroupsOp]);
         register!(registry, [BarrierOp, ShuffleOp, SubgroupReduceOp]);
+        register!(registry, [LaunchOp, TerminatorOp, WarpExecuteOnLane0Op, YieldOp]);
+        register!(registry, [WaitOp, AllocOp, DeallocOp, MemcpyOp, HostRegisterOp, HostUnregisterOp]);
         ranges::attach(registry.context());
         uniformity::attach(registry.context());
     }

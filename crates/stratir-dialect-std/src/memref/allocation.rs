@@ -18,6 +18,12 @@ fn symbol_count(ty: MemRefType, context: &Context) -> usize {
     }
 }
 
+/// Checks the number of sizes and of symbols that an allocation is given.
+pub(crate) fn check_allocation(context: &Context, ty: MemRefType, [sizes, symbols]: [usize; 2]) -> Checked {
+    check_sizes(ty, context, sizes)?;
+    check_count("one value for each symbol of the layout", symbol_count(ty, context), symbols)
+}
+
 macro_rules! allocation {
     ($(#[$doc:meta])* $op:ident = $name:literal, $absorb:ident, [$($interface:ident),*]) => {
         $(#[$doc])*
@@ -43,11 +49,8 @@ macro_rules! allocation {
 
         impl $op {
             fn check(self, ir: &Ir) -> Checked {
-                let ty = ranked(self.memref(ir), ir);
-                check_alignment(self.alignment(ir))?;
-                check_sizes(ty, ir, self.dynamic_sizes(ir).len())?;
-                let symbols = self.symbol_operands(ir).len();
-                check_count("one value for each symbol of the layout", symbol_count(ty, ir), symbols)
+                let counts = [self.dynamic_sizes(ir).len(), self.symbol_operands(ir).len()];
+                check_alignment(self.alignment(ir)).and(check_allocation(ir, ranked(self.memref(ir), ir), counts))
             }
         }
 

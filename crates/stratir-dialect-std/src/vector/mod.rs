@@ -65,6 +65,8 @@ pub struct Vector;
 impl Dialect for Vector {
     const NAME: &str = "vector";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<MemRef>();

@@ -47,6 +47,8 @@ pub struct Bufferization;
 impl Dialect for Bufferization {
     const NAME: &str = "bufferization";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry
@@ -74,6 +76,7 @@ impl Dialect for Bufferization {
             MANUAL_DEALLOCATION => Err(
                 op.error(ir, format_args!("cannot have `{MANUAL_DEALLOCATION}`, since it neither allocates nor frees"))
             ),
+            _ if ir.allows_unregistered_dialects() => Ok(()),
             name => Err(op.error(ir, format_args!("has the attribute `{name}`, which is not one of that dialect's"))),
         }
     }
@@ -93,7 +96,7 @@ impl Dialect for Bufferization {
                 )
             }
             BUFFER_LAYOUT => (value.is::<AffineMapAttr>(ir) || value.is::<StridedLayoutAttr>(ir), "a layout"),
-            _ => (false, "an attribute that its dialect has"),
+            _ => (ir.allows_unregistered_dialects(), "an attribute that its dialect has"),
         };
         if is_valid { Ok(()) } else { Err(function.error(ir, format_args!("needs `{name}` to be {wanted}"))) }
     }

@@ -34,6 +34,8 @@ pub struct Tensor;
 impl Dialect for Tensor {
     const NAME: &str = "tensor";
     const POSITIONAL_PROPERTIES: bool = true;
+    // Files from before the dialect was whole may hold any name of it as unregistered.
+    const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<MemRef>().register::<Complex>();

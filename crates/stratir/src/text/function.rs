@@ -1,7 +1,7 @@
 //! The syntax that function-like ops share: `(%arg0: i32 {attrs}, ...) -> (f32 {attrs})`.
 
 use super::{OpParser, OpPrinter, RegionArgument};
-use crate::builtin::{ArrayAttr, DictionaryAttr, FunctionType};
+use crate::builtin::{AffineMapAttr, ArrayAttr, DictionaryAttr, FunctionType};
 use crate::{Attribute, Context, Region, Result, Type};
 
 /// The arguments and results of a function or call, as they were read.
@@ -115,6 +115,7 @@ impl OpPrinter<'_> {
             let attributes = attributes.and_then(|list| list.items(ir).get(index).copied());
             match entry.and_then(|entry| entry.arguments(ir).get(index)) {
                 Some(argument) => {
+                    let attributes = attributes.map(|all| printer.without_unseen_maps(all));
                     printer.argument_with(argument, |printer| printer.type_with_attributes(ty, attributes))
                 }
                 None => printer.type_with_attributes(ty, attributes),
@@ -136,6 +137,14 @@ impl OpPrinter<'_> {
         self.list(open, close, types.iter().enumerate(), |printer, (index, &ty)| {
             printer.type_with_attributes(ty, attributes_of(index))
         });
+    }
+
+    /// MLIR gives a map no alias for being the attribute of an argument that has a name.
+    fn without_unseen_maps(&self, attributes: Attribute) -> Attribute {
+        let ir = self.ir();
+        let Some(all) = attributes.cast::<DictionaryAttr>(ir).filter(|_| self.is_dry_run()) else { return attributes };
+        DictionaryAttr::new(ir, all.entries(ir).iter().copied().filter(|entry| !entry.value().is::<AffineMapAttr>(ir)))
+            .into()
     }
 
     fn type_with_attributes(&mut self, ty: Type, attributes: Option<Attribute>) {

@@ -151,7 +151,7 @@ pub(super) fn dry_run(ir: &Ir, op: Op, options: PrintOptions) -> Vec<Survey> {
 
 impl Printer<'_> {
     #[inline]
-    pub(super) fn is_dry_run(&self) -> bool {
+    pub(in crate::text) fn is_dry_run(&self) -> bool {
         self.surveyor.is_some()
     }
 

@@ -7,7 +7,7 @@ use super::code::{Pair, Real};
 /// product does not.
 fn times_growth<'c>(factor: Real<'c>, growth: Real<'c>, weight: f64, exponent: Real<'c>) -> Real<'c> {
     let root = (exponent * 0.5).exp();
-    let in_steps = factor * weight * root * root.copysign(growth);
+    let in_steps = factor * root * weight * root.copysign(growth);
     let product = growth.is_infinite().select(in_steps, factor * growth);
     factor.equals(0.0).select(growth.is_nan().select(factor, factor * growth.constant(1.0).copysign(growth)), product)
 }

@@ -205,7 +205,7 @@ impl Writer {
                 let counter = self.define(format!("arith.addi {after}, {one} : index"));
                 self.line(format!("scf.yield {next}, {counter} : {types}, index\n}}"));
             }
-            (2, _) => return self.for_each_row(Matrix { name: first, shape: shapes[0] }),
+            (2, _) if shapes[0].sizes[1] > 0 => return self.for_each_row(Matrix { name: first, shape: shapes[0] }),
             _ => {
                 let condition = self.random.pick(&["eq", "slt", "ugt"]);
                 let condition = self.define(format!("arith.cmpi {condition}, %x, %y : i32"));

@@ -33,6 +33,7 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     arrays::INPUT,
     arrays::OUTPUT,
     arrays::REPEAT,
+    valued("threads", "N", "Use at most N threads for a matrix product, and not all"),
     switch("O0", "Do not optimise, which is the default"),
     switch(OPTIMIZING[0], "The same as `-O`"),
     switch(OPTIMIZING[1], "The same as `-O`"),
@@ -69,7 +70,10 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     if OPTIMIZING.iter().any(|level| line.get(level).is_some()) {
         line.passes.push(("optimize".into(), String::new()));
     }
-    passes::lower_before_optimizing(&mut line, &tool.passes);
+    let threads = line.text("threads").unwrap_or("0".into());
+    let threads: u16 =
+        threads.parse().map_err(|_| Failure::new(format_args!("`--threads` is a number, not `{threads}`")))?;
+    passes::optimize_for_cpu(&mut line, &tool.passes, &format!("kernels=true threads={threads}"));
     let result = line.text(RESULT);
     if let Some(ty) = result.as_deref().filter(|ty| !RESULT_TYPES.contains(ty)) {
         return Err(Failure::new(format_args!("`--{RESULT}` is one of {}, not `{ty}`", RESULT_TYPES.join(", "))));
@@ -113,7 +117,7 @@ fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Resul
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let mut line = passes::command_line(arguments, COMPILE_FLAGS, &tool.passes)?;
-    passes::lower_before_optimizing(&mut line, &tool.passes);
+    passes::optimize_for_cpu(&mut line, &tool.passes, "");
     if line.switch("help")? {
         return files::print(passes::help(command, COMPILE_FLAGS, &tool.passes));
     }

@@ -41,13 +41,14 @@ pub(crate) fn command_line(
     CommandLine::parse(arguments, &[flags, FLAGS].concat(), &names)
 }
 
-/// For a command that goes on to machine code: if its last pass is `-O`, that is to see loops, and not tensors.
+/// For a command that goes on to machine code: if its last pass is `-O`, that works at every level, with these options.
 #[cfg(feature = "llvm")]
-pub(crate) fn lower_before_optimizing(line: &mut CommandLine, passes: &PassRegistry) {
+pub(crate) fn optimize_for_cpu(line: &mut CommandLine, passes: &PassRegistry, options: &str) {
     use stratir::pass::Pass;
-    let lowering = stratir_dialects::convert::LowerToLoops::new().name();
-    if line.passes.last().is_some_and(|last| last.0 == "optimize") && passes.passes().any(|pass| pass.0 == lowering) {
-        line.passes.insert(line.passes.len() - 1, (lowering.into(), String::new()));
+    let name = stratir_dialects::convert::OptimizeForCpu::new().name();
+    let last = line.passes.last_mut().filter(|last| last.0 == "optimize" && last.1.is_empty());
+    if let Some(last) = last.filter(|_| passes.passes().any(|pass| pass.0 == name)) {
+        *last = (name.into(), options.into());
     }
 }
 

@@ -75,7 +75,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         return Err(Failure::new(format_args!("exactly one translation must be chosen from {}", names.join(", "))));
     };
     if translation.flag.name == "mlir-to-llvmir" {
-        passes::lower_before_optimizing(&mut line, &tool.passes);
+        passes::optimize_for_cpu(&mut line, &tool.passes, "");
     }
     Session::new(tool, &line)?.run(translation.reads, translation.writer, translation.separator)
 }

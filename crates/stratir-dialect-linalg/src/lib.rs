@@ -14,6 +14,9 @@ pub fn register_passes(registry: &mut PassRegistry) {
         .register(TensorToLinalg::new(), "Turn tensor.pad into linalg ops and slices")
         .register(Decompose::new(), "Rewrite softmax, pack, unpack and the Winograd transforms as structured ops")
         .register(GeneralizeNamedOps::new(), "Turn each structured op into a linalg.generic")
+        .register(linalg::FuseElementwiseOps::new(), "Compute the elements of a tensor where they are used")
+        .register(linalg::ScalarizeSmallTensors::new(), "Rewrite ops on tensors of a few elements as ops on those")
+        .register(linalg::RelaxPayloads::new(), "Let reductions be reordered, and turn math functions into polynomials")
         .register(LinalgToLoops::new(), "Turn structured ops on memrefs into nests of scf.for")
         .register(LinalgToAffineLoops::new(), "Turn structured ops on memrefs into nests of affine.for")
         .register(LinalgToParallelLoops::new(), "Turn structured ops on memrefs into scf.parallel and scf.for");

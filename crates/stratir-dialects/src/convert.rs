@@ -7,6 +7,8 @@ use stratir::prelude::*;
 #[doc(inline)]
 pub use stratir_dialect_std::convert::{AnyConvertToLlvm, ConvertToLlvm, Lowering};
 
+pub use crate::speed::OptimizeForCpu;
+
 /// Verifies a module, and lowers everything in it to the `llvm` dialect, from whichever level it is at. It is an error
 /// if any other op would be left, or if the result is not valid.
 ///
@@ -33,7 +35,7 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 /// A public function then takes each tensor as a memref that it does not write, and returns each as a new memref that
 /// its caller frees. All these have the identity layout. The function frees all other buffers that tensors needed.
 pub fn lower_to_loops(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
-    crate::levels::lower(&mut Rewriter::new(ir), module.into())
+    crate::levels::lower(&mut Rewriter::new(ir), module.into(), &|_| {})
 }
 
 /// `lower-to-loops`: see [`lower_to_loops`].
@@ -59,6 +61,6 @@ impl Pass for LowerToLoops {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let module = context.op();
-        crate::levels::lower(context, module)
+        crate::levels::lower(context, module, &|_| {})
     }
 }

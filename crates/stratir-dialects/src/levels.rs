@@ -9,8 +9,8 @@ use crate::{func, llvm};
 
 /// The levels that a module has something of.
 #[derive(Default, PartialEq)]
-struct Levels {
-    tensors: bool,
+pub(crate) struct Levels {
+    pub(crate) tensors: bool,
     structured: bool,
     affine: bool,
     /// Whether it has the ops of `bufferization`, some of which are on buffers alone.
@@ -18,7 +18,7 @@ struct Levels {
 }
 
 impl Levels {
-    fn of(ir: &Ir, module: Op) -> Self {
+    pub(crate) fn of(ir: &Ir, module: Op) -> Self {
         let (mut levels, [llvm, affine, bufferization, linalg]) =
             (Self::default(), ["llvm", "affine", "bufferization", "linalg"].map(|name| ir.dialect(name)));
         let is_tensor = |ty: Type| AnyTensor::accepts(ty, ir);
@@ -49,7 +49,8 @@ impl Levels {
     }
 }
 
-pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+/// `before_loops` is called once the structured ops are on buffers.
+pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op, before_loops: &dyn Fn(&mut Rewriter<'_>)) -> Result<()> {
     if cfg!(not(any(feature = "affine", feature = "tensor"))) {
         return Ok(());
     }
@@ -81,6 +82,7 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
     }
     #[cfg(feature = "linalg")]
     if has_linalg {
+        before_loops(rewriter);
         crate::linalg::lower_to_loops(rewriter, module)?;
     }
     Ok(())

@@ -4,6 +4,8 @@
 pub mod convert;
 #[cfg(feature = "convert")]
 mod levels;
+#[cfg(feature = "convert")]
+mod speed;
 
 use stratir::Context;
 use stratir::pass::PassRegistry;
@@ -77,6 +79,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
 /// Registers the passes of every dialect whose feature is on.
 pub fn register_passes(registry: &mut PassRegistry) {
     stratir_dialect_std::register_passes(registry);
+    #[cfg(feature = "convert")]
+    registry.register(convert::OptimizeForCpu::new(), "Optimise at each level, and lower to loops on the way");
     #[cfg(feature = "convert")]
     registry.register(
         convert::LowerToLoops::new(),

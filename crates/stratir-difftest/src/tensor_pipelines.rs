@@ -2,7 +2,7 @@
 
 use crate::random::Random;
 
-const ON_TENSORS: [&str; 11] = [
+const ON_TENSORS: [&str; 13] = [
     "canonicalize",
     "cse",
     "inline",
@@ -13,6 +13,8 @@ const ON_TENSORS: [&str; 11] = [
     "convert-tensor-to-linalg",
     "linalg-decompose",
     "linalg-generalize-named-ops",
+    "linalg-fuse-elementwise-ops",
+    "linalg-scalarize-small-tensors",
     "eliminate-empty-tensors",
 ];
 const BUFFERIZERS: [&str; 2] = [
@@ -33,6 +35,11 @@ pub(crate) fn is_for_tensors(pass: &str) -> bool {
 /// Each pass on tensors alone, and some ways down to buffers that are all freed.
 pub(crate) fn pipelines(random: &mut Random) -> Vec<Vec<&'static str>> {
     let mut pipelines = ON_TENSORS.map(|pass| vec![pass]).to_vec();
+    pipelines.extend([
+        vec!["lower-to-loops"],
+        vec!["optimize-for-cpu"],
+        vec!["linalg-fuse-elementwise-ops", "optimize-for-cpu"],
+    ]);
     for round in 0..WHOLE_PIPELINES {
         let mut passes: Vec<_> = (0..round).map(|_| random.pick(&ON_TENSORS)).collect();
         passes.extend(["convert-elementwise-to-linalg", "linalg-decompose", random.pick(&BUFFERIZERS)]);

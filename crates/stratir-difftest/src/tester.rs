@@ -99,9 +99,12 @@ impl Tester {
         let names = || self.registry.passes().map(|(name, _)| name);
         // The interpreter does not know the `llvm` dialect, and `@main` must stay public.
         let is_runnable = |name: &&str| !name.ends_with("-to-llvm") && *name != "symbol-privatize";
+        // Its results are near, and not equal. A test of its own measures how near.
+        let is_exact = |name: &&str| *name != "math-polynomial-approximation";
         let is_registered = |variant: &&str| names().any(|name| variant.split('{').next() == Some(name));
         names()
             .filter(is_runnable)
+            .filter(is_exact)
             .filter(|name| !tensor_pipelines::is_for_tensors(name))
             .chain(VARIANTS.into_iter().filter(is_registered))
             .collect()

@@ -10,6 +10,9 @@ use crate::{arith, func, llvm, memref};
 /// The ops of these dialects use a memref or pass it on, but for those that [`keeping`] names.
 const KNOWN_DIALECTS: [&str; 6] = ["arith", "cf", "func", "memref", "scf", "vector"];
 
+/// A declaration with these on an argument does no more than to use its buffer.
+const PROMISES: [&str; 2] = ["llvm.nocapture", "llvm.nofree"];
+
 /// How long the receiver of a buffer may have it.
 #[derive(PartialEq)]
 enum Keeping {
@@ -67,7 +70,18 @@ fn is_memref(ir: &Ir, ty: Type) -> bool {
 
 fn calls_outside(ir: &Ir, op: Op) -> bool {
     let has_body = |callee: Op| callee.is::<func::FuncOp>(ir) && !callee.region_at(ir, 0).is_empty(ir);
-    op.interface::<AnyCall>(ir).is_some_and(|call| !call.resolve(ir).is_some_and(has_body))
+    let only_borrows = |callee: AnyFunction| {
+        let promises = |index| {
+            callee
+                .argument_attributes(ir, index)
+                .is_some_and(|own| PROMISES.iter().all(|name| own.get(ir, name).is_some()))
+        };
+        let mut arguments = callee.argument_types(ir).into_iter().enumerate();
+        !callee.result_types(ir).into_iter().any(|ty| is_memref(ir, ty))
+            && arguments.all(|(index, ty)| !is_memref(ir, ty) || promises(index))
+    };
+    let is_harmless = |callee: Op| has_body(callee) || callee.interface(ir).is_some_and(only_borrows);
+    op.interface::<AnyCall>(ir).is_some_and(|call| !call.resolve(ir).is_some_and(is_harmless))
 }
 
 /// `exposed` are the functions whose address is taken.

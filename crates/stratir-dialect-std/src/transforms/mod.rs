@@ -11,6 +11,7 @@ mod emit;
 mod libm;
 mod loops;
 mod metadata;
+mod polynomials;
 mod small_floats;
 mod wide_int;
 
@@ -22,6 +23,7 @@ pub use self::buffers::{ExpandRealloc, MemRefExpand};
 pub use self::libm::MathToLibm;
 pub use self::loops::{ForToWhile, ForallToFor, ForallToParallel};
 pub use self::metadata::ExpandStridedMetadata;
+pub use self::polynomials::{PolynomialApproximation, approximate};
 pub use self::wide_int::EmulateWideInt;
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
@@ -29,6 +31,7 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
         .register(ArithExpand::new(), "Rewrite rounded divisions, minima and maxima as simpler arithmetic")
         .register(EmulateWideInt::new(), "Compute each wide integer as two halves")
         .register(MathToLibm::new(), "Turn math functions into calls to the C library")
+        .register(PolynomialApproximation::new(), "Turn exp, log, tanh and erf of f32 into polynomials")
         .register(ExpandRealloc::new(), "Rewrite memref.realloc as an allocation and a copy")
         .register(ExpandStridedMetadata::new(), "Compute the offsets, sizes and strides of memref views explicitly")
         .register(FoldMemRefAliasOps::new(), "Make loads and stores skip memref views")

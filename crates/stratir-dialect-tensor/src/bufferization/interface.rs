@@ -1,5 +1,7 @@
 //! What bufferization asks of an op.
 
+use stratir::affine::AffineMap;
+use stratir::builtin::AffineMapAttr;
 use stratir::prelude::*;
 
 use super::Bufferizer;
@@ -107,6 +109,13 @@ fn destinations(op: Op, ir: &Ir) -> std::ops::Range<usize> {
     op.interface::<AnyDestinationStyle>(ir).map_or(0..0, |op| op.destinations(ir))
 }
 
+/// Whether a map takes each iteration to another element of a tensor, and leaves none out.
+fn visits_each_once(ir: &Ir, map: AffineMapAttr, tensor: Value) -> bool {
+    let (map, shape) = (map.value(ir), crate::tensor::shape_of(tensor, ir));
+    let stepped = map.results().iter().zip(shape).filter(|&(index, &size)| size != 1 || index.as_constant() != Some(0));
+    map.is_permutation() || AffineMap::new(map.dim_count(), 0, stepped.map(|(index, _)| index.clone())).is_permutation()
+}
+
 pub(super) fn default_usage(op: Op, ir: &Ir, operand: usize) -> Usage {
     let is_destination = destinations(op, ir).contains(&operand);
     let Some(nest) = op.interface::<AnyStructured>(ir) else {
@@ -115,7 +124,9 @@ pub(super) fn default_usage(op: Op, ir: &Ir, operand: usize) -> Usage {
     let is_ignored = nest.payload_argument(ir, operand).is_none_or(|element| element.is_unused(ir));
     match (is_destination, is_ignored) {
         // A loop that the map leaves out may have no iterations, and then the old elements stay.
-        (true, true) if nest.operand_maps(ir)[operand].value(ir).is_permutation() => Usage::Overwrite,
+        (true, true) if visits_each_once(ir, nest.operand_maps(ir)[operand], op.operand(ir, operand)) => {
+            Usage::Overwrite
+        }
         (true, _) => Usage::Update,
         (false, true) => Usage::Sizes,
         (false, false) => Usage::Read,
@@ -137,7 +148,7 @@ pub(super) fn default_result(op: Op, ir: &Ir, operand: usize) -> Option<usize> {
 
 pub(super) fn default_sharing(op: Op, ir: &Ir, read: usize, written: usize) -> bool {
     let maps = op.interface::<AnyStructured>(ir).map(|nest| nest.operand_maps(ir));
-    maps.is_some_and(|maps| maps[read] == maps[written] && maps[written].value(ir).is_permutation())
+    maps.is_some_and(|maps| maps[read] == maps[written] && visits_each_once(ir, maps[written], op.operand(ir, written)))
 }
 
 /// Puts each destination in the place of its result.

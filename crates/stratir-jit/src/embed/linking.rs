@@ -157,6 +157,10 @@ impl Binder<'_> {
         {
             return Ok(address);
         }
+        #[cfg(feature = "kernels")]
+        if let Some(address) = crate::load::find_kernel(name) {
+            return Ok(address);
+        }
         let is_allowed = self.jit.allowed.as_ref().is_none_or(|allowed| allowed.contains(name));
         let found = if is_allowed { self.in_system(name)? } else { None };
         let found = found.or((symbol.linkage == Linkage::ExternWeak).then_some(0));

@@ -3,6 +3,8 @@
 
 mod buffers;
 mod debugger;
+#[cfg(feature = "kernels")]
+mod kernels;
 mod libraries;
 mod memory;
 mod runtime;
@@ -11,6 +13,8 @@ mod unwinder;
 
 pub(crate) use self::buffers::{Free, free_if_owned, freeing_on_failure};
 pub(crate) use self::debugger::{Announcement, write_perf_map};
+#[cfg(feature = "kernels")]
+pub(crate) use self::kernels::find_kernel;
 pub(crate) use self::libraries::{Library, find_in, find_in_system, open_all};
 pub(crate) use self::memory::Memory;
 pub(crate) use self::runtime::{Failure, Runtime, catch_failure, is_catching};

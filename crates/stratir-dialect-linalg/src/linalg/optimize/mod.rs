@@ -1,0 +1,84 @@
+//! Transforms that make structured ops fast. Each works through the interfaces, on an op of any dialect.
+
+mod fusion;
+mod payloads;
+mod products;
+mod scalars;
+
+use stratir::Mapping;
+use stratir::pass::PassContext;
+use stratir::prelude::*;
+use stratir_dialect_std::plain_pass;
+use stratir_dialect_tensor::interfaces::AnyStructured;
+
+pub use self::fusion::fuse_elementwise_ops;
+pub use self::payloads::relax_payloads;
+pub use self::products::{call_product_kernels, mark_products};
+pub use self::scalars::scalarize_small_tensors;
+use super::IndexOp;
+
+plain_pass! {
+    /// `linalg-fuse-elementwise-ops`: see [`fuse_elementwise_ops`].
+    FuseElementwiseOps = "linalg-fuse-elementwise-ops", |context| run(context, fuse_elementwise_ops)
+}
+
+plain_pass! {
+    /// `linalg-scalarize-small-tensors`: see [`scalarize_small_tensors`].
+    ScalarizeSmallTensors = "linalg-scalarize-small-tensors", |context| run(context, scalarize_small_tensors)
+}
+
+plain_pass! {
+    /// `linalg-relax-payloads`: see [`relax_payloads`].
+    RelaxPayloads = "linalg-relax-payloads", |context| run(context, relax_payloads)
+}
+
+fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> Result<()> {
+    let root = context.op();
+    if root.has_trait::<HoldsSymbols>(context) {
+        return context.for_each_function(|function| run(function, transform));
+    }
+    transform(context, root);
+    Ok(())
+}
+
+/// An op as a structured one, if it is on tensors and well formed.
+fn as_tensor_nest(ir: &Ir, op: Op) -> Option<AnyStructured> {
+    let nest = op.interface::<AnyStructured>(ir)?;
+    let is_on_tensors = op.results(ir).len() > 0 && !op.operands(ir).types().any(|ty| AnyMemRef::accepts(ty, ir));
+    // In a graph region or a block that nothing reaches, an op may be its own producer.
+    let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
+    (is_on_tensors && is_ordered && super::verify_structured(ir, op).is_ok()).then_some(nest)
+}
+
+/// How many ops a payload has, at any depth, beside its terminator. Past `limit` it stops counting.
+fn payload_size(ir: &Ir, nest: AnyStructured, limit: usize) -> usize {
+    nest.payload(ir).region(ir).walk(ir).take(limit + 2).count().saturating_sub(1)
+}
+
+/// Copies a payload to the insertion point, and gives the new element of each destination. `elements` has that of each
+/// operand which it uses, and `counter` gives the value of a loop's counter.
+fn copy_payload(
+    rewriter: &mut Rewriter<'_>,
+    nest: AnyStructured,
+    elements: &[Option<Value>],
+    mut counter: impl FnMut(&mut Rewriter<'_>, usize) -> Value,
+) -> Vec<Value> {
+    let mut mapping = Mapping::new();
+    for (operand, &element) in elements.iter().enumerate() {
+        if let (Some(argument), Some(element)) = (nest.payload_argument(rewriter, operand), element) {
+            mapping.map_value(argument, element);
+        }
+    }
+    let mut ops: Vec<_> = nest.payload(rewriter).ops(rewriter).collect();
+    let end = ops.pop().expect("it was verified");
+    for op in ops {
+        match op.cast::<IndexOp>(rewriter) {
+            Some(index) => {
+                let value = counter(rewriter, index.dim(rewriter) as usize);
+                mapping.map_value(index.result(rewriter), value);
+            }
+            None => _ = rewriter.clone_op(op, &mut mapping),
+        }
+    }
+    end.operands(rewriter).map(|value| mapping.value(value)).collect()
+}

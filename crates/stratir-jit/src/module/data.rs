@@ -168,7 +168,9 @@ impl<'w, 'a> Writer<'w, 'a> {
             self.repeat(ty, at, &mut |this, member, at| this.attribute(splat.element(ir), member, at))
         } else if let Some(dense) = value.cast::<DenseElementsAttr>(ir) {
             let (from, parts) = scalars_of(dense, ir)?;
-            if !dense.is_splat(ir) {
+            if !dense.is_splat(ir) && self.lies_as_stored(from, dense.bytes(ir), ty, size) {
+                self.put_whole(dense.bytes(ir), size, at)
+            } else if !dense.is_splat(ir) {
                 self.elements(&mut dense.bits(ir), from, ty, at)
             } else if dense.bits(ir).all(|bits| bits.is_zero()) {
                 Ok(())
@@ -198,6 +200,14 @@ impl<'w, 'a> Writer<'w, 'a> {
             let field = field.ok_or_else(|| format!("a `#{}` of this type is not supported", value.kind_name(ir)))?;
             self.put(&self.scalar(value, field.width)?, at)
         }
+    }
+
+    /// Whether `bytes`, which hold numbers of type `from`, are already the `size` bytes of nested arrays of type `ty`.
+    fn lies_as_stored(&self, from: Type, bytes: &[u8], ty: Type, size: u64) -> bool {
+        let ir = self.ir;
+        let nested = std::iter::successors(Some(ty), |ty| Some(ty.cast::<llvm::ArrayType>(ir)?.element_type(ir)));
+        let has_whole_bytes = from.scalar_width(ir).is_some_and(|width| width.is_multiple_of(8));
+        has_whole_bytes && nested.last() == Some(from) && bytes.len() as u64 == size
     }
 
     fn elements(&mut self, items: &mut dyn Iterator<Item = Int>, from: Type, ty: Type, at: u64) -> Lowered<()> {

@@ -63,6 +63,9 @@ pub use stratir_dialect_std::vector;
 #[cfg(feature = "tensor")]
 #[doc(inline)]
 pub use stratir_dialect_tensor::{bufferization, interfaces, tensor};
+#[cfg(feature = "loops")]
+#[doc(inline)]
+pub use stratir_loops as loops;
 
 /// Registers every dialect whose feature is on.
 pub fn register_all(context: &mut Context) -> &mut Context {
@@ -92,4 +95,6 @@ pub fn register_passes(registry: &mut PassRegistry) {
     stratir_dialect_tensor::register_passes(registry);
     #[cfg(feature = "linalg")]
     stratir_dialect_linalg::register_passes(registry);
+    #[cfg(feature = "loops")]
+    loops::register_passes(registry);
 }

@@ -12,7 +12,7 @@ mod standalone;
 mod tensor_pipelines;
 mod tester;
 
-pub use self::generate::generate;
+pub use self::generate::{generate, has_nests};
 pub use self::interpret::{Datum, Outcome, Pointer, Stop, View, interpret};
 pub use self::kernels::{Claim, KernelTester, claims, generate_kernel};
 pub use self::random::Random;

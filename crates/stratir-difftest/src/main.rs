@@ -6,27 +6,30 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, io, thread};
 
-use stratir_difftest::{Failure, KernelTester, Tester, generate};
+use stratir_difftest::{Failure, KernelTester, Tester, generate, has_nests};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = env::args().skip(1).collect();
+    let mut arguments: Vec<String> = env::args().skip(1).collect();
+    let only_nests = arguments.pop_if(|last| last == "--nests").is_some();
+    let is_chosen = |seed: &u64| !only_nests || has_nests(*seed);
     let (first, count, folder, writes, kernels) = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [first, count, folder] => (first, count, folder, false, None),
         [first, count, folder, "--write"] => (first, count, folder, true, None),
         [first, count, folder, "--kernels", tool] => {
             (first, count, folder, false, Some(KernelTester::new(tool, folder)))
         }
-        _ => return Err("usage: stratir-difftest SEED COUNT FOLDER [--write | --kernels TOOL]".into()),
+        _ => return Err("usage: stratir-difftest SEED COUNT FOLDER [--write | --kernels TOOL] [--nests]".into()),
     };
     let first: u64 = first.parse()?;
     let end = first.saturating_add(count.parse()?);
     if writes {
-        return write_standalone(first..end, Path::new(folder));
+        return write_standalone((first..end).filter(is_chosen), Path::new(folder));
     }
     let (tester, next, compared, failed) =
         (Tester::new(), AtomicU64::new(first), AtomicUsize::new(0), AtomicU64::new(0));
     let work = || -> io::Result<()> {
-        for seed in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < end) {
+        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < end);
+        for seed in seeds.filter(is_chosen) {
             let verdict = match &kernels {
                 Some(kernels) => {
                     kernels.test(seed).map_err(|problem| writeln!(io::stdout(), "FAIL  kernel {seed}: {problem}"))
@@ -49,12 +52,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     })?;
     let (compared, failed) = (compared.into_inner(), failed.into_inner());
     let (kind, unit) = if kernels.is_some() { ("Kernels", "uniform values") } else { ("Random", "inputs") };
-    println!("{kind}, seeds {first}..{end}: {} passed on {compared} {unit}, {failed} failed", end - first - failed);
+    let passed = (first..end).filter(is_chosen).count() as u64 - failed;
+    println!("{kind}, seeds {first}..{end}: {passed} passed on {compared} {unit}, {failed} failed");
     if failed > 0 { Err("some programs failed".into()) } else { Ok(()) }
 }
 
 /// Writes `SEED.mlir` and `SEED.portable.mlir`, for back ends to run.
-fn write_standalone(seeds: std::ops::Range<u64>, folder: &Path) -> Result<(), Box<dyn Error>> {
+fn write_standalone(seeds: impl Iterator<Item = u64>, folder: &Path) -> Result<(), Box<dyn Error>> {
     let tester = Tester::new();
     for seed in seeds {
         for (is_portable, extension) in [(false, "mlir"), (true, "portable.mlir")] {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use stratir::pass::{PassManager, PassRegistry};
 use stratir::{Context, Ir};
 
-use crate::generate::{MAIN_WIDTHS, generate, generate_with, has_tensors};
+use crate::generate::{MAIN_WIDTHS, generate, generate_with, has_nests, has_tensors};
 use crate::interpret::{Datum, Outcome, Stop, interpret};
 use crate::random::Random;
 use crate::standalone::standalone;
@@ -17,6 +17,7 @@ const INPUTS: usize = 4;
 const RANDOM_PIPELINES: usize = 8;
 /// How many ops the original may run.
 const FUEL: u64 = 20_000;
+const FUEL_FOR_NESTS: u64 = 5 * FUEL;
 /// How many ops a pass may make of those. A division of emulated integers is a long loop.
 const FUEL_AFTER_PASSES: u64 = 500 * FUEL;
 
@@ -27,6 +28,9 @@ const VARIANTS: [&str; 4] = [
     "arith-emulate-wide-int{widest-int-supported=64}",
     "symbol-privatize{exclude=main}",
 ];
+
+/// Once the kernel is inlined, more is known of its memrefs and its sizes.
+const NEST_PIPELINES: [&[&str]; 2] = [&["optimize-loops"], &["optimize", "optimize-loops", "optimize"]];
 
 /// The dialects and passes under test.
 #[derive(Debug)]
@@ -87,6 +91,10 @@ impl Tester {
         }
         if has_tensors(seed) && self.registry.passes().any(|(name, _)| tensor_pipelines::is_for_tensors(name)) {
             pipelines = tensor_pipelines::pipelines(&mut random);
+        }
+        if has_nests(seed) && names.contains(&"optimize-loops") {
+            let alone = names.iter().filter(|name| name.starts_with("loop-")).map(|&name| vec![name]);
+            pipelines = alone.chain(NEST_PIPELINES.map(<[_]>::to_vec)).collect();
         }
         for passes in pipelines {
             self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
@@ -149,9 +157,11 @@ impl Tester {
         let mut ir = Ir::new(self.context.clone());
         let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
         let (mut random, mut runs) = (Random(!seed), Vec::new());
-        for _ in 0..INPUTS {
+        // Nests ignore the arguments.
+        let (inputs, fuel) = if has_nests(seed) { (1, FUEL_FOR_NESTS) } else { (INPUTS, FUEL) };
+        for _ in 0..inputs {
             let arguments = MAIN_WIDTHS.map(|width| Datum::int(random.integer(width).into(), width)).to_vec();
-            match interpret(&ir, module, "main", &arguments, FUEL) {
+            match interpret(&ir, module, "main", &arguments, fuel) {
                 Ok(outcome) => runs.push((arguments, outcome)),
                 Err(Stop::Undefined(_) | Stop::OutOfFuel) => {}
                 Err(stop @ Stop::Unsupported(_)) => return Err(Fault::Original(stop.to_string())),

@@ -6,6 +6,7 @@ mod arithmetic;
 mod buffer;
 mod control;
 mod memory;
+mod nests;
 mod parallel;
 mod tensors;
 mod tensors_ops;
@@ -15,6 +16,7 @@ mod views;
 
 use std::fmt::{self, Display, Write};
 
+pub use self::nests::has_nests;
 pub(crate) use self::tensors::has_tensors;
 use self::types::{I32, Ty, list};
 use crate::random::Random;
@@ -26,7 +28,7 @@ pub(crate) const OBSERVED_TYPES: [&str; 7] = ["i1", "i8", "i32", "i64", "index",
 
 /// Writes the program of a seed. Its `@main` takes an `i32`, `i32`, `i8`, `i64` and `i1`, and shows its work by what
 /// it returns and by calls to functions without a body. It always ends, and is defined for most arguments.
-/// Every fifth program is on tensors.
+/// Every fifth program is on tensors, and every tenth is nests of loops over memrefs.
 pub fn generate(seed: u64) -> String {
     generate_with(seed, false).0
 }
@@ -35,6 +37,9 @@ pub fn generate(seed: u64) -> String {
 pub(crate) fn generate_with(seed: u64, is_portable: bool) -> (String, Vec<String>) {
     if has_tensors(seed) {
         return (tensors::generate(seed), Vec::new());
+    }
+    if has_nests(seed) {
+        return (nests::generate(seed), Vec::new());
     }
     let mut generator = Generator {
         is_portable,

@@ -16,6 +16,8 @@ const ATOMIC_KINDS: [&str; 16] = [
 
 /// No program here needs more, so a larger size is a wrong one.
 const MOST_ELEMENTS: i64 = 1 << 20;
+/// How far apart the addresses of buffers are, which is more than the bytes in any.
+const BUFFER_SPACING: i128 = 1 << 32;
 
 impl Memory {
     fn at(&mut self, view: &View, position: i64) -> Run<&mut Datum> {
@@ -100,6 +102,9 @@ impl Memory {
                 Some(Datum::int((*size).into(), 64))
             }
             ("memref.extract_strided_metadata", [Datum::View(view)]) => return Ok(view.metadata()),
+            ("memref.extract_aligned_pointer_as_index", [Datum::View(view)]) => {
+                Some(Datum::int((view.variable as i128 + 1) * BUFFER_SPACING, 64))
+            }
             ("memref.reshape", [Datum::View(view), Datum::View(shape)]) => {
                 Some(View::whole(view.variable, numbers(&self.contents(shape)?)?).typed(result_type(), ir)?)
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use stratir::pass::{Pass, PassContext, PassManager, PassRegistry};
 use stratir::transforms::Optimize;
 use stratir::{Context, Ir};
-use stratir_difftest::{Datum, Stop, Tester, generate, interpret};
+use stratir_difftest::{Datum, Stop, Tester, generate, has_nests, interpret};
 
 const PROGRAMS: u64 = 25;
 
@@ -47,7 +47,8 @@ fn random_programs_give_each_pass_work() {
     // These only look, or are for locations, kernels, casts, complex numbers and the `llvm` dialect.
     let words = ["view-", "print-", "debug", "uniformity", "barriers", "reconcile", "llvm-", "complex"];
     for pass in Tester::new().passes().into_iter().filter(|pass| !words.iter().any(|word| pass.contains(word))) {
-        assert!((0..4 * PROGRAMS).any(|seed| changes(pass, seed)), "no program gives `{pass}` any work");
+        let mut seeds = (0..4 * PROGRAMS).chain((0..100 * PROGRAMS).filter(|&seed| has_nests(seed)));
+        assert!(seeds.any(|seed| changes(pass, seed)), "no program gives `{pass}` any work");
     }
 }
 

@@ -1,0 +1,81 @@
+//! Swaps loops, so that the inner ones walk along memory.
+
+use stratir::prelude::*;
+use stratir_dialect_std::scf::ForOp;
+
+use crate::analysis::{Body, Dependences, Distance, Stride};
+use crate::counted::{LOWER_BOUND, UPPER_BOUND, bounds, counts_by_one, statements, trip_count};
+use crate::nest::Nest;
+
+/// A reduction of up to this many trips stays inside. What it reads fits the cache, and its total a register.
+const SHORT_REDUCTION: u64 = 128;
+/// A loop of fewer trips would cost more inside than it saves.
+const FEWEST_INNER_TRIPS: u64 = 4;
+
+pub(crate) fn interchange(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
+    // From the outside in, so that one loop can sink past several.
+    for outer in nest.loops(rewriter).into_iter().rev() {
+        let Some(inner) = only_inner_loop(rewriter, outer) else { continue };
+        let body = Body::of(rewriter, outer);
+        if !pays(rewriter, &body, outer, inner) {
+            continue;
+        }
+        if keeps_dependences(rewriter, &body, outer, inner) {
+            nest.changed(rewriter, outer, format_args!("interchanged with the loop inside it"));
+            swap(rewriter, outer, inner);
+        } else {
+            nest.remark(rewriter, outer, format_args!("not interchanged: that might reverse a dependence"));
+        }
+    }
+}
+
+/// The loop that ends the body, if there is only arithmetic before it and the two span a rectangle.
+fn only_inner_loop(ir: &Ir, outer: ForOp) -> Option<ForOp> {
+    let mut ops = statements(ir, outer.body(ir));
+    let inner = ops.pop()?.cast::<ForOp>(ir)?;
+    let fits = [outer, inner].iter().all(|&op| counts_by_one(ir, op) && op.inits(ir).is_empty())
+        && ops.iter().all(|op| op.region_count(ir) == 0 && op.is_effect_free(ir))
+        && bounds(ir, inner).iter().all(|bound| bound.block(ir) != Some(outer.body(ir)));
+    fits.then_some(inner)
+}
+
+fn pays(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
+    let strides = |op: ForOp| body.accesses.iter().map(move |each| (each, body.stride(ir, each, op.counter(ir))));
+    // A scattered store costs more than a scattered load.
+    let jumps = |op| -> usize {
+        strides(op).filter(|each| each.1 == Stride::Other).map(|each| 1 + usize::from(each.0.is_store())).sum()
+    };
+    let is_reduction = strides(inner).any(|(access, stride)| access.is_store() && stride == Stride::Zero);
+    jumps(outer) < jumps(inner)
+        && trip_count(ir, outer).is_none_or(|trips| trips >= FEWEST_INNER_TRIPS)
+        && !(is_reduction && trip_count(ir, inner).is_some_and(|trips| trips <= SHORT_REDUCTION))
+}
+
+/// Two trips change their order if one is later in the outer loop and earlier in the inner one.
+fn keeps_dependences(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
+    let dependences = Dependences::new(ir, outer, body);
+    let reversed = [Distance::later(outer.counter(ir)), Distance::earlier(inner.counter(ir))];
+    !body.competing_pairs().any(|[first, second]| dependences.may_meet(first.1, second.1, &reversed))
+}
+
+/// The two ops stay where they are, and trade their bounds, their locations and the uses of their counters.
+fn swap(rewriter: &mut Rewriter<'_>, outer: ForOp, inner: ForOp) {
+    let inside = inner.body(rewriter);
+    for op in statements(rewriter, outer.body(rewriter)).into_iter().rev().skip(1) {
+        rewriter.move_op(op, InsertPoint::Start(inside));
+    }
+    let describe = |op: ForOp| {
+        let ir: &Ir = rewriter;
+        (bounds(ir, op), op.location(ir), op.counter(ir).uses(ir).collect::<Vec<_>>())
+    };
+    for (op, (bounds, location, uses)) in [(outer, describe(inner)), (inner, describe(outer))] {
+        for at in [LOWER_BOUND, UPPER_BOUND] {
+            rewriter.set_operand(op, at, bounds[at]);
+        }
+        rewriter.set_op_location(op, location);
+        let counter = op.counter(rewriter);
+        for each in uses {
+            rewriter.set_operand(each.op(), each.index(), counter);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Transforms that make nests of `scf.for` over memrefs fast. Users reach them as `stratir_dialects::loops`.
+//!
+//! Results stay the same to the bit, unless the flag `reassoc` allows otherwise, and no element is accessed that the
+//! original would not access. Where memrefs may overlap, a test before the nest chooses between the new loops and the
+//! old ones.
+
+/// Whether an op is of one of these types.
+macro_rules! is_any {
+    ($op:expr, $ir:expr, $($ty:ty),+) => {
+        ($($op.is::<$ty>($ir))||+)
+    };
+}
+
+mod analysis;
+mod counted;
+mod emit;
+mod interchange;
+mod jam;
+mod nest;
+mod passes;
+mod scalars;
+mod split;
+mod unroll;
+mod vectorize;
+
+pub use self::passes::*;
+
+/// Why a loop is not transformed, as a remark says it.
+type Refusal = &'static str;

@@ -1,0 +1,187 @@
+//! Estimates of time, in simple instructions, for a processor with 16 registers of 128 bits.
+
+use stratir::prelude::*;
+use stratir_dialect_std::scf::{ForOp, IfOp};
+use stratir_dialect_std::{arith, math};
+
+use super::REGISTER_BITS;
+use super::shapes::{Shape, Shapes, blocks_of, lane_bits};
+use crate::analysis::{Body, Linear, Stride};
+use crate::counted::{constant, loops_in, statements, trip_count};
+
+const UNKNOWN_TRIPS: f64 = 64.0;
+/// Counting, testing and branching.
+const LOOP_OVERHEAD: f64 = 2.0;
+/// How long a trip waits for a float from the one before.
+const FLOAT_LATENCY: f64 = 12.0;
+/// Combining the lanes of one register.
+const FINAL_REDUCTION: f64 = 6.0;
+/// Fetching another line of the cache in each trip.
+const JUMP: f64 = 3.0;
+const DIVISION: f64 = 8.0;
+const LIBRARY_CALL: f64 = 40.0;
+/// What is left for loads and carried values, beside constants and intermediate results.
+const FREE_REGISTERS: f64 = 12.0;
+/// Each lane of a scattered access needs a register for its address.
+const MOST_SCATTERED_LANES: usize = 8;
+
+pub(super) fn expected_trips(ir: &Ir, op: ForOp) -> f64 {
+    trip_count(ir, op).map_or(UNKNOWN_TRIPS, |trips| trips as f64)
+}
+
+/// Estimates for the ops as they are, or as they would be with some lanes.
+pub(super) struct Estimate<'a> {
+    ir: &'a Ir,
+    shapes: Option<&'a Shapes>,
+    lanes: usize,
+}
+
+impl<'a> Estimate<'a> {
+    pub(super) fn scalar(ir: &'a Ir) -> Self {
+        Self { ir, shapes: None, lanes: 1 }
+    }
+
+    pub(super) fn vector(ir: &'a Ir, shapes: &'a Shapes, lanes: usize) -> Self {
+        Self { ir, shapes: Some(shapes), lanes }
+    }
+
+    /// The time of one trip.
+    pub(super) fn trip(&self, op: ForOp) -> f64 {
+        let ir = self.ir;
+        let work = LOOP_OVERHEAD + self.block(op.body(ir), op.counter(ir));
+        let waits = op.carried(ir).types().any(|ty| ty.float_format(ir).is_some());
+        if waits { work.max(FLOAT_LATENCY) } else { work }
+    }
+
+    /// The time that the loop's reductions take at its end.
+    pub(super) fn finish(&self, op: ForOp) -> f64 {
+        op.carried(self.ir).map(|value| self.registers(value) + FINAL_REDUCTION).sum()
+    }
+
+    /// Whether the innermost loops can do without spills. The code generator starts a trip with all its loads.
+    pub(super) fn fits_registers(&self, op: ForOp) -> bool {
+        let (ir, body) = (self.ir, op.body(self.ir));
+        let inner_loops = loops_in(ir, body);
+        if !inner_loops.is_empty() {
+            return inner_loops.into_iter().all(|inner| self.fits_registers(inner));
+        }
+        let accesses = || body.ops(ir).filter(|&op| Body::operands_of(ir, op).is_some());
+        let held = accesses().flat_map(|access| access.results(ir)).chain(op.carried(ir));
+        let held = held.filter(|&value| self.shape(value) == Shape::Vector);
+        held.map(|value| self.registers(value)).sum::<f64>() <= FREE_REGISTERS
+            && (self.lanes <= MOST_SCATTERED_LANES || accesses().all(|access| self.stride(access) != Stride::Other))
+    }
+
+    fn shape(&self, value: Value) -> Shape {
+        self.shapes.map_or(Shape::Uniform, |shapes| shapes.shape(value))
+    }
+
+    fn stride(&self, access: Op) -> Stride {
+        let known = self.shapes.zip(Body::operands_of(self.ir, access));
+        known.map_or(Stride::Zero, |(shapes, (memref, indices, _))| shapes.stride(self.ir, memref, indices))
+    }
+
+    fn bits(&self, value: Value) -> usize {
+        lane_bits(self.ir, value.ty(self.ir)).unwrap_or(REGISTER_BITS)
+    }
+
+    fn registers(&self, value: Value) -> f64 {
+        (self.lanes * self.bits(value)).div_ceil(REGISTER_BITS) as f64
+    }
+
+    /// `counter` is that of the nearest loop.
+    fn block(&self, block: Block, counter: Value) -> f64 {
+        statements(self.ir, block).into_iter().map(|op| self.op(op, counter)).sum()
+    }
+
+    fn op(&self, op: Op, counter: Value) -> f64 {
+        let ir = self.ir;
+        if let Some(inner) = op.cast::<ForOp>(ir) {
+            return expected_trips(ir, inner) * self.trip(inner);
+        }
+        if let Some(choice) = op.cast::<IfOp>(ir) {
+            let blocks = blocks_of(ir, choice).into_iter().map(|block| self.block(block, counter));
+            return 1.0 + blocks.chain(op.results(ir).map(|result| self.registers(result))).sum::<f64>();
+        }
+        if let Some((_, indices, stored)) = Body::operands_of(ir, op) {
+            return self.access(op, indices, stored, counter);
+        }
+        let Some(result) = op.results(ir).get(0) else { return 0.0 };
+        if self.shape(result) != Shape::Vector {
+            // Such sums mostly become part of an address.
+            let is_free = Index::accepts(result.ty(ir), ir) && is_any!(op, ir, arith::AddIOp, arith::SubIOp);
+            return if is_free { 0.0 } else { self.scalar_time(op) };
+        }
+        let stepping = op.operands(ir).filter(|&operand| matches!(self.shape(operand), Shape::Stepping(_)));
+        let spreading: f64 = stepping.map(|operand| 1.0 + self.registers(operand)).sum();
+        let registers = op.operands(ir).chain([result]).map(|value| self.registers(value)).fold(1.0, f64::max);
+        let lane_by_lane = || self.lanes as f64 * (self.scalar_time(op) + 1.0 + op.operands(ir).len() as f64);
+        spreading + self.register_time(op).map_or_else(lane_by_lane, |time| time * registers)
+    }
+
+    fn access(&self, op: Op, indices: Values<'_>, stored: Option<Value>, counter: Value) -> f64 {
+        let (ir, lanes) = (self.ir, self.lanes as f64);
+        let element = stored.unwrap_or_else(|| op.result_at(ir, 0));
+        let jumps = indices.clone().rev().skip(1).any(|index| Linear::of(ir, index).factor(counter) != 0);
+        let jump = if jumps { JUMP } else { 0.0 };
+        let computed = indices.filter(|&index| self.shape(index) == Shape::Vector).count() as f64;
+        match self.stride(op) {
+            Stride::Zero => 1.0 + jump,
+            Stride::One => self.registers(element) + jump,
+            Stride::Other => lanes * (2.0 + computed + jump),
+        }
+    }
+
+    fn scalar_time(&self, op: Op) -> f64 {
+        use arith::*;
+        let ir = self.ir;
+        if is_any!(op, ir, DivFOp, math::SqrtOp) {
+            DIVISION
+        } else if is_any!(op, ir, DivSIOp, DivUIOp, RemSIOp, RemUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp) {
+            if constant(ir, op.operand(ir, 1)).is_some() { DIVISION / 2.0 } else { 2.0 * DIVISION }
+        } else if is_any!(op, ir, MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp, math::RoundOp) {
+            4.0
+        } else if op.is::<RemFOp>(ir) || (op.dialect(ir) == ir.dialect("math") && !is_simple_function(ir, op)) {
+            LIBRARY_CALL
+        } else {
+            1.0
+        }
+    }
+
+    /// The time for each register, or `None` if the code generator would do the lanes one by one.
+    fn register_time(&self, op: Op) -> Option<f64> {
+        use arith::*;
+        let ir = self.ir;
+        let (from, to) = (self.bits(op.operands(ir).get(0)?), self.bits(op.result_at(ir, 0)));
+        let is_simple = is_any!(op, ir, AddFOp, SubFOp, MulFOp, NegFOp, CmpFOp, SelectOp, BitcastOp, ExtFOp, TruncFOp)
+            || is_any!(op, ir, AndIOp, OrIOp, XOrIOp, ExtSIOp, ExtUIOp, TruncIOp, IndexCastOp, IndexCastUIOp)
+            || is_simple_function(ir, op);
+        if is_simple {
+            Some(1.0)
+        } else if from == 1 {
+            None
+        } else if is_any!(op, ir, AddIOp, SubIOp, CmpIOp) {
+            Some(1.0)
+        } else if is_any!(op, ir, MulIOp, MinSIOp, MinUIOp, MaxSIOp, MaxUIOp) {
+            Some(if to == 64 { 4.0 } else { 1.0 })
+        } else if is_any!(op, ir, DivFOp, math::SqrtOp) {
+            Some(DIVISION)
+        } else if is_any!(op, ir, MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp, math::RoundOp) {
+            Some(6.0)
+        } else if is_any!(op, ir, ShLIOp, ShRSIOp, ShRUIOp) {
+            (self.shape(op.operand(ir, 1)) == Shape::Uniform).then_some(1.0)
+        } else if is_any!(op, ir, DivSIOp, DivUIOp, RemSIOp, RemUIOp) {
+            (to <= 32 && constant(ir, op.operand(ir, 1)).is_some_and(|divisor| divisor > 1)).then_some(DIVISION)
+        } else if is_any!(op, ir, SIToFPOp, UIToFPOp) {
+            (from <= to && from < 64).then_some(2.0)
+        } else {
+            (is_any!(op, ir, FPToSIOp, FPToUIOp) && from == 32 && (8..=32).contains(&to)).then_some(2.0)
+        }
+    }
+}
+
+/// Whether it is a function of `math` that takes about one instruction.
+fn is_simple_function(ir: &Ir, op: Op) -> bool {
+    use math::*;
+    is_any!(op, ir, AbsFOp, AbsIOp, CopySignOp, FmaOp, FloorOp, CeilOp, TruncOp, RoundEvenOp)
+}

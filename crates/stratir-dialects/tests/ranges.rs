@@ -132,7 +132,7 @@ fn every_range_covers_what_the_folds_give() {
             let assumed = |value: Value| value.argument_of(ir).map(|_| operands[value.index(ir)].clone());
             let ranges = IntRanges::assuming(ir, function, &assumed);
             let results = body.ops(ir).flat_map(|op| op.results(ir));
-            let found: hashbrown::HashMap<_, _> =
+            let found: std::collections::HashMap<_, _> =
                 results.map(|value| (value, ranges.get(ir, value).unwrap())).collect();
             let are_constants = operands.iter().all(|range| range.as_constant().is_some());
             for (results, a, b) in table.iter().filter(|(_, a, b)| operands[0].contains(a) && operands[1].contains(b)) {

@@ -94,8 +94,11 @@ impl Verify for LaunchOp {
     }
 }
 
-/// Reads `(%x, %y, %z) in (%a = %size, ...)`: each id, and each size with its name in the body.
-fn parse_level(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, Vec<(OperandName, Value)>)> {
+/// Each id, and each size with its name in the body.
+type Level = (Vec<OperandName>, Vec<(OperandName, Value)>);
+
+/// Reads `(%x, %y, %z) in (%a = %size, ...)`.
+fn parse_level(parser: &mut OpParser<'_, '_>) -> Result<Level> {
     let (start, ids) = (parser.position(), parser.list("(", ")", OpParser::operand)?);
     parser.expect("in")?;
     let sizes = parser.list("(", ")", |parser| {

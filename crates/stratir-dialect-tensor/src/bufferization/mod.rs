@@ -69,7 +69,7 @@ impl Dialect for Bufferization {
 
     fn verify_op_attribute(ir: &Ir, op: Op, attribute: NamedAttribute) -> Result<()> {
         let manages_memory = |effects: Effects| {
-            effects.into_iter().any(|effect| matches!(effect.kind(), EffectKind::Allocate | EffectKind::Free))
+            effects.iter().any(|effect| matches!(effect.kind(), EffectKind::Allocate | EffectKind::Free))
         };
         match attribute.name().as_str(ir) {
             MANUAL_DEALLOCATION if op.effects(ir).is_some_and(manages_memory) => Ok(()),

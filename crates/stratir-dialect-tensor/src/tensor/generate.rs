@@ -31,7 +31,7 @@ fn check_body(ir: &Ir, op: Op) -> Checked {
 /// Copies the body of a generator to the insertion point, and gives its element at these indices.
 fn compute_element(rewriter: &mut Rewriter<'_>, op: Op, indices: &[Value]) -> Value {
     let (body, mut mapping) = (op.region_at(rewriter, 0).entry(rewriter).expect("it was verified"), Mapping::new());
-    body.arguments(rewriter).zip(indices).for_each(|(argument, &index)| _ = mapping.map_value(argument, index));
+    body.arguments(rewriter).zip(indices).for_each(|(argument, &index)| mapping.map_value(argument, index));
     let mut ops: Vec<_> = body.ops(rewriter).collect();
     let end = ops.pop().expect("it was verified");
     ops.into_iter().for_each(|each| _ = rewriter.clone_op(each, &mut mapping));

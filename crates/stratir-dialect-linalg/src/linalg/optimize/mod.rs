@@ -44,7 +44,7 @@ fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> R
 /// An op as a structured one, if it is on tensors and well formed.
 fn as_tensor_nest(ir: &Ir, op: Op) -> Option<AnyStructured> {
     let nest = op.interface::<AnyStructured>(ir)?;
-    let is_on_tensors = op.results(ir).len() > 0 && !op.operands(ir).types().any(|ty| AnyMemRef::accepts(ty, ir));
+    let is_on_tensors = !op.results(ir).is_empty() && !op.operands(ir).types().any(|ty| AnyMemRef::accepts(ty, ir));
     // In a graph region or a block that nothing reaches, an op may be its own producer.
     let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
     (is_on_tensors && is_ordered && super::verify_structured(ir, op).is_ok()).then_some(nest)

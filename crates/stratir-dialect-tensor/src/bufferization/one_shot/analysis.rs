@@ -191,7 +191,11 @@ impl Analysis<'_> {
         let mut by_class: SmallVec<[_; 4]> =
             (0..operands.len()).map(|at| (self.classes.id(operands[at].storage), at)).collect();
         by_class.sort_unstable();
-        for (at, written) in operands.to_vec().into_iter().enumerate().filter(|(_, operand)| operand.usage.writes()) {
+        for at in 0..operands.len() {
+            let written = operands[at];
+            if !written.usage.writes() {
+                continue;
+            }
             let id = self.classes.id(written.storage);
             let rivals =
                 &by_class[by_class.partition_point(|each| each.0 < id)..by_class.partition_point(|each| each.0 <= id)];

@@ -15,9 +15,20 @@ pub(super) struct NameTable<'a, T> {
     oldest_first: Vec<(Name<'a>, T)>,
     /// Positions in `oldest_first` by number, or `NONE`.
     numbered: Vec<u32>,
-    /// The positions of the other names.
-    hashed: HashTable<u32>,
+    hashed: HashTable<Hashed>,
     hasher: DefaultHashBuilder,
+}
+
+/// The position of a name that is not numbered. With its hash at hand, the table grows without reading the names.
+#[derive(Clone, Copy)]
+struct Hashed {
+    position: u32,
+    hash: u32,
+}
+
+/// The table takes bits from both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << u32::BITS | u64::from(hash)
 }
 
 impl<T> Default for NameTable<'_, T> {
@@ -32,8 +43,17 @@ impl<'a, T> NameTable<'a, T> {
     }
 
     #[inline]
+    fn hash(&self, name: Name<'_>) -> u32 {
+        self.hasher.hash_one(name) as u32
+    }
+
+    #[inline]
     fn position(&self, name: Name<'_>, number: Option<usize>) -> Option<usize> {
-        let by_hash = || self.hashed.find(self.hasher.hash_one(name), |&at| self.oldest_first[at as usize].0 == name);
+        let by_hash = || {
+            let hash = self.hash(name);
+            let is_it = |entry: &Hashed| entry.hash == hash && self.oldest_first[entry.position as usize].0 == name;
+            self.hashed.find(widened(hash), is_it).map(|entry| &entry.position)
+        };
         let by_number = number.and_then(|number| self.numbered.get(number)).filter(|&&at| at != NONE);
         by_number.or_else(by_hash).map(|&at| at as usize)
     }
@@ -54,8 +74,8 @@ impl<'a, T> NameTable<'a, T> {
             self.numbered.resize(self.numbered.len().max(number + 1), NONE);
             self.numbered[number] = fresh as u32;
         } else {
-            let rehash = |&at: &u32| self.hasher.hash_one(self.oldest_first[at as usize].0);
-            self.hashed.insert_unique(self.hasher.hash_one(name), fresh as u32, rehash);
+            let entry = Hashed { position: fresh as u32, hash: self.hash(name) };
+            self.hashed.insert_unique(widened(entry.hash), entry, |entry| widened(entry.hash));
         }
         self.oldest_first.push((name, make()));
         &mut self.oldest_first[fresh].1
@@ -74,7 +94,9 @@ impl<'a, T> NameTable<'a, T> {
                 && *entry == position
             {
                 *entry = NONE;
-            } else if let Ok(entry) = self.hashed.find_entry(self.hasher.hash_one(name), |&at| at == position) {
+            } else if let hash = widened(self.hasher.hash_one(name) as u32)
+                && let Ok(entry) = self.hashed.find_entry(hash, |entry| entry.position == position)
+            {
                 entry.remove();
             }
         }

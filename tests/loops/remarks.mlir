@@ -69,9 +69,20 @@ func.func @three(%a: memref<3xf32>, %x: f32) {
   return
 }
 
+// CHECK: remark: elements passed on to the next trip: 1
+func.func @running_sum(%n: index, %a: memref<?xf32>) {
+  affine.for %i = 1 to %n {
+    %before = affine.load %a[%i - 1] : memref<?xf32>
+    %own = affine.load %a[%i] : memref<?xf32>
+    %sum = arith.addf %before, %own : f32
+    affine.store %sum, %a[%i] : memref<?xf32>
+  }
+  return
+}
+
 func.func private @unknown()
 
-// CHECK: remarks.mlir:76:3: remark: left alone: it has effects other than
+// CHECK: remarks.mlir:87:3: remark: left alone: it has effects other than
 func.func @calls(%n: index) {
   affine.for %i = 0 to %n {
     func.call @unknown() : () -> ()

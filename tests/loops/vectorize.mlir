@@ -104,6 +104,17 @@ func.func @flags(%n: index, %a: memref<?xf32>, %b: memref<?xi1>, %limit: f32) {
   return
 }
 
+// CHECK-LABEL: @copies
+// CHECK: memref.copy
+// CHECK: vector.store {{.*}} vector<16xf32>
+// CHECK-NOT: memref.copy
+func.func @copies(%a: memref<?x32xf32>, %next: memref<?x32xf32, strided<[32, 1], offset: ?>>,
+                  %padded: memref<?x32xf32, strided<[34, 1]>>) {
+  memref.copy %a, %next : memref<?x32xf32> to memref<?x32xf32, strided<[32, 1], offset: ?>>
+  memref.copy %a, %padded : memref<?x32xf32> to memref<?x32xf32, strided<[34, 1]>>
+  return
+}
+
 // CHECK-LABEL: gpu.module
 // CHECK-NOT: vector
 gpu.module @device {

@@ -2,7 +2,7 @@
 
 use stratir::Mapping;
 use stratir::prelude::*;
-use stratir_dialect_std::arith::{AddIOp, AndIOp, MaxSIOp, SubIOp};
+use stratir_dialect_std::arith::{AddIOp, AndIOp, CmpIPredicate, MaxSIOp, SubIOp};
 use stratir_dialect_std::scf::{ForOp, IfOp};
 
 use crate::emit::Emit;
@@ -119,6 +119,25 @@ pub(crate) fn move_into(rewriter: &mut Rewriter<'_>, op: ForOp, choice: IfOp, bl
     }
     rewriter.move_op(op, InsertPoint::Before(exit));
     rewriter.set_operands(exit, results);
+}
+
+/// Makes sure that what is put next to a loop runs only if the loop has trips. Otherwise its indices may be out of
+/// bounds.
+pub(crate) fn guard(rewriter: &mut Rewriter<'_>, op: ForOp) {
+    if trip_count(rewriter, op).is_none_or(|trips| trips == 0) {
+        let [lower, upper, _] = bounds(rewriter, op);
+        let less = if op.is_unsigned(rewriter) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+        let runs = rewriter.before(op).compare(less, lower, upper);
+        let choice = choice_before(rewriter, op, runs);
+        move_into(rewriter, op, choice, choice.then_block(rewriter));
+    }
+}
+
+/// Makes a carried value of the argument that was just added to a loop's body. Gives the loop, which has a new result.
+pub(crate) fn carry(rewriter: &mut Rewriter<'_>, op: ForOp, init: Value, next: Value) -> ForOp {
+    rewriter.append_operands(exit(rewriter, op.body(rewriter)), [next]);
+    rewriter.append_operands(op, [init]);
+    rewriter.add_results(op, [init.ty(rewriter)]).cast(rewriter).expect("it is still a loop")
 }
 
 /// Moves the arithmetic that is the same in each trip out of a loop. The analyses take all that is left to vary.

@@ -14,7 +14,7 @@ use crate::nest::Nest;
 const COPIES: usize = 4;
 /// The most ops in the two bodies together.
 const MOST_OPS: usize = 40;
-/// More loads in a trip would not leave the copies enough registers.
+/// More moving loads in a trip would not leave the copies enough registers.
 const MOST_LOADS: usize = 4;
 
 /// A loop whose body is some statements, a flat loop, and some more statements.
@@ -69,7 +69,8 @@ impl Pair {
         let stores = || inside().filter(|access| access.is_store());
         let stride = |access, op: ForOp| body.stride(ir, access, op.counter(ir));
         if trip_count(ir, self.outer).is_some_and(|trips| trips < COPIES as u64)
-            || inside().filter(|access| !access.is_store()).count() > MOST_LOADS
+            || inside().filter(|&each| !each.is_store() && stride(each, self.inner) != Stride::Zero).count()
+                > MOST_LOADS
         {
             return false;
         }
@@ -82,7 +83,8 @@ impl Pair {
             [stride(store, self.outer), stride(store, self.inner)] == [Stride::Zero, Stride::One]
                 && inside().all(|other| other.memref != store.memref || other.has_place_of(store))
         };
-        stores().next().is_some() && stores().all(updates_row)
+        let is_reduction = |store| stride(store, self.inner) == Stride::Zero;
+        stores().any(updates_row) && stores().all(|store| updates_row(store) || is_reduction(store))
     }
 
     fn keeps_dependences(&self, ir: &Ir, body: &Body) -> bool {

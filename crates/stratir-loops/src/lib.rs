@@ -12,12 +12,14 @@ macro_rules! is_any {
 }
 
 mod analysis;
+mod copies;
 mod counted;
 mod emit;
 mod interchange;
 mod jam;
 mod nest;
 mod passes;
+mod recurrences;
 mod scalars;
 mod split;
 mod unroll;

@@ -5,10 +5,12 @@ use stratir::analysis::{AliasAnalysis, DataLayout};
 use stratir::prelude::*;
 use stratir::{Mapping, Severity};
 use stratir_dialect_std::arith::ConstantOp;
+use stratir_dialect_std::memref::CopyOp;
 use stratir_dialect_std::scf::{ForOp, IfOp, YieldOp};
 
 use crate::Refusal;
 use crate::analysis::{Assumptions, Body};
+use crate::copies;
 use crate::counted::{choice_before, exit, hoist_invariants, move_into};
 use crate::emit::Emit;
 
@@ -16,13 +18,22 @@ use crate::emit::Emit;
 const MOST_OPS: usize = 400;
 const MOST_ACCESSES: usize = 64;
 const DEEPEST: usize = 10;
-const HIGHEST_RANK: usize = 8;
+pub(crate) const HIGHEST_RANK: usize = 8;
 
 /// The dependence analysis relies on it.
 const INDEX_WIDTH: u32 = 64;
 
 /// A change to the loops of a nest.
 pub(crate) type Transform = fn(&mut Rewriter<'_>, &mut Nest);
+
+/// What a pass does.
+#[derive(Clone, Copy)]
+pub(crate) struct Work<'a> {
+    pub(crate) transforms: &'a [Transform],
+    /// Whether copies become nests first.
+    pub(crate) expands_copies: bool,
+    pub(crate) wants_remarks: bool,
+}
 
 /// Loops that hold only arithmetic, `scf.if`, and loads and stores for which the [`Assumptions`] hold.
 #[derive(Debug)]
@@ -80,28 +91,29 @@ pub(crate) fn is_out_of_reach(ir: &Ir, op: Op) -> bool {
 }
 
 /// Transforms the nests in `root`, which is `function` or is inside it. It gives the remarks, if they are wanted.
-pub(crate) fn transform_nests(
-    rewriter: &mut Rewriter<'_>,
-    [function, root]: [Op; 2],
-    transforms: &[Transform],
-    wants_remarks: bool,
-) -> Vec<Diagnostic> {
-    let (mut remarks, mut analyses, mut pending) = (wants_remarks.then(Vec::new), None, vec![root]);
-    while let Some(op) = pending.pop() {
+pub(crate) fn transform_nests(rewriter: &mut Rewriter<'_>, function: Op, root: Op, work: Work<'_>) -> Vec<Diagnostic> {
+    let (mut remarks, mut analyses, mut pending) = (work.wants_remarks.then(Vec::new), None, vec![root]);
+    while let Some(mut op) = pending.pop() {
+        if let Some(copy) = op.cast::<CopyOp>(rewriter).filter(|_| op != root) {
+            op = copies::expand(rewriter, copy).into();
+        }
         let ir: &Ir = rewriter;
         if let Some(outermost) = op.cast::<ForOp>(ir) {
             let (aliases, layout) =
                 &*analyses.get_or_insert_with(|| (AliasAnalysis::new(ir, function), DataLayout::of(ir, function)));
             match examine(ir, outermost, aliases, layout) {
                 Ok(assumptions) => {
-                    transform_nest(rewriter, outermost, &assumptions, transforms, &mut remarks);
+                    transform_nest(rewriter, outermost, &assumptions, work.transforms, &mut remarks);
                     continue;
                 }
                 Err(reason) => remark(&mut remarks, ir, outermost, format_args!("left alone: {reason}")),
             }
         }
-        let is_entered = |inner: &Op| {
-            inner.region_count(ir) > 0 && !is_out_of_reach(ir, *inner) && !inner.has_trait::<IsolatedFromAbove>(ir)
+        let is_entered = |&inner: &Op| match inner.cast::<CopyOp>(ir) {
+            Some(copy) => work.expands_copies && copies::is_worth_expanding(ir, copy),
+            None => {
+                inner.region_count(ir) > 0 && !is_out_of_reach(ir, inner) && !inner.has_trait::<IsolatedFromAbove>(ir)
+            }
         };
         pending.extend(op.regions(ir).flat_map(|region| region.ops(ir)).filter(is_entered).rev());
     }

@@ -2,20 +2,24 @@
 
 use stratir::Mapping;
 use stratir::prelude::*;
-use stratir_dialect_std::arith::CmpIPredicate;
 use stratir_dialect_std::scf::ForOp;
 
 use crate::analysis::{Access, Body, Dependences};
-use crate::counted::{bounds, choice_before, exit, hoist_invariants, is_flat, move_into, trip_count};
-use crate::emit::Emit;
+use crate::counted::{carry, guard, hoist_invariants, is_flat};
 use crate::nest::Nest;
+use crate::recurrences;
 
 pub(crate) fn replace_scalars(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
-    for op in nest.loops(rewriter) {
+    for mut op in nest.loops(rewriter) {
         if is_flat(rewriter, op) && forward(rewriter, op) {
             nest.changed(rewriter, op, format_args!("repeated accesses within a trip are merged"));
         }
         hoist_invariants(rewriter, op);
+        let found = recurrences::find(rewriter, op);
+        if !found.is_empty() {
+            nest.changed(rewriter, op, format_args!("elements passed on to the next trip: {}", found.len()));
+            op = recurrences::pass_on(rewriter, op, &found);
+        }
         let elements = fixed_elements(rewriter, op);
         if !elements.is_empty() {
             nest.changed(rewriter, op, format_args!("elements kept in values: {}", elements.len()));
@@ -83,14 +87,7 @@ fn fixed_elements(ir: &Ir, op: ForOp) -> Vec<Vec<Op>> {
 
 /// Loads each element before the loop, carries it through, and stores it afterwards.
 fn promote(rewriter: &mut Rewriter<'_>, mut op: ForOp, elements: &[Vec<Op>]) {
-    // A loop without trips accesses nothing, and its indices may be out of bounds.
-    if trip_count(rewriter, op).is_none_or(|trips| trips == 0) {
-        let [lower, upper, _] = bounds(rewriter, op);
-        let less = if op.is_unsigned(rewriter) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
-        let runs = rewriter.before(op).compare(less, lower, upper);
-        let guard = choice_before(rewriter, op, runs);
-        move_into(rewriter, op, guard, guard.then_block(rewriter));
-    }
+    guard(rewriter, op);
     let body = op.body(rewriter);
     for accesses in elements {
         let load = rewriter.before(op).clone_op(accesses[0], &mut Mapping::new());
@@ -110,9 +107,7 @@ fn promote(rewriter: &mut Rewriter<'_>, mut op: ForOp, elements: &[Vec<Op>]) {
             }
         }
         let Some(store) = last_store else { continue };
-        rewriter.append_operands(exit(rewriter, body), [current]);
-        rewriter.append_operands(op, [first]);
-        op = rewriter.add_results(op, [ty]).cast(rewriter).expect("it is still a loop");
+        op = carry(rewriter, op, first, current);
         let last = op.results(rewriter).next_back().expect("a result was just added");
         let operands: Vec<_> = std::iter::once(last).chain(load.operands(rewriter)).collect();
         rewriter.move_op(store, InsertPoint::After(op.into()));

@@ -21,6 +21,8 @@ pub fn has_nests(seed: u64) -> bool {
 struct Array {
     rank: usize,
     ty: String,
+    /// In a regular program, the depths of the loops whose counters are its subscripts.
+    habit: Vec<usize>,
 }
 
 struct Writer {
@@ -28,6 +30,9 @@ struct Writer {
     text: String,
     names: usize,
     element: &'static str,
+    /// Each array mostly has the same counters as its subscripts wherever it is used, as in real kernels. Far fewer
+    /// transforms are then ruled out by a dependence.
+    is_regular: bool,
     /// What the counters stay below.
     size: usize,
     /// The name of that in the kernel, where it is a constant or an argument.
@@ -49,7 +54,8 @@ pub(super) fn generate(seed: u64) -> String {
     let end = if random.one_in(3) { format!("%c{size}") } else { "%n".into() };
     let (element, text) = (random.pick(&ELEMENTS), String::new());
     let (arrays, counters, values) = (Vec::new(), Vec::new(), Vec::new());
-    let mut writer = Writer { random, text, names: 0, element, size, end, arrays, counters, values };
+    let is_regular = !random.one_in(3);
+    let mut writer = Writer { random, text, names: 0, element, is_regular, size, end, arrays, counters, values };
     for ty in super::OBSERVED_TYPES {
         writer.line(format_args!("func.func private @observe_{ty}({ty})"));
     }
@@ -122,7 +128,7 @@ impl Writer {
             let layout = format!(", strided<[{}{last}], offset: ?>", "?, ".repeat(rank - 1));
             let ty = format!("memref<{}{element}{}>", "?x".repeat(rank), if is_dense { "" } else { &layout });
             arguments += &format!(", {}", self.define(format_args!("memref.cast {view} : {exact} to {ty}")));
-            self.arrays.push(Array { rank, ty });
+            self.arrays.push(Array { rank, ty, habit: Vec::new() });
         }
         self.line(format_args!("func.call @kernel({arguments}) : (index{}) -> ()", self.signature()));
         for (buffer, length) in buffers {
@@ -160,8 +166,15 @@ impl Writer {
             self.values.push(value);
         }
         for _ in 0..1 + self.random.below(2) {
+            for array in &mut self.arrays {
+                let mut depths: Vec<_> = (0..depth).collect();
+                array.habit = (0..array.rank).map(|_| depths.remove(self.random.below(depths.len()))).collect();
+            }
             let is_perfect = self.random.one_in(2);
             self.nest(depth, is_perfect);
+        }
+        if self.arrays[0].rank == self.arrays[1].rank && self.random.one_in(6) {
+            self.copy();
         }
         for value in self.values.split_off(2) {
             let element = self.element;

@@ -10,7 +10,7 @@ impl Writer {
     /// A perfect nest has statements only in its innermost loop.
     pub(super) fn nest(&mut self, depth: usize, is_perfect: bool) {
         let (mut lower, mut upper) = (self.random.pick(&["%c0", "%c0", "%c0", "%c1"]).to_owned(), self.end.clone());
-        match (self.counters.last().cloned(), self.random.below(12)) {
+        match (self.counters.last().cloned(), self.random.below(if self.is_regular { 20 } else { 12 })) {
             (Some(outer), 0 | 1) => upper = outer,
             (Some(outer), 2) => upper = self.define(format_args!("arith.addi {outer}, %c1 : index")),
             (Some(outer), 3) => lower = self.define(format_args!("arith.addi {outer}, %c1 : index")),
@@ -82,9 +82,12 @@ impl Writer {
     fn place(&mut self, array: usize) -> String {
         let mut counters = self.counters.clone();
         let mut subscripts = Vec::new();
-        for _ in 0..self.arrays[array].rank {
+        let (is_habitual, odds) = if self.is_regular { (!self.random.one_in(8), 60) } else { (false, 24) };
+        for depth in self.arrays[array].habit.clone() {
             // Mostly each counter serves once, and the innermost selects along the last dimension.
             let index = match self.random.below(12) {
+                _ if is_habitual && depth < self.counters.len() => self.counters[depth].clone(),
+                0 | 2 if self.counters.len() == 1 => format!("%c{}", self.random.below(MARGIN)),
                 0 => format!("%c{}", self.random.below(MARGIN)),
                 1 => self.random.pick(&self.counters),
                 _ if counters.is_empty() => self.random.pick(&self.counters),
@@ -92,7 +95,7 @@ impl Writer {
                 _ => counters.remove(counters.len() - 1),
             };
             let (is_counter, offset) = (!index.starts_with("%c"), 1 + self.random.below(MARGIN));
-            subscripts.push(match self.random.below(24) {
+            subscripts.push(match self.random.below(odds) {
                 0..=4 if is_counter => self.define(format_args!("arith.addi {index}, %c{offset} : index")),
                 5 if is_counter => self.define(format_args!("arith.subi {}, {index} : index", self.end.clone())),
                 6 if is_counter => self.define(format_args!("arith.shrui {index}, %c1 : index")),
@@ -101,6 +104,16 @@ impl Writer {
         }
         subscripts.reverse();
         format!("%a{array}[{}] : {}", subscripts.join(", "), self.arrays[array].ty)
+    }
+
+    /// Copies an array, by way of a new buffer since the two may overlap.
+    pub(super) fn copy(&mut self) {
+        let (rank, side) = (self.arrays[0].rank, self.size + MARGIN);
+        let ty = format!("memref<{}{}>", format!("{side}x").repeat(rank), self.element);
+        let [target, source] = [0, 1].map(|at| self.arrays[at].ty.clone());
+        let between = self.define(format_args!("memref.alloca() : {ty}"));
+        self.line(format_args!("memref.copy %a1, {between} : {source} to {ty}"));
+        self.line(format_args!("memref.copy {between}, %a0 : {ty} to {target}"));
     }
 
     /// Mostly a recent one.

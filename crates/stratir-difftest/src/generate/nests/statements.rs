@@ -65,8 +65,20 @@ impl Writer {
             self.line(format_args!("scf.if {condition} {{"));
         }
         let array = self.random.pick(&[0, 0, 0, 1]);
-        let (place, depth) = (self.place(array), self.random.pick(&[0, 1, 1, 2]));
-        let old = self.random.one_in(2).then(|| self.define(format_args!("memref.load {place}")));
+        let (mut subscripts, depth) = (self.subscripts(array), self.random.pick(&[0, 1, 1, 2]));
+        let (mut read, last) = (subscripts.clone(), subscripts.len() - 1);
+        match self.random.below(8) {
+            // All trips read what one of them writes.
+            0 if self.counters.len() > 1 => read[last] = self.counters[0].clone(),
+            0 => read[last] = format!("%c{}", self.random.below(MARGIN)),
+            // Each trip reads what the one before has written.
+            1 if self.counters.contains(&read[last]) => {
+                subscripts[last] = self.define(format_args!("arith.addi {}, %c1 : index", read[last]));
+            }
+            _ => {}
+        }
+        let [read, place] = [read, subscripts].map(|subscripts| self.place(array, &subscripts));
+        let old = (read != place || self.random.one_in(2)).then(|| self.define(format_args!("memref.load {read}")));
         let mut value = self.expression(depth);
         if let Some(old) = old {
             value = self.combine(&old, &value);
@@ -79,7 +91,7 @@ impl Writer {
         }
     }
 
-    fn place(&mut self, array: usize) -> String {
+    fn subscripts(&mut self, array: usize) -> Vec<String> {
         let mut counters = self.counters.clone();
         let mut subscripts = Vec::new();
         let (is_habitual, odds) = if self.is_regular { (!self.random.one_in(8), 60) } else { (false, 24) };
@@ -103,6 +115,10 @@ impl Writer {
             });
         }
         subscripts.reverse();
+        subscripts
+    }
+
+    fn place(&self, array: usize, subscripts: &[String]) -> String {
         format!("%a{array}[{}] : {}", subscripts.join(", "), self.arrays[array].ty)
     }
 
@@ -159,7 +175,8 @@ impl Writer {
                 }
                 _ => {
                     let array = self.random.below(self.arrays.len());
-                    let place = self.place(array);
+                    let subscripts = self.subscripts(array);
+                    let place = self.place(array, &subscripts);
                     self.define(format_args!("memref.load {place}"))
                 }
             };

@@ -7,7 +7,7 @@ use stratir::transforms::Optimize;
 use crate::levels;
 
 /// `optimize-for-cpu`: optimises a module at each of its levels, and lowers it to loops on the way. It is what `-O` means
-/// to `run` and `compile`. For a module with no tensors and no loops over memrefs, it is just [`Optimize`].
+/// to `run` and `compile`. For a module with no tensors, loops or copies of memrefs, it is just [`Optimize`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OptimizeForCpu {
     calls_kernels: bool,
@@ -58,6 +58,21 @@ fn optimize_tensors(context: &mut PassContext<'_>) -> Result<()> {
     passes.into_iter().try_for_each(|pass| context.run_pass(pass))
 }
 
+#[cfg(feature = "loops")]
+fn has_loops_or_copies(ir: &Ir, module: Op) -> bool {
+    use stratir::Walk;
+
+    use crate::{llvm, memref, scf};
+
+    let mut is_found = false;
+    module.visit(ir, |op| {
+        is_found |= op.is::<memref::CopyOp>(ir) || op.is::<scf::ForOp>(ir);
+        // Most large modules hold nothing but `llvm`, and are not to pay for this walk.
+        if is_found || op.is::<llvm::FuncOp>(ir) { Walk::Skip } else { Walk::Advance }
+    });
+    is_found
+}
+
 impl Pass for OptimizeForCpu {
     fn name(&self) -> &'static str {
         "optimize-for-cpu"
@@ -89,6 +104,12 @@ impl Pass for OptimizeForCpu {
                 crate::linalg::relax_payloads(_rewriter, module);
             }
         })?;
-        context.run_pass(&Optimize::new())
+        context.run_pass(&Optimize::new())?;
+        #[cfg(feature = "loops")]
+        if has_loops_or_copies(context, module) {
+            context.run_pass(&crate::loops::OptimizeLoops::new())?;
+            context.run_pass(&Optimize::new())?;
+        }
+        Ok(())
     }
 }

@@ -54,7 +54,7 @@ fn a_dialect_joins_through_the_interface() {
 
 #[test]
 fn what_is_left_is_an_error() {
-    let error = lower("func.func @f() {\n %t = arith.constant dense<1> : tensor<2xi8>\n return }").unwrap_err();
+    let error = lower("func.func @f() {\n %t = arith.constant dense<1> : vector<[2]x[2]xi8>\n return }").unwrap_err();
     assert!(error.message().contains("'arith.constant'") && error.message().contains("no conversion"), "{error}");
     assert_eq!(error.place().map(|place| place.1), Some(2));
 }

@@ -4,12 +4,23 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::process::run;
 use crate::tools::{CLANG, DWARFDUMP, MLIR_OPT, MLIR_TRANSLATE};
 
 pub(crate) const TO_LLVM_IR: &str = "--mlir-to-llvmir";
+const MLIR_BUFFERIZATION: [&str; 6] = [
+    "--convert-elementwise-to-linalg",
+    "--convert-tensor-to-linalg",
+    "--empty-tensor-to-alloc-tensor",
+    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
+    "--convert-bufferization-to-memref",
+    "--convert-linalg-to-loops",
+];
+/// MLIR copies a memref with strides by a call of its runner library.
+const MLIR_RUNTIME: [&str; 3] =
+    ["-L/usr/lib/llvm-22/lib", "-Wl,-rpath,/usr/lib/llvm-22/lib", "-l:libmlir_c_runner_utils.so.22.1"];
 /// Between the first two steps, a `memref.alloca_scope` may have more blocks than MLIR's verifier allows.
 pub(crate) const MLIR_LOWERING: [&str; 9] = [
     "--expand-realloc",
@@ -22,6 +33,16 @@ pub(crate) const MLIR_LOWERING: [&str; 9] = [
     "--reconcile-unrealized-casts",
     "--verify-each=false",
 ];
+
+/// The context of an error in which mlir-opt fails on a program that it has itself found valid.
+#[derive(Debug)]
+pub(crate) struct MlirFault;
+
+impl std::fmt::Display for MlirFault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("mlir-opt cannot bufferize it")
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum BackEnd {
@@ -66,16 +87,31 @@ impl Job<'_> {
             BackEnd::Export => link(CLANG, "-O0", &self.export()?)?,
             BackEnd::Compile => link("cc", "-O0", &self.object()?)?,
             BackEnd::Mlir => {
-                // MLIR cannot read its own custom form of a `cf.switch` that passes on `%result#0`.
-                let form = if self.needs_lowering { "--mlir-print-op-generic" } else { "--mlir-print-debuginfo" };
-                let mut mlir = self.step(&mut self.stratir(&["opt", form]), self.input, "opt.mlir")?;
-                if self.needs_lowering {
-                    mlir = self.step(Command::new(MLIR_OPT).args(MLIR_LOWERING), &mlir, "lowered.mlir")?;
-                }
-                link(CLANG, "-O0", &self.step(Command::new(MLIR_TRANSLATE).arg(TO_LLVM_IR), &mlir, "mlir.ll")?)?
+                let mlir = match self.needs_lowering {
+                    true => self.lowered_by_mlir()?,
+                    false => {
+                        self.step(&mut self.stratir(&["opt", "--mlir-print-debuginfo"]), self.input, "opt.mlir")?
+                    }
+                };
+                let exported = self.step(Command::new(MLIR_TRANSLATE).arg(TO_LLVM_IR), &mlir, "mlir.ll")?;
+                link_with(CLANG, "-O0", &exported, if self.needs_lowering { &MLIR_RUNTIME } else { &[] })?
             }
         };
         Ok(Command::new(executable))
+    }
+
+    fn lowered_by_mlir(&self) -> Result<PathBuf> {
+        // MLIR cannot read its own custom form of a `cf.switch` that passes on `%result#0`.
+        const GENERIC: &str = "--mlir-print-op-generic";
+        // It has no pass that lowers `linalg.pack` or `linalg.softmax`.
+        let ours = self.step(self.stratir(&["opt", GENERIC]).arg("--linalg-decompose"), self.input, "opt.mlir")?;
+        let mut mlir = self.step(Command::new(MLIR_OPT).arg(GENERIC), &ours, "read.mlir")?;
+        if std::fs::read_to_string(&mlir)?.contains("tensor<") {
+            let buffers =
+                self.step(Command::new(MLIR_OPT).arg(GENERIC).args(MLIR_BUFFERIZATION), &mlir, "buffers.mlir");
+            mlir = buffers.context(MlirFault)?;
+        }
+        self.step(Command::new(MLIR_OPT).args(MLIR_LOWERING), &mlir, "lowered.mlir")
     }
 
     pub(crate) fn export(&self) -> Result<PathBuf> {
@@ -101,8 +137,12 @@ impl Job<'_> {
 
 /// Makes an executable beside `input`.
 pub(crate) fn link(compiler: &str, level: &str, input: &Path) -> Result<PathBuf> {
+    link_with(compiler, level, input, &[])
+}
+
+fn link_with(compiler: &str, level: &str, input: &Path, libraries: &[&str]) -> Result<PathBuf> {
     let executable = input.with_extension(format!("{}.exe", level.trim_start_matches('-')));
-    run(Command::new(compiler).args(["-w", level]).arg(input).args(["-lm", "-o"]).arg(&executable))?;
+    run(Command::new(compiler).args(["-w", level]).arg(input).args(libraries).args(["-lm", "-o"]).arg(&executable))?;
     Ok(executable)
 }
 

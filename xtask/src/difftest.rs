@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::back_ends::{BackEnd, BackEnds, Job};
+use crate::back_ends::{BackEnd, BackEnds, Job, MlirFault};
 use crate::module::{Flavor, Module};
 use crate::process::{self, parallel_map};
 use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, transforming_flags, workspace_dir};
@@ -74,6 +74,10 @@ fn run_native(options: &Options, saved: &Path) -> Result<bool> {
         let Err(error) = job.program(back_end).and_then(|mut program| process::run(&mut program)) else {
             return Ok(true);
         };
+        if error.is::<MlirFault>() {
+            println!("SKIP  native-{name} through {back_end:?} with {flags:?}: {error}");
+            return Ok(true);
+        }
         println!("FAIL  native-{name} through {back_end:?} with {flags:?}: {error:#}");
         fs::copy(&input, saved.join(format!("native-{name}"))).map(|_| false)
     };

@@ -104,7 +104,10 @@ impl Generator {
             2 => format!("({lhs} - {})", self.affine_expr(scope, rhs_levels)),
             3 => format!("({lhs} * {small} + {})", self.random.below(5)),
             4 => format!("({lhs} * {positive} + {})", self.affine_expr(scope, rhs_levels)),
-            5 if small < 0 => format!("({lhs} {} {small})", self.random.pick(&["floordiv", "ceildiv"])),
+            // MLIR does not lower a negative divisor.
+            5 if small < 0 && !self.is_portable => {
+                format!("({lhs} {} {small})", self.random.pick(&["floordiv", "ceildiv"]))
+            }
             5 | 6 => format!("({lhs} floordiv {positive})"),
             7 => format!("({lhs} ceildiv {positive})"),
             _ => format!("({lhs} mod {positive})"),

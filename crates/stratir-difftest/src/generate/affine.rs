@@ -269,7 +269,8 @@ impl Generator {
 
     /// Its trips only read, and so may run in any order.
     fn affine_grid(&mut self, scope: &Scope) {
-        let rank = self.random.below(3);
+        // MLIR lowers a grid with no counters to invalid IR.
+        let rank = self.random.below(3).max(self.is_portable.into());
         let counters = self.fresh(&vec![Ty::Index; rank]);
         let bounds: Vec<_> = (0..rank).map(|_| self.affine_bounds(scope)).collect();
         let side = |at: usize, keyword: &str| list(bounds.iter().map(|pair| format!("{keyword}({})", list(&pair[at]))));

@@ -9,6 +9,8 @@ use stratir::prelude::*;
 use super::closure::{Closure, Erased};
 use super::program::Program;
 use super::signature::{RustType, Signature};
+use crate::spread::CHUNK_BITS;
+use crate::target::{Machine, Target};
 
 /// What the host offers to a module, and the way to load one.
 ///
@@ -98,6 +100,15 @@ impl Jit {
     /// Whether to compile in less time, to slower code. It is off at first.
     pub fn quick(self, is_quick: bool) -> Self {
         Self { is_quick, ..self }
+    }
+
+    /// The bits in the widest registers that loops of vectors will get, as in [`crate::Target::vector_bits`].
+    pub fn vector_bits(&self) -> u32 {
+        self.machine().map_or(CHUNK_BITS, |(_, machine)| machine.features.vector_bits())
+    }
+
+    pub(super) fn machine(&self) -> Result<(Target, Machine), String> {
+        Machine::for_this_process(self.cpu.as_deref(), self.is_quick)
     }
 
     /// Whether debuggers are told of the module's names and lines. It is on at first.

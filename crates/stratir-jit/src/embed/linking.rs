@@ -16,7 +16,6 @@ use crate::load::{
     Announcement, Free, Memory, Registration, ThreadLocals, find_in, find_in_system, open_all, write_perf_map,
 };
 use crate::module::compile;
-use crate::target::Machine;
 use crate::{Lowered, refusal};
 
 /// Binds the imports of one module.
@@ -30,8 +29,7 @@ struct Binder<'a> {
 impl Jit {
     /// Loads a module. Only the libraries' code runs.
     pub(super) unsafe fn bind(&self, ir: &Ir, module: ModuleOp) -> Result<Loaded> {
-        let (target, machine) = Machine::for_this_process(self.cpu.as_deref(), self.is_quick)
-            .map_err(|reason| refusal(ir, module, reason))?;
+        let (target, machine) = self.machine().map_err(|reason| refusal(ir, module, reason))?;
         let may_replace_math = !self.libraries.is_empty()
             || !self.programs.is_empty()
             || self.symbols.keys().any(|name| name.starts_with(b"sqrt"));

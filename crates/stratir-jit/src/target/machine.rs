@@ -6,6 +6,10 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
 use super::{Architecture, NATIVE, Platform, System, Target};
+use crate::spread::CHUNK_BITS;
+
+/// The bits in a register of AVX2.
+pub(crate) const WIDE_BITS: u32 = 256;
 
 /// Arm's processors by name, and whether each has the atomic instructions of Armv8.1. Cranelift uses no other
 /// extension for what we give it.
@@ -48,6 +52,14 @@ pub(crate) struct Features {
     pub(crate) compares_unordered: bool,
     /// A conversion of floats to integers that is quicker for not saturating.
     pub(crate) truncates_plainly: bool,
+    /// AVX2 and FMA, for which we assemble loops of wide vectors ourselves.
+    pub(crate) has_wide_vectors: bool,
+}
+
+impl Features {
+    pub(crate) fn vector_bits(self) -> u32 {
+        if self.has_wide_vectors { WIDE_BITS } else { CHUNK_BITS }
+    }
 }
 
 impl Machine {
@@ -69,6 +81,7 @@ impl Machine {
             multiplies_bytes: is_arm,
             compares_unordered: !is_arm,
             truncates_plainly: !is_arm,
+            has_wide_vectors: !is_arm && !is_quick && ["has_avx", "has_avx2", "has_fma"].into_iter().all(has),
         };
         Ok(Self { platform, features, optimizing, plain })
     }

@@ -21,6 +21,7 @@ pub(crate) use self::machine::{Features, Machine};
 pub(crate) use self::relocation::RelocationKind;
 pub(crate) use self::stub::{Extended, Movable, Stored, Stub};
 use crate::refusal;
+use crate::spread::CHUNK_BITS;
 
 const TRIPLE: &str = "llvm.target_triple";
 const LAYOUT: &str = "llvm.data_layout";
@@ -118,6 +119,18 @@ impl Target {
     /// Its triple, as LLVM spells it.
     pub fn triple(&self) -> &'static str {
         self.platform.triple()
+    }
+
+    /// The bits in the widest registers that loops of vectors get: 256 with AVX2 and FMA, and otherwise 128.
+    ///
+    /// ```
+    /// let baseline = stratir_jit::Target::new("x86_64-linux-gnu")?;
+    /// assert_eq!(baseline.vector_bits(), 128);
+    /// assert_eq!(baseline.with_cpu("x86-64-v3")?.vector_bits(), 256);
+    /// # Ok::<(), stratir_jit::TargetError>(())
+    /// ```
+    pub fn vector_bits(&self) -> u32 {
+        Machine::new(self, false).map_or(CHUNK_BITS, |machine| machine.features.vector_bits())
     }
 
     /// Says that a module is for this target, unless it names one. Passes can then rely on every size and offset, and

@@ -62,6 +62,14 @@ fn run_random(options: &Options, saved: &Path) -> Result<bool> {
     Ok(generator(options.seed, options.random as u64, saved).status()?.success())
 }
 
+/// How one way to run a program went. The program counts as the last of these that any way gives.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Passed,
+    Skipped,
+    Failed,
+}
+
 /// Each of these programs compares what it computes with what the interpreter did, and returns 0 if they agree.
 fn run_native(options: &Options, saved: &Path) -> Result<bool> {
     let (tool, programs) = (options.tool.resolve()?, tempfile::tempdir()?);
@@ -72,14 +80,14 @@ fn run_native(options: &Options, saved: &Path) -> Result<bool> {
         let (input, scratch) = (programs.path().join(&name), tempfile::tempdir()?);
         let job = Job { tool: &tool, input: &input, flags, needs_lowering: true, dir: scratch.path() };
         let Err(error) = job.program(back_end).and_then(|mut program| process::run(&mut program)) else {
-            return Ok(true);
+            return Ok(Verdict::Passed);
         };
         if error.is::<MlirFault>() {
             println!("SKIP  native-{name} through {back_end:?} with {flags:?}: {error}");
-            return Ok(true);
+            return Ok(Verdict::Skipped);
         }
         println!("FAIL  native-{name} through {back_end:?} with {flags:?}: {error:#}");
-        fs::copy(&input, saved.join(format!("native-{name}"))).map(|_| false)
+        fs::copy(&input, saved.join(format!("native-{name}"))).map(|_| Verdict::Failed)
     };
     let seeds: Vec<_> = (options.seed..).take(options.native as usize).collect();
     let (back_ends, passes) = (&options.back_ends.back_end, transforming_flags(&tool)?);
@@ -92,8 +100,10 @@ fn run_native(options: &Options, saved: &Path) -> Result<bool> {
         ways.iter().map(|(back_end, flags)| check(seed, *back_end, flags)).collect::<std::io::Result<Vec<_>>>()
     });
     let verdicts = verdicts.into_iter().collect::<std::io::Result<Vec<_>>>()?;
-    let failed = verdicts.iter().filter(|ways| ways.contains(&false)).count();
-    println!("Native, {} seeds from {}: {} passed, {failed} failed", seeds.len(), options.seed, seeds.len() - failed);
+    let [passed, skipped, failed] = [Verdict::Passed, Verdict::Skipped, Verdict::Failed]
+        .map(|verdict| verdicts.iter().filter(|ways| ways.iter().max() == Some(&verdict)).count());
+    let (count, first) = (seeds.len(), options.seed);
+    println!("Native, {count} seeds from {first}: {passed} passed, {failed} failed, {skipped} skipped in some way by MLIR");
     Ok(failed == 0)
 }
 

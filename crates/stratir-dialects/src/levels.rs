@@ -5,7 +5,7 @@ use stratir::builtin::TypeAttr;
 use stratir::prelude::*;
 use stratir::{Visibility, Walk};
 
-use crate::{func, llvm};
+use crate::{func, llvm, scf};
 
 /// The levels that a module has something of.
 #[derive(Default, PartialEq)]
@@ -13,6 +13,8 @@ pub(crate) struct Levels {
     pub(crate) tensors: bool,
     structured: bool,
     affine: bool,
+    /// Whether it has counted loops of a dialect that has no lowering here.
+    own_loops: bool,
     /// Whether it has the ops of `bufferization`, some of which are on buffers alone.
     bufferization: bool,
 }
@@ -35,6 +37,7 @@ impl Levels {
                 || signature.is_some_and(|signature| {
                     signature.inputs(ir).iter().chain(signature.results(ir)).copied().any(is_tensor)
                 });
+            levels.own_loops |= as_own_loop(ir, op).is_some();
             levels.affine |= dialect == affine;
             levels.bufferization |= dialect == bufferization;
             levels.structured |= dialect == linalg;
@@ -47,6 +50,10 @@ impl Levels {
         levels.tensors &= bufferization.is_some();
         levels
     }
+}
+
+fn as_own_loop(ir: &Ir, op: Op) -> Option<scf::AnyCountedLoop> {
+    op.interface::<scf::AnyCountedLoop>(ir).filter(|_| op.dialect(ir) != ir.dialect("scf"))
 }
 
 /// `before_loops` is called once the structured ops are on buffers.
@@ -63,6 +70,12 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op, before_loops: &dyn 
     #[cfg(feature = "affine")]
     if levels.affine {
         crate::affine::lower_affine(rewriter, module)?;
+    }
+    if levels.own_loops {
+        let loops: Vec<_> = module.walk(rewriter).filter_map(|op| as_own_loop(rewriter, op)).collect();
+        for op in loops {
+            op.into_for_loops(rewriter);
+        }
     }
     #[cfg(feature = "linalg")]
     let has_linalg = (levels.tensors || levels.structured) && rewriter.dialect("linalg").is_some();

@@ -67,6 +67,7 @@ fn has_loops_or_copies(ir: &Ir, module: Op) -> bool {
     let mut is_found = false;
     module.visit(ir, |op| {
         is_found |= op.is::<memref::CopyOp>(ir) || op.is::<scf::ForOp>(ir);
+        is_found |= op.interface::<scf::AnyCountedLoop>(ir).is_some();
         // Most large modules hold nothing but `llvm`, and are not to pay for this walk.
         if is_found || op.is::<llvm::FuncOp>(ir) { Walk::Skip } else { Walk::Advance }
     });

@@ -1,6 +1,5 @@
 //! How folds, alias analysis and `mem2reg` see loads and stores.
 
-use stratir::analysis::DataLayout;
 use stratir::builtin::{AffineMapAttr, MemRefType};
 use stratir::prelude::*;
 use stratir_dialect_std::support::skip_cast;
@@ -54,27 +53,4 @@ impl BorrowsPointers for VectorLoadOp {
     }
 }
 
-// The slot has one element, so any other index than 0 would be undefined behaviour.
-impl PromotableAccess for LoadOp {
-    fn slot_use(self, ir: &Ir, _: &DataLayout, slot: Slot) -> Option<SlotUse> {
-        (self.result(ir).ty(ir) == slot.ty()).then_some(SlotUse::Read)
-    }
-
-    fn promote(self, rewriter: &mut Rewriter<'_>, _: &DataLayout, _: Slot, current: Option<Value>) -> Option<Value> {
-        rewriter.replace(self, current);
-        None
-    }
-}
-
-impl PromotableAccess for StoreOp {
-    fn slot_use(self, ir: &Ir, _: &DataLayout, slot: Slot) -> Option<SlotUse> {
-        let value = self.value(ir);
-        (value != slot.pointer() && value.ty(ir) == slot.ty()).then_some(SlotUse::Write)
-    }
-
-    fn promote(self, rewriter: &mut Rewriter<'_>, _: &DataLayout, _: Slot, _: Option<Value>) -> Option<Value> {
-        let value = self.value(rewriter);
-        rewriter.erase(self);
-        Some(value)
-    }
-}
+stratir_dialect_std::promotes_its_element!(LoadOp, StoreOp);

@@ -8,7 +8,7 @@ use stratir::define::PropertyKind;
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 use stratir_dialect_std::support::index_attribute;
-use stratir_dialect_std::support::{Bindings, block_of, check_block, check_types, print_result_list, require};
+use stratir_dialect_std::support::{Bindings, check_block, check_types, print_result_list, require};
 use stratir_dialect_std::support::{refuse_allocations, replace_by_block, replace_by_values, simplify_for_values};
 
 use super::arithmetic::{is_total, lone_operand};
@@ -79,25 +79,7 @@ pub struct ForOp {
 }
 
 impl ForOp {
-    /// The block that runs for each value of the counter.
-    #[track_caller]
-    pub fn body(self, ir: &Ir) -> Block {
-        block_of(self.region(ir), ir)
-    }
-
-    /// The body's first argument.
-    #[doc(alias = "getInductionVar")]
-    #[track_caller]
-    pub fn counter(self, ir: &Ir) -> Value {
-        self.body(ir).argument(ir, 0)
-    }
-
-    /// The body's other arguments.
-    #[doc(alias = "getRegionIterArgs")]
-    #[track_caller]
-    pub fn carried(self, ir: &Ir) -> Values<'_> {
-        self.body(ir).arguments(ir).slice(1..usize::MAX)
-    }
+    stratir_dialect_std::for_loop_accessors!();
 
     /// The lower bounds.
     pub fn lower_bound(self, ir: &Ir) -> BoundMap {

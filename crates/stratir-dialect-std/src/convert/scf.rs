@@ -140,58 +140,24 @@ fn lower_for(op: scf::ForOp, rw: &mut Converter<'_>) -> Rewrite {
     close(rw, op.into(), head, cf::CondBranchOp::build(enters, body, [&[lower], &inits[..]].concat(), tail, inits))
 }
 
-/// Replaces an op by one `scf.for` for each of `ranges` (lower bound, upper bound and step), and lowers those.
-/// `body` ends in an op with one region for each reduction, or in one with nothing to do.
-fn lower_nest(rw: &mut Converter<'_>, op: Op, ranges: &[[Value; 3]], inits: Vec<Value>, body: Block) -> Rewrite {
-    let (types, mut carried): (Vec<_>, _) = (op.results(rw).types().collect(), inits);
-    let (mut loops, mut counters) = (Vec::<scf::ForOp>::new(), Vec::new());
-    for range in ranges {
-        let state = rw.state::<scf::ForOp>(&[&range[..], &carried[..]].concat()).result_types(types.clone());
-        let new = rw.create(state).expect_cast::<scf::ForOp>(rw);
-        if !loops.is_empty() {
-            rw.effect::<scf::YieldOp>(&new.results(rw).to_vec());
-        }
-        let (region, index) = (new.region(rw), range[0].ty(rw));
-        rw.create_block(region, [&[index], &types[..]].concat());
-        counters.push(new.counter(rw));
-        carried = new.carried(rw).to_vec();
-        loops.push(new);
-    }
-    let point = rw.insertion_point().expect("a pattern has an insertion point");
-    let last = body.last_op(rw).expect("a valid block has a terminator");
-    rw.inline_block(body, point, &counters);
-    for (index, total) in carried.iter_mut().enumerate() {
-        let reduction = last.region_at(rw, index).entry(rw).expect("a valid reduction has a block");
-        let (end, part) = (reduction.last_op(rw).expect("a valid block has a terminator"), last.operand(rw, index));
-        rw.inline_block(reduction, point, &[*total, part]);
-        *total = end.operand(rw, 0);
-        rw.erase(end);
-    }
-    rw.erase(last);
-    if !loops.is_empty() {
-        rw.effect::<scf::YieldOp>(&carried);
-    }
-    let results = loops.first().map_or(carried, |outer| outer.results(rw).to_vec());
-    rw.replace(op, results);
-    loops.into_iter().try_for_each(|new| {
+/// Replaces a loop by one `scf.for` for each counter, and lowers those.
+fn lower_nest(rw: &mut Converter<'_>, op: Op, body: Block) -> Rewrite {
+    may_branch(rw, op)?;
+    let op = op.interface::<scf::AnyCountedLoop>(rw).expect("both parallel loops are counted");
+    let counters = op.make_counters(rw);
+    scf::counted::replace_by_nest(rw, op, &counters, body).into_iter().try_for_each(|new| {
         rw.before(new);
         lower_for(new, rw)
     })
 }
 
 fn lower_parallel(op: scf::ParallelOp, rw: &mut Converter<'_>) -> Rewrite {
-    may_branch(rw, op.into())?;
-    let ranges = op.lower_bounds(rw).zip(op.upper_bounds(rw)).zip(op.steps(rw));
-    let ranges: Vec<_> = ranges.map(|((lower, upper), step)| [lower, upper, step]).collect();
-    let (inits, body) = (op.inits(rw).to_vec(), op.body(rw));
-    lower_nest(rw, op.into(), &ranges, inits, body)
+    let body = op.body(rw);
+    lower_nest(rw, op.into(), body)
 }
 
 fn lower_forall(op: scf::ForallOp, rw: &mut Converter<'_>) -> Rewrite {
-    may_branch(rw, op.into())?;
     NoMatch::unless(op.inits(rw).is_empty(), "it works on tensors")?;
-    let [lower, upper, step] = op.range_values(rw);
-    let (ranges, body): (Vec<_>, _) =
-        ((0..lower.len()).map(|dim| [lower[dim], upper[dim], step[dim]]).collect(), op.body(rw));
-    lower_nest(rw, op.into(), &ranges, Vec::new(), body)
+    let body = op.body(rw);
+    lower_nest(rw, op.into(), body)
 }

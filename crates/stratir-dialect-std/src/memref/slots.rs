@@ -78,27 +78,48 @@ macro_rules! splits_with_its_element {
 
 splits_with_its_element!(LoadOp, StoreOp);
 
-// The slot has one element, so any other index than 0 would be undefined behaviour.
-impl PromotableAccess for LoadOp {
-    fn slot_use(self, ir: &Ir, _: &DataLayout, slot: Slot) -> Option<SlotUse> {
-        (self.result(ir).ty(ir) == slot.ty()).then_some(SlotUse::Read)
-    }
+/// Lets `mem2reg` promote a load, which has a `result`, and a store, which has a `value`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! promotes_its_element {
+    ($load:ident, $store:ident) => {
+        // The slot has one element, so any other index than 0 would be undefined behaviour.
+        impl PromotableAccess for $load {
+            fn slot_use(self, ir: &Ir, _: &stratir::analysis::DataLayout, slot: Slot) -> Option<SlotUse> {
+                (self.result(ir).ty(ir) == slot.ty()).then_some(SlotUse::Read)
+            }
 
-    fn promote(self, rewriter: &mut Rewriter<'_>, _: &DataLayout, _: Slot, current: Option<Value>) -> Option<Value> {
-        rewriter.replace(self, current);
-        None
-    }
+            fn promote(
+                self,
+                rewriter: &mut Rewriter<'_>,
+                _: &stratir::analysis::DataLayout,
+                _: Slot,
+                current: Option<Value>,
+            ) -> Option<Value> {
+                rewriter.replace(self, current);
+                None
+            }
+        }
+
+        impl PromotableAccess for $store {
+            fn slot_use(self, ir: &Ir, _: &stratir::analysis::DataLayout, slot: Slot) -> Option<SlotUse> {
+                let value = self.value(ir);
+                (value != slot.pointer() && value.ty(ir) == slot.ty()).then_some(SlotUse::Write)
+            }
+
+            fn promote(
+                self,
+                rewriter: &mut Rewriter<'_>,
+                _: &stratir::analysis::DataLayout,
+                _: Slot,
+                _: Option<Value>,
+            ) -> Option<Value> {
+                let value = self.value(rewriter);
+                rewriter.erase(self);
+                Some(value)
+            }
+        }
+    };
 }
 
-impl PromotableAccess for StoreOp {
-    fn slot_use(self, ir: &Ir, _: &DataLayout, slot: Slot) -> Option<SlotUse> {
-        let value = self.value(ir);
-        (value != slot.pointer() && value.ty(ir) == slot.ty()).then_some(SlotUse::Write)
-    }
-
-    fn promote(self, rewriter: &mut Rewriter<'_>, _: &DataLayout, _: Slot, _: Option<Value>) -> Option<Value> {
-        let value = self.value(rewriter);
-        rewriter.erase(self);
-        Some(value)
-    }
-}
+promotes_its_element!(LoadOp, StoreOp);

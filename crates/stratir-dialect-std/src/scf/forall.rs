@@ -6,6 +6,7 @@ use stratir::num::Int;
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
+use super::CountedLoop;
 use super::grids::simplify_forall_dimensions;
 use super::regions::{Bindings, block_of, check_block, check_types, parse_results, print_result_list};
 use super::simplify::remove_short_forall;
@@ -21,7 +22,7 @@ pub(super) const DYNAMIC: i64 = i64::MIN;
 #[op(
     "scf.forall",
     traits(SingleBlockImplicitTerminator<InParallelOp>, AutomaticAllocationScope, RecursiveMemoryEffects),
-    implements(Verify, Loop),
+    implements(Verify, Loop, CountedLoop),
     patterns(remove_short_forall, simplify_forall_dimensions),
     camel_case,
     format = custom
@@ -155,6 +156,18 @@ impl Loop for ForallOp {
         });
         let values = self.body(ir).arguments(ir).take(lower.len());
         values.enumerate().map(|(dim, value)| LoopCounter::new(value, lower[dim], upper[dim], steps[dim])).collect()
+    }
+}
+
+impl CountedLoop for ForallOp {
+    fn is_plain(self, ir: &Ir) -> bool {
+        let is_mapped = self.mapping(ir).is_some_and(|mapping| !mapping.items(ir).is_empty());
+        let exit = self.body(ir).last_op(ir).expect("a valid body has a terminator");
+        !is_mapped && self.inits(ir).is_empty() && exit.region_at(ir, 0).ops(ir).next().is_none()
+    }
+
+    fn has_independent_trips(self, _: &Ir) -> bool {
+        true
     }
 }
 

@@ -49,25 +49,7 @@ pub struct ForOp {
 }
 
 impl ForOp {
-    /// The block that runs for each value of the counter.
-    #[track_caller]
-    pub fn body(self, ir: &Ir) -> Block {
-        block_of(self.region(ir), ir)
-    }
-
-    /// The body's first argument.
-    #[doc(alias = "getInductionVar")]
-    #[track_caller]
-    pub fn counter(self, ir: &Ir) -> Value {
-        self.body(ir).argument(ir, 0)
-    }
-
-    /// The body's other arguments.
-    #[doc(alias = "getRegionIterArgs")]
-    #[track_caller]
-    pub fn carried(self, ir: &Ir) -> Values<'_> {
-        self.body(ir).arguments(ir).slice(1..usize::MAX)
-    }
+    crate::for_loop_accessors!();
 
     pub(super) fn trips(self, ir: &FoldContext<'_>) -> Trips {
         Trips::of_values(ir, [self.lower_bound(ir), self.upper_bound(ir), self.step(ir)], self.is_unsigned(ir))

@@ -6,6 +6,7 @@
 mod builders;
 pub(crate) mod carried;
 mod choices;
+pub(crate) mod counted;
 mod forall;
 mod grids;
 mod loops;
@@ -21,6 +22,7 @@ mod uniformity;
 use stratir::prelude::*;
 
 pub use self::choices::*;
+pub use self::counted::{AnyCountedLoop, CountedLoop, INDEPENDENT};
 pub use self::forall::*;
 pub use self::loops::*;
 pub use self::parallel::*;

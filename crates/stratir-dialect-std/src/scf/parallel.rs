@@ -6,8 +6,9 @@ use stratir::builtin::IndexType;
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
+use super::CountedLoop;
 use super::grids::{drop_single_parallel_dimensions, merge_nested_parallel};
-use super::regions::{block_of, check_block, check_types, parse_results, print_results};
+use super::regions::{block_of, check_block, check_types, exit_of, parse_results, print_results};
 use super::simplify::remove_short_parallel;
 use super::trips::Trips;
 
@@ -15,7 +16,7 @@ use super::trips::Trips;
 #[op(
     "scf.parallel",
     traits(SingleBlockImplicitTerminator<ReduceOp>, AutomaticAllocationScope, RecursiveMemoryEffects),
-    implements(Verify, Loop),
+    implements(Verify, Loop, CountedLoop),
     patterns(remove_short_parallel, drop_single_parallel_dimensions, merge_nested_parallel),
     format = custom
 )]
@@ -99,6 +100,30 @@ impl Loop for ParallelOp {
         let ranges = self.lower_bounds(ir).zip(self.upper_bounds(ir)).zip(self.steps(ir));
         let counters = self.body(ir).arguments(ir).zip(ranges);
         counters.map(|(value, ((lower, upper), step))| LoopCounter::new(value, lower, upper, step)).collect()
+    }
+}
+
+impl CountedLoop for ParallelOp {
+    fn is_plain(self, ir: &Ir) -> bool {
+        self.attribute(ir, "mapping").is_none()
+    }
+
+    /// Each reduction takes the trips' values in order.
+    fn next_values(self, rewriter: &mut Rewriter<'_>, reduce: Op, carried: &[Value]) -> Vec<Value> {
+        let point = rewriter.insertion_point().expect("new ops go to the end of the trip");
+        let mut totals = Vec::new();
+        for (index, &total) in carried.iter().enumerate() {
+            let reduction = block_of(reduce.region_at(rewriter, index), rewriter);
+            let (end, part) = (exit_of(reduction, rewriter), reduce.operand(rewriter, index));
+            rewriter.inline_block(reduction, point, &[total, part]);
+            totals.push(end.operand(rewriter, 0));
+            rewriter.erase(end);
+        }
+        totals
+    }
+
+    fn has_independent_trips(self, _: &Ir) -> bool {
+        true
     }
 }
 

@@ -103,7 +103,9 @@ fn run_native(options: &Options, saved: &Path) -> Result<bool> {
     let [passed, skipped, failed] = [Verdict::Passed, Verdict::Skipped, Verdict::Failed]
         .map(|verdict| verdicts.iter().filter(|ways| ways.iter().max() == Some(&verdict)).count());
     let (count, first) = (seeds.len(), options.seed);
-    println!("Native, {count} seeds from {first}: {passed} passed, {failed} failed, {skipped} skipped in some way by MLIR");
+    println!(
+        "Native, {count} seeds from {first}: {passed} passed, {failed} failed, {skipped} skipped in some way by MLIR"
+    );
     Ok(failed == 0)
 }
 

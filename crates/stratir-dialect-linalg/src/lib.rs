@@ -17,6 +17,7 @@ pub fn register_passes(registry: &mut PassRegistry) {
         .register(linalg::FuseElementwiseOps::new(), "Compute the elements of a tensor where they are used")
         .register(linalg::ScalarizeSmallTensors::new(), "Rewrite ops on tensors of a few elements as ops on those")
         .register(linalg::RelaxPayloads::new(), "Let reductions be reordered, and turn math functions into polynomials")
+        .register(linalg::Tile::default(), "Compute structured ops, and their producers, tile by tile")
         .register(LinalgToLoops::new(), "Turn structured ops on memrefs into nests of scf.for")
         .register(LinalgToAffineLoops::new(), "Turn structured ops on memrefs into nests of affine.for")
         .register(LinalgToParallelLoops::new(), "Turn structured ops on memrefs into scf.parallel and scf.for");

@@ -7,6 +7,7 @@
 mod generate;
 mod interpret;
 mod kernels;
+mod nest_pipelines;
 mod random;
 mod standalone;
 mod tensor_pipelines;

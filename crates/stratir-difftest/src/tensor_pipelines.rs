@@ -2,7 +2,10 @@
 
 use crate::random::Random;
 
-const ON_TENSORS: [&str; 13] = [
+const ON_TENSORS: [&str; 16] = [
+    "linalg-tile{tile-sizes=2,4,2,1}",
+    "linalg-tile{tile-sizes=2,2,1,1 fuse-producers}",
+    "linalg-tile{tile-sizes=4,0,2 fuse-producers forall}",
     "canonicalize",
     "cse",
     "inline",
@@ -23,8 +26,15 @@ const BUFFERIZERS: [&str; 2] = [
 ];
 const BEFORE_FREEING: [&str; 4] =
     ["canonicalize", "buffer-hoisting", "buffer-loop-hoisting", "promote-buffers-to-stack"];
-const ON_BUFFERS: [&str; 4] =
-    ["optimize", "convert-linalg-to-loops", "convert-linalg-to-affine-loops", "convert-linalg-to-parallel-loops"];
+const ON_BUFFERS: [&str; 5] = [
+    "linalg-tile{tile-sizes=2,2,2 forall}",
+    "optimize",
+    "convert-linalg-to-loops",
+    "convert-linalg-to-affine-loops",
+    "convert-linalg-to-parallel-loops",
+];
+/// How many of the first passes on tensors tile.
+const TILINGS: usize = 3;
 const WHOLE_PIPELINES: usize = 4;
 
 /// Whether a pass is only for programs that have, or had, tensors.
@@ -38,6 +48,7 @@ pub(crate) fn pipelines(random: &mut Random) -> Vec<Vec<&'static str>> {
     pipelines.extend([
         vec!["lower-to-loops"],
         vec!["optimize-for-cpu"],
+        vec![random.pick(&ON_TENSORS[..TILINGS]), "optimize-for-cpu"],
         vec!["linalg-fuse-elementwise-ops", "optimize-for-cpu"],
     ]);
     for round in 0..WHOLE_PIPELINES {

@@ -11,13 +11,13 @@ use crate::generate::{MAIN_WIDTHS, generate, generate_with, has_nests, has_tenso
 use crate::interpret::{Datum, Outcome, Stop, interpret};
 use crate::random::Random;
 use crate::standalone::standalone;
-use crate::tensor_pipelines;
+use crate::{nest_pipelines, tensor_pipelines};
 
 const INPUTS: usize = 4;
 const RANDOM_PIPELINES: usize = 8;
 /// How many ops the original may run.
 const FUEL: u64 = 20_000;
-const FUEL_FOR_NESTS: u64 = 5 * FUEL;
+const FUEL_FOR_ARRAYS: u64 = 5 * FUEL;
 /// How many ops a pass may make of those. A division of emulated integers is a long loop.
 const FUEL_AFTER_PASSES: u64 = 500 * FUEL;
 
@@ -28,9 +28,6 @@ const VARIANTS: [&str; 4] = [
     "arith-emulate-wide-int{widest-int-supported=64}",
     "symbol-privatize{exclude=main}",
 ];
-
-/// Once the kernel is inlined, more is known of its memrefs and its sizes.
-const NEST_PIPELINES: [&[&str]; 2] = [&["optimize-loops"], &["optimize", "optimize-loops", "optimize"]];
 
 /// The dialects and passes under test.
 #[derive(Debug)]
@@ -93,8 +90,7 @@ impl Tester {
             pipelines = tensor_pipelines::pipelines(&mut random);
         }
         if has_nests(seed) && names.contains(&"optimize-loops") {
-            let alone = names.iter().filter(|name| name.starts_with("loop-")).map(|&name| vec![name]);
-            pipelines = alone.chain(NEST_PIPELINES.map(<[_]>::to_vec)).collect();
+            pipelines = nest_pipelines::pipelines(&mut random);
         }
         for passes in pipelines {
             self.compare(&program, &passes, &runs).map_err(|fault| Failure { seed, passes, fault })?;
@@ -158,7 +154,11 @@ impl Tester {
         let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
         let (mut random, mut runs) = (Random(!seed), Vec::new());
         // Nests ignore the arguments.
-        let (inputs, fuel) = if has_nests(seed) { (1, FUEL_FOR_NESTS) } else { (INPUTS, FUEL) };
+        let (inputs, fuel) = match (has_nests(seed), has_tensors(seed)) {
+            (true, _) => (1, FUEL_FOR_ARRAYS),
+            (_, true) => (INPUTS / 2, FUEL_FOR_ARRAYS),
+            _ => (INPUTS, FUEL),
+        };
         for _ in 0..inputs {
             let arguments = MAIN_WIDTHS.map(|width| Datum::int(random.integer(width).into(), width)).to_vec();
             match interpret(&ir, module, "main", &arguments, fuel) {
@@ -176,10 +176,14 @@ impl Tester {
         let pipeline = PassManager::parse(&text, &self.registry).map_err(|error| broken(&error))?;
         let mut ir = Ir::new(self.context.clone());
         let module = ir.parse(program).map_err(|error| Fault::Original(error.to_string()))?;
+        let original = module.display(&ir).to_string();
         // The manager skips the verifier after a pass that claims to have changed nothing.
         catch_unwind(AssertUnwindSafe(|| pipeline.run(&mut ir, module).and_then(|()| module.verify(&ir))))
             .map_err(|_| broken(&"a pass panics"))?
             .map_err(|error| broken(&error))?;
+        if module.display(&ir).to_string() == original {
+            return Ok(());
+        }
         for (arguments, expected) in runs {
             let difference = match interpret(&ir, module, "main", arguments, FUEL_AFTER_PASSES) {
                 Ok(outcome) => outcome.departure_from(expected),

@@ -6,8 +6,8 @@ use stratir_dialect_std::memref::{CopyOp, DimOp, LoadOp, StoreOp, Strides};
 use stratir_dialect_std::scf::ForOp;
 
 use crate::analysis::has_unit_stride;
+use crate::driver::HIGHEST_RANK;
 use crate::emit::Emit;
-use crate::nest::HIGHEST_RANK;
 
 /// Whether the elements are known to lie in order and without gaps.
 fn is_dense(ir: &Ir, ty: MemRefType) -> bool {

@@ -3,8 +3,9 @@
 use stratir::prelude::*;
 use stratir_dialect_std::scf::ForOp;
 
-use crate::analysis::{Body, Dependences, Distance, Stride};
-use crate::counted::{LOWER_BOUND, UPPER_BOUND, bounds, counts_by_one, statements, trip_count};
+use crate::analysis::{Body, Stride};
+use crate::band::{are_permutable, next_in_band, spans_rectangle};
+use crate::counted::{LOWER_BOUND, UPPER_BOUND, bounds, counts_by_one, is_flat, statements, trip_count};
 use crate::nest::Nest;
 
 /// A reduction of up to this many trips stays inside. What it reads fits the cache, and its total a register.
@@ -15,12 +16,15 @@ const FEWEST_INNER_TRIPS: u64 = 4;
 pub(crate) fn interchange(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
     // From the outside in, so that one loop can sink past several.
     for outer in nest.loops(rewriter).into_iter().rev() {
-        let Some(inner) = only_inner_loop(rewriter, outer) else { continue };
-        let body = Body::of(rewriter, outer);
-        if !pays(rewriter, &body, outer, inner) {
+        if is_flat(rewriter, outer) {
             continue;
         }
-        if keeps_dependences(rewriter, &body, outer, inner) {
+        let (ir, body): (&Ir, _) = (rewriter, Body::of(rewriter, outer));
+        let fits =
+            |&inner: &ForOp| counts_by_one(ir, outer) && counts_by_one(ir, inner) && spans_rectangle(ir, outer, inner);
+        let inner = next_in_band(ir, outer, &body).filter(fits);
+        let Some(inner) = inner.filter(|&inner| pays(ir, &body, outer, inner)) else { continue };
+        if are_permutable(rewriter, &body, outer, inner) {
             nest.changed(rewriter, outer, format_args!("interchanged with the loop inside it"));
             swap(rewriter, outer, inner);
         } else {
@@ -29,17 +33,7 @@ pub(crate) fn interchange(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
     }
 }
 
-/// The loop that ends the body, if there is only arithmetic before it and the two span a rectangle.
-fn only_inner_loop(ir: &Ir, outer: ForOp) -> Option<ForOp> {
-    let mut ops = statements(ir, outer.body(ir));
-    let inner = ops.pop()?.cast::<ForOp>(ir)?;
-    let fits = [outer, inner].iter().all(|&op| counts_by_one(ir, op) && op.inits(ir).is_empty())
-        && ops.iter().all(|op| op.region_count(ir) == 0 && op.is_effect_free(ir))
-        && bounds(ir, inner).iter().all(|bound| bound.block(ir) != Some(outer.body(ir)));
-    fits.then_some(inner)
-}
-
-fn pays(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
+pub(crate) fn pays(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
     let strides = |op: ForOp| body.accesses.iter().map(move |each| (each, body.stride(ir, each, op.counter(ir))));
     // A scattered store costs more than a scattered load.
     let jumps = |op| -> usize {
@@ -51,15 +45,12 @@ fn pays(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
         && !(is_reduction && trip_count(ir, inner).is_some_and(|trips| trips <= SHORT_REDUCTION))
 }
 
-/// Two trips change their order if one is later in the outer loop and earlier in the inner one.
-fn keeps_dependences(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
-    let dependences = Dependences::new(ir, outer, body);
-    let reversed = [Distance::later(outer.counter(ir)), Distance::earlier(inner.counter(ir))];
-    !body.competing_pairs().any(|[first, second]| dependences.may_meet(first.1, second.1, &reversed))
-}
-
 /// The two ops stay where they are, and trade their bounds, their locations and the uses of their counters.
 fn swap(rewriter: &mut Rewriter<'_>, outer: ForOp, inner: ForOp) {
+    // That the inner trips were independent says nothing of those in different trips of the outer loop.
+    let are_independent = [outer, inner].map(|op| op.is_independent(rewriter));
+    outer.set_independent(rewriter, are_independent == [true; 2]);
+    inner.set_independent(rewriter, are_independent[0]);
     let inside = inner.body(rewriter);
     for op in statements(rewriter, outer.body(rewriter)).into_iter().rev().skip(1) {
         rewriter.move_op(op, InsertPoint::Start(inside));

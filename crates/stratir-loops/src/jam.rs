@@ -10,8 +10,9 @@ use crate::counted::{bounds, copy_trip, counts_by_one, end_of_groups, erase_if_e
 use crate::counted::{statements, trip_count};
 use crate::emit::Emit;
 use crate::nest::Nest;
+use crate::unroll::MOST_ASKED_OPS;
 
-const COPIES: usize = 4;
+const DEFAULT_COPIES: u8 = 4;
 /// The most ops in the two bodies together.
 const MOST_OPS: usize = 40;
 /// More moving loads in a trip would not leave the copies enough registers.
@@ -26,17 +27,20 @@ struct Pair {
     /// The inner loop runs up to the outer counter. The copies then share the trips of the first, and each does the rest
     /// of its own afterwards.
     is_triangular: bool,
+    copies: usize,
 }
 
 pub(crate) fn unroll_and_jam(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
+    let copies = asked_copies(nest);
     for outer in nest.loops(rewriter) {
-        let Some(pair) = Pair::of(rewriter, outer) else { continue };
+        let pair = Pair::of(rewriter, outer, copies);
+        let Some(pair) = pair.filter(|_| !nest.jammed.contains(&Op::from(outer))) else { continue };
         let body = Body::of(rewriter, outer);
-        if !pair.pays(rewriter, &body) {
+        if !is_affordable(rewriter, outer, copies) || !(nest.is_eager || pair.pays(rewriter, &body)) {
             continue;
         }
         if pair.keeps_dependences(rewriter, &body) {
-            nest.changed(rewriter, outer, format_args!("unrolled {COPIES} times, and jammed"));
+            nest.changed(rewriter, outer, format_args!("unrolled {copies} times, and jammed"));
             pair.jam(rewriter, nest);
         } else {
             nest.remark(rewriter, outer, format_args!("not jammed: that might reverse a dependence"));
@@ -44,8 +48,19 @@ pub(crate) fn unroll_and_jam(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
     }
 }
 
+pub(crate) fn asked_copies(nest: &Nest) -> usize {
+    nest.settings.unroll_jam_factor.unwrap_or(DEFAULT_COPIES).into()
+}
+
+/// Whether the loop has trips for so many copies, and they would not be too large.
+pub(crate) fn is_affordable(ir: &Ir, op: ForOp, copies: usize) -> bool {
+    copies > 1
+        && trip_count(ir, op).is_none_or(|trips| trips >= copies as u64)
+        && (op.walk(ir).count() * copies) as u64 <= MOST_ASKED_OPS
+}
+
 impl Pair {
-    fn of(ir: &Ir, outer: ForOp) -> Option<Self> {
+    fn of(ir: &Ir, outer: ForOp, copies: usize) -> Option<Self> {
         let ops = statements(ir, outer.body(ir));
         let at = ops.iter().position(|op| op.region_count(ir) > 0)?;
         let (inner, after) = (ops[at].cast::<ForOp>(ir)?, ops[at + 1..].to_vec());
@@ -58,17 +73,16 @@ impl Pair {
             && outer.inits(ir).is_empty()
             && is_flat(ir, inner)
             && after.iter().all(|op| op.region_count(ir) == 0)
-            && ops.len() + inner.body(ir).ops(ir).count() <= MOST_OPS
             && !(lower || step)
             && (!upper || is_triangular);
-        fits.then(|| Self { outer, before: ops[..at].to_vec(), inner, after, is_triangular })
+        fits.then(|| Self { outer, before: ops[..at].to_vec(), inner, after, is_triangular, copies })
     }
 
     fn pays(&self, ir: &Ir, body: &Body) -> bool {
         let inside = || body.accesses.iter().filter(|access| !access.is_direct());
         let stores = || inside().filter(|access| access.is_store());
         let stride = |access, op: ForOp| body.stride(ir, access, op.counter(ir));
-        if trip_count(ir, self.outer).is_some_and(|trips| trips < COPIES as u64)
+        if self.before.len() + self.after.len() + self.inner.body(ir).ops(ir).count() >= MOST_OPS
             || inside().filter(|&each| !each.is_store() && stride(each, self.inner) != Stride::Zero).count()
                 > MOST_LOADS
         {
@@ -79,9 +93,13 @@ impl Pair {
             return !self.inner.inits(ir).is_empty() || stores().any(|store| stride(store, self.inner) == Stride::Zero);
         }
         // Each trip updates the same row, which the copies then load and store once between them.
+        let dependences = Dependences::new(ir, self.outer, body);
+        let disturbs = |other: &Access, store: &Access| {
+            other.memref == store.memref && !other.has_place_of(store) && dependences.may_meet(store, other, &[])
+        };
         let updates_row = |store| {
             [stride(store, self.outer), stride(store, self.inner)] == [Stride::Zero, Stride::One]
-                && inside().all(|other| other.memref != store.memref || other.has_place_of(store))
+                && !inside().any(|other| disturbs(other, store))
         };
         let is_reduction = |store| stride(store, self.inner) == Stride::Zero;
         stores().any(updates_row) && stores().all(|store| updates_row(store) || is_reduction(store))
@@ -94,7 +112,8 @@ impl Pair {
             false => Part::Inner,
         };
         let dependences = Dependences::new(ir, self.outer, body).confining(self.inner.counter(ir));
-        let distances = [Distance::within(self.outer.counter(ir), COPIES), Distance::earlier(self.inner.counter(ir))];
+        let distances =
+            [Distance::within(self.outer.counter(ir), self.copies), Distance::earlier(self.inner.counter(ir))];
         // The second access is that of a later copy. It must not meet the first wherever it now overtakes that.
         !body.competing_pairs().any(|[(_, first), (_, second)]| match (part(first), part(second)) {
             (Part::Inner, Part::Inner) => dependences.may_meet(first, second, &distances),
@@ -103,18 +122,19 @@ impl Pair {
     }
 
     fn jam(&self, rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
-        let end = end_of_groups(rewriter.before(self.outer), self.outer, COPIES);
-        let range = [self.outer.lower_bound(rewriter), end, rewriter.index(COPIES as i64)];
-        ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
+        let end = end_of_groups(rewriter.before(self.outer), self.outer, self.copies);
+        let range = [self.outer.lower_bound(rewriter), end, rewriter.index(self.copies as i64)];
+        let new = ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
             self.emit_trips(rewriter, counter, nest);
             []
         });
+        new.set_independent(rewriter, self.outer.is_independent(rewriter));
         resume_at(rewriter, self.outer, end, &[]);
         erase_if_empty(rewriter, self.outer);
     }
 
     fn emit_trips(&self, rewriter: &mut Rewriter<'_>, counter: Value, nest: &mut Nest) {
-        let (mut mappings, mut inits) = (vec![Mapping::new(); COPIES], Vec::new());
+        let (mut mappings, mut inits) = (vec![Mapping::new(); self.copies], Vec::new());
         for (copy, mapping) in mappings.iter_mut().enumerate() {
             mapping.map_value(self.outer.counter(rewriter), rewriter.add(counter, copy as i64));
             for &op in &self.before {
@@ -122,7 +142,7 @@ impl Pair {
             }
             inits.extend(self.inner.inits(rewriter).map(|init| mapping.value(init)));
         }
-        let count = inits.len() / COPIES;
+        let count = inits.len() / self.copies;
         let range = bounds(rewriter, self.inner).map(|bound| mappings[0].value(bound));
         let location = rewriter.location();
         rewriter.set_location(self.inner.location(rewriter));

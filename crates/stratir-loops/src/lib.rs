@@ -1,4 +1,4 @@
-//! Transforms that make nests of `scf.for` over memrefs fast. Users reach them as `stratir_dialects::loops`.
+//! Transforms that make nests of counted loops over memrefs fast. Users reach them as `stratir_dialects::loops`.
 //!
 //! Results stay the same to the bit, unless the flag `reassoc` allows otherwise, and no element is accessed that the
 //! original would not access. Where memrefs may overlap, a test before the nest chooses between the new loops and the
@@ -12,16 +12,26 @@ macro_rules! is_any {
 }
 
 mod analysis;
+mod band;
 mod copies;
 mod counted;
+mod distribute;
+mod driver;
+mod edges;
 mod emit;
+mod fuse;
 mod interchange;
 mod jam;
 mod nest;
+mod parallel;
 mod passes;
+mod peel;
 mod recurrences;
+mod rows;
 mod scalars;
 mod split;
+mod strength;
+mod tile;
 mod unroll;
 mod vectorize;
 

@@ -24,6 +24,7 @@ mod simplify;
 mod softmax;
 mod structured;
 mod syntax;
+mod tiling;
 pub(crate) mod transforms;
 mod winograd;
 
@@ -50,6 +51,7 @@ pub use self::optimize::*;
 pub use self::packing::*;
 pub use self::softmax::*;
 pub use self::structured::{TensorOrMemRef, loop_sizes, static_loop_sizes};
+pub use self::tiling::Tile;
 pub use self::transforms::*;
 pub use self::winograd::*;
 

@@ -8,6 +8,7 @@ mod control;
 mod memory;
 mod nests;
 mod parallel;
+mod tensor_graphs;
 mod tensors;
 mod tensors_ops;
 mod types;

@@ -1,7 +1,8 @@
-//! Programs that are a few nests of `scf.for` over views of a few buffers, made for the transforms on loops.
+//! Programs that are a few nests of loops over views of a few buffers, made for the transforms on loops.
 //!
 //! The views may overlap, subscripts differ by small distances, and few sizes are multiples of a vector's.
 
+mod grids;
 mod statements;
 
 use std::fmt::{Display, Write};
@@ -41,6 +42,8 @@ struct Writer {
     counters: Vec<String>,
     /// The elements that are at hand.
     values: Vec<String>,
+    /// The arrays before this one are not read by expressions.
+    first_readable: usize,
 }
 
 pub(super) fn generate(seed: u64) -> String {
@@ -55,7 +58,8 @@ pub(super) fn generate(seed: u64) -> String {
     let (element, text) = (random.pick(&ELEMENTS), String::new());
     let (arrays, counters, values) = (Vec::new(), Vec::new(), Vec::new());
     let is_regular = !random.one_in(3);
-    let mut writer = Writer { random, text, names: 0, element, is_regular, size, end, arrays, counters, values };
+    let mut writer =
+        Writer { random, text, names: 0, element, is_regular, size, end, arrays, counters, values, first_readable: 0 };
     for ty in super::OBSERVED_TYPES {
         writer.line(format_args!("func.func private @observe_{ty}({ty})"));
     }
@@ -165,13 +169,17 @@ impl Writer {
             let value = self.define(format_args!("arith.constant {number}{fraction} : {element}"));
             self.values.push(value);
         }
-        for _ in 0..1 + self.random.below(2) {
-            for array in &mut self.arrays {
-                let mut depths: Vec<_> = (0..depth).collect();
-                array.habit = (0..array.rank).map(|_| depths.remove(self.random.below(depths.len()))).collect();
+        let (mut is_perfect, has_grids) = (false, self.random.one_in(4));
+        for round in 0..1 + self.random.below(3) {
+            // Nests that are alike can often be fused.
+            if round == 0 || self.random.one_in(2) {
+                for array in &mut self.arrays {
+                    let mut depths: Vec<_> = (0..depth).collect();
+                    array.habit = (0..array.rank).map(|_| depths.remove(self.random.below(depths.len()))).collect();
+                }
+                is_perfect = self.random.one_in(2);
             }
-            let is_perfect = self.random.one_in(2);
-            self.nest(depth, is_perfect);
+            if has_grids && !self.random.one_in(4) { self.grid() } else { self.nest(depth, is_perfect) }
         }
         if self.arrays[0].rank == self.arrays[1].rank && self.random.one_in(6) {
             self.copy();

@@ -73,11 +73,14 @@ pub(super) struct Writer {
     depth: usize,
     /// The trips of an `scf.forall` have no order in which to be observed.
     is_in_trip: bool,
+    /// As in a model, the matrices are too large to become scalars, and few are updated or observed.
+    pub(super) is_graph: bool,
 }
 
 pub(super) fn generate(seed: u64) -> String {
-    let (text, scope, callees) = Default::default();
-    let mut writer = Writer { random: Random(seed), text, names: 0, scope, callees, depth: 0, is_in_trip: false };
+    let ((text, scope, callees), is_graph) = (Default::default(), seed % 10 == 9);
+    let mut writer =
+        Writer { random: Random(seed), text, names: 0, scope, callees, depth: 0, is_in_trip: false, is_graph };
     for ty in OBSERVED_TYPES {
         writer.line(format!("func.func private @observe_{ty}({ty})"));
     }
@@ -134,7 +137,13 @@ impl Writer {
             self.statement();
         }
         let names: Vec<_> = wanted.iter().map(|&shape| self.shaped(shape).name).collect();
-        for _ in 0..if wanted.is_empty() { 4 } else { self.random.below(2) } {
+        let shown = match (wanted.is_empty(), self.is_graph) {
+            (true, true) => 2,
+            (true, false) => 4,
+            (false, true) => 0,
+            (false, false) => self.random.below(2),
+        };
+        for _ in 0..shown {
             self.show();
         }
         self.scope.truncate(outer);
@@ -150,7 +159,11 @@ impl Writer {
     }
 
     fn statement(&mut self) {
-        match self.random.below(8) {
+        match self.random.below(if self.is_graph { 20 } else { 9 }) {
+            8.. => {
+                let matrix = self.any();
+                self.layer(matrix);
+            }
             0 => self.show(),
             1 | 2 if self.depth < DEEPEST => {
                 self.depth += 1;

@@ -4,6 +4,7 @@ use super::tensors::{Matrix, Shape, Writer};
 
 /// A matrix grows only while it has at most this many elements.
 const MOST_ELEMENTS: usize = 12;
+const MOST_ELEMENTS_IN_GRAPH: usize = 60;
 
 impl Writer {
     pub(super) fn index(&mut self, number: usize) -> String {
@@ -20,12 +21,13 @@ impl Writer {
         if is_open { self.index(number) } else { number.to_string() }
     }
 
-    fn shape(&mut self, sizes: [usize; 2]) -> Shape {
-        Shape { sizes, is_open: [(); 2].map(|()| self.random.one_in(3)) }
+    pub(super) fn shape(&mut self, sizes: [usize; 2]) -> Shape {
+        Shape { sizes, is_open: [(); 2].map(|()| self.random.one_in(if self.is_graph { 10 } else { 3 })) }
     }
 
     pub(super) fn any_shape(&mut self) -> Shape {
-        let sizes = [(); 2].map(|()| if self.random.one_in(20) { 0 } else { self.random.pick(&[1, 2, 2, 3, 3, 3]) });
+        let sides = if self.is_graph { [1, 4, 5, 5, 9, 9] } else { [1, 2, 2, 3, 3, 3] };
+        let sizes = [(); 2].map(|()| if self.random.one_in(20) { 0 } else { self.random.pick(&sides) });
         self.shape(sizes)
     }
 
@@ -35,11 +37,11 @@ impl Writer {
             let shape = self.any_shape();
             return self.fresh(shape);
         }
-        let age = self.random.below(self.scope.len().min(8));
+        let age = self.random.below(self.scope.len().min(if self.is_graph { 3 } else { 8 }));
         self.scope[self.scope.len() - 1 - age].clone()
     }
 
-    fn sized(&mut self, sizes: [usize; 2]) -> Matrix {
+    pub(super) fn sized(&mut self, sizes: [usize; 2]) -> Matrix {
         let suitable: Vec<_> = self.scope.iter().rev().filter(|it| it.shape.sizes == sizes).take(4).cloned().collect();
         if suitable.is_empty() || self.random.one_in(10) {
             let shape = self.shape(sizes);
@@ -68,9 +70,10 @@ impl Writer {
 
     /// A destination whose elements will all be replaced.
     fn room(&mut self, shape: Shape) -> Matrix {
-        if self.random.one_in(2) {
-            return self.shaped(shape);
-        }
+        if self.random.one_in(if self.is_graph { 8 } else { 2 }) { self.shaped(shape) } else { self.empty(shape) }
+    }
+
+    pub(super) fn empty(&mut self, shape: Shape) -> Matrix {
         let sizes = self.open_sizes(shape);
         Matrix { name: self.define(format!("tensor.empty({sizes}) : {shape}")), shape }
     }
@@ -194,6 +197,7 @@ impl Writer {
     /// Makes one matrix or more from `source`.
     pub(super) fn compute(&mut self, source: Matrix) {
         let (shape, [rows, columns], name) = (source.shape, source.shape.sizes, source.name.clone());
+        let most_elements = if self.is_graph { MOST_ELEMENTS_IN_GRAPH } else { MOST_ELEMENTS };
         let turned = Shape { sizes: [columns, rows], is_open: [shape.is_open[1], shape.is_open[0]] };
         let (shape, op) = match self.random.below(16) {
             0..=3 => return self.slices(source),
@@ -212,14 +216,14 @@ impl Writer {
                     ),
                 )
             }
-            8 if rows * columns <= MOST_ELEMENTS => {
+            8 if rows * columns <= most_elements => {
                 let [top, right] = [(); 2].map(|()| self.random.below(2));
                 let padded = Shape { sizes: [rows + top, columns + right], ..shape };
                 let uniform = "{\n^bb0(%i: index, %j: index):\ntensor.yield %y : i32\n}";
                 let body = if self.random.one_in(2) { self.body_of_indices() } else { uniform.into() };
                 (padded, format!("tensor.pad {name} low[{top}, 0] high[0, {right}] {body} : {shape} to {padded}"))
             }
-            9 if rows * columns <= MOST_ELEMENTS => {
+            9 if rows * columns <= most_elements => {
                 let (other, both) = (self.shaped(shape).name, Shape { sizes: [rows, 2 * columns], ..shape });
                 (both, format!("tensor.concat dim(1) {name}, {other} : ({shape}, {shape}) -> {both}"))
             }

@@ -21,6 +21,7 @@ const BUFFER_SPACING: i128 = 1 << 32;
 
 impl Memory {
     fn at(&mut self, view: &View, position: i64) -> Run<&mut Datum> {
+        self.races.note((view.variable, position as usize))?;
         let Datum::Aggregate(elements) = self.variable(view.variable)? else { unreachable!("a buffer is flat") };
         let element = usize::try_from(position).ok().and_then(|position| elements.get_mut(position));
         element.ok_or(Stop::Undefined("a view reaches past its buffer"))

@@ -6,6 +6,7 @@ use stratir::{Ir, Op, Type};
 use stratir_dialects::memory::{AddressSpace, ArrayType, PointerType, StructType};
 
 use super::arithmetic::constant;
+use super::races::Races;
 use super::{Datum, Pointer, Run, Stop, View, unsupported};
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub(super) struct Memory {
     /// Those that end with their scope, from the oldest.
     stack: Vec<usize>,
     globals: HashMap<Op, Datum>,
+    pub(super) races: Races,
 }
 
 /// A value of the type with poison in each scalar.

@@ -7,6 +7,7 @@ mod datum;
 mod math;
 mod memory;
 mod parallel;
+mod races;
 mod tensors;
 mod tensors_linalg;
 mod vectors;
@@ -150,6 +151,7 @@ impl Machine<'_> {
 
     fn op(&mut self, op: Op, mut inputs: Vec<Datum>, frame: &mut Frame) -> Run<Vec<Datum>> {
         let ir = self.ir;
+        self.memory.races.start_op(op.name(ir));
         match op.name(ir) {
             _ if tensors::is_for_tensors(op, ir) => self.tensor_op(op, &inputs, frame),
             "func.call" => self.call(self.referenced(op, "callee")?, inputs),
@@ -204,13 +206,23 @@ impl Machine<'_> {
         if step <= 0 {
             return Err(Stop::Undefined("a loop's step is not positive"));
         }
+        let is_parallel = carried.is_empty() && op.attribute(ir, "loops.independent").is_some();
+        if is_parallel {
+            self.memory.races.enter_loop();
+        }
         while counter < upper {
+            if is_parallel {
+                self.memory.races.start_trip();
+            }
             carried.insert(0, Datum::int(counter, width));
             carried = self.scope(op.region_at(ir, 0), carried, frame)?;
             counter += step;
             if counter >> (width - u32::from(!is_unsigned)) > 0 {
                 return Err(Stop::Undefined("a loop's counter wraps around"));
             }
+        }
+        if is_parallel {
+            self.memory.races.leave_loop();
         }
         Ok(carried)
     }

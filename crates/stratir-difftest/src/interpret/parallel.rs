@@ -1,4 +1,4 @@
-//! `scf.parallel` and `scf.forall`, whose trips run in order here.
+//! `scf.parallel` and `scf.forall`, whose trips run in order here, and must not race.
 
 use stratir::Op;
 
@@ -23,7 +23,9 @@ impl Machine<'_> {
         }
         let terminator = body.entry(ir).and_then(|block| block.last_op(ir)).ok_or_else(|| unsupported(op, ir))?;
         let mut next = lower.iter().zip(upper).all(|(lower, upper)| lower < upper).then(|| lower.to_vec());
+        self.memory.races.enter_loop();
         while let Some(mut counters) = next {
+            self.memory.races.start_trip();
             let arguments = counters.iter().map(|&counter| Datum::int(counter.into(), 64)).collect();
             for (index, value) in self.scope(body, arguments, frame)?.into_iter().enumerate() {
                 let pair = vec![totals[index].clone(), value];
@@ -36,6 +38,7 @@ impl Machine<'_> {
                 counters
             });
         }
+        self.memory.races.leave_loop();
         Ok(totals)
     }
 }

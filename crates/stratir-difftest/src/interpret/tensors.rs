@@ -179,19 +179,23 @@ impl Machine<'_> {
         }
     }
 
-    /// An `scf.forall` of one dimension, from 0 in steps of 1. Each trip sees the shared tensors as they were at first.
+    /// An `scf.forall` whose counters start from 0. Each trip sees the shared tensors as they were at first.
     fn shared_loop(&mut self, op: Op, inputs: &[Datum], frame: &mut Frame) -> Run<Vec<Datum>> {
         let (ir, region) = (self.ir, op.region_at(self.ir, 0));
         let unknown = || unsupported(op, ir);
         let (bounds, shared) = inputs.split_at(inputs.len() - op.results(ir).len());
-        let trips = mixed(op, ir, "staticUpperBound", &mut numbers(bounds)?.into_iter()).ok_or_else(unknown)?;
+        let bounds = &mut numbers(bounds)?.into_iter();
+        let lists = ["staticLowerBound", "staticUpperBound", "staticStep"].map(|name| mixed(op, ir, name, bounds));
+        let [Some(_), Some(ends), Some(steps)] = lists else { return Err(unknown()) };
+        let trips: Vec<_> = ends.iter().zip(&steps).map(|(end, step)| (end + step - 1) / step).collect();
         let updates = region.entry(ir).and_then(|body| body.last_op(ir)).ok_or_else(unknown)?.region_at(ir, 0);
         let mut outputs: Vec<_> = shared.iter().map(Tensor::of).collect::<Run<_>>()?;
-        for counter in 0..trips[0] {
-            self.scope(region, [&[index(counter)], shared].concat(), frame)?;
+        for point in points(&trips) {
+            let counters = point.iter().zip(&steps).map(|(trip, step)| index(trip * step));
+            self.scope(region, counters.chain(shared.iter().cloned()).collect(), frame)?;
             for update in updates.ops(ir) {
                 let operands: Vec<_> = update.operands(ir).map(|value| frame[&value].clone()).collect();
-                let whole = &mut outputs[update.operand(ir, 1).index(ir) - 1];
+                let whole = &mut outputs[update.operand(ir, 1).index(ir) - trips.len()];
                 insert_slice(update, ir, &operands[0], whole, &operands[2..])?;
             }
         }

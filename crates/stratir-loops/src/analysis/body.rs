@@ -34,6 +34,13 @@ impl Access {
         self.stored.is_some()
     }
 
+    /// About how large an element is.
+    pub(crate) fn element_bytes(&self, ir: &Ir) -> u64 {
+        let element = self.memref.ty(ir).element_or_self(ir);
+        let bits = element.int_width(ir).or_else(|| Some(element.float_format(ir)?.width()));
+        bits.map_or(8, |bits| bits.div_ceil(8).clamp(1, 16).into())
+    }
+
     /// Whether it runs exactly once in each trip.
     pub(crate) fn is_direct(&self) -> bool {
         self.op == self.statement
@@ -52,7 +59,7 @@ impl Access {
 }
 
 /// What is inside a loop, at any depth.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Body {
     /// In the order of the text.
     pub(crate) accesses: Vec<Access>,
@@ -64,12 +71,33 @@ pub(crate) struct Body {
 
 impl Body {
     pub(crate) fn of(ir: &Ir, op: ForOp) -> Self {
-        let mut body = Self { accesses: Vec::new(), defined: HashSet::new(), counters: vec![op.counter(ir)] };
-        body.defined.extend(op.body(ir).arguments(ir));
-        for statement in op.body(ir).ops(ir) {
+        let mut body = Self::of_block(ir, op.body(ir));
+        body.counters.push(op.counter(ir));
+        body
+    }
+
+    pub(crate) fn of_block(ir: &Ir, block: Block) -> Self {
+        let mut body = Self::default();
+        body.defined.extend(block.arguments(ir));
+        for statement in block.ops(ir) {
             body.add(ir, statement, statement, None);
         }
         body
+    }
+
+    /// With only the accesses in one statement.
+    pub(crate) fn within(mut self, statement: Op) -> Self {
+        self.accesses.retain(|access| access.statement == statement);
+        self
+    }
+
+    /// Adds what is in another loop, with its subscripts changed.
+    pub(crate) fn append(&mut self, other: Self, change: impl Fn(&Linear) -> Linear) {
+        for access in other.accesses {
+            self.accesses.push(Access { subscripts: access.subscripts.iter().map(&change).collect(), ..access });
+        }
+        self.defined.extend(other.defined);
+        self.counters.extend(other.counters);
     }
 
     fn add(&mut self, ir: &Ir, op: Op, statement: Op, mut inner_loop: Option<Op>) {
@@ -98,6 +126,18 @@ impl Body {
 
     pub(crate) fn defines(&self, value: Value) -> bool {
         self.defined.contains(&value)
+    }
+
+    /// Whether the op is a load from a memref that nothing here writes.
+    pub(crate) fn is_steady_load(&self, op: Op) -> bool {
+        let own = self.accesses.iter().find(|access| access.op == op);
+        own.is_some_and(|own| !self.accesses.iter().any(|other| own.competes_with(other)))
+    }
+
+    /// The first access of each place.
+    pub(crate) fn distinct_accesses(&self) -> impl Iterator<Item = &Access> {
+        let is_new = |&(at, own): &(usize, &Access)| !self.accesses[..at].iter().any(|other| other.has_place_of(own));
+        self.accesses.iter().enumerate().filter(is_new).map(|each| each.1)
     }
 
     /// Each access with each that it competes with, in both orders. A store competes with itself.

@@ -53,7 +53,7 @@ struct Buffer {
 
 /// What the transforms take for granted in a nest, and what of it is not proved: that a memref which is written shares
 /// no memory with another, and that no two of its own elements do.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Assumptions {
     buffers: Vec<Buffer>,
     /// The positions of the buffers that must be apart.

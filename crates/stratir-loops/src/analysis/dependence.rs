@@ -79,16 +79,14 @@ impl<'a> Dependences<'a> {
         let op = Op::from(op);
         let around = op.ancestors(ir).take(FARTHEST_ANCESTOR);
         let loops = op.post_order(ir).into_iter().chain([op]).chain(around);
-        let mut ranges: Vec<Range> = Vec::new();
-        for counter in loops.filter_map(|op| op.interface::<AnyLoop>(ir)).flat_map(|each| each.counters(ir)) {
-            let value = counter.value();
-            if !counter.is_unsigned() && Index::accepts(value.ty(ir), ir) && !ranges.iter().any(|r| r.counter == value)
-            {
-                let most = limits::<MinSIOp>(ir, counter.upper_bound()).iter().map(|end| end.shifted(-1)).collect();
-                ranges.push(Range { counter: value, least: limits::<MaxSIOp>(ir, counter.lower_bound()), most });
-            }
-        }
-        Self { body, ranges, confined: None }
+        Self { body, ranges: ranges_of(ir, loops), confined: None }
+    }
+
+    /// Also knows the counters of a neighbouring loop, whose accesses the body has too.
+    pub(crate) fn knowing(mut self, ir: &Ir, neighbour: ForOp) -> Self {
+        let loops = neighbour.post_order(ir).into_iter().chain([neighbour.into()]);
+        self.ranges.splice(..0, ranges_of(ir, loops));
+        self
     }
 
     /// Considers only the second accesses at which `counter` is within the bounds that it has at the first.
@@ -161,6 +159,18 @@ impl<'a> Dependences<'a> {
         let mut bounds = by_distance.into_iter().chain(own.iter().map(|bound| self.at(bound, bounds_side)));
         bounds.any(|bound| self.is_positive(&sum.substituted((range.counter, side), &bound), distances, steps))
     }
+}
+
+fn ranges_of(ir: &Ir, loops: impl Iterator<Item = Op>) -> Vec<Range> {
+    let mut ranges: Vec<Range> = Vec::new();
+    for counter in loops.filter_map(|op| op.interface::<AnyLoop>(ir)).flat_map(|each| each.counters(ir)) {
+        let value = counter.value();
+        if !counter.is_unsigned() && Index::accepts(value.ty(ir), ir) && !ranges.iter().any(|r| r.counter == value) {
+            let most = limits::<MinSIOp>(ir, counter.upper_bound()).iter().map(|end| end.shifted(-1)).collect();
+            ranges.push(Range { counter: value, least: limits::<MaxSIOp>(ir, counter.lower_bound()), most });
+        }
+    }
+    ranges
 }
 
 /// Whether the sum depends on just the distance of this counter, and is zero at none that is allowed.

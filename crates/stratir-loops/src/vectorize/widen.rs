@@ -83,6 +83,9 @@ impl Widener<'_> {
             self.vectors(rewriter, yielded)
         });
         new.set_is_unsigned(rewriter, is_unsigned);
+        // The lanes of a loop inside the vectorised one belong to different trips of that.
+        let is_vectorised = self.shapes.shape(op.counter(rewriter)) != Shape::Uniform;
+        new.set_independent(rewriter, is_vectorised && op.is_independent(rewriter));
         new.results(rewriter).to_vec()
     }
 

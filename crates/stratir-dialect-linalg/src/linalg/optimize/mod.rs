@@ -57,7 +57,7 @@ fn payload_size(ir: &Ir, nest: AnyStructured, limit: usize) -> usize {
 
 /// Copies a payload to the insertion point, and gives the new element of each destination. `elements` has that of each
 /// operand which it uses, and `counter` gives the value of a loop's counter.
-fn copy_payload(
+pub(super) fn copy_payload(
     rewriter: &mut Rewriter<'_>,
     nest: AnyStructured,
     elements: &[Option<Value>],

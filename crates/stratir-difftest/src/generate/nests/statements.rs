@@ -27,7 +27,9 @@ impl Writer {
             let init = self.any_value();
             self.define(format_args!("{header} iter_args({carried} = {init}) -> ({element}) {{"))
         });
-        if result.is_none() {
+        if result.is_none() && self.counters.is_empty() && self.random.one_in(4) {
+            self.line(format_args!("affine.for {counter} = {lower} to {upper} {{"));
+        } else if result.is_none() {
             self.line(format_args!("{header} {{"));
         }
         self.counters.push(counter);
@@ -111,6 +113,7 @@ impl Writer {
                 0..=4 if is_counter => self.define(format_args!("arith.addi {index}, %c{offset} : index")),
                 5 if is_counter => self.define(format_args!("arith.subi {}, {index} : index", self.end.clone())),
                 6 if is_counter => self.define(format_args!("arith.shrui {index}, %c1 : index")),
+                7 | 8 if is_counter => self.clamped(&index),
                 _ => index,
             });
         }
@@ -118,7 +121,7 @@ impl Writer {
         subscripts
     }
 
-    fn place(&self, array: usize, subscripts: &[String]) -> String {
+    pub(super) fn place(&self, array: usize, subscripts: &[String]) -> String {
         format!("%a{array}[{}] : {}", subscripts.join(", "), self.arrays[array].ty)
     }
 
@@ -138,7 +141,7 @@ impl Writer {
         self.random.pick(&self.values[from..])
     }
 
-    fn combine(&mut self, left: &str, right: &str) -> String {
+    pub(super) fn combine(&mut self, left: &str, right: &str) -> String {
         let name = if self.is_float() { self.random.pick(&FLOAT_OPS) } else { self.random.pick(&INTEGER_OPS) };
         let ([left, right], element) =
             (if self.random.one_in(5) { [right, left] } else { [left, right] }, self.element);
@@ -156,25 +159,27 @@ impl Writer {
 
     fn condition(&mut self) -> String {
         if self.random.one_in(2) {
-            let counter = self.random.pick(&self.counters);
-            return self.define(format_args!("arith.cmpi sgt, {counter}, %c2 : index"));
+            return self.edge_test();
         }
         let (left, right, element) = (self.expression(0), self.any_value(), self.element);
         let test = if self.is_float() { "cmpf olt" } else { "cmpi slt" };
         self.define(format_args!("arith.{test}, {left}, {right} : {element}"))
     }
 
-    fn expression(&mut self, depth: usize) -> String {
+    pub(super) fn expression(&mut self, depth: usize) -> String {
         let (element, choice) = (self.element, self.random.below(10));
         if depth == 0 {
             return match choice {
                 0 => self.any_value(),
                 1 => {
-                    let counter = self.random.pick(&self.counters);
-                    self.element_from(&counter)
+                    let mut index = self.random.pick(&self.counters);
+                    if self.random.one_in(2) {
+                        index = self.scaled(&index);
+                    }
+                    self.element_from(&index)
                 }
                 _ => {
-                    let array = self.random.below(self.arrays.len());
+                    let array = self.first_readable + self.random.below(self.arrays.len() - self.first_readable);
                     let subscripts = self.subscripts(array);
                     let place = self.place(array, &subscripts);
                     self.define(format_args!("memref.load {place}"))

@@ -3,8 +3,8 @@
 // CHECK: remark: interchanged with the loop inside it
 // CHECK: remark: unrolled 4 times, and jammed
 // CHECK: remark: repeated accesses within a trip are merged
-// CHECK: remark: elements kept in values: 4
-// CHECK: remark: vectorised, with 4 lanes
+// CHECK: remark: elements kept in values: 8
+// CHECK: remark: vectorised, with 2 lanes
 // CHECK: remark: kept as it was for when its memrefs overlap
 func.func @product(%n: index, %a: memref<?x?xf64>, %b: memref<?x?xf64>, %c: memref<?x?xf64>) {
   affine.for %i = 0 to %n {

@@ -1,4 +1,4 @@
-// RUN: stratir opt --loop-vectorize --canonicalize %s | FileCheck %s
+// RUN: stratir opt --affine-super-vectorize --canonicalize %s | FileCheck %s
 
 // Arguments may overlap, so the old loop is kept. The new ones take four registers, then one, then single elements.
 // CHECK-LABEL: @scale

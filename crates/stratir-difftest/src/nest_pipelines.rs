@@ -3,7 +3,7 @@
 use crate::random::Random;
 
 /// The sizes are small, so that a loop has several tiles, and its last is mostly partial.
-const TRANSFORMS: [&str; 24] = [
+const TRANSFORMS: [&str; 25] = [
     "loop-distribute",
     "loop-interchange",
     "affine-loop-fusion",
@@ -19,7 +19,8 @@ const TRANSFORMS: [&str; 24] = [
     "affine-loop-unroll-jam{unroll-jam-factor=3}",
     "loop-split",
     "affine-scalrep",
-    "loop-vectorize",
+    "affine-super-vectorize",
+    "affine-super-vectorize{virtual-vector-size=3}",
     "loop-strength-reduction",
     "affine-loop-unroll{unroll-factor=3}",
     "affine-loop-unroll{unroll-factor=-1}",

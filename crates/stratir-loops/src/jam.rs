@@ -2,7 +2,7 @@
 
 use stratir::Mapping;
 use stratir::prelude::*;
-use stratir_dialect_std::arith::MaxSIOp;
+use stratir_dialect_std::arith::{MaxSIOp, MinSIOp};
 use stratir_dialect_std::scf::ForOp;
 
 use crate::analysis::{Access, Body, Dependences, Distance, Linear, Stride};
@@ -123,7 +123,11 @@ impl Pair {
 
     fn jam(&self, rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
         let end = end_of_groups(rewriter.before(self.outer), self.outer, self.copies);
-        let range = [self.outer.lower_bound(rewriter), end, rewriter.index(self.copies as i64)];
+        // This ends the same trips, and tells the dependence analysis that the last copy is within the old bound too.
+        let limit = rewriter.add(self.outer.upper_bound(rewriter), 1 - self.copies as i64);
+        let upper =
+            if trip_count(rewriter, self.outer).is_some() { end } else { rewriter.binary::<MinSIOp>(end, limit) };
+        let range = [self.outer.lower_bound(rewriter), upper, rewriter.index(self.copies as i64)];
         let new = ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
             self.emit_trips(rewriter, counter, nest);
             []

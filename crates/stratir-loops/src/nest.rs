@@ -41,6 +41,8 @@ pub(crate) struct Settings {
     pub(crate) unroll_factor: Option<i16>,
     pub(crate) unroll_full_threshold: Option<u32>,
     pub(crate) unroll_jam_factor: Option<u8>,
+    pub(crate) virtual_vector_size: Option<u8>,
+    pub(crate) vectorize_reductions: Option<bool>,
     pub(crate) peel_front: Option<bool>,
     pub(crate) max_nested: Option<u32>,
 }

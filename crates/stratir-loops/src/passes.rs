@@ -207,8 +207,13 @@ passes! {
 
     /// Runs several trips at once in the lanes of vectors, for whichever loop of a nest gains most. A
     /// `memref.copy` of rows with gaps between them counts as a nest.
-    vectorize_loops, VectorizeLoops = "loop-vectorize", "Vectorise inner or outer loops",
-    Recipe { expands_copies: true, ..Recipe::of(&[vectorize::vectorize]) }, {}
+    vectorize_loops, VectorizeLoops = "affine-super-vectorize", "Vectorise inner or outer loops",
+    Recipe { expands_copies: true, ..Recipe::of(&[vectorize::vectorize]) }, {
+        /// the lanes of each vector. At first they are chosen for each loop.
+        virtual_vector_size: u8 = "virtual-vector-size";
+        /// whether a loop that carries a total is vectorised too, where that keeps its result. At first it is.
+        vectorize_reductions: bool = "vectorize-reductions";
+    }
 
     /// Carries the products, quotients and remainders of an innermost loop's counter from trip to trip.
     reduce_strength, ReduceStrength = "loop-strength-reduction", "Carry the products and quotients of counters",
@@ -232,7 +237,7 @@ passes! {
 
     /// Turns each parallel loop without reductions into an `scf.parallel` over tiles, and one inside it.
     tile_parallel_loops, TileParallelLoops = "scf-parallel-loop-tiling", "Cut parallel loops into tiles",
-    Recipe { reorders: false, ..Recipe::of(&[tile::tile_independent, parallel::raise]) }, {
+    Recipe { reorders: false, ..Recipe::of(&[tile::tile_independent]) }, {
         /// the trips of each dimension in a tile. One with 0, or with none, stays whole.
         tile_sizes: Vec<u32> = "parallel-loop-tile-sizes";
     }

@@ -9,16 +9,21 @@ use crate::band::{are_permutable, band_from, is_inside, may_be_in_band, spans_re
 use crate::counted::{LOWER_BOUND, UPPER_BOUND, constant_step, counts_by_one, loops_in, most_trips, trip_count};
 use crate::emit::Emit;
 use crate::nest::{Nest, Settings};
+use crate::parallel;
 
 /// What a row, and what a matrix, may take up and still be found in the cache again.
 const ROW_CACHE: u64 = 32 << 10;
 const MATRIX_CACHE: u64 = 256 << 10;
-/// The bytes of one row of a tile of a product, and how many trips the two loops around it have.
-const PRODUCT_ROW: u64 = 2 << 10;
-const PRODUCT_SIDE: u64 = 64;
-/// A tile of a transposition has this many rows, and this many bytes in each.
-const TRANSPOSED_ROWS: u64 = 32;
-const TRANSPOSED_ROW: u64 = 256;
+/// A tile of a product has this many rows and terms, and this many bytes in a row. Long rows are fetched ahead.
+const PRODUCT_ROWS: u64 = 64;
+const PRODUCT_TERMS: u64 = 16;
+const PRODUCT_ROW: u64 = 8 << 10;
+/// A tile of a transposition reads this many rows, and this many bytes of each. More rows might all compete for one set
+/// of the cache.
+const TRANSPOSED_ROWS: u64 = 16;
+const TRANSPOSED_ROW: u64 = 1 << 10;
+/// The lines of a column up to this long stay in the cache.
+const SHORT_COLUMN: u64 = 64;
 /// With fewer trips, a loop reuses too little.
 const FEWEST_REUSES: u64 = 8;
 /// A loop whose bounds say nothing is taken to be too long for the cache.
@@ -71,6 +76,8 @@ pub(crate) fn tile_independent(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
             cut(rewriter, nest, &tiles);
         }
     }
+    // That comes before the bounds of the tiles are hoisted between the loops.
+    parallel::raise(rewriter, nest);
 }
 
 /// The sizes that the options give, or else the largest cube whose elements fit the cache.
@@ -112,7 +119,7 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         (footprint > 2 * cache && trips(loops[0]) >= FEWEST_REUSES).then_some(())?;
         sizes = match loops.len() {
             2 => vec![0, (ROW_CACHE / (4 * reused * bytes)).next_power_of_two()],
-            _ => vec![PRODUCT_SIDE, PRODUCT_SIDE, PRODUCT_ROW / bytes],
+            _ => vec![PRODUCT_ROWS, PRODUCT_TERMS, PRODUCT_ROW / bytes],
         };
     } else {
         // An access goes down a column, and another loop comes back for the rest of each line of the cache.
@@ -120,7 +127,7 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         let along = around.iter().position(|&op| crossing().any(|access| stride(access, op) == Stride::One))?;
         let is_reduction = body.accesses.iter().any(|each| each.is_store() && stride(each, last) == Stride::Zero);
         (along == 0 && !is_reduction && volume(loops).saturating_mul(bytes) > MATRIX_CACHE).then_some(())?;
-        (trips(last) > 2 * TRANSPOSED_ROWS || loops.len() > 2).then_some(())?;
+        (trips(last) > SHORT_COLUMN || loops.len() > 2).then_some(())?;
         sizes.fill(1);
         (sizes[0], sizes[loops.len() - 1]) = (TRANSPOSED_ROW / bytes, TRANSPOSED_ROWS);
     }

@@ -1,5 +1,6 @@
 //! Estimates of time, in simple instructions, for a processor with 16 registers of 128 bits.
 
+use hashbrown::HashSet;
 use stratir::prelude::*;
 use stratir_dialect_std::scf::{ForOp, IfOp};
 use stratir_dialect_std::{arith, math};
@@ -22,6 +23,9 @@ const DIVISION: f64 = 8.0;
 const LIBRARY_CALL: f64 = 40.0;
 /// What is left for loads and carried values, beside constants and intermediate results.
 const FREE_REGISTERS: f64 = 12.0;
+const ALL_REGISTERS: f64 = 16.0;
+/// With more values from outside, some are spilled whatever the lanes.
+const MOST_FIXED: usize = 8;
 /// Each lane of a scattered access needs a register for its address.
 const MOST_SCATTERED_LANES: usize = 8;
 
@@ -68,7 +72,14 @@ impl<'a> Estimate<'a> {
         let accesses = || body.ops(ir).filter(|&op| Body::operands_of(ir, op).is_some());
         let held = accesses().flat_map(|access| access.results(ir)).chain(op.carried(ir));
         let held = held.filter(|&value| self.shape(value) == Shape::Vector);
-        held.map(|value| self.registers(value)).sum::<f64>() <= FREE_REGISTERS
+        let held: f64 = held.map(|value| self.registers(value)).sum();
+        // Each factor from outside is in all lanes of one register throughout.
+        let is_fixed = |value: &Value| value.block(ir) != Some(body) && value.constant(ir).is_none();
+        let arithmetic = body.ops(ir).filter(|&inner| Body::operands_of(ir, inner).is_none());
+        let on_vectors = arithmetic.filter(|inner| inner.results(ir).any(|result| self.shape(result) == Shape::Vector));
+        let fixed: HashSet<_> = on_vectors.flat_map(|inner| inner.operands(ir)).filter(is_fixed).collect();
+        held <= FREE_REGISTERS
+            && held + fixed.len().min(MOST_FIXED) as f64 <= ALL_REGISTERS
             && (self.lanes <= MOST_SCATTERED_LANES || accesses().all(|access| self.stride(access) != Stride::Other))
     }
 

@@ -16,7 +16,7 @@ use self::shapes::Shapes;
 use crate::Refusal;
 use crate::analysis::{Body, Dependences, Distance};
 use crate::counted::{counts_by_one, erase_if_empty, loops_in, trip_count};
-use crate::nest::Nest;
+use crate::nest::{Nest, Settings};
 
 const REGISTER_BITS: usize = 128;
 /// How many registers one value may take.
@@ -61,11 +61,12 @@ fn decide(ir: &Ir, nest: &Nest, op: ForOp, decisions: &mut Vec<(ForOp, Result<Pl
     let inner_loops = loops_in(ir, op.body(ir)).into_iter();
     let saved_inside = trips * inner_loops.map(|inner| decide(ir, nest, inner, decisions)).sum::<f64>();
     let plain = trips * Estimate::scalar(ir).trip(op);
-    let decision = plan(ir, op).and_then(|plan| match plan.time < WORTHWHILE * (plain - saved_inside) {
-        true => Ok(plan),
-        false if saved_inside > 0.0 => Err("a loop inside it is the better choice"),
-        false => Err("that would not be faster"),
-    });
+    let decision =
+        plan(ir, op, &nest.settings).and_then(|plan| match plan.time < WORTHWHILE * (plain - saved_inside) {
+            true => Ok(plan),
+            false if saved_inside > 0.0 => Err("a loop inside it is the better choice"),
+            false => Err("that would not be faster"),
+        });
     let saved = decision.as_ref().map_or(saved_inside, |plan| plain - plan.time);
     if decision.is_ok() {
         for inner in &mut decisions[first_inner..] {
@@ -76,18 +77,22 @@ fn decide(ir: &Ir, nest: &Nest, op: ForOp, decisions: &mut Vec<(ForOp, Result<Pl
     saved
 }
 
-fn plan(ir: &Ir, op: ForOp) -> Result<Plan, Refusal> {
+fn plan(ir: &Ir, op: ForOp, settings: &Settings) -> Result<Plan, Refusal> {
     if !counts_by_one(ir, op) {
         return Err("its counter is not a signed index with a step of 1");
+    }
+    if settings.vectorize_reductions == Some(false) && !op.inits(ir).is_empty() {
+        return Err("it has a reduction");
     }
     let shapes = Shapes::of(ir, op)?;
     let (body, known_trips) = (Body::of(ir, op), trip_count(ir, op));
     let dependences = Dependences::new(ir, op, &body);
-    let fewest = REGISTER_BITS / shapes.widest();
+    let asked = settings.virtual_vector_size.map(usize::from).filter(|&lanes| lanes > 0);
+    let fewest = asked.unwrap_or(REGISTER_BITS / shapes.widest());
     if known_trips.is_some_and(|trips| trips < fewest as u64) {
         return Err("it has too few trips");
     }
-    let mut choices = REGISTERS.into_iter().map(|registers| registers * fewest);
+    let mut choices = REGISTERS.into_iter().map(|registers| asked.unwrap_or(registers * fewest));
     let lanes = choices.find(|&lanes| {
         known_trips.is_none_or(|trips| trips >= lanes as u64)
             && (lanes == fewest || Estimate::vector(ir, &shapes, lanes).fits_registers(op))

@@ -27,6 +27,7 @@ pub struct Jit {
     pub(super) allowed: Option<HashSet<Vec<u8>>>,
     pub(super) cpu: Option<String>,
     pub(super) is_quick: bool,
+    avoids_wide_vectors: bool,
     pub(super) prints_result: bool,
     pub(super) hides_from_debuggers: bool,
     pub(super) writes_perf_map: bool,
@@ -102,13 +103,20 @@ impl Jit {
         Self { is_quick, ..self }
     }
 
-    /// The bits in the widest registers that loops of vectors will get, as in [`crate::Target::vector_bits`].
+    /// Whether loops of vectors may use [wide registers](Target::with_wide_vectors). It is on at first.
+    pub fn wide_vectors(self, are_allowed: bool) -> Self {
+        Self { avoids_wide_vectors: !are_allowed, ..self }
+    }
+
+    /// The bits in the widest registers that loops of vectors will get, as in [`Target::vector_bits`].
     pub fn vector_bits(&self) -> u32 {
         self.machine().map_or(CHUNK_BITS, |(_, machine)| machine.features.vector_bits())
     }
 
     pub(super) fn machine(&self) -> Result<(Target, Machine), String> {
-        Machine::for_this_process(self.cpu.as_deref(), self.is_quick)
+        let (target, mut machine) = Machine::for_this_process(self.cpu.as_deref(), self.is_quick)?;
+        machine.features.has_wide_vectors &= !self.avoids_wide_vectors;
+        Ok((target, machine))
     }
 
     /// Whether debuggers are told of the module's names and lines. It is on at first.

@@ -397,7 +397,7 @@ impl Translator<'_, '_> {
         self.cursor.func.dfg.block_params(after).into()
     }
 
-    fn call_plainly(
+    pub(super) fn call_plainly(
         &mut self,
         referent: Referent,
         call_conv: CallConv,

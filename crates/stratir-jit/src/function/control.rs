@@ -92,6 +92,8 @@ impl Translator<'_, '_> {
     fn junction(&self, condition: Value) -> Option<(Value, Value, bool)> {
         let ir = self.ir;
         let op = condition.defining_op(ir).filter(|_| condition.has_one_use(ir) && self.second_returns.is_empty())?;
+        // A routine hands back only what later ops use.
+        op.operands(ir).all(|operand| self.values.contains_key(&operand)).then_some(())?;
         op.block(ir).filter(|&block| condition.users(ir).all(|user| user.block(ir) == Some(block)))?;
         if op.is::<AndOp>(ir) || op.is::<OrOp>(ir) {
             return Some((op.operand(ir, 0), op.operand(ir, 1), op.is::<AndOp>(ir)));

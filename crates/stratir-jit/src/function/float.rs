@@ -50,7 +50,8 @@ impl Translator<'_, '_> {
         let yes = if ty.is_vector() { u64::MAX >> (64 - ty.lane_bits()) } else { 1 };
         let (condition, is_negated) = match comparison {
             FloatComparison::Oeq => (FloatCC::Equal, false),
-            FloatComparison::Ogt => (FloatCC::GreaterThan, false),
+            // Cranelift makes one instruction of a choice by this comparison, and not of one by its mirror.
+            FloatComparison::Ogt => return self.cursor.ins().fcmp(FloatCC::LessThan, b, a),
             FloatComparison::Oge => (FloatCC::GreaterThanOrEqual, false),
             FloatComparison::Olt => (FloatCC::LessThan, false),
             FloatComparison::Ole => (FloatCC::LessThanOrEqual, false),
@@ -83,31 +84,11 @@ impl Translator<'_, '_> {
             FloatOp::Sub => Opcode::Fsub,
             FloatOp::Mul => Opcode::Fmul,
             FloatOp::Div => Opcode::Fdiv,
-            FloatOp::Minimum => Opcode::Fmin,
-            FloatOp::Maximum => Opcode::Fmax,
-            FloatOp::MinNum | FloatOp::MaxNum => {
-                // No comparison with a NaN holds, so the first choice already passes over one in `b`.
-                let (a, b) = if self.is_number(b) { (b, a) } else { (a, b) };
-                let (less, greater) = if operation == FloatOp::MinNum { (b, a) } else { (a, b) };
-                let (is_second, is_nan) = (
-                    self.cursor.ins().fcmp(FloatCC::LessThan, less, greater),
-                    self.cursor.ins().fcmp(FloatCC::Unordered, a, a),
-                );
-                let chosen = self.choose(is_second, b, a);
-                return Some(if self.is_number(a) { chosen } else { self.choose(is_nan, b, chosen) });
-            }
+            FloatOp::Minimum | FloatOp::Maximum => return Some(self.extreme(operation == FloatOp::Minimum, a, b)),
+            FloatOp::MinNum | FloatOp::MaxNum => return Some(self.extreme_number(operation == FloatOp::MinNum, a, b)),
             _ => return None,
         };
         Some(self.binary(opcode, a, b))
-    }
-
-    /// Whether a scalar or a chunk is a constant that is not NaN.
-    fn is_number(&self, value: cl::Value) -> bool {
-        match self.definition(self.splat_of(value).unwrap_or(value)) {
-            Some(cl::InstructionData::UnaryIeee32 { imm, .. }) => !imm.is_nan(),
-            Some(cl::InstructionData::UnaryIeee64 { imm, .. }) => !imm.is_nan(),
-            _ => false,
-        }
     }
 
     fn copy_sign_natively(&mut self, a: cl::Value, sign: cl::Value) -> cl::Value {
@@ -119,21 +100,22 @@ impl Translator<'_, '_> {
         self.cursor.ins().bitselect(sign_bit, sign, a)
     }
 
+    /// A function that was compiled for a processor without the instruction keeps the results that it has there.
+    pub(super) fn may_fuse(&self) -> bool {
+        self.features.fuses_multiply_add
+            && (!self.platform.has_optional_fma() || self.has_feature("+fma") != Some(false))
+    }
+
     pub(super) fn native_intrinsic(&mut self, intrinsic: FloatIntrinsic, operands: &[cl::Value]) -> Option<cl::Value> {
         use FloatIntrinsic::*;
         let ty = self.type_of(operands[0]);
-        // A function that was compiled for a processor without the instruction keeps the results that it has there.
-        let may_fuse = |this: &Self| {
-            this.features.fuses_multiply_add
-                && (!this.platform.has_optional_fma() || this.has_feature("+fma") != Some(false))
-        };
         Some(match (intrinsic, operands) {
             _ if operands.iter().any(|&operand| self.type_of(operand) != ty) => return None,
             (Magnitude, &[a]) => self.cursor.ins().fabs(a),
             (SquareRoot, &[a]) => self.cursor.ins().sqrt(a),
             (CopySign, &[a, b]) => self.copy_sign_natively(a, b),
             (FusedMultiplyAdd, &[a, b, c]) if self.features.fuses_multiply_add => self.cursor.ins().fma(a, b, c),
-            (MultiplyAdd, &[a, b, c]) if may_fuse(self) => self.cursor.ins().fma(a, b, c),
+            (MultiplyAdd, &[a, b, c]) if self.may_fuse() => self.cursor.ins().fma(a, b, c),
             (MultiplyAdd, &[a, b, c]) => {
                 let product = self.cursor.ins().fmul(a, b);
                 self.cursor.ins().fadd(product, c)

@@ -51,6 +51,8 @@ pub(super) enum Slot {
 pub(super) struct Frame {
     size: u64,
     scratch: Option<Slot>,
+    /// What the routines share, and its size.
+    record: Option<(Slot, u64)>,
     moving: Option<Moving>,
 }
 
@@ -110,7 +112,7 @@ impl Translator<'_, '_> {
         let data = cl::StackSlotData::new(cl::StackSlotKind::ExplicitSlot, 0, STACK_ALIGNMENT.ilog2() as u8);
         let (whole, end) = (self.cursor.func.create_sized_stack_slot(data), self.bits(types::I64, 0));
         let moving = Some(Moving { headroom, whole, end, has_saved_stack: false });
-        self.frame = Frame { size: headroom + FIRST_FLOOR, scratch: None, moving };
+        self.frame = Frame { size: headroom + FIRST_FLOOR, scratch: None, record: None, moving };
         let (frame, zero) = (self.cursor.ins().get_frame_pointer(types::I64), self.bits(types::I64, 0));
         let top = self.cursor.ins().isub(frame, end);
         let floor = self.offset(top, SPARE_ROOM.wrapping_neg());
@@ -210,9 +212,25 @@ impl Translator<'_, '_> {
     pub(super) fn room(&mut self, size: u64, alignment: u64) -> Lowered<cl::Value> {
         let spare = alignment.saturating_sub(STACK_ALIGNMENT);
         let slot = self.aligned_slot(size.saturating_add(spare), STACK_ALIGNMENT)?;
-        let start = self.slot_address(slot);
+        Ok(self.aligned_address(slot, alignment))
+    }
+
+    /// The first address with this alignment in a slot that has the stack's.
+    fn aligned_address(&mut self, slot: Slot, alignment: u64) -> cl::Value {
+        let (start, spare) = (self.slot_address(slot), alignment.saturating_sub(STACK_ALIGNMENT));
         let beyond = self.offset(start, spare);
-        Ok(if spare == 0 { start } else { self.with_immediate(Opcode::Band, beyond, alignment.wrapping_neg()) })
+        if spare == 0 { start } else { self.with_immediate(Opcode::Band, beyond, alignment.wrapping_neg()) }
+    }
+
+    /// As [`room`](Self::room), for use within the call of one routine.
+    pub(super) fn record(&mut self, size: u64, alignment: u64) -> Lowered<cl::Value> {
+        let size = (size + alignment).next_power_of_two();
+        let record = match self.frame.record {
+            Some(record) if record.1 >= size => record,
+            _ => (self.slot(size)?, size),
+        };
+        self.frame.record = Some(record);
+        Ok(self.aligned_address(record.0, alignment))
     }
 
     pub(super) fn slot_address(&mut self, slot: Slot) -> cl::Value {

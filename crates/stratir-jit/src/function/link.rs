@@ -10,7 +10,7 @@ use super::references::{References, Referent};
 use crate::Lowered;
 use crate::image::{Image, Piece, Relocation};
 use crate::tables::{Frames, Handlers, Lines, Positions};
-use crate::target::{Movable, RelocationKind};
+use crate::target::{Movable, RelocationKind, System};
 use crate::tuning::{LINE, best_start};
 
 const FUNCTION_ALIGNMENT: u64 = 16;
@@ -44,30 +44,6 @@ impl Linker<'_> {
         let (buffer, platform) = (&compiled.buffer, self.image.platform);
         let mut frames = self.frames(compiled)?;
         let (mut bytes, mut relocations, mut helpers) = (buffer.data().to_vec(), Vec::new(), Vec::new());
-        let mut stubs = HashMap::new();
-        for reference in buffer.relocs() {
-            let (offset, addend) = (reference.offset as usize, reference.addend);
-            let (referent, is_call, is_far) = self.referent(&reference.target)?;
-            let kind = RelocationKind::of_instruction(reference.kind, is_call, is_far, &mut bytes, offset);
-            let relocation = |symbol| Relocation { offset: offset as u64, kind, symbol, addend };
-            match referent {
-                Referent::Symbol(symbol) => relocations.push(relocation(symbol)),
-                Referent::Helper(name) => helpers.push((name, relocation(0))),
-                // A stub goes after the function, so the call of it needs no relocation.
-                Referent::Stub(stub) => {
-                    if !stubs.contains_key(&stub) {
-                        let (code, start) =
-                            (stub.code(platform, self.movable)?, bytes.len().next_multiple_of(STUB_ALIGNMENT));
-                        frames.stubs.extend(stub.frame().map(|frame| (start as u32, code.len() as u32, frame)));
-                        bytes.resize(start, 0);
-                        bytes.extend(code);
-                        stubs.insert(stub.clone(), start as i64);
-                    }
-                    kind.apply(platform, &mut bytes[offset..], offset as i64, stubs[&stub] + addend, 0)
-                        .ok_or("it is too large")?;
-                }
-            }
-        }
         let mut positions = Positions::new(self.ir, self.function.location(self.ir));
         for range in buffer.get_srclocs_sorted() {
             self.locations
@@ -77,10 +53,55 @@ impl Linker<'_> {
         }
         // Cranelift asks for more only because it guesses that more is quicker. Its constants need no more.
         let alignment = self.function.alignment(self.ir).unwrap_or(1).max(FUNCTION_ALIGNMENT);
-        let piece = match best_start(compiled, platform, alignment) {
-            Some(skew) if alignment.is_power_of_two() => Piece { skew, ..Piece::new(bytes, LINE, relocations) },
-            _ => Piece::new(bytes, alignment, relocations),
+        let (alignment, skew) = match best_start(compiled, platform, alignment) {
+            _ if !alignment.is_power_of_two() => (alignment, 0),
+            Some(skew) => (LINE, skew),
+            None if self.references.routines.is_empty() => (alignment, 0),
+            None => (alignment.max(LINE), 0),
         };
+        let routines = self.references.routines.iter().map(|routine| {
+            let lead = skew as usize + routine.head;
+            let start = (bytes.len() + lead).next_multiple_of(LINE as usize) - lead;
+            bytes.resize(start, 0);
+            bytes.extend(&routine.code);
+            routine.locations.iter().for_each(|&(offset, location)| positions.add(start as u32 + offset, location));
+            // Without a description, the other systems take it for the leaf that it is.
+            if platform.system == System::Linux {
+                frames.stubs.push((start as u32, routine.code.len() as u32, Vec::new()));
+            }
+            start as i64
+        });
+        let (routines, mut stubs) = (routines.collect::<Vec<_>>(), HashMap::new());
+        for reference in buffer.relocs() {
+            let (offset, addend) = (reference.offset as usize, reference.addend);
+            let (referent, is_call, is_far) = self.referent(&reference.target)?;
+            let kind = RelocationKind::of_instruction(reference.kind, is_call, is_far, &mut bytes, offset);
+            let relocation = |symbol| Relocation { offset: offset as u64, kind, symbol, addend };
+            // A stub or a routine goes after the function, so the call of it needs no relocation.
+            let start = match referent {
+                Referent::Symbol(symbol) => {
+                    relocations.push(relocation(symbol));
+                    continue;
+                }
+                Referent::Helper(name) => {
+                    helpers.push((name, relocation(0)));
+                    continue;
+                }
+                Referent::Routine(index) => routines[index],
+                Referent::Stub(stub) if stubs.contains_key(&stub) => stubs[&stub],
+                Referent::Stub(stub) => {
+                    let (code, start) =
+                        (stub.code(platform, self.movable)?, bytes.len().next_multiple_of(STUB_ALIGNMENT));
+                    frames.stubs.extend(stub.frame().map(|frame| (start as u32, code.len() as u32, frame)));
+                    bytes.resize(start, 0);
+                    bytes.extend(code);
+                    stubs.insert(stub, start as i64);
+                    start as i64
+                }
+            };
+            kind.apply(platform, &mut bytes[offset..], offset as i64, start + addend, 0).ok_or("it is too large")?;
+        }
+        let piece = Piece { skew, ..Piece::new(bytes, alignment, relocations) };
         let References { thread_locals, assertions, .. } = self.references;
         Ok(Code { piece, helpers, thread_locals, assertions, unusual, frames, lines: positions.finish() })
     }

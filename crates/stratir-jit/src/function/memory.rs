@@ -17,6 +17,9 @@ const VOLATILE: MemFlagsData = MemFlagsData::new();
 /// Copying or filling more bytes than this is left to the C library.
 const MAX_INLINE_BYTES: u64 = 128;
 
+/// Indices, each with the bytes that one step of it takes.
+type Scaled = smallvec::SmallVec<[(Value, u64); 2]>;
+
 /// What is done to a block of bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum BlockOp {
@@ -221,31 +224,36 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// What the constant indices add up to, and each other index with the distance of one element.
+    pub(super) fn element_offsets(&mut self, op: llvm::GepOp) -> Lowered<(u64, Scaled)> {
+        let (mut offset, mut scaled, mut ty) = (0u64, Scaled::new(), op.element_type(self.ir));
+        for (depth, index) in op.indices(self.ir).enumerate() {
+            let count = match index {
+                GepIndex::Constant(index) => i64::from(index) as u64,
+                GepIndex::Value(_) => 1,
+            };
+            let step;
+            (step, ty) = match depth {
+                0 if count == 0 => (0, ty),
+                0 => (self.spreads.size(ty)?.wrapping_mul(count), ty),
+                _ => self.spreads.member(ty, count)?,
+            };
+            match index {
+                GepIndex::Constant(_) => offset = offset.wrapping_add(step),
+                GepIndex::Value(index) => scaled.push((index, step)),
+            }
+        }
+        Ok((offset, scaled))
+    }
+
     pub(super) fn element_address(&mut self, op: llvm::GepOp) -> Lowered<()> {
-        let ir = self.ir;
+        let (offset, scaled) = self.element_offsets(op)?;
         self.lanewise(op.into(), |this, operands, _| {
-            let (mut address, mut offset, mut ty) = (operands[0].low(), 0u64, op.element_type(ir));
-            let mut dynamic = operands[1..].iter();
-            for (depth, index) in op.indices(ir).enumerate() {
-                // Constant indices add up to one offset. For any other, `step` is the distance of one element.
-                let (count, variable) = match index {
-                    GepIndex::Constant(index) => (i64::from(index) as u64, None),
-                    GepIndex::Value(_) => (1, dynamic.next()),
-                };
-                let step;
-                (step, ty) = match depth {
-                    0 if count == 0 => (0, ty),
-                    0 => (this.spreads.size(ty)?.wrapping_mul(count), ty),
-                    _ => this.spreads.member(ty, count)?,
-                };
-                match variable {
-                    Some(index) => {
-                        let index = this.resize(index, 64, true).low();
-                        let scaled = this.scale(index, step);
-                        address = this.cursor.ins().iadd(address, scaled);
-                    }
-                    None => offset = offset.wrapping_add(step),
-                }
+            let mut address = operands[0].low();
+            for (index, &(_, step)) in operands[1..].iter().zip(&scaled) {
+                let index = this.resize(index, 64, true).low();
+                let bytes = this.scale(index, step);
+                address = this.cursor.ins().iadd(address, bytes);
             }
             Ok(Num::new(64, this.offset(address, offset)))
         })

@@ -7,7 +7,7 @@ use stratir::Location;
 use super::Translator;
 use super::memory::Access;
 use crate::image::Output;
-use crate::target::Stub;
+use crate::target::{Routine, Stub};
 
 /// The loader defines these three. This is what it keeps for a module, and the first argument of the other two.
 pub(crate) const RUNTIME: &str = "stratir.runtime";
@@ -26,6 +26,8 @@ pub(super) enum Referent {
     /// Something of the system's or the loader's.
     Helper(String),
     Stub(Stub),
+    /// The function's routine with this index.
+    Routine(usize),
 }
 
 #[derive(Default)]
@@ -34,6 +36,7 @@ pub(super) struct References {
     pub(super) all: Vec<(Referent, bool)>,
     names: HashMap<(Referent, bool), cl::UserExternalNameRef>,
     addresses: HashMap<Referent, cl::GlobalValue>,
+    pub(super) routines: Vec<Routine>,
     /// In memory, no relocation shows that one of these is used.
     pub(super) thread_locals: Vec<usize>,
     /// The message and the location of each assertion.

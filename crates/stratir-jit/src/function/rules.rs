@@ -30,6 +30,8 @@ pub(super) enum Rule {
     WithOverflow(Checked),
     /// An operation joins all lanes, from the first to the last.
     Reduce(ScalarOp),
+    /// It needs no code.
+    Hint,
 }
 
 /// The ops that are not here get the operation that [`scalar_op`] gives them.
@@ -46,6 +48,10 @@ macro_rules! rules {
     }};
 }
 
+pub(super) fn rule_of(ir: &Ir, op: Op) -> Option<Rule> {
+    RULES.get(&op.kind(ir)).copied().or_else(|| scalar_op(ir, op).map(Rule::Scalar))
+}
+
 /// Why the back end has no code for an op.
 pub(crate) fn unsupported(ir: &Ir, op: Op) -> String {
     let reason = if op.kind(ir).dialect(ir).is_some_and(|dialect| dialect.name(ir) == Llvm::NAME) {
@@ -59,8 +65,7 @@ pub(crate) fn unsupported(ir: &Ir, op: Op) -> String {
 impl Translator<'_, '_> {
     pub(super) fn op(&mut self, op: Op) -> Lowered<()> {
         let ir = self.ir;
-        let rule = RULES.get(&op.kind(ir)).copied().or_else(|| scalar_op(ir, op).map(Rule::Scalar));
-        match rule.ok_or_else(|| unsupported(ir, op))? {
+        match rule_of(ir, op).ok_or_else(|| unsupported(ir, op))? {
             Rule::Whole(translate) => translate(self, op),
             rule @ (Rule::Scalar(_) | Rule::Int(_) | Rule::Float(_)) if self.simd(op, rule)? => Ok(()),
             Rule::Scalar(ScalarOp::Int(IntOp::SDiv)) if self.divide_exactly(op)? => Ok(()),
@@ -77,6 +82,7 @@ impl Translator<'_, '_> {
             }
             Rule::WithOverflow(operation) => self.with_overflow_op(op, operation),
             Rule::Reduce(operation) => self.reduce(op, operation),
+            Rule::Hint => Ok(()),
         }
     }
 
@@ -195,7 +201,7 @@ fn vectors() -> Vec<(OpKind, Rule)> {
 fn hints() -> Vec<(OpKind, Rule)> {
     rules! {
         BlockTagOp | LifetimeStartOp | LifetimeEndOp | InvariantEndOp | AssumeOp | PrefetchOp | VaEndOp
-        | VarAnnotationOp | DbgDeclareOp | DbgValueOp | DbgLabelOp | NoAliasScopeDeclOp => Rule::Whole(|_, _| Ok(()));
+        | VarAnnotationOp | DbgDeclareOp | DbgValueOp | DbgLabelOp | NoAliasScopeDeclOp => Rule::Hint;
         ExpectOp | ExpectWithProbabilityOp | SsaCopyOp | AnnotationOp | PtrAnnotationOp | InvariantStartOp
         | LaunderInvariantGroupOp | StripInvariantGroupOp | ThreadLocalAddressOp => Rule::Whole(|this, op| this.forward(op));
         IsConstantOp => Rule::Whole(|this, op| {

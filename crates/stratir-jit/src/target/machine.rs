@@ -52,6 +52,8 @@ pub(crate) struct Features {
     pub(crate) compares_unordered: bool,
     /// A conversion of floats to integers that is quicker for not saturating.
     pub(crate) truncates_plainly: bool,
+    /// A minimum and a maximum of floats that give a NaN, and order zeros.
+    pub(crate) has_extremes: bool,
     /// AVX2 and FMA, for which we assemble loops of wide vectors ourselves.
     pub(crate) has_wide_vectors: bool,
 }
@@ -81,7 +83,11 @@ impl Machine {
             multiplies_bytes: is_arm,
             compares_unordered: !is_arm,
             truncates_plainly: !is_arm,
-            has_wide_vectors: !is_arm && !is_quick && ["has_avx", "has_avx2", "has_fma"].into_iter().all(has),
+            has_extremes: is_arm,
+            has_wide_vectors: target.allows_wide_vectors
+                && !is_arm
+                && !is_quick
+                && ["has_avx", "has_avx2", "has_fma"].into_iter().all(has),
         };
         Ok(Self { platform, features, optimizing, plain })
     }

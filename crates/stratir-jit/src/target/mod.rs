@@ -17,9 +17,9 @@ use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::PointerType;
 
 pub(crate) use self::convention::{Convention, Form, Operand, Parameter, Passing, Place, Placed, Placer};
-pub(crate) use self::machine::{Features, Machine};
+pub(crate) use self::machine::{Features, Machine, WIDE_BITS};
 pub(crate) use self::relocation::RelocationKind;
-pub(crate) use self::stub::{Extended, Movable, Stored, Stub};
+pub(crate) use self::stub::{Extended, Movable, Routine, Stored, Stub};
 use crate::refusal;
 use crate::spread::CHUNK_BITS;
 
@@ -44,6 +44,7 @@ pub struct Target {
     pub(crate) platform: Platform,
     /// Without one, the code runs on every processor of the platform.
     cpu: Option<String>,
+    allows_wide_vectors: bool,
 }
 
 /// A triple or a processor that there is no back end for.
@@ -83,7 +84,7 @@ impl Target {
                 "there is no back end for `{triple}`, only for x86_64 and aarch64 on Linux and macOS, and x86_64 on Windows"
             ))
         })?;
-        Ok(Self { platform, cpu: None })
+        Ok(Self { platform, cpu: None, allows_wide_vectors: true })
     }
 
     /// The platform of this process, with the instructions that all its processors have.
@@ -114,6 +115,13 @@ impl Target {
     pub fn with_cpu(self, name: &str) -> Result<Self, TargetError> {
         let target = Self { cpu: Some(name.into()), ..self };
         Machine::new(&target, false).map(|_| target).map_err(TargetError)
+    }
+
+    /// Whether loops of vectors may use registers of more than 128 bits, if the processor has them. It is on at first.
+    /// The results are the same without them, but for which NaN they are.
+    #[must_use]
+    pub fn with_wide_vectors(self, allows_wide_vectors: bool) -> Self {
+        Self { allows_wide_vectors, ..self }
     }
 
     /// Its triple, as LLVM spells it.

@@ -58,6 +58,19 @@ pub(crate) enum Stored {
     I64,
 }
 
+/// A stub that does a loop of wide vectors, or a run of such ops. It leaves the stack pointer alone.
+pub(crate) struct Routine {
+    pub(crate) code: Vec<u8>,
+    /// The offset of its loop, which must start a line of the cache.
+    pub(crate) head: usize,
+    /// The size of the memory that its argument points to.
+    pub(crate) record_size: u32,
+    /// Whether it changes registers that System V has a callee save.
+    pub(crate) uses_saved_registers: bool,
+    /// Where the code from each offset on comes from.
+    pub(crate) locations: Vec<(u32, stratir::Location)>,
+}
+
 /// What [`Stub::MoveFrame`] moves.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Movable {

@@ -5,6 +5,7 @@ mod embedding;
 mod loading;
 mod numbers;
 mod system;
+mod wide;
 
 use stratir::{Context, Ir, Result};
 use stratir_dialects::convert::lower_to_llvm;

@@ -13,7 +13,7 @@ mod standalone;
 mod tensor_pipelines;
 mod tester;
 
-pub use self::generate::{generate, has_nests};
+pub use self::generate::{generate, has_nests, has_tensors};
 pub use self::interpret::{Datum, Outcome, Pointer, Stop, View, interpret};
 pub use self::kernels::{Claim, KernelTester, claims, generate_kernel};
 pub use self::random::Random;

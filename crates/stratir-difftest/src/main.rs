@@ -6,19 +6,24 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, io, thread};
 
-use stratir_difftest::{Failure, KernelTester, Tester, generate, has_nests};
+use stratir_difftest::{Failure, KernelTester, Tester, generate, has_nests, has_tensors};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments: Vec<String> = env::args().skip(1).collect();
     let only_nests = arguments.pop_if(|last| last == "--nests").is_some();
-    let is_chosen = |seed: &u64| !only_nests || has_nests(*seed);
+    let only_tensors = arguments.pop_if(|last| last == "--tensors").is_some();
+    let is_chosen = |&seed: &u64| (!only_nests || has_nests(seed)) && (!only_tensors || has_tensors(seed));
     let (first, count, folder, writes, kernels) = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [first, count, folder] => (first, count, folder, false, None),
         [first, count, folder, "--write"] => (first, count, folder, true, None),
         [first, count, folder, "--kernels", tool] => {
             (first, count, folder, false, Some(KernelTester::new(tool, folder)))
         }
-        _ => return Err("usage: stratir-difftest SEED COUNT FOLDER [--write | --kernels TOOL] [--nests]".into()),
+        _ => {
+            return Err(
+                "usage: stratir-difftest SEED COUNT FOLDER [--write | --kernels TOOL] [--nests | --tensors]".into()
+            );
+        }
     };
     let first: u64 = first.parse()?;
     let end = first.saturating_add(count.parse()?);

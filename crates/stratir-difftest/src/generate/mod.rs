@@ -18,7 +18,7 @@ mod views;
 use std::fmt::{self, Display, Write};
 
 pub use self::nests::has_nests;
-pub(crate) use self::tensors::has_tensors;
+pub use self::tensors::has_tensors;
 use self::types::{I32, Ty, list};
 use crate::random::Random;
 

@@ -26,7 +26,7 @@ func.func private @show(%t: tensor<?x?xi32>) attributes {no_inline} {
 const DEEPEST: usize = 2;
 
 /// Whether the program of this seed is on tensors.
-pub(crate) fn has_tensors(seed: u64) -> bool {
+pub fn has_tensors(seed: u64) -> bool {
     seed % 5 == 4
 }
 

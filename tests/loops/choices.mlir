@@ -1,6 +1,7 @@
 // RUN: stratir opt --canonicalize --optimize-loops=remarks %s 2>&1 | FileCheck %s
+// RUN: stratir opt --optimize-for-cpu=remarks %s 2>&1 | FileCheck %s
 
-// CHECK: remark: distributed over 2 loops
+// CHECK: choices.mlir:[[@LINE+8]]:5: remark: distributed over 2 loops
 // CHECK: remark: distributed over 2 loops
 // CHECK: remark: interchanged with the loop inside it
 // CHECK: remark: tiled, with the sizes [64, 16, 1024]

@@ -49,7 +49,6 @@ func.func @skewed(%n: index, %a: memref<?x?xf64>) {
 
 // CHECK: remark: split around the trip that writes what all trips read
 // CHECK: remark: vectorised, with 16 lanes
-// CHECK: remark: vectorised, with 16 lanes
 func.func @add_pivot(%n: index, %k: index, %a: memref<?xi32>) {
   affine.for %i = 0 to %n {
     %pivot = affine.load %a[%k] : memref<?xi32>
@@ -82,7 +81,7 @@ func.func @running_sum(%n: index, %a: memref<?xf32>) {
 
 func.func private @unknown()
 
-// CHECK: remarks.mlir:87:3: remark: left alone: it has effects other than
+// CHECK: remarks.mlir:[[@LINE+2]]:3: remark: left alone: it has effects other than
 func.func @calls(%n: index) {
   affine.for %i = 0 to %n {
     func.call @unknown() : () -> ()

@@ -12,6 +12,7 @@ use crate::levels;
 pub struct OptimizeForCpu {
     calls_kernels: bool,
     threads: usize,
+    remarks: bool,
 }
 
 impl OptimizeForCpu {
@@ -30,6 +31,12 @@ impl OptimizeForCpu {
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Sets whether it emits remarks that say what became of each loop, or why nothing did.
+    #[must_use]
+    pub fn remarks(self, remarks: bool) -> Self {
+        Self { remarks, ..self }
     }
 
     /// Runs it on a module.
@@ -85,6 +92,7 @@ impl Pass for OptimizeForCpu {
 
     fn set_options(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
         self.calls_kernels = given.get("kernels")?.unwrap_or(false);
+        self.remarks = given.get("remarks")?.unwrap_or(self.remarks);
         self.threads = given.get::<u16>("threads")?.unwrap_or(0).into();
         Ok(())
     }
@@ -108,7 +116,7 @@ impl Pass for OptimizeForCpu {
         context.run_pass(&Optimize::new())?;
         #[cfg(feature = "loops")]
         if has_loops_or_copies(context, module) {
-            context.run_pass(&crate::loops::OptimizeLoops::new())?;
+            context.run_pass(&crate::loops::OptimizeLoops::new().remarks(self.remarks))?;
             context.run_pass(&Optimize::new())?;
         }
         Ok(())

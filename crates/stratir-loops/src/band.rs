@@ -6,6 +6,9 @@ use stratir_dialect_std::scf::ForOp;
 use crate::analysis::{Body, Dependences, Distance};
 use crate::counted::{bounds, constant_step, is_arithmetic, statements};
 
+/// With its tiles and guards, no nest is nearly as deep as this.
+const DEEPEST_TRANSFORMED: usize = 64;
+
 /// The loop that ends the body, if neither carries values, and all before it may be run again at any time. `body` is that
 /// of the band's first loop.
 pub(crate) fn next_in_band(ir: &Ir, outer: ForOp, body: &Body) -> Option<ForOp> {
@@ -31,7 +34,9 @@ pub(crate) fn spans_rectangle(ir: &Ir, outer: ForOp, inner: ForOp) -> bool {
 }
 
 pub(crate) fn is_inside(ir: &Ir, value: Value, op: ForOp) -> bool {
-    value.block(ir).is_some_and(|block| op.contains(ir, block.parent_op(ir)))
+    let owner = value.block(ir).map(|block| block.parent_op(ir));
+    let around = std::iter::successors(owner, |inner| inner.parent_op(ir));
+    around.take(DEEPEST_TRANSFORMED).any(|outer| outer == op.into())
 }
 
 /// Whether no trip depends on one that is earlier in `outer` and later in `inner`. Then either may go outside. `body` is

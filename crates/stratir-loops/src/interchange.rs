@@ -10,6 +10,8 @@ use crate::nest::Nest;
 
 /// A reduction of up to this many trips stays inside. What it reads fits the cache, and its total a register.
 const SHORT_REDUCTION: u64 = 128;
+/// That is, unless the two loops are known to go through more elements than this.
+const SMALL_MATRIX: u64 = 1 << 15;
 /// A loop of fewer trips would cost more inside than it saves.
 const FEWEST_INNER_TRIPS: u64 = 4;
 
@@ -40,9 +42,12 @@ pub(crate) fn pays(ir: &Ir, body: &Body, outer: ForOp, inner: ForOp) -> bool {
         strides(op).filter(|each| each.1 == Stride::Other).map(|each| 1 + usize::from(each.0.is_store())).sum()
     };
     let is_reduction = strides(inner).any(|(access, stride)| access.is_store() && stride == Stride::Zero);
+    let is_short = |trips: u64| {
+        trips <= SHORT_REDUCTION && trips.saturating_mul(trip_count(ir, outer).unwrap_or(1)) <= SMALL_MATRIX
+    };
     jumps(outer) < jumps(inner)
         && trip_count(ir, outer).is_none_or(|trips| trips >= FEWEST_INNER_TRIPS)
-        && !(is_reduction && trip_count(ir, inner).is_some_and(|trips| trips <= SHORT_REDUCTION))
+        && !(is_reduction && trip_count(ir, inner).is_some_and(is_short))
 }
 
 /// The two ops stay where they are, and trade their bounds, their locations and the uses of their counters.

@@ -132,6 +132,7 @@ impl Pair {
             self.emit_trips(rewriter, counter, nest);
             []
         });
+        nest.mark_auxiliary(new);
         new.set_independent(rewriter, self.outer.is_independent(rewriter));
         resume_at(rewriter, self.outer, end, &[]);
         erase_if_empty(rewriter, self.outer);

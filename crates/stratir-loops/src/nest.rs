@@ -61,15 +61,29 @@ pub(crate) struct Nest {
     short: HashSet<Op>,
     /// The loops that are not to be jammed, since they are in what a jam has left over or was asked to make.
     pub(crate) jammed: HashSet<Op>,
+    /// The loops over tiles and groups of trips, which the user has not written and gets no remarks on.
+    auxiliary: HashSet<Op>,
     is_changed: bool,
+    said: HashSet<(Location, String)>,
     /// `None` unless they are wanted.
     remarks: Option<Vec<Diagnostic>>,
 }
 
 impl Nest {
     pub(crate) fn new(block: Block, settings: Settings, is_eager: bool, remarks: Option<Vec<Diagnostic>>) -> Self {
-        let (short, jammed) = Default::default();
-        Self { block, settings, is_eager, has_fused_outermost: false, short, jammed, is_changed: false, remarks }
+        let (short, jammed, auxiliary, said) = Default::default();
+        Self {
+            block,
+            settings,
+            is_eager,
+            has_fused_outermost: false,
+            short,
+            jammed,
+            auxiliary,
+            is_changed: false,
+            said,
+            remarks,
+        }
     }
 
     /// Whether it was changed, and its remarks.
@@ -91,6 +105,10 @@ impl Nest {
         self.short.insert(op);
     }
 
+    pub(crate) fn mark_auxiliary(&mut self, op: ForOp) {
+        self.auxiliary.insert(op.into());
+    }
+
     pub(crate) fn is_changed(&self) -> bool {
         self.is_changed
     }
@@ -102,7 +120,13 @@ impl Nest {
     }
 
     pub(crate) fn remark(&mut self, ir: &Ir, op: ForOp, what: std::fmt::Arguments<'_>) {
-        remark(&mut self.remarks, ir, op.into(), what);
+        if self.remarks.is_some() && !self.auxiliary.contains(&Op::from(op)) {
+            // The copies of a loop mostly fare alike.
+            let said = (op.location(ir), what.to_string());
+            if self.said.insert(said) {
+                remark(&mut self.remarks, ir, op.into(), what);
+            }
+        }
     }
 
     pub(crate) fn hoist_invariants(&self, rewriter: &mut Rewriter<'_>) {

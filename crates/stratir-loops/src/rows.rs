@@ -45,6 +45,7 @@ pub(crate) fn jam_rows(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
         }
         nest.changed(ir, first, format_args!("unrolled {copies} times, and jammed"));
         let new = jam_band(rewriter, &band, copies);
+        nest.mark_auxiliary(new);
         for op in [Some(first).filter(|op| op.is_live(rewriter)), nest.is_eager.then_some(new)].into_iter().flatten() {
             nest.jammed.extend(op.walk(rewriter));
         }

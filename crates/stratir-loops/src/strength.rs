@@ -40,10 +40,11 @@ pub(crate) fn reduce_strength(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
     }
 }
 
-/// A multiplication, and a division by a constant, cost the processor about as much as carrying their results does.
+/// A multiplication, and a quotient by a constant, cost the processor no more than carrying their results does.
 fn is_reducible(ir: &Ir, op: ForOp, statement: Op, is_eager: bool) -> bool {
     let is_fixed = |at: usize| !is_inside(ir, statement.operand(ir, at), op);
     let is_counter = |at: usize| statement.operand(ir, at) == op.counter(ir);
+    let is_slow_remainder = |divisor: i64| is_any!(statement, ir, RemUIOp, RemSIOp) && divisor.count_ones() > 1;
     if statement.is::<MulIOp>(ir) {
         return is_eager && (0..2).any(|at| is_counter(at) && is_fixed(1 - at));
     }
@@ -51,7 +52,7 @@ fn is_reducible(ir: &Ir, op: ForOp, statement: Op, is_eager: bool) -> bool {
         && is_counter(0)
         && is_fixed(1)
         && constant(ir, op.lower_bound(ir)).is_some_and(|lower| lower >= 0)
-        && (is_eager || constant(ir, statement.operand(ir, 1)).is_none())
+        && (is_eager || constant(ir, statement.operand(ir, 1)).is_none_or(is_slow_remainder))
 }
 
 fn new_argument(rewriter: &mut Rewriter<'_>, op: ForOp) -> Value {

@@ -117,6 +117,11 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         let cache = if loops.len() == 2 { ROW_CACHE } else { MATRIX_CACHE };
         let footprint = volume(&loops[1..]).saturating_mul(reused * bytes);
         (footprint > 2 * cache && trips(loops[0]) >= FEWEST_REUSES).then_some(())?;
+        // Tiles gain nothing if a short reduction has stayed inside, and the loop around it walks along the rows.
+        body.accesses
+            .iter()
+            .all(|access| stride(access, last) != Stride::Other || stride(access, loops[1]) != Stride::One)
+            .then_some(())?;
         sizes = match loops.len() {
             2 => vec![0, (ROW_CACHE / (4 * reused * bytes)).next_power_of_two()],
             _ => vec![PRODUCT_ROWS, PRODUCT_TERMS, PRODUCT_ROW / bytes],
@@ -126,7 +131,7 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         let crossing = || body.accesses.iter().filter(|access| stride(access, last) == Stride::Other);
         let along = around.iter().position(|&op| crossing().any(|access| stride(access, op) == Stride::One))?;
         let is_reduction = body.accesses.iter().any(|each| each.is_store() && stride(each, last) == Stride::Zero);
-        (along == 0 && !is_reduction && volume(loops).saturating_mul(bytes) > MATRIX_CACHE).then_some(())?;
+        (along == 0 && !is_reduction && volume(loops).saturating_mul(bytes) > 2 * ROW_CACHE).then_some(())?;
         (trips(last) > SHORT_COLUMN || loops.len() > 2).then_some(())?;
         sizes.fill(1);
         (sizes[0], sizes[loops.len() - 1]) = (TRANSPOSED_ROW / bytes, TRANSPOSED_ROWS);
@@ -178,6 +183,7 @@ fn cut(rewriter: &mut Rewriter<'_>, nest: &mut Nest, tiles: &[(ForOp, u64)]) {
         let is_independent = tiles[..=at].iter().all(|each| each.0.is_independent(rewriter));
         new.set_independent(rewriter, is_independent);
         rewriter.move_op(first, InsertPoint::Start(new.body(rewriter)));
+        nest.mark_auxiliary(new);
         grid.push(new);
     }
     for ((at, _), tile) in ranges.into_iter().zip(grid) {

@@ -24,7 +24,7 @@ func.func @product(%n: index, %a: memref<?x?xf64>, %b: memref<?x?xf64>, %c: memr
   return
 }
 
-// CHECK: remark: tiled, with the sizes [256, 16]
+// CHECK: remark: tiled, with the sizes [256, 64]
 // CHECK-NOT: remark: tiled
 func.func @transpose(%a: memref<1000x1000xf32>, %b: memref<1000x1000xf32>) {
   affine.for %i = 0 to 1000 {

@@ -18,12 +18,9 @@ const MATRIX_CACHE: u64 = 256 << 10;
 const PRODUCT_ROWS: u64 = 64;
 const PRODUCT_TERMS: u64 = 16;
 const PRODUCT_ROW: u64 = 8 << 10;
-/// A tile of a transposition reads this many rows, and this many bytes of each. More rows might all compete for one set
-/// of the cache.
-const TRANSPOSED_ROWS: u64 = 16;
+/// A tile of a transposition reads this many rows, and this many bytes of each.
+const TRANSPOSED_ROWS: u64 = 64;
 const TRANSPOSED_ROW: u64 = 1 << 10;
-/// The lines of a column up to this long stay in the cache.
-const SHORT_COLUMN: u64 = 64;
 /// With fewer trips, a loop reuses too little.
 const FEWEST_REUSES: u64 = 8;
 /// A loop whose bounds say nothing is taken to be too long for the cache.
@@ -131,8 +128,7 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         let crossing = || body.accesses.iter().filter(|access| stride(access, last) == Stride::Other);
         let along = around.iter().position(|&op| crossing().any(|access| stride(access, op) == Stride::One))?;
         let is_reduction = body.accesses.iter().any(|each| each.is_store() && stride(each, last) == Stride::Zero);
-        (along == 0 && !is_reduction && volume(loops).saturating_mul(bytes) > 2 * ROW_CACHE).then_some(())?;
-        (trips(last) > SHORT_COLUMN || loops.len() > 2).then_some(())?;
+        (along == 0 && !is_reduction && volume(loops).saturating_mul(bytes) > MATRIX_CACHE).then_some(())?;
         sizes.fill(1);
         (sizes[0], sizes[loops.len() - 1]) = (TRANSPOSED_ROW / bytes, TRANSPOSED_ROWS);
     }

@@ -124,10 +124,8 @@ fn pays(ir: &Ir, first: ForOp, second: ForOp) -> bool {
     let keeps_its_kind = |pair: &Pair| {
         let [one, other] = pair.loops.map(|op| has_dependent_trips(ir, op));
         // A total along the only loop may be vectorised on its own, though not beside another.
-        one == other
-            && !(one && levels.len() == 1)
-            && !pair.may_meet(ir, Distance::earlier)
-            && !pair.may_meet(ir, Distance::later)
+        let are_alike = if levels.len() == 1 { !one && !other } else { one == other };
+        are_alike && !pair.may_meet(ir, Distance::earlier) && !pair.may_meet(ir, Distance::later)
     };
     let last = &pairs[pairs.len() - 1];
     let moves_with = |access: &Access, op: ForOp| access.subscripts.iter().any(|sum| sum.factor(op.counter(ir)) != 0);

@@ -9,7 +9,7 @@ use crate::counted::{LOWER_BOUND, UPPER_BOUND, bounds, counts_by_one, is_flat, s
 use crate::nest::Nest;
 
 /// A reduction of up to this many trips stays inside. What it reads fits the cache, and its total a register.
-const SHORT_REDUCTION: u64 = 128;
+pub(crate) const SHORT_REDUCTION: u64 = 128;
 /// That is, unless the two loops are known to go through more elements than this.
 const SMALL_MATRIX: u64 = 1 << 15;
 /// A loop of fewer trips would cost more inside than it saves.

@@ -8,6 +8,7 @@ use crate::analysis::{Access, Body, Linear, Stride};
 use crate::band::{are_permutable, band_from, is_inside, may_be_in_band, spans_rectangle};
 use crate::counted::{LOWER_BOUND, UPPER_BOUND, constant_step, counts_by_one, loops_in, most_trips, trip_count};
 use crate::emit::Emit;
+use crate::interchange::SHORT_REDUCTION;
 use crate::nest::{Nest, Settings};
 use crate::parallel;
 
@@ -114,11 +115,9 @@ pub(crate) fn paying_tiles(ir: &Ir, loops: &[ForOp], body: &Body) -> Option<Tile
         let cache = if loops.len() == 2 { ROW_CACHE } else { MATRIX_CACHE };
         let footprint = volume(&loops[1..]).saturating_mul(reused * bytes);
         (footprint > 2 * cache && trips(loops[0]) >= FEWEST_REUSES).then_some(())?;
-        // Tiles gain nothing if a short reduction has stayed inside, and the loop around it walks along the rows.
-        body.accesses
-            .iter()
-            .all(|access| stride(access, last) != Stride::Other || stride(access, loops[1]) != Stride::One)
-            .then_some(())?;
+        // Tiles gain nothing if a short reduction stays inside, and the loop around it walks along the rows.
+        let crosses = |access| [stride(access, loops[1]), stride(access, last)] == [Stride::One, Stride::Other];
+        (trips(last) > SHORT_REDUCTION || !body.accesses.iter().any(crosses)).then_some(())?;
         sizes = match loops.len() {
             2 => vec![0, (ROW_CACHE / (4 * reused * bytes)).next_power_of_two()],
             _ => vec![PRODUCT_ROWS, PRODUCT_TERMS, PRODUCT_ROW / bytes],

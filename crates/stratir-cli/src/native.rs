@@ -24,6 +24,7 @@ const RESULT: &str = "entry-point-result";
 const RESULT_TYPES: [&str; 5] = ["i32", "i64", "f32", "f64", "void"];
 /// `mlir-runner`'s levels of optimisation.
 const OPTIMIZING: [&str; 3] = ["O1", "O2", "O3"];
+const REMARKS: Flag = switch("remarks", "With `-O`, say what became of each loop, or why nothing did");
 const HELP: Flag = switch("help", "Show this");
 
 pub(crate) const RUN_FLAGS: &[Flag] = &[
@@ -33,7 +34,8 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     arrays::INPUT,
     arrays::OUTPUT,
     arrays::REPEAT,
-    valued("threads", "N", "Use at most N threads for a matrix product, and not all"),
+    valued("threads", "N", "With `-O`, run loops and products on at most N threads, and not on one for each processor"),
+    REMARKS,
     switch("O0", "Do not optimise, which is the default"),
     switch(OPTIMIZING[0], "The same as `-O`"),
     switch(OPTIMIZING[1], "The same as `-O`"),
@@ -53,6 +55,7 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"),
     valued("target", "TRIPLE", "Compile for this platform, and not for the module's or the host"),
     valued("cpu", "NAME", "Use the instructions of this processor, such as x86-64-v3 or native"),
+    REMARKS,
     UNREGISTERED,
     ONE_THREAD,
     HELP,
@@ -73,7 +76,6 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     let threads = line.text("threads").unwrap_or("0".into());
     let threads: u16 =
         threads.parse().map_err(|_| Failure::new(format_args!("`--threads` is a number, not `{threads}`")))?;
-    passes::optimize_for_cpu(&mut line, &tool.passes, &format!("kernels=true threads={threads}"));
     let result = line.text(RESULT);
     if let Some(ty) = result.as_deref().filter(|ty| !RESULT_TYPES.contains(ty)) {
         return Err(Failure::new(format_args!("`--{RESULT}` is one of {}, not `{ty}`", RESULT_TYPES.join(", "))));
@@ -82,6 +84,8 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
     let jit = Jit::new().quick(line.switch("quick")?).perf_map(line.switch("perf-map")?).print_result(result.is_some());
     let jit = line.text("cpu").iter().fold(libraries.fold(jit, Jit::shared_library), |jit, name| jit.cpu(name));
+    let options = format!("kernels=true threads={threads} {}", tuning(&line, jit.vector_bits())?);
+    passes::optimize_for_cpu(&mut line, &tool.passes, &options);
     let entry = line.text("entry").or(line.text("e")).unwrap_or("main".into());
     #[cfg(feature = "gpu")]
     let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
@@ -104,6 +108,11 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     arrays::deliver(&results, outputs)
 }
 
+/// The options of `optimize-for-cpu` that both commands set.
+fn tuning(line: &CommandLine, vector_bits: u32) -> Result<String, Failure> {
+    Ok(format!("vector-bits={vector_bits} remarks={}", line.switch(REMARKS.name)?))
+}
+
 /// An entry that is missing is left for the JIT to report.
 fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Result<(), Diagnostic> {
     let mut functions = module.body(ir).ops_of::<llvm::FuncOp>(ir);
@@ -117,13 +126,17 @@ fn check_result(ir: &Ir, module: ModuleOp, entry: &str, expected: &str) -> Resul
 
 pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     let mut line = passes::command_line(arguments, COMPILE_FLAGS, &tool.passes)?;
-    passes::optimize_for_cpu(&mut line, &tool.passes, "");
     if line.switch("help")? {
         return files::print(passes::help(command, COMPILE_FLAGS, &tool.passes));
     }
     let path = line.get("o").flatten().ok_or_else(|| Failure::new("`-o FILE` must name the object file"))?;
     let mut output = Output::open_other_than(Some(Path::new(path)), line.input.as_deref())?;
     let named = line.text("target").map(|triple| Target::new(&triple)).transpose().map_err(Failure::new)?;
+    // A processor that the platform lacks is reported later, when the module has had its say on the platform.
+    let tuned =
+        line.text("cpu").and_then(|name| named.clone().map_or_else(Target::host, Ok).ok()?.with_cpu(&name).ok());
+    let options = tuning(&line, tuned.map_or(0, |target| target.vector_bits()))?;
+    passes::optimize_for_cpu(&mut line, &tool.passes, &options);
     let object = with_module(
         tool,
         &line,

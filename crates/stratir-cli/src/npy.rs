@@ -1,11 +1,14 @@
 //! NumPy's `.npy` files.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use stratir::num::FloatFormat;
 use stratir_jit::{Array, Element};
+
+use crate::system;
 
 /// The most brackets and signs that the header of a plain array has. The library parses more by recursion.
 const MAX_NESTING: usize = 8;
@@ -38,25 +41,36 @@ fn is_plain_header(file: &[u8]) -> bool {
     text.iter().filter(|byte| b"([{+-".contains(byte)).count() <= MAX_NESTING
 }
 
+/// Gives the bytes that hold the header, and the rest with its length. A pipe has no length, and is read whole.
+fn open(path: &Path) -> io::Result<(Vec<u8>, File, u64)> {
+    let (mut file, mut start) = (File::open(path)?, Vec::new());
+    let length = Some(file.metadata()?).filter(|facts| facts.is_file()).map(|facts| facts.len());
+    Read::take(&mut file, length.map_or(u64::MAX, |_| 2 * MAX_HEADER as u64)).read_to_end(&mut start)?;
+    let rest = length.unwrap_or(0).saturating_sub(start.len() as u64);
+    Ok((start, file, rest))
+}
+
 pub(crate) fn read(path: &Path) -> Result<Array<'static>, String> {
-    let file = std::fs::read(path).map_err(|error| error.to_string())?;
-    if file.starts_with(b"\x93NUMPY") && !is_plain_header(&file) {
+    let (start, rest, rest_length) = open(path).map_err(|error| error.to_string())?;
+    if start.starts_with(b"\x93NUMPY") && !is_plain_header(&start) {
         return Err("it is not an array of plain numbers".into());
     }
-    let mut data = &file[..];
+    let mut data = &start[..];
     let header = NpyHeader::from_reader(&mut data).map_err(|error| format!("it is no .npy file: {error}"))?;
     let dtype = header.dtype();
     let (element, endianness) = element_of(&dtype)
         .ok_or_else(|| format!("its elements are {}, and not numbers that the IR has", dtype.descr()))?;
     let sizes: Vec<_> = header.shape().iter().map(|&size| size as usize).collect();
     let needed = sizes.iter().try_fold(element.size(), |length, &size| length.checked_mul(size));
-    let data = needed
-        .and_then(|needed| data.get(..needed))
-        .ok_or_else(|| format!("it is too short for the sizes {sizes:?}"))?;
+    if needed.is_none_or(|needed| needed as u64 > data.len() as u64 + rest_length) {
+        return Err(format!("it is too short for the sizes {sizes:?}"));
+    }
+    let mut outcome = Ok(());
     let fill = |bytes: &mut [u8]| {
-        match header.order() {
-            Order::C => bytes.copy_from_slice(data),
-            Order::Fortran => transpose(data, bytes, &sizes, header.strides(), element.size()),
+        system::prefer_huge_pages(bytes);
+        outcome = data.chain(rest).read_exact(bytes);
+        if header.order() == Order::Fortran {
+            transpose(&bytes.to_owned(), bytes, &sizes, header.strides(), element.size());
         }
         if element == Element::Bool {
             bytes.iter_mut().for_each(|byte| *byte = (*byte != 0).into());
@@ -64,7 +78,8 @@ pub(crate) fn read(path: &Path) -> Result<Array<'static>, String> {
             bytes.chunks_mut(element.part_size()).for_each(<[u8]>::reverse);
         }
     };
-    Array::filled(element, &sizes, fill).map_err(|error| error.to_string())
+    let array = Array::filled(element, &sizes, fill).map_err(|error| error.to_string())?;
+    outcome.map(|()| array).map_err(|error| error.to_string())
 }
 
 /// Copies elements that have these strides, so that they lie row after row.

@@ -26,7 +26,10 @@ pub use crate::speed::OptimizeForCpu;
 pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     lower_to_loops(ir, module)?;
-    stratir_dialect_std::convert::lower_to_llvm(ir, module)
+    stratir_dialect_std::convert::lower_to_llvm(ir, module)?;
+    #[cfg(feature = "loops")]
+    crate::threads::outline_marked_loops(&mut Rewriter::new(ir), module)?;
+    Ok(())
 }
 
 /// Lowers the ops on tensors, and those of `linalg` and `affine`, to loops of `scf` over memrefs. This is the level at

@@ -6,6 +6,8 @@ pub mod convert;
 mod levels;
 #[cfg(feature = "convert")]
 mod speed;
+#[cfg(all(feature = "convert", feature = "loops"))]
+mod threads;
 
 use stratir::Context;
 use stratir::pass::PassRegistry;

@@ -12,6 +12,7 @@ use crate::levels;
 pub struct OptimizeForCpu {
     calls_kernels: bool,
     threads: usize,
+    vector_bits: u32,
     remarks: bool,
 }
 
@@ -21,19 +22,26 @@ impl OptimizeForCpu {
         Self::default()
     }
 
-    /// Sets whether large matrix products and convolutions call the kernels that only the JIT has.
+    /// Sets whether the code uses what only the JIT has: kernels for large products and convolutions, and threads.
     #[must_use]
     pub fn kernels(self, calls_kernels: bool) -> Self {
         Self { calls_kernels, ..self }
     }
 
-    /// Sets the most threads that a kernel uses. At first it is 0, which means all.
+    /// Sets the most threads that a kernel or a loop uses. At first it is 0, which means one for each processor.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 
-    /// Sets whether it emits remarks that say what became of each loop, or why nothing did.
+    /// Sets the width of the processor's vector registers, which the JIT or the target gives. At first it is 128. One with
+    /// wider registers is taken to fuse multiplications with additions too.
+    #[must_use]
+    pub fn vector_bits(self, vector_bits: u32) -> Self {
+        Self { vector_bits, ..self }
+    }
+
+    /// Sets whether remarks say what became of each loop, or why nothing did.
     #[must_use]
     pub fn remarks(self, remarks: bool) -> Self {
         Self { remarks, ..self }
@@ -49,18 +57,23 @@ impl OptimizeForCpu {
 fn optimize_tensors(context: &mut PassContext<'_>) -> Result<()> {
     use stratir::transforms::{Canonicalize, Cse};
 
-    use crate::linalg::{Decompose, ElementwiseToLinalg, FuseElementwiseOps, ScalarizeSmallTensors};
+    use crate::linalg::{ChooseDestinations, Decompose, ElementwiseToLinalg, FoldTranspositions};
+    use crate::linalg::{FuseElementwiseOps, ScalarizeSmallTensors};
 
     let (optimize, canonicalize) = (Optimize::new(), Canonicalize::new());
-    let passes: [&dyn Pass; 8] = [
+    let passes: [&dyn Pass; 11] = [
         &ElementwiseToLinalg::new(),
         &Decompose::new(),
         &optimize,
         &ScalarizeSmallTensors::new(),
         &canonicalize,
+        // Constants are transposed before a product takes them as they are. Fusion then leaves plain transpositions.
+        &FoldTranspositions::new(),
         &FuseElementwiseOps::new(),
+        &FoldTranspositions::new(),
         &canonicalize,
         &Cse::new(),
+        &ChooseDestinations::new(),
     ];
     passes.into_iter().try_for_each(|pass| context.run_pass(pass))
 }
@@ -92,33 +105,72 @@ impl Pass for OptimizeForCpu {
 
     fn set_options(&mut self, given: &mut PassOptions<'_>) -> Result<(), PipelineError> {
         self.calls_kernels = given.get("kernels")?.unwrap_or(false);
-        self.remarks = given.get("remarks")?.unwrap_or(self.remarks);
         self.threads = given.get::<u16>("threads")?.unwrap_or(0).into();
+        self.vector_bits = given.get("vector-bits")?.unwrap_or(0);
+        self.remarks = given.get("remarks")?.unwrap_or(false);
         Ok(())
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let module = context.op();
+        let (module, _levels) = (context.op(), levels::Levels::of(context, context.op()));
         #[cfg(feature = "linalg")]
-        if levels::Levels::of(context, module).tensors && context.dialect("linalg").is_some() {
+        let has_tensors = _levels.tensors && context.dialect("linalg").is_some();
+        #[cfg(feature = "linalg")]
+        if has_tensors {
             optimize_tensors(context)?;
             if self.calls_kernels {
                 crate::linalg::mark_products(context, module);
             }
         }
-        levels::lower(context, module, &|_rewriter| {
-            #[cfg(feature = "linalg")]
-            {
-                crate::linalg::call_product_kernels(_rewriter, module, self.threads);
-                crate::linalg::relax_payloads(_rewriter, module);
-            }
-        })?;
+        if _levels != levels::Levels::default() {
+            levels::lower(context, module, &|_rewriter| {
+                #[cfg(feature = "linalg")]
+                self.before_loops(_rewriter, module);
+            })?;
+        }
         context.run_pass(&Optimize::new())?;
         #[cfg(feature = "loops")]
-        if has_loops_or_copies(context, module) {
-            context.run_pass(&crate::loops::OptimizeLoops::new().remarks(self.remarks))?;
-            context.run_pass(&Optimize::new())?;
+        let has_loops = self.optimize_loops(context)?;
+        #[cfg(feature = "linalg")]
+        if has_tensors {
+            crate::bufferization::plan_buffers(context, module);
+        }
+        #[cfg(feature = "loops")]
+        if has_loops && self.calls_kernels && self.threads != 1 {
+            crate::loops::share_loops(context, module, self.threads);
         }
         Ok(())
+    }
+}
+
+impl OptimizeForCpu {
+    #[cfg(feature = "linalg")]
+    fn before_loops(self, rewriter: &mut Rewriter<'_>, module: Op) {
+        /// No processor with registers of this width lacks a fused multiply-add.
+        const BITS_WITH_FMA: u32 = 256;
+        if self.calls_kernels {
+            crate::linalg::call_product_kernels(rewriter, module, self.threads);
+        }
+        if self.vector_bits >= BITS_WITH_FMA {
+            crate::linalg::fuse_multiply_adds(rewriter, module);
+        }
+        crate::linalg::relax_payloads(rewriter, module);
+    }
+
+    /// Gives whether the module has any.
+    #[cfg(feature = "loops")]
+    fn optimize_loops(self, context: &mut PassContext<'_>) -> Result<bool> {
+        use crate::loops::{OptimizeLoops, Processor};
+
+        let module = context.op();
+        if !has_loops_or_copies(context, module) {
+            return Ok(false);
+        }
+        let given = Processor::of(context, module);
+        // One thread gets the same loops as many, and so the same results.
+        Processor::new(self.vector_bits, self.calls_kernels).set(context, module);
+        context.run_pass(&OptimizeLoops::new().remarks(self.remarks))?;
+        given.set(context, module);
+        context.run_pass(&Optimize::new()).map(|()| true)
     }
 }

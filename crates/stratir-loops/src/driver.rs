@@ -15,7 +15,7 @@ use crate::nest::{Nest, Recipe, Settings, remark};
 use crate::{Refusal, copies};
 
 /// These bound the work and the growth for one nest. In a larger one, the inner loops are nests of their own.
-const MOST_OPS: usize = 400;
+const MOST_OPS: usize = 1000;
 const MOST_ACCESSES: usize = 64;
 const DEEPEST: usize = 10;
 const MOST_NEIGHBOURS: usize = 8;

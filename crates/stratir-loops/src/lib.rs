@@ -26,16 +26,20 @@ mod nest;
 mod parallel;
 mod passes;
 mod peel;
+mod processor;
 mod recurrences;
 mod rows;
 mod scalars;
 mod split;
 mod strength;
+mod threads;
 mod tile;
 mod unroll;
 mod vectorize;
 
 pub use self::passes::*;
+pub use self::processor::Processor;
+pub use self::threads::{THREAD_MARKS, share_loops};
 
 /// Why a loop is not transformed, as a remark says it.
 type Refusal = &'static str;

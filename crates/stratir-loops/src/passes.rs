@@ -131,6 +131,7 @@ const ALL: Recipe = Recipe {
         distribute::distribute,
         interchange::interchange,
         fuse::fuse,
+        crate::threads::find_independent,
         tile::tile,
         edges::peel_edges,
         rows::jam_rows,

@@ -1,5 +1,6 @@
 //! Races `stratir` against its peers as whole processes, and times the generated code and the library.
 
+mod arrays;
 mod chart;
 mod code;
 mod library;
@@ -25,7 +26,8 @@ pub(crate) struct Options {
     /// Take the median of this many runs of each command
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
-    /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `library` and `gpu`
+    /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `loops`, `arrays`,
+    /// `products`, `library` and `gpu`
     #[arg(long, value_name = "TEXT", default_value = "")]
     race: String,
     /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
@@ -35,6 +37,8 @@ pub(crate) struct Options {
     selection: Selection,
     #[command(flatten)]
     tool: ToolOption,
+    #[command(flatten)]
+    folders: arrays::Folders,
 }
 
 impl Options {
@@ -45,9 +49,10 @@ impl Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let has_races = RACES.iter().any(|race| options.includes(race.name));
-    let [has_code, has_tensors, has_library, has_gpu] =
-        ["code", "tensors", "library", "gpu"].map(|name| options.includes(name));
-    ensure!(has_races || has_code || has_tensors || has_library || has_gpu, "no race's name holds `{}`", options.race);
+    let tables =
+        ["code", "tensors", "loops", "arrays", "products", "library", "gpu"].map(|name| options.includes(name));
+    ensure!(has_races || tables.contains(&true), "no race's name holds `{}`", options.race);
+    let [has_code, has_tensors, has_loops, has_arrays, has_products, has_library, has_gpu] = tables;
     if has_races || has_code {
         let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
         let modules = options.selection.build(&[Flavor::O0, Flavor::O2g])?;
@@ -60,6 +65,15 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     if has_tensors {
         tensors::race(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
+    }
+    if has_loops {
+        options.folders.race_loops(&options.tool.resolve()?)?;
+    }
+    if has_arrays {
+        options.folders.race_arrays(&options.tool.resolve()?, options.runs)?;
+    }
+    if has_products {
+        options.folders.race_products(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
     }
     if has_library {
         library::race(options.runs)?;

@@ -12,6 +12,7 @@ mod models;
 mod one_shot;
 mod out_parameters;
 mod placement;
+mod planning;
 mod tensors;
 
 use stratir::builtin::{AffineMapAttr, IntegerAttr, NamedAttribute, StridedLayoutAttr, StringAttr};
@@ -28,6 +29,7 @@ pub use self::interface::{AnyBufferize, Bufferize, NewBuffer, Usage};
 pub use self::one_shot::{BoundaryLayout, NewBuffers, OneShotBufferize};
 pub use self::out_parameters::ResultsToOutParameters;
 pub use self::placement::{BufferHoisting, BufferLoopHoisting, PromoteBuffersToStack};
+pub use self::planning::{PlanBuffers, plan_buffers};
 pub use self::tensors::*;
 use crate::tensor::Tensor;
 
@@ -108,6 +110,7 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
         .register(EliminateEmptyTensors::new(), "Compute a tensor in the place that it is later inserted into")
         .register(EmptyToAllocTensor::new(), "Turn each tensor.empty into a bufferization.alloc_tensor")
         .register(BufferHoisting::new(), "Move allocations out of branches")
+        .register(PlanBuffers::new(), "Give temporary buffers their places in an arena that outlasts the call")
         .register(BufferLoopHoisting::new(), "Move allocations out of loops")
         .register(PromoteBuffersToStack::new(), "Put small buffers on the stack")
         .register(ResultsToOutParameters::new(), "Make callers provide the buffers of results")

@@ -7,6 +7,7 @@ use stratir::pass::{Pass, PassContext, PassOptions, PipelineError};
 use stratir::prelude::*;
 use stratir_dialect_std::memref::{AllocOp, AllocaOp};
 use stratir_dialect_std::plain_pass;
+use stratir_dialect_std::scf::ForOp;
 
 use super::NewBuffers;
 use super::flow::repeats;
@@ -27,13 +28,21 @@ fn confined_allocations(ir: &Ir, root: Op, only: Option<&NewBuffers>) -> Vec<All
     chosen.filter(|op| all_users(ir, op.memref(ir), usize::MAX, is_harmless)).collect()
 }
 
+/// Whether no two runs of an op's regions are at the same time, so that they can share a buffer.
+pub(super) fn runs_in_sequence(ir: &Ir, op: Op) -> bool {
+    // A parallel loop is no `RegionBranch`.
+    op.interface::<AnyRegionBranch>(ir).is_some() && !op.cast::<ForOp>(ir).is_some_and(|op| op.is_independent(ir))
+}
+
 /// Moves an allocation out of each op around it that `may_leave` accepts, as far as its operands allow.
 fn hoist(rewriter: &mut Rewriter<'_>, op: AllocOp, may_leave: impl Fn(&Ir, AnyRegionBranch) -> bool) {
     let ir: &Ir = rewriter;
     let homes: Vec<_> = op.operands(ir).filter_map(|size| size.block(ir)).map(|block| block.parent_op(ir)).collect();
-    // The trips of a parallel loop each need their own, and such a loop is no `RegionBranch`.
-    let can_leave =
-        |outer: &Op| !homes.contains(outer) && outer.interface(ir).is_some_and(|holder| may_leave(ir, holder));
+    let can_leave = |outer: &Op| {
+        !homes.contains(outer)
+            && runs_in_sequence(ir, *outer)
+            && outer.interface(ir).is_some_and(|holder| may_leave(ir, holder))
+    };
     if let Some(outermost) = op.ancestors(ir).take_while(can_leave).last() {
         rewriter.move_op(op, InsertPoint::Before(outermost));
     }
@@ -87,7 +96,7 @@ impl Default for PromoteBuffersToStack {
     }
 }
 
-fn size_in_bytes(ir: &Ir, layout: &DataLayout, ty: MemRefType) -> Option<u64> {
+pub(super) fn size_in_bytes(ir: &Ir, layout: &DataLayout, ty: MemRefType) -> Option<u64> {
     let element = ty.element_type(ir);
     let (count, part) = element.cast::<ComplexType>(ir).map_or((1, element), |complex| (2, complex.element_type(ir)));
     Type::from(ty).element_count(ir)?.checked_mul(count * layout.allocation_size(ir, part)?)

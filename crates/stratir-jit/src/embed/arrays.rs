@@ -13,6 +13,8 @@ use super::memref::{Descriptor, MemRefError};
 use super::program::Program;
 use super::signature::Scalar;
 
+const CACHE_LINE: usize = 64;
+
 /// The elements of a tensor that a function returned, row after row.
 #[derive(Debug)]
 pub(super) struct Owned {
@@ -179,8 +181,8 @@ pub struct Array<'a> {
 #[derive(Debug)]
 enum Storage<'a> {
     Borrowed(&'a [u8]),
-    /// These words are aligned for any element.
-    Words(Vec<u128>),
+    /// The elements start after this many bytes, with a line of the cache, so that no vector of them straddles two.
+    Own(Vec<u8>, usize),
     Returned(Owned),
 }
 
@@ -208,10 +210,10 @@ impl<'a> Array<'a> {
     /// If its size overflows.
     pub fn filled(element: Element, sizes: &[usize], fill: impl FnOnce(&mut [u8])) -> Result<Self, MemRefError> {
         let length = length_of(element, sizes)?;
-        let mut words = vec![0u128; length.div_ceil(size_of::<u128>())];
-        // SAFETY: the words have room for these bytes, and any bytes make a word.
-        fill(unsafe { &mut *slice_at(words.as_mut_ptr().cast(), length) });
-        Ok(Self { element, sizes: sizes.into(), length, storage: Storage::Words(words) })
+        let mut bytes = vec![0; length.saturating_add(CACHE_LINE)];
+        let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        fill(&mut bytes[start..][..length]);
+        Ok(Self { element, sizes: sizes.into(), length, storage: Storage::Own(bytes, start) })
     }
 
     pub(super) fn returned(element: Element, sizes: &[usize], elements: Owned) -> Self {
@@ -232,7 +234,7 @@ impl<'a> Array<'a> {
     pub(super) fn first(&self) -> *mut u8 {
         match &self.storage {
             Storage::Borrowed(bytes) => bytes.as_ptr().cast_mut(),
-            Storage::Words(words) => words.as_ptr().cast_mut().cast(),
+            Storage::Own(bytes, start) => bytes[*start..].as_ptr().cast_mut(),
             Storage::Returned(elements) => elements.first,
         }
     }

@@ -3,12 +3,14 @@
 use region::Protection;
 
 use crate::Lowered;
-use crate::image::{Image, Location, SectionKind};
+use crate::image::{Image, Location, Section, SectionKind};
 use crate::target::RelocationKind;
 
 /// A symbol's entry in the table: a jump, and the address that it goes to.
 const ENTRY_SIZE: usize = 16;
 const ADDRESS_IN_ENTRY: usize = 8;
+/// A section of at least half this size gets pages of this size, which are several times faster to touch at first.
+const HUGE_PAGE: usize = 2 << 20;
 
 /// They are freed on drop.
 pub(crate) struct Memory {
@@ -33,6 +35,16 @@ fn protection(kind: SectionKind) -> Protection {
     }
 }
 
+fn is_huge(section: &Section) -> bool {
+    let is_data = protection(section.key.kind) != Protection::READ_EXECUTE;
+    // A program may declare a vast array, and touch it only here and there.
+    cfg!(target_os = "linux") && is_data && (HUGE_PAGE / 2..=128 * HUGE_PAGE).contains(&(section.size as usize))
+}
+
+fn alignment_of(section: &Section) -> usize {
+    (section.alignment as usize).max(if is_huge(section) { HUGE_PAGE } else { 1 })
+}
+
 impl Memory {
     /// `addresses` has that of each import that is used, and receives those of the definitions.
     pub(crate) fn load(image: &Image, addresses: &mut [usize]) -> Lowered<Self> {
@@ -43,18 +55,25 @@ impl Memory {
             let own =
                 image.sections.iter().zip(&mut sections).filter(|(section, _)| protection(section.key.kind) == access);
             for (section, offset) in own {
-                *offset = size.next_multiple_of(section.alignment as usize);
-                size = *offset + section.size as usize;
+                let unit = if is_huge(section) { HUGE_PAGE } else { 1 };
+                *offset = size.next_multiple_of(alignment_of(section));
+                size = *offset + (section.size as usize).next_multiple_of(unit);
             }
             size = size.next_multiple_of(page);
             ranges.push((access, size));
         }
-        let alignment = image.sections.iter().map(|section| section.alignment as usize).fold(page, usize::max);
+        let alignment = image.sections.iter().map(alignment_of).fold(page, usize::max);
         let mut pages =
             region::alloc(size + alignment - page, Protection::READ_WRITE).map_err(|error| error.to_string())?;
         let start = pages.as_mut_ptr::<u8>().expose_provenance().next_multiple_of(alignment);
         let base = std::ptr::with_exposed_provenance_mut::<u8>(start);
         let memory = Self { _pages: pages, start, code_size: ranges[0].1, size, sections };
+        #[cfg(target_os = "linux")]
+        for (section, &offset) in image.sections.iter().zip(&memory.sections).filter(|pair| is_huge(pair.0)) {
+            let length = (section.size as usize).next_multiple_of(HUGE_PAGE);
+            // SAFETY: the range is in the mapping, and this advice changes no contents. It is no harm if it is refused.
+            unsafe { libc::madvise(base.add(offset).cast(), length, libc::MADV_HUGEPAGE) };
+        }
         // SAFETY: this lies in the mapping, which is zeroed and which nothing else knows of yet.
         memory.fill(unsafe { std::slice::from_raw_parts_mut(base, size) }, image, addresses)?;
 

@@ -1,11 +1,11 @@
-//! Estimates of time, in simple instructions, for a processor with 16 registers of 128 bits.
+//! Estimates of time, in simple instructions, for a processor with 16 vector registers.
 
 use hashbrown::HashSet;
 use stratir::prelude::*;
 use stratir_dialect_std::scf::{ForOp, IfOp};
 use stratir_dialect_std::{arith, math};
 
-use super::REGISTER_BITS;
+use super::NARROWEST_BITS;
 use super::shapes::{Shape, Shapes, blocks_of, lane_bits};
 use crate::analysis::{Body, Linear, Stride};
 use crate::counted::{constant, loops_in, statements, trip_count};
@@ -38,21 +38,26 @@ pub(super) struct Estimate<'a> {
     ir: &'a Ir,
     shapes: Option<&'a Shapes>,
     lanes: usize,
+    register_bits: usize,
 }
 
 impl<'a> Estimate<'a> {
     pub(super) fn scalar(ir: &'a Ir) -> Self {
-        Self { ir, shapes: None, lanes: 1 }
+        Self { ir, shapes: None, lanes: 1, register_bits: NARROWEST_BITS }
     }
 
-    pub(super) fn vector(ir: &'a Ir, shapes: &'a Shapes, lanes: usize) -> Self {
-        Self { ir, shapes: Some(shapes), lanes }
+    pub(super) fn vector(ir: &'a Ir, shapes: &'a Shapes, lanes: usize, register_bits: usize) -> Self {
+        Self { ir, shapes: Some(shapes), lanes, register_bits }
+    }
+
+    /// The time of the ops in one trip.
+    pub(super) fn work(&self, op: ForOp) -> f64 {
+        self.block(op.body(self.ir), op.counter(self.ir))
     }
 
     /// The time of one trip.
     pub(super) fn trip(&self, op: ForOp) -> f64 {
-        let ir = self.ir;
-        let work = LOOP_OVERHEAD + self.block(op.body(ir), op.counter(ir));
+        let (ir, work) = (self.ir, LOOP_OVERHEAD + self.work(op));
         let waits = op.carried(ir).types().any(|ty| ty.float_format(ir).is_some());
         if waits { work.max(FLOAT_LATENCY) } else { work }
     }
@@ -70,7 +75,9 @@ impl<'a> Estimate<'a> {
             return inner_loops.into_iter().all(|inner| self.fits_registers(inner));
         }
         let accesses = || body.ops(ir).filter(|&op| Body::operands_of(ir, op).is_some());
-        let held = accesses().flat_map(|access| access.results(ir)).chain(op.carried(ir));
+        // For wide registers, it loads each value where that is needed.
+        let loads = accesses().filter(|_| self.register_bits == NARROWEST_BITS);
+        let held = loads.flat_map(|access| access.results(ir)).chain(op.carried(ir));
         let held = held.filter(|&value| self.shape(value) == Shape::Vector);
         let held: f64 = held.map(|value| self.registers(value)).sum();
         // Each factor from outside is in all lanes of one register throughout.
@@ -93,11 +100,11 @@ impl<'a> Estimate<'a> {
     }
 
     fn bits(&self, value: Value) -> usize {
-        lane_bits(self.ir, value.ty(self.ir)).unwrap_or(REGISTER_BITS)
+        lane_bits(self.ir, value.ty(self.ir)).unwrap_or(NARROWEST_BITS)
     }
 
     fn registers(&self, value: Value) -> f64 {
-        (self.lanes * self.bits(value)).div_ceil(REGISTER_BITS) as f64
+        (self.lanes * self.bits(value)).div_ceil(self.register_bits) as f64
     }
 
     /// `counter` is that of the nearest loop.

@@ -17,10 +17,14 @@ use crate::Refusal;
 use crate::analysis::{Body, Dependences, Distance};
 use crate::counted::{counts_by_one, erase_if_empty, loops_in, trip_count};
 use crate::nest::{Nest, Settings};
+use crate::processor::Processor;
 
-const REGISTER_BITS: usize = 128;
+/// Every processor with vectors has registers of this width.
+const NARROWEST_BITS: usize = 128;
 /// How many registers one value may take.
-const REGISTERS: [usize; 3] = [4, 2, 1];
+const REGISTERS: [usize; 4] = [8, 4, 2, 1];
+/// A trip that takes longer than this has enough to do side by side in two registers, and is not worth a second copy.
+const LONG_TRIP: f64 = 32.0;
 /// Vectors must bring the estimate below this part of the time.
 const WORTHWHILE: f64 = 0.9;
 
@@ -29,13 +33,15 @@ struct Plan {
     shapes: Shapes,
     /// The lanes of each vector loop. Each takes what it can of the trips that are left, and the original the rest.
     stages: Vec<usize>,
+    /// Whether the last group is moved back to end with the last trip, so that it repeats some and leaves none.
+    overlaps: bool,
     time: f64,
 }
 
 pub(crate) fn vectorize(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
-    let mut decisions = Vec::new();
+    let (mut decisions, bits) = (Vec::new(), Processor::of(rewriter, nest.block.parent_op(rewriter)).vector_bits);
     for op in loops_in(rewriter, nest.block) {
-        decide(rewriter, nest, op, &mut decisions);
+        decide(rewriter, nest, op, bits, &mut decisions);
     }
     for (op, decision) in decisions {
         match decision {
@@ -43,7 +49,9 @@ pub(crate) fn vectorize(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
                 let kind = if loops_in(rewriter, op.body(rewriter)).is_empty() { "" } else { " as an outer loop" };
                 nest.changed(rewriter, op, format_args!("vectorised{kind}, with {} lanes", plan.stages[0]));
                 for &lanes in &plan.stages {
-                    widen::take_groups(rewriter, op, &plan.shapes, lanes);
+                    widen::take_groups(rewriter, op, &plan.shapes, lanes, plan.overlaps);
+                    // What is left is too little for threads.
+                    op.set_independent(rewriter, false);
                 }
                 erase_if_empty(rewriter, op);
             }
@@ -53,16 +61,16 @@ pub(crate) fn vectorize(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
 }
 
 /// Decides for a loop and those inside it, and gives the time that this saves.
-fn decide(ir: &Ir, nest: &Nest, op: ForOp, decisions: &mut Vec<(ForOp, Result<Plan, Refusal>)>) -> f64 {
+fn decide(ir: &Ir, nest: &Nest, op: ForOp, bits: usize, decisions: &mut Vec<(ForOp, Result<Plan, Refusal>)>) -> f64 {
     if nest.is_short(op) {
         return 0.0;
     }
     let (trips, first_inner) = (expected_trips(ir, op), decisions.len());
     let inner_loops = loops_in(ir, op.body(ir)).into_iter();
-    let saved_inside = trips * inner_loops.map(|inner| decide(ir, nest, inner, decisions)).sum::<f64>();
+    let saved_inside = trips * inner_loops.map(|inner| decide(ir, nest, inner, bits, decisions)).sum::<f64>();
     let plain = trips * Estimate::scalar(ir).trip(op);
     let decision =
-        plan(ir, op, &nest.settings).and_then(|plan| match plan.time < WORTHWHILE * (plain - saved_inside) {
+        plan(ir, op, &nest.settings, bits).and_then(|plan| match plan.time < WORTHWHILE * (plain - saved_inside) {
             true => Ok(plan),
             false if saved_inside > 0.0 => Err("a loop inside it is the better choice"),
             false => Err("that would not be faster"),
@@ -77,7 +85,8 @@ fn decide(ir: &Ir, nest: &Nest, op: ForOp, decisions: &mut Vec<(ForOp, Result<Pl
     saved
 }
 
-fn plan(ir: &Ir, op: ForOp, settings: &Settings) -> Result<Plan, Refusal> {
+/// `bits` is the width of a register.
+fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Refusal> {
     if !counts_by_one(ir, op) {
         return Err("its counter is not a signed index with a step of 1");
     }
@@ -88,29 +97,59 @@ fn plan(ir: &Ir, op: ForOp, settings: &Settings) -> Result<Plan, Refusal> {
     let (body, known_trips) = (Body::of(ir, op), trip_count(ir, op));
     let dependences = Dependences::new(ir, op, &body);
     let asked = settings.virtual_vector_size.map(usize::from).filter(|&lanes| lanes > 0);
-    let fewest = asked.unwrap_or(REGISTER_BITS / shapes.widest());
+    let [fewest, in_register] = [NARROWEST_BITS, bits].map(|bits| asked.unwrap_or(bits / shapes.widest()));
     if known_trips.is_some_and(|trips| trips < fewest as u64) {
         return Err("it has too few trips");
     }
-    let mut choices = REGISTERS.into_iter().map(|registers| asked.unwrap_or(registers * fewest));
-    let lanes = choices.find(|&lanes| {
+    let estimate = |lanes: usize| Estimate::vector(ir, &shapes, lanes, bits);
+    let (most, is_long) = (most_registers(ir, op), Estimate::scalar(ir).work(op) > LONG_TRIP);
+    let counts = REGISTERS.into_iter().filter(|&registers| registers <= most && (registers == 1 || asked.is_none()));
+    let choices = counts.map(|registers| registers * in_register).chain((fewest < in_register).then_some(fewest));
+    let choices = choices.filter(|&lanes| {
         known_trips.is_none_or(|trips| trips >= lanes as u64)
-            && (lanes == fewest || Estimate::vector(ir, &shapes, lanes).fits_registers(op))
+            && (lanes <= in_register || estimate(lanes).fits_registers(op))
             && keeps_dependences(&body, &dependences, Distance::within(op.counter(ir), lanes))
     });
-    let lanes = lanes.ok_or("a trip may depend on one shortly before it")?;
-    let mut stages = vec![lanes];
-    if lanes > fewest && known_trips.is_none_or(|trips| trips % lanes as u64 >= fewest as u64) {
-        stages.push(fewest);
+    // A trip that reads nothing which the loop writes can be done twice, though not by two threads.
+    let may_repeat = op.inits(ir).is_empty()
+        && !op.is_independent(ir)
+        && body.competing_pairs().all(|pair| pair.iter().all(|each| each.1.is_store()));
+    let mut candidates = Vec::new();
+    for lanes in choices {
+        let left = known_trips.map(|trips| (trips % lanes as u64) as usize);
+        if may_repeat && left.is_some_and(|left| left > 0) {
+            candidates.push((vec![lanes], true));
+        }
+        let second =
+            [in_register, fewest].into_iter().find(|&fewer| fewer < lanes && left.is_none_or(|left| left >= fewer));
+        candidates.push(([lanes].into_iter().chain(second.filter(|_| left.is_some() || !is_long)).collect(), false));
+        if known_trips.is_none() {
+            break;
+        }
     }
-    let (mut left, mut time) = (expected_trips(ir, op), 0.0);
-    for &lanes in &stages {
-        let estimate = Estimate::vector(ir, &shapes, lanes);
-        time += (left / lanes as f64).floor() * estimate.trip(op) + estimate.finish(op);
-        left %= lanes as f64;
+    let time_of = |(stages, overlaps): &(Vec<usize>, bool)| {
+        let (mut left, mut time) = (expected_trips(ir, op), 0.0);
+        for &lanes in stages {
+            let groups = if *overlaps { (left / lanes as f64).ceil() } else { (left / lanes as f64).floor() };
+            time += groups * estimate(lanes).trip(op) + estimate(lanes).finish(op);
+            left = (left - groups * lanes as f64).max(0.0);
+        }
+        time + left * Estimate::scalar(ir).trip(op)
+    };
+    let timed = candidates.into_iter().map(|candidate| (time_of(&candidate), candidate));
+    let best = timed.reduce(|best, other| if other.0 < WORTHWHILE * best.0 { other } else { best });
+    let (time, (stages, overlaps)) = best.ok_or("a trip may depend on one shortly before it")?;
+    Ok(Plan { shapes, stages, overlaps, time })
+}
+
+/// More registers for each value hide the wait for a carried float, and the loop's own cost. They also make more code.
+fn most_registers(ir: &Ir, op: ForOp) -> usize {
+    let inner_loops = loops_in(ir, op.body(ir));
+    if let Some(most) = inner_loops.iter().map(|&inner| most_registers(ir, inner)).min() {
+        let waits = inner_loops.iter().any(|inner| !inner.inits(ir).is_empty());
+        return if waits && most == REGISTERS[1] { REGISTERS[0] } else { most };
     }
-    time += left * Estimate::scalar(ir).trip(op);
-    Ok(Plan { shapes, stages, time })
+    if Estimate::scalar(ir).work(op) > LONG_TRIP { REGISTERS[2] } else { REGISTERS[1] }
 }
 
 /// An access of a later lane overtakes those that come after it in the text, and those that share an inner loop with it.

@@ -5,6 +5,7 @@ use stratir::elementwise::splat;
 use stratir::num::Float;
 use stratir::prelude::*;
 use stratir_dialect_std::arith::{self, ConstantOp, FastMathFlags};
+use stratir_dialect_std::math::FmaOp;
 use stratir_dialect_std::scf::ForOp;
 use stratir_dialect_std::vector::{BroadcastOp, CombiningKind, ReductionOp};
 
@@ -13,6 +14,9 @@ use crate::counted::exit;
 use crate::emit::Emit;
 
 const NO_REDUCTION: Refusal = "it carries a value that is not a reduction";
+const IN_ORDER: Refusal = "a reduction of floats must keep its order";
+/// Which operand of a `math.fma` is added.
+const ADDEND: usize = 2;
 
 /// A carried value that only a chain of ops of one kind uses, each of which combines it with something else.
 pub(super) struct Reduction {
@@ -76,12 +80,15 @@ fn kind_of(ir: &Ir, op: Op, position: usize) -> Result<CombiningKind, Refusal> {
         ($($ty:ident => $kind:ident),*) => {$(
             if let Some(op) = op.cast::<arith::$ty>(ir) {
                 let may_reorder = op.fastmath(ir).contains(FastMathFlags::REASSOC);
-                return may_reorder.then_some(CombiningKind::$kind).ok_or("a reduction of floats must keep its order");
+                return may_reorder.then_some(CombiningKind::$kind).ok_or(IN_ORDER);
             }
         )*};
     }
     if position != 0 && is_any!(op, ir, arith::SubIOp, arith::SubFOp) {
         return Err(NO_REDUCTION);
+    }
+    if let Some(fused) = op.cast::<FmaOp>(ir).filter(|_| position == ADDEND) {
+        return fused.fastmath(ir).contains(FastMathFlags::REASSOC).then_some(CombiningKind::Add).ok_or(IN_ORDER);
     }
     exact!(AddIOp => Add, SubIOp => Add, MulIOp => Mul, AndIOp => And, OrIOp => Or, XOrIOp => Xor);
     exact!(MinSIOp => Minsi, MinUIOp => Minui, MaxSIOp => Maxsi, MaxUIOp => Maxui);

@@ -3,7 +3,7 @@
 use stratir::Mapping;
 use stratir::builtin::VectorType;
 use stratir::prelude::*;
-use stratir_dialect_std::arith::{AddIOp, SelectOp};
+use stratir_dialect_std::arith::{AddIOp, MinSIOp, SelectOp};
 use stratir_dialect_std::scf::{ForOp, IfOp};
 use stratir_dialect_std::vector::{self, BroadcastOp, ExtractOp, FromElementsOp};
 
@@ -12,10 +12,13 @@ use crate::analysis::{Body, Stride};
 use crate::counted::{bounds, end_of_groups, exit, resume_at, statements};
 use crate::emit::Emit;
 
-/// Puts a vector loop before `op`, which does all whole groups of `lanes` trips. `op` is left with the rest.
-pub(super) fn take_groups(rewriter: &mut Rewriter<'_>, op: ForOp, shapes: &Shapes, lanes: usize) {
+/// Puts a vector loop before `op`, which does all whole groups of `lanes` trips. `op` is left with the rest, unless the
+/// last group `overlaps` the one before it.
+pub(super) fn take_groups(rewriter: &mut Rewriter<'_>, op: ForOp, shapes: &Shapes, lanes: usize, overlaps: bool) {
     let mut widener = Widener { shapes, lanes, mapping: Mapping::new() };
-    let end = end_of_groups(rewriter.before(op), op, lanes);
+    let upper = op.upper_bound(rewriter.before(op));
+    let end = if overlaps { upper } else { end_of_groups(rewriter, op, lanes) };
+    let last_start = overlaps.then(|| rewriter.add(upper, -(lanes as i64)));
     let range = [op.lower_bound(rewriter), end, rewriter.index(lanes as i64)];
     let inits = op.inits(rewriter).to_vec();
     let mut starts = Vec::new();
@@ -23,7 +26,9 @@ pub(super) fn take_groups(rewriter: &mut Rewriter<'_>, op: ForOp, shapes: &Shape
         let ty = widener.vector_type(rewriter, init);
         starts.push(reduction.start(rewriter, init, ty));
     }
-    let parts = widener.copy_loop(rewriter, op, range, &starts);
+    let groups = widener.copy_loop(rewriter, op, range, &starts, last_start);
+    groups.set_independent(rewriter, op.is_independent(rewriter));
+    let parts = groups.results(rewriter).to_vec();
     let each = shapes.reductions.iter().zip(inits).zip(parts);
     let totals: Vec<_> = each.map(|((reduction, init), part)| reduction.finish(rewriter, init, part)).collect();
     resume_at(rewriter, op, end, &totals);
@@ -73,9 +78,18 @@ impl Widener<'_> {
         operands.into_iter().map(in_lane).collect()
     }
 
-    fn copy_loop(&mut self, rewriter: &mut Rewriter<'_>, op: ForOp, range: [Value; 3], inits: &[Value]) -> Vec<Value> {
+    /// The body sees no greater counter than `most`.
+    fn copy_loop(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        op: ForOp,
+        range: [Value; 3],
+        inits: &[Value],
+        most: Option<Value>,
+    ) -> ForOp {
         let is_unsigned = op.is_unsigned(rewriter);
         let new = ForOp::create(rewriter, range, inits, |rewriter, counter, carried| {
+            let counter = most.map_or(counter, |most| rewriter.binary::<MinSIOp>(counter, most));
             for (old, &new) in op.body(rewriter).arguments(rewriter).zip([counter].iter().chain(carried)) {
                 self.mapping.map_value(old, new);
             }
@@ -83,10 +97,7 @@ impl Widener<'_> {
             self.vectors(rewriter, yielded)
         });
         new.set_is_unsigned(rewriter, is_unsigned);
-        // The lanes of a loop inside the vectorised one belong to different trips of that.
-        let is_vectorised = self.shapes.shape(op.counter(rewriter)) != Shape::Uniform;
-        new.set_independent(rewriter, is_vectorised && op.is_independent(rewriter));
-        new.results(rewriter).to_vec()
+        new
     }
 
     /// Gives the old values that the block yields.
@@ -105,7 +116,7 @@ impl Widener<'_> {
         if let Some(inner) = op.cast::<ForOp>(rewriter) {
             let inits = self.vectors(rewriter, inner.inits(rewriter).to_vec());
             let range = bounds(rewriter, inner).map(|bound| self.mapping.value(bound));
-            return self.copy_loop(rewriter, inner, range, &inits);
+            return self.copy_loop(rewriter, inner, range, &inits, None).results(rewriter).to_vec();
         }
         if let Some(choice) = op.cast::<IfOp>(rewriter) {
             return self.copy_choice(rewriter, choice);

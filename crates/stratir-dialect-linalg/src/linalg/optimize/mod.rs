@@ -1,9 +1,12 @@
 //! Transforms that make structured ops fast. Each works through the interfaces, on an op of any dialect.
 
+mod destinations;
 mod fusion;
+mod layouts;
 mod payloads;
 mod products;
 mod scalars;
+mod views;
 
 use stratir::Mapping;
 use stratir::pass::PassContext;
@@ -11,8 +14,10 @@ use stratir::prelude::*;
 use stratir_dialect_std::plain_pass;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 
+pub use self::destinations::choose_destinations;
 pub use self::fusion::fuse_elementwise_ops;
-pub use self::payloads::relax_payloads;
+pub use self::layouts::fold_transpositions;
+pub use self::payloads::{fuse_multiply_adds, relax_payloads};
 pub use self::products::{call_product_kernels, mark_products};
 pub use self::scalars::scalarize_small_tensors;
 use super::IndexOp;
@@ -32,6 +37,21 @@ plain_pass! {
     RelaxPayloads = "linalg-relax-payloads", |context| run(context, relax_payloads)
 }
 
+plain_pass! {
+    /// `linalg-fold-transpositions`: see [`fold_transpositions`].
+    FoldTranspositions = "linalg-fold-transpositions", |context| run(context, fold_transpositions)
+}
+
+plain_pass! {
+    /// `linalg-choose-destinations`: see [`choose_destinations`].
+    ChooseDestinations = "linalg-choose-destinations", |context| run(context, choose_destinations)
+}
+
+plain_pass! {
+    /// `linalg-fuse-multiply-adds`: see [`fuse_multiply_adds`].
+    FuseMultiplyAdds = "linalg-fuse-multiply-adds", |context| run(context, fuse_multiply_adds)
+}
+
 fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> Result<()> {
     let root = context.op();
     if root.has_trait::<HoldsSymbols>(context) {
@@ -48,6 +68,11 @@ fn as_tensor_nest(ir: &Ir, op: Op) -> Option<AnyStructured> {
     // In a graph region or a block that nothing reaches, an op may be its own producer.
     let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
     (is_on_tensors && is_ordered && super::verify_structured(ir, op).is_ok()).then_some(nest)
+}
+
+/// Whether an op only hands elements on.
+fn only_moves(ir: &Ir, nest: AnyStructured) -> bool {
+    nest.payload(ir).ops(ir).rev().skip(1).all(|op| op.has_trait::<ConstantLike>(ir))
 }
 
 /// How many ops a payload has, at any depth, beside its terminator. Past `limit` it stops counting.

@@ -2,6 +2,7 @@
 
 use stratir::prelude::*;
 use stratir_dialect_std::arith::{AddFOp, FastMathFlags, MulFOp};
+use stratir_dialect_std::math::FmaOp;
 use stratir_dialect_std::transforms::approximate;
 use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
 
@@ -22,6 +23,28 @@ pub fn relax_payloads(rewriter: &mut Rewriter<'_>, root: Op) {
         }
         for op in nest.payload(rewriter).ops(rewriter).collect::<Vec<_>>() {
             approximate(rewriter, op);
+        }
+    }
+}
+
+/// Turns each sum of products over a reduction loop into a `math.fma` that is marked `reassoc`. That pays where the
+/// processor has the instruction.
+pub fn fuse_multiply_adds(rewriter: &mut Rewriter<'_>, root: Op) {
+    for nest in root.walk(rewriter).filter_map(|op| op.interface::<AnyStructured>(rewriter)).collect::<Vec<_>>() {
+        for op in accumulations(rewriter, nest) {
+            let ir: &Ir = rewriter;
+            let Some(sum) = op.cast::<AddFOp>(ir).filter(|sum| Either::<F32, F64>::accepts(sum.result(ir).ty(ir), ir))
+            else {
+                continue;
+            };
+            let is_own = |term: &Value| term.has_one_use(ir) && term.block(ir) == op.block(ir);
+            let Some(product) = op.operands(ir).filter(is_own).find_map(|term| term.defined_by::<MulFOp>(ir)) else {
+                continue;
+            };
+            let total = if sum.lhs(ir) == product.result(ir) { sum.rhs(ir) } else { sum.lhs(ir) };
+            let fused = FmaOp::build(product.lhs(ir), product.rhs(ir), total).fastmath(FastMathFlags::REASSOC);
+            rewriter.replace_with(op, fused);
+            rewriter.erase(product);
         }
     }
 }

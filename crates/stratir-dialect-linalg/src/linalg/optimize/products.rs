@@ -1,31 +1,44 @@
-//! Contractions and convolutions as calls of a kernel for matrix products.
+//! Contractions and convolutions as calls of a kernel for products.
 //!
-//! With linear indices, each loop steps through each of the three buffers by a fixed stride. So some loops are the rows,
-//! columns and terms of a strided product, and the others go around it. A convolution needs no copy of its windows.
+//! With linear indices, each loop steps through each of the three buffers by a fixed stride. The kernel takes a table of
+//! the loops' sizes and strides, and itself finds the rows, columns and terms among them.
 
+use hashbrown::HashMap;
 use stratir::SymbolTable;
 use stratir::affine::{AffineBinaryOp, AffineExprKind, AffineMap};
-use stratir::builtin::{ArrayAttr, DYNAMIC, DictionaryAttr, IndexType, MemRefType, NamedAttribute};
-use stratir::builtin::{StridedLayoutAttr, StringAttr, UnitAttr};
+use stratir::builtin::{ArrayAttr, DYNAMIC, DenseElementsAttr, DictionaryAttr, FloatAttr, IndexType, IntegerType};
+use stratir::builtin::{MemRefType, NamedAttribute, RankedTensorType, StringAttr, UnitAttr};
 use stratir::prelude::*;
 use stratir_dialect_std::arith::{AddFOp, MulFOp};
 use stratir_dialect_std::func::{CallOp, FuncOp};
-use stratir_dialect_std::memref::{ExtractStridedMetadataOp, Mixed, ReinterpretCastOp, Strides};
-use stratir_dialect_std::scf::ForOp;
-use stratir_dialect_std::support::Window;
+use stratir_dialect_std::memref::{self, ExtractStridedMetadataOp, Mixed, Strides};
+use stratir_dialect_std::scf::IfOp;
 use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
 
 use super::as_tensor_nest;
 use super::payloads::accumulations;
-use crate::linalg::structured::input_count;
-use crate::linalg::{loop_sizes, static_loop_sizes};
+use super::views::{Filling, is_one_to_one};
+use crate::linalg::structured::{input_count, is_memref, shape_of};
+use crate::linalg::{loop_sizes, static_loop_sizes, verify_structured};
 
 /// On a product that was on tensors, whose destination is therefore in no input's buffer.
 const APART: &str = "product_of_tensors";
-/// With fewer multiplications than this, a call costs more than it saves.
-const LEAST_WORK: i64 = 1024;
-/// Which of the two factors and the destination a loop indexes, if it is one of the rows, the columns or the terms.
-const ROLES: [[bool; 3]; 3] = [[true, false, true], [false, true, true], [true, true, false]];
+/// With fewer multiplications than these, loops are faster than a call: for a matrix, and for a vector.
+const LEAST_WORK: i64 = 1 << 11;
+const LEAST_VECTOR_WORK: i64 = 1 << 16;
+/// Which of the two factors and the destination a loop indexes, for each kind of loop.
+const ROWS: [bool; 3] = [true, false, true];
+const COLUMNS: [bool; 3] = [false, true, true];
+const TERMS: [bool; 3] = [true, true, false];
+const BATCH: [bool; 3] = [true; 3];
+
+/// What the kernel is told of the destination: it is added to, it counts as zeros, or it may overlap a factor.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Add,
+    Overwrite,
+    AddIfApart,
+}
 
 /// The operands that are the two factors and the destination, if an op only adds up their products.
 fn operands_of(ir: &Ir, nest: AnyStructured) -> Option<[usize; 3]> {
@@ -39,47 +52,96 @@ fn operands_of(ir: &Ir, nest: AnyStructured) -> Option<[usize; 3]> {
     (is_all && are_arrays && Either::<F32, F64>::accepts(product.result(ir).ty(ir), ir)).then_some(operands)
 }
 
+/// The kind of each loop of a sum of products, unless it has one iteration.
+fn roles_of(ir: &Ir, nest: AnyStructured) -> Option<Vec<Option<[bool; 3]>>> {
+    let (operands, maps) = (operands_of(ir, nest)?, nest.operand_maps(ir));
+    let used = operands.map(|operand| maps[operand].value(ir).used_inputs());
+    let role = |(at, size): (usize, i64)| (size != 1).then(|| used.each_ref().map(|used| used[at]));
+    Some(static_loop_sizes(ir, nest).into_iter().enumerate().map(role).collect())
+}
+
 /// Whether an op is a sum of products with rows, columns or both, as against a dot product of each row with its like.
 pub(super) fn is_product(ir: &Ir, nest: AnyStructured) -> bool {
-    operands_of(ir, nest).is_some_and(|operands| {
-        let (maps, sizes) = (nest.operand_maps(ir), static_loop_sizes(ir, nest));
-        let used = operands.map(|operand| maps[operand].value(ir).used_inputs());
-        let has =
-            |role: [bool; 3]| (0..sizes.len()).any(|at| sizes[at] != 1 && used.each_ref().map(|used| used[at]) == role);
-        has(ROLES[2]) && (has(ROLES[0]) || has(ROLES[1]))
+    roles_of(ir, nest).is_some_and(|roles| {
+        roles.contains(&Some(TERMS)) && (roles.contains(&Some(ROWS)) || roles.contains(&Some(COLUMNS)))
     })
 }
 
-/// Notes, before bufferization, the ops inside `root` that [`call_product_kernels`] is to replace after it.
+fn is_worth_a_call(ir: &Ir, nest: AnyStructured) -> bool {
+    let Some(roles) = roles_of(ir, nest).filter(|_| is_product(ir, nest)) else { return false };
+    let (sizes, maps) = (static_loop_sizes(ir, nest), nest.operand_maps(ir));
+    let mut own = sizes.iter().zip(&roles).filter(|(_, role)| **role != Some(BATCH)).map(|pair| *pair.0);
+    let work = own.try_fold(1, |work: i64, size| work.checked_mul(size).filter(|_| size != DYNAMIC));
+    if roles.contains(&Some(ROWS)) && roles.contains(&Some(COLUMNS)) {
+        return work.is_none_or(|work| work >= LEAST_WORK);
+    }
+    // Loops do better with windows, and along a batch that lies innermost, as in a depthwise convolution.
+    let mut indices = maps.iter().flat_map(|map| map.value(ir).results());
+    let written = maps[maps.len() - 1].value(ir).results();
+    let innermost = written.iter().rev().find_map(|index| roles[index.as_dim()? as usize]);
+    indices.all(|index| index.as_dim().is_some() || index.as_constant().is_some())
+        && innermost != Some(BATCH)
+        && work.is_none_or(|work| work >= LEAST_VECTOR_WORK)
+}
+
+/// Notes, before bufferization, the products of tensors inside `root`, for [`call_product_kernels`].
 pub fn mark_products(rewriter: &mut Rewriter<'_>, root: Op) {
     let ir: &Ir = rewriter;
-    let is_large = |nest| {
-        let sizes = static_loop_sizes(ir, nest);
-        sizes.contains(&DYNAMIC) || sizes.into_iter().fold(1, i64::saturating_mul) >= LEAST_WORK
-    };
     let nests = root.walk(ir).filter_map(|op| as_tensor_nest(ir, op));
-    for nest in nests.filter(|&nest| is_product(ir, nest) && is_large(nest)).collect::<Vec<_>>() {
+    for nest in nests.filter(|&nest| is_product(ir, nest)).collect::<Vec<_>>() {
         rewriter.set_attribute(nest, APART, UnitAttr::new(rewriter));
     }
 }
 
-/// Replaces the ops that [`mark_products`] has noted by calls of `stratir.product.f32` and `stratir.product.f64`, which
-/// the JIT provides. A call uses at most this many threads, or all for 0.
+/// Replaces the large products of memrefs inside `root` by calls of `stratir.product.f32` and `stratir.product.f64`,
+/// which the JIT provides. A call uses at most this many threads, or all for 0. An op that [`mark_products`] has not
+/// noted stays, for when its memrefs overlap.
 pub fn call_product_kernels(rewriter: &mut Rewriter<'_>, root: Op, threads: usize) {
-    let marked = root.walk(rewriter).filter_map(|op| op.interface::<AnyStructured>(rewriter));
-    for nest in marked.filter(|nest| nest.attribute(rewriter, APART).is_some()).collect::<Vec<_>>() {
-        rewriter.remove_attribute(nest, APART);
-        if let Some(operands) = operands_of(rewriter, nest).filter(|&operands| is_strided(rewriter, nest, operands)) {
-            call_kernel(rewriter.before(nest), nest, operands, threads);
-            rewriter.erase(nest);
+    let mut tables = HashMap::new();
+    for nest in root.walk(rewriter).filter_map(|op| op.interface::<AnyStructured>(rewriter)).collect::<Vec<_>>() {
+        // A fill goes with the product after it.
+        if !nest.is_live(rewriter) {
+            continue;
+        }
+        let is_apart = nest.attribute(rewriter, APART).is_some();
+        if is_apart {
+            rewriter.remove_attribute(nest, APART);
+        }
+        let ir: &Ir = rewriter;
+        let operands = operands_of(ir, nest).filter(|&operands| is_strided(ir, nest, operands));
+        let Some(operands) = operands.filter(|_| is_worth_a_call(ir, nest)) else { continue };
+        let zeroing = zeroing_before(ir, nest).filter(|_| is_apart);
+        let mode = if !is_apart { Mode::AddIfApart } else { zeroing.map_or(Mode::Add, |_| Mode::Overwrite) };
+        let is_left = call_kernel(rewriter.before(nest), nest, operands, [mode as usize, threads], &mut tables);
+        if is_apart {
+            zeroing.into_iter().chain([*nest]).for_each(|op| rewriter.erase(op));
+        } else {
+            let choice = IfOp::create(rewriter, is_left, |_| Vec::new(), |_| Vec::new());
+            rewriter.move_op(*nest, InsertPoint::Start(choice.then_block(rewriter)));
         }
     }
+}
+
+/// The op just before a product that fills its destination with zeros, if the product then writes all of that.
+fn zeroing_before(ir: &Ir, nest: AnyStructured) -> Option<Op> {
+    let (fill, destination) = (nest.previous(ir)?.interface::<AnyStructured>(ir)?, nest.operands(ir).next_back()?);
+    let Filling::Scalar(value) = Filling::written_by(ir, fill)? else { return None };
+    let is_zero = value.constant(ir)?.cast::<FloatAttr>(ir)?.value(ir).to_f64().to_bits() == 0;
+    let (sizes, iterations) = (static_loop_sizes(ir, nest), nest.iterations(ir));
+    let has_terms = sizes.iter().zip(iterations).all(|(&size, kind)| kind == Iteration::Parallel || size > 0);
+    let is_whole = is_one_to_one(nest.operand_maps(ir).last()?.value(ir).results(), shape_of(destination, ir));
+    (is_zero && has_terms && is_whole && fill.operands(ir).next_back() == Some(destination)).then_some(*fill)
 }
 
 fn is_linear(map: &AffineMap) -> bool {
     let mut is_linear = true;
     for index in map.results() {
-        index.visit(&mut |part| is_linear &= !matches!(part.kind(), AffineExprKind::Binary(op, ..) if op != AffineBinaryOp::Add && op != AffineBinaryOp::Mul));
+        index.visit(&mut |part| {
+            if let AffineExprKind::Binary(op, ..) = part.kind() {
+                is_linear &= op == AffineBinaryOp::Add || op == AffineBinaryOp::Mul;
+            }
+        });
+        is_linear &= index.is_pure_affine();
     }
     is_linear && (0..=map.dim_count() as usize).all(|counter| indices_at_unit(map, counter).is_some())
 }
@@ -91,38 +153,26 @@ fn indices_at_unit(map: &AffineMap, counter: usize) -> Option<Vec<i64>> {
 }
 
 fn is_strided(ir: &Ir, nest: AnyStructured, operands: [usize; 3]) -> bool {
+    if !operands.iter().all(|&at| is_memref(nest.operand(ir, at), ir)) || verify_structured(ir, *nest).is_err() {
+        return false;
+    }
     let maps = nest.operand_maps(ir);
     let is_plain = |operand: usize| {
-        let ty = nest.operand(ir, operand).ty(ir).cast::<MemRefType>(ir);
-        ty.is_some_and(|ty| ty.memory_space(ir).is_none() && Strides::of(ir, ty).is_some())
-            && is_linear(maps[operand].value(ir))
+        let ty = nest.operand(ir, operand).ty_as::<MemRefType>(ir);
+        ty.memory_space(ir).is_none() && Strides::of(ir, ty).is_some() && is_linear(maps[operand].value(ir))
     };
     // No two rows or columns may be one element of the destination, and only a reduction may be taken in any order.
     let written = maps[operands[2]].value(ir);
     let is_written_apart =
         written.results().iter().all(|index| index.as_dim().is_some() || index.as_constant().is_some());
     let mut loops = nest.iterations(ir).into_iter().zip(written.used_inputs());
-    let is_declared = loops.all(|(kind, is_written)| is_written || kind == Iteration::Reduction);
-    operands.into_iter().all(is_plain) && is_written_apart && is_declared && SymbolTable::around(ir, nest).is_some()
-}
-
-/// A loop, or several that step through memory as one.
-#[derive(Clone, Copy)]
-struct Axis {
-    size: Mixed,
-    /// In each of the three buffers.
-    strides: [Mixed; 3],
-    role: [bool; 3],
-}
-
-impl Axis {
-    /// The two as one, if `self` goes on where all of `inner` ends.
-    fn around(self, inner: Self) -> Option<Self> {
-        let (Mixed::Static(outer_size), Mixed::Static(size)) = (self.size, inner.size) else { return None };
-        let continues = |(outer, inner)| matches!((outer, inner), (Mixed::Static(outer), Mixed::Static(inner)) if inner.checked_mul(size) == Some(outer));
-        let is_one = self.role == inner.role && self.strides.into_iter().zip(inner.strides).all(continues);
-        is_one.then_some(Self { size: Mixed::Static(outer_size.checked_mul(size)?), ..inner })
-    }
+    let is_declared = loops.all(|(kind, is_written)| is_written == (kind == Iteration::Parallel));
+    let is_on_device = nest.ancestors(ir).any(|op| op.dialect(ir).is_some() && op.dialect(ir) == ir.dialect("gpu"));
+    operands.into_iter().all(is_plain)
+        && is_written_apart
+        && is_declared
+        && !is_on_device
+        && SymbolTable::around(ir, nest).is_some()
 }
 
 /// The buffer that an operand lies in, where its first iteration's element is, and the stride of each loop.
@@ -147,93 +197,96 @@ fn walk_through(rewriter: &mut Rewriter<'_>, buffer: Value, map: &AffineMap) -> 
     (base, distance(offset, origin), steps)
 }
 
-fn call_kernel(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: [usize; 3], threads: usize) {
-    let maps = nest.operand_maps(rewriter);
+/// The name of each constant table so far, by its module and its numbers.
+type Tables = HashMap<(Op, Vec<i64>), StringAttr>;
+
+/// Gives whether the kernel has left the product undone.
+fn call_kernel(
+    rewriter: &mut Rewriter<'_>,
+    nest: AnyStructured,
+    operands: [usize; 3],
+    settings: [usize; 2],
+    tables: &mut Tables,
+) -> Value {
+    let (maps, symbols) = (nest.operand_maps(rewriter), SymbolTable::around(rewriter, nest).expect("it was checked"));
     let maps = operands.map(|operand| maps[operand].value(rewriter).clone());
     let walks = [0, 1, 2].map(|at| walk_through(rewriter, nest.operand(rewriter, operands[at]), &maps[at]));
-    let (used, mut axes) = (maps.each_ref().map(AffineMap::used_inputs), Vec::<Axis>::new());
-    for (counter, size) in
-        loop_sizes(rewriter, nest).into_iter().enumerate().filter(|&(_, size)| size != Mixed::Static(1))
-    {
-        let mut axis = Axis {
-            size,
-            strides: walks.each_ref().map(|walk| walk.2[counter]),
-            role: used.each_ref().map(|used| used[counter]),
-        };
-        while let Some((at, joined)) =
-            axes.iter().enumerate().find_map(|(at, &other)| Some((at, other.around(axis).or(axis.around(other))?)))
-        {
-            (_, axis) = (axes.remove(at), joined);
-        }
-        axes.push(axis);
+    let (sizes, iterations) = (loop_sizes(rewriter, nest), nest.iterations(rewriter));
+    let mut entries = [settings[0], settings[1], sizes.len()].map(|number| Mixed::Static(number as i64)).to_vec();
+    for (counter, size) in sizes.into_iter().enumerate() {
+        entries.extend([size, Mixed::Static((iterations[counter] == Iteration::Reduction).into())]);
+        entries.extend(walks.iter().map(|walk| walk.2[counter]));
     }
-    let [rows, columns, terms] = ROLES.map(|role| {
-        let length = |axis: &Axis| if let Mixed::Static(size) = axis.size { size } else { i64::MAX };
-        let longest = (0..axes.len()).filter(|&at| axes[at].role == role).max_by_key(|&at| length(&axes[at]));
-        longest.map_or(Axis { size: Mixed::Static(1), strides: [Mixed::Static(1); 3], role }, |at| axes.remove(at))
-    });
-    // Further terms come innermost, so that a part of the destination is finished while it is in the cache.
-    axes.sort_by_key(|axis| !axis.role[2]);
-    let mut offsets = walks.each_ref().map(|walk| walk.1);
-    for axis in axes {
-        let range = [Mixed::Static(0), axis.size, Mixed::Static(1)].map(|bound| bound.value(rewriter));
-        let body = ForOp::create(rewriter, range, &[], |_, _, _| []).body(rewriter);
-        let counter = Mixed::Dynamic(body.argument(rewriter, 0));
-        rewriter.set_insertion_point(InsertPoint::Start(body));
-        for (offset, stride) in offsets.iter_mut().zip(axis.strides) {
-            let distance = counter.times(rewriter, stride);
-            *offset = offset.plus(rewriter, distance);
-        }
+    let table = table_of(rewriter, *nest, symbols, &entries, tables);
+    let mut arguments = vec![rewriter.create(ExtractStridedMetadataOp::build(table)).base_buffer(rewriter)];
+    for (base, offset, _) in walks {
+        arguments.extend([base, offset.value(rewriter)]);
     }
-    let element = walks[0].0.ty(rewriter).element_or_self(rewriter);
-    let (kernel, matrix) = kernel_for(rewriter, *nest, element);
-    let mut arguments = Vec::new();
-    for (at, [first, second]) in [[rows, terms], [terms, columns], [rows, columns]].into_iter().enumerate() {
-        let lists = [&[offsets[at]][..], &[first.size, second.size], &[first.strides[at], second.strides[at]]];
-        let ([offset, sizes, strides], [open_offset, open_sizes, open_strides]) =
-            Window::from_lists(rewriter, lists).into_parts();
-        let view = ReinterpretCastOp::build(
-            walks[at].0,
-            open_offset,
-            open_sizes,
-            open_strides,
-            offset,
-            sizes,
-            strides,
-            matrix,
-        );
-        arguments.push(rewriter.create(view).result(rewriter));
-    }
-    arguments.push(Mixed::Static(threads as i64).value(rewriter));
-    rewriter.create(CallOp::to(rewriter, kernel, arguments));
+    let kernel = kernel_for(rewriter, symbols, &arguments);
+    let call = CallOp::to(rewriter, kernel, arguments);
+    rewriter.before(nest).create(call).result_at(rewriter, 0)
 }
 
-/// The declaration of the kernel, and the type of its matrices.
-fn kernel_for(rewriter: &mut Rewriter<'_>, user: Op, element: Type) -> (FuncOp, Type) {
-    let layout = StridedLayoutAttr::new(rewriter, [DYNAMIC; 2], DYNAMIC).into();
-    let matrix =
-        MemRefType::try_new(rewriter, &[DYNAMIC; 2], element, Some(layout), None).expect("it holds floats").into();
-    let (name, table) = (
-        format!("stratir.product.{}", element.display(rewriter)),
-        SymbolTable::around(rewriter, user).expect("it was checked"),
-    );
-    if let Some(kernel) =
-        table.lookup(rewriter, StringAttr::new(rewriter, &name)).and_then(|found| found.cast(rewriter))
-    {
-        return (kernel, matrix);
+/// A memref that holds the entries.
+fn table_of(
+    rewriter: &mut Rewriter<'_>,
+    user: Op,
+    symbols: SymbolTable,
+    entries: &[Mixed],
+    tables: &mut Tables,
+) -> Value {
+    let (shape, index) = ([entries.len() as i64], Type::from(IndexType::new(rewriter)));
+    let ty = MemRefType::try_new(rewriter, &shape, index, None, None).expect("it holds indices");
+    let known = |entry: &Mixed| if let Mixed::Static(number) = *entry { Some(number) } else { None };
+    let Some(numbers) = entries.iter().map(known).collect::<Option<Vec<_>>>() else {
+        // On the stack of a loop's body, it would take more room in each trip.
+        let scope = user.ancestors(rewriter).find(|op| op.interface::<AnyFunction>(rewriter).is_some());
+        let entry = scope.and_then(|function| function.region_at(rewriter, 0).entry(rewriter));
+        let point = entry.map_or(InsertPoint::Before(user), InsertPoint::Start);
+        let table = rewriter.set_insertion_point(point).create(memref::AllocaOp::build(ty)).result_at(rewriter, 0);
+        for (at, entry) in (0..).zip(entries) {
+            let [at, entry] = [Mixed::Static(at), *entry].map(|number| number.value(rewriter.before(user)));
+            rewriter.create(memref::StoreOp::build(entry, table, [at]));
+        }
+        return table;
+    };
+    let mut suffixes = tables.len()..;
+    let name = *tables.entry((symbols.op(), numbers.clone())).or_insert_with(|| {
+        let mut names = suffixes.by_ref().map(|suffix| StringAttr::new(rewriter, format!("__product_{suffix}")));
+        let name = names.find(|&name| symbols.lookup(rewriter, name).is_none()).expect("the names are endless");
+        let bytes = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let tensor = RankedTensorType::new(rewriter, shape.to_vec(), index, None);
+        let elements = DenseElementsAttr::from_bytes(rewriter, tensor, bytes).expect("an index has eight bytes");
+        let global = memref::GlobalOp::build(name, Type::from(ty)).sym_visibility(StringAttr::new(rewriter, "private"));
+        at_top(rewriter, symbols).create(global.initial_value(Attribute::from(elements)).constant(true));
+        name
+    });
+    rewriter.before(user).create(memref::GetGlobalOp::build(name, Type::from(ty))).result(rewriter)
+}
+
+fn at_top<'a, 'b>(rewriter: &'a mut Rewriter<'b>, symbols: SymbolTable) -> &'a mut Rewriter<'b> {
+    let top = symbols.op().region_at(rewriter, 0).entry(rewriter).expect("a symbol table has a block");
+    rewriter.set_insertion_point(InsertPoint::Start(top))
+}
+
+/// The declaration of the kernel that takes these arguments.
+fn kernel_for(rewriter: &mut Rewriter<'_>, symbols: SymbolTable, arguments: &[Value]) -> FuncOp {
+    let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty(rewriter)).collect();
+    let name = format!("stratir.product.{}", inputs[1].element_or_self(rewriter).display(rewriter));
+    if let Some(kernel) = symbols.lookup(rewriter, StringAttr::new(rewriter, &name)).and_then(|op| op.cast(rewriter)) {
+        return kernel;
     }
-    let (point, top) = (
-        rewriter.insertion_point(),
-        table.op().region_at(rewriter, 0).entry(rewriter).expect("a symbol table has a block"),
-    );
-    let inputs = [matrix, matrix, matrix, IndexType::new(rewriter).into()];
-    let kernel = FuncOp::declare(rewriter.set_insertion_point(InsertPoint::Start(top)), &name, &inputs, &[]);
+    let is_left = IntegerType::signless(rewriter, 1).into();
+    let kernel = FuncOp::declare(at_top(rewriter, symbols), &name, &inputs, &[is_left]);
     let promises = ["llvm.nocapture", "llvm.nofree"]
         .map(|name| NamedAttribute::new(StringAttr::new(rewriter, name), UnitAttr::new(rewriter)));
-    let of_input =
-        |&ty: &Type| Attribute::from(DictionaryAttr::new(rewriter, promises.into_iter().filter(|_| ty == matrix)));
+    let of_input = |&ty: &Type| {
+        Attribute::from(DictionaryAttr::new(
+            rewriter,
+            promises.into_iter().filter(|_| AnyMemRef::accepts(ty, rewriter)),
+        ))
+    };
     let attributes = ArrayAttr::new(rewriter, inputs.iter().map(of_input).collect::<Vec<_>>());
     rewriter.set_attribute(kernel, "arg_attrs", attributes);
-    point.into_iter().for_each(|point| _ = rewriter.set_insertion_point(point));
-    (kernel, matrix)
+    kernel
 }

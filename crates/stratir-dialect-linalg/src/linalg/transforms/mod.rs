@@ -4,7 +4,7 @@ mod elementwise;
 mod generalize;
 mod loops;
 mod packing;
-mod padding;
+pub(super) mod padding;
 mod payload;
 mod softmax;
 mod winograd;

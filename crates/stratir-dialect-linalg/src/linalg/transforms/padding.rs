@@ -23,7 +23,7 @@ pub fn tensor_to_linalg(rewriter: &mut Rewriter<'_>, root: Op) -> Result<()> {
 }
 
 /// The one value that the op pads with, as a value from before the op.
-fn uniform_padding(rewriter: &mut Rewriter<'_>, body: Block) -> Option<Value> {
+pub(crate) fn uniform_padding(rewriter: &mut Rewriter<'_>, body: Block) -> Option<Value> {
     let end = body.last_op(rewriter)?;
     let value = end.operand(rewriter, 0);
     if !body.ops(rewriter).all(|op| op == end || op.has_trait::<ConstantLike>(rewriter)) {

@@ -1,66 +1,249 @@
-//! The errors of the polynomials that stand for functions of `math`.
+//! The errors of the polynomials that stand for functions of `math`, with and without fused multiply-adds.
+//!
+//! Samples are compared with the C library's `long double`. The sweep over `f32` is compared with our own `f64`, and is
+//! itself IR, so that it is quick in any build.
 #![cfg(all(feature = "dialects", feature = "jit"))]
 #![allow(unsafe_code)]
 
 use stratir::prelude::*;
-use stratir_dialects::convert::{OptimizeForCpu, lower_to_llvm};
-use stratir_jit::{Jit, Tensor};
+use stratir_dialects::convert::lower_to_llvm;
+use stratir_dialects::{arith, math, transforms};
+use stratir_jit::{Jit, Program};
 
-const MOST_ULPS: f64 = 2.0;
-const BATCH: usize = 1 << 16;
+/// Each with the most units in the last place by which it may be off.
+const FUNCTIONS: [(&str, f64); 9] = [
+    ("exp", 1.5),
+    ("exp2", 1.5),
+    ("expm1", 2.5),
+    ("log", 1.5),
+    ("log2", 2.0),
+    ("log1p", 1.5),
+    ("tanh", 3.0),
+    ("erf", 3.0),
+    ("erfc", 5.0),
+];
+const OF_F32_ALONE: [(&str, f64); 2] = [("sin", 1.0), ("cos", 1.0)];
+const ANY_POWER: f64 = 1.0;
+const CONSTANT_POWER: f64 = 4.0;
+const EXPONENTS: [f64; 13] = [-3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0];
 
-unsafe extern "C" {
-    safe fn erf(x: f64) -> f64;
-}
+const SPECIAL: [f64; 13] = [
+    0.0,
+    0.5,
+    1.0,
+    2.0,
+    3.0,
+    16_777_215.0,
+    1e-45,
+    5e-324,
+    1.18e-38,
+    f32::MAX as f64,
+    f64::MAX,
+    f64::INFINITY,
+    f64::NAN,
+];
 
-type Function = (&'static str, fn(f64) -> f64);
-const FUNCTIONS: [Function; 4] = [("exp", f64::exp), ("log", f64::ln), ("tanh", f64::tanh), ("erf", |x| erf(x))];
+/// The widest type that the C library has, the suffix of its functions, and how far they may be off in an `f64`.
+const REFERENCE: (&str, &str, f64) = match (cfg!(target_os = "linux"), cfg!(target_arch = "x86_64")) {
+    (true, true) => ("f80", "l", 0.0),
+    (true, false) => ("f128", "l", 0.0),
+    (false, _) => ("f64", "", 4.0),
+};
 
-fn error_in_ulps(found: f32, exact: f64) -> f64 {
-    let nearest = exact as f32;
-    if !nearest.is_finite() || exact == 0.0 {
-        let is_right = found.to_bits() == nearest.to_bits() || found.is_nan() && nearest.is_nan();
-        return if is_right { 0.0 } else { f64::INFINITY };
-    }
-    let magnitude = nearest.abs().min(f32::MAX.next_down());
-    let error = (f64::from(found) - exact).abs() / f64::from(magnitude.next_up() - magnitude);
-    if error.is_nan() { f64::INFINITY } else { error }
-}
-
-/// Checks the special numbers, and one float in every `step`.
-fn check((name, exact): Function, step: usize) {
+fn load(text: &str, fuses: bool) -> Program {
     let mut context = Context::new();
     stratir_dialects::register_all(&mut context);
     let ir = &mut Ir::new(context);
-    let body = format!("%y = math.{name} %x : tensor<?xf32>  return %y : tensor<?xf32>");
-    let module = ir.parse(&format!("func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {{ {body} }}")).unwrap();
-    OptimizeForCpu::new().apply(ir, module).unwrap();
-    assert!(!module.display(ir).to_string().contains(&format!("math.{name}")));
-    lower_to_llvm(ir, module).unwrap();
-    // SAFETY: it is defined for every tensor.
-    let function = unsafe { Jit::new().load(ir, module) }.unwrap().callable("f").unwrap();
-    let special = [0.0, 1.0, f32::INFINITY, f32::NAN, f32::MAX, f32::MIN_POSITIVE, f32::from_bits(1)];
-    let mut all = special.into_iter().flat_map(|x| [x, -x]).chain((0..=u32::MAX).step_by(step).map(f32::from_bits));
-    let mut worst = (0.0, 0.0);
-    while let batch = all.by_ref().take(BATCH).collect::<Vec<_>>()
-        && !batch.is_empty()
-    {
-        // SAFETY: likewise.
-        let results: Tensor<f32, 1> = unsafe { function.call((&batch[..],)) }.unwrap();
-        let errors = batch.iter().zip(results.iter()).map(|(&x, &found)| (error_in_ulps(found, exact(x.into())), x));
-        worst = errors.fold(worst, |worst, each| if each.0 > worst.0 { each } else { worst });
+    let module = ir.parse(text).unwrap();
+    let rewriter = &mut Rewriter::new(ir);
+    for op in Op::from(module).walk(rewriter).collect::<Vec<_>>() {
+        transforms::approximate(rewriter, op);
     }
-    println!("{name}: {:.2} ulps, at {:e}", worst.0, worst.1);
-    assert!(worst.0 <= MOST_ULPS, "{name} is off by {} ulps at {:e}", worst.0, worst.1);
+    assert!(!module.display(rewriter).to_string().contains("tested"), "it was left to the library:\n{text}");
+    for op in Op::from(module).walk(rewriter).filter(|op| !fuses && op.is::<math::FmaOp>(rewriter)).collect::<Vec<_>>()
+    {
+        let [a, b, c] = [0, 1, 2].map(|index| op.operand(rewriter, index));
+        let product = rewriter.before(op).create(arith::MulFOp::build(a, b)).result(rewriter);
+        let sum = rewriter.create(arith::AddFOp::build(product, c)).result(rewriter);
+        rewriter.replace(op, [sum]);
+    }
+    stratir::transforms::optimize(ir, module).unwrap();
+    lower_to_llvm(ir, module).unwrap();
+    // SAFETY: it has no constructors.
+    unsafe { Jit::new().load(ir, module) }.unwrap()
+}
+
+/// An op that changes the type of a float, if the two differ.
+fn cast(op: &str, value: &str, from: &str, to: &str) -> String {
+    format!("arith.{} {value} : {from} to {to}", if from == to { "bitcast" } else { op })
+}
+
+/// Any bits, or a number of a size at which functions change.
+fn sample(random: &mut fastrand::Rng, is_single: bool) -> f64 {
+    match random.u8(..8) {
+        0 if is_single => f32::from_bits(random.u32(..)).into(),
+        0 => f64::from_bits(random.u64(..)),
+        1 => 1.0 + (random.f64() - 0.5) * f64::from(random.i32(-50..0)).exp2(),
+        2 => f64::from(random.i32(-1100..1100) >> random.u32(..8)),
+        _ => (random.f64() - 0.5) * f64::from(random.i32(-4..12)).exp2(),
+    }
+}
+
+/// The distance from a float to the next one above or below it.
+fn unit_beside(size: f64, is_above: bool, is_single: bool) -> f64 {
+    let (single, is_largest) = (size as f32, size == if is_single { f32::MAX.into() } else { f64::MAX });
+    match (is_single, is_above && !is_largest) {
+        (true, true) => (single.next_up() - single).into(),
+        (true, false) => (single - single.next_down()).into(),
+        (false, true) => size.next_up() - size,
+        (false, false) => size - size.next_down(),
+    }
+}
+
+/// Checks `math.NAME` on scalars. `powf` has the exponent that is given, or else any.
+fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, count: usize) {
+    let ((wide, suffix, slack), is_single) = (REFERENCE, ty == "f32");
+    let (operands, types) = if name == "powf" { ("%x, %y", format!("{wide}, {wide}")) } else { ("%x", wide.into()) };
+    let library = name.replace("powf", "pow") + suffix;
+    let second = exponent.map_or(cast("truncf", "%b", "f64", ty), |number| format!("arith.constant {number:?} : {ty}"));
+    let [x, y, found, unit] = ["%a", "%b", "%c", "%d"].map(|value| cast("extf", value, "f64", wide));
+    let text = format!(
+        "func.func private @{library}({types}) -> {wide}
+        func.func @found(%a: f64, %b: f64) -> f64 {{
+          %x = {}
+          %y = {second}
+          %r = math.{name} {operands} {{tested}} : {ty}
+          %result = {}
+          return %result : f64
+        }}
+        func.func @lack(%a: f64, %b: f64, %c: f64, %d: f64) -> f64 {{
+          %x = {x}  %y = {y}  %found = {found}  %unit = {unit}
+          %exact = func.call @{library}({operands}) : ({types}) -> {wide}
+          %lack = arith.subf %exact, %found : {wide}
+          %units = arith.divf %lack, %unit : {wide}
+          %result = {}
+          return %result : f64
+        }}",
+        cast("truncf", "%a", "f64", ty),
+        cast("extf", "%r", ty, "f64"),
+        cast("truncf", "%units", wide, "f64"),
+    );
+    let round = |number: f64| if is_single { (number as f32).into() } else { number };
+    let worst = [true, false].map(|fuses| {
+        let (program, mut random) = (load(&text, fuses), fastrand::Rng::with_seed(1));
+        let found = program.function::<extern "C" fn(f64, f64) -> f64>("found").unwrap();
+        let lack = program.function::<extern "C" fn(f64, f64, f64, f64) -> f64>("lack").unwrap();
+        let special = || SPECIAL.into_iter().flat_map(|x| [x, -x]);
+        let samples = (0..count).map(|_| (sample(&mut random, is_single), sample(&mut random, is_single)));
+        let errors = special().flat_map(|x| special().map(move |y| (x, y))).chain(samples).map(|(x, y)| {
+            let (x, y) = (round(x), round(exponent.unwrap_or(y)));
+            // SAFETY: both are defined for all floats.
+            let (found, nearest) = unsafe { (found.call(x, y), round(lack.call(x, y, 0.0, 1.0))) };
+            let is_nearest = found.to_bits() == nearest.to_bits() || found.is_nan() && nearest.is_nan();
+            // SAFETY: likewise.
+            let is_above = unsafe { lack.call(x, y, nearest, nearest) } > 0.0;
+            let unit = unit_beside(nearest.abs(), is_above, is_single);
+            // SAFETY: likewise.
+            let error = unsafe { lack.call(x, y, found, unit) }.abs();
+            let is_exact = !nearest.is_finite() || nearest == 0.0 && (found == 0.0 || x == 0.0 || !x.is_finite());
+            assert!(is_nearest || !is_exact && error.is_finite(), "{name}({x:e}, {y:e}) of {ty} is {found:e}");
+            (if is_exact { 0.0 } else { error }, x, y)
+        });
+        errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+    });
+    println!("{name} of {ty}: {:.2} fused, {:.2} not, {exponent:?}", worst[0].0, worst[1].0);
+    assert!(worst.iter().all(|each| each.0 <= most + slack), "{name} of {ty} is off: {worst:?}");
+}
+
+fn check_all_samples(count: usize) {
+    for ty in ["f32", "f64"] {
+        FUNCTIONS.into_iter().for_each(|function| check_samples(function, ty, None, count));
+        EXPONENTS.into_iter().for_each(|each| check_samples(("powf", CONSTANT_POWER), ty, Some(each), count / 8));
+    }
+    OF_F32_ALONE.into_iter().chain([("powf", ANY_POWER)]).for_each(|each| check_samples(each, "f32", None, count));
+}
+
+/// The largest error among the floats whose bits are `step` times a number below `count`. `S`, `D` and `I` stand for
+/// vectors. Where a result or its reference is NaN or infinite, both must be the same.
+const SWEEP: &str = "
+    func.func @sweep(%count: i64, %step: i32) -> f64 {
+      %first = arith.constant 0 : i64
+      %lanes = arith.constant 16 : i64
+      %zeros = arith.constant dense<0.0> : <D>
+      %infinities = arith.constant dense<0x7FF0000000000000> : <D>
+      %least = arith.constant dense<0x36A0000000000000> : <D>
+      %epsilon = arith.constant dense<0x3E80000000000000> : <D>
+      %exponents = arith.constant dense<0x7FF0000000000000> : vector<16xi64>
+      %offsets = arith.constant dense<[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]> : <I>
+      %steps = vector.broadcast %step : i32 to <I>
+      %all = scf.for %i = %first to %count step %lanes iter_args(%worst = %zeros) -> <D> : i64 {
+        %low = arith.trunci %i : i64 to i32
+        %lows = vector.broadcast %low : i32 to <I>
+        %numbers = arith.addi %lows, %offsets : <I>
+        %bits = arith.muli %numbers, %steps : <I>
+        %x = arith.bitcast %bits : <I> to <S>
+        %single = math.NAME %x {tested} : <S>
+        %found = arith.extf %single : <S> to <D>
+        %double = arith.extf %x : <S> to <D>
+        %exact = math.NAME %double : <D>
+        %nearest = arith.truncf %exact : <D> to <S>
+        %exact_bits = arith.bitcast %exact : <D> to vector<16xi64>
+        %size_bits = arith.andi %exact_bits, %exponents : vector<16xi64>
+        %size = arith.bitcast %size_bits : vector<16xi64> to <D>
+        %scaled = arith.mulf %size, %epsilon : <D>
+        %unit = arith.maximumf %scaled, %least : <D>
+        %lack = arith.subf %exact, %found : <D>
+        %signed = arith.divf %lack, %unit : <D>
+        %units = math.absf %signed : <D>
+        %is_finite = arith.cmpf olt, %units, %infinities : <D>
+        %is_nearest = arith.cmpf oeq, %single, %nearest : <S>
+        %is_nan = arith.cmpf uno, %single, %single : <S>
+        %should_be_nan = arith.cmpf uno, %nearest, %nearest : <S>
+        %both_nan = arith.andi %is_nan, %should_be_nan : vector<16xi1>
+        %agree = arith.ori %is_nearest, %both_nan : vector<16xi1>
+        %special = arith.select %agree, %zeros, %infinities : vector<16xi1>, <D>
+        %error = arith.select %is_finite, %units, %special : vector<16xi1>, <D>
+        %next = arith.maximumf %worst, %error : <D>
+        scf.yield %next : <D>
+      }
+      %result = vector.reduction <maximumf>, %all : <D> into f64
+      return %result : f64
+    }";
+
+fn sweep(step: i32) {
+    let text = SWEEP.replace("<S>", "vector<16xf32>").replace("<D>", "vector<16xf64>").replace("<I>", "vector<16xi32>");
+    let mut too_large = Vec::new();
+    for (name, most) in FUNCTIONS.into_iter().chain(OF_F32_ALONE) {
+        let worst = [true, false].map(|fuses| {
+            let program = load(&text.replace("NAME", name), fuses);
+            let sweep = program.function::<extern "C" fn(i64, i32) -> f64>("sweep").unwrap();
+            // SAFETY: it is defined for all numbers.
+            unsafe { sweep.call((1 << 32) / i64::from(step), step) }
+        });
+        println!("{name} of f32: {:.2} fused, {:.2} not", worst[0], worst[1]);
+        too_large.extend(worst.iter().any(|&error| error > most).then_some((name, worst)));
+    }
+    assert_eq!(too_large, []);
 }
 
 #[test]
-fn a_sample_of_all_floats() {
-    FUNCTIONS.into_iter().for_each(|function| check(function, 9973));
+fn samples_agree_with_the_library() {
+    check_all_samples(20_000);
 }
 
 #[test]
-#[ignore = "it takes minutes, even in a release build"]
-fn all_floats() {
-    FUNCTIONS.into_iter().for_each(|function| check(function, 1));
+fn a_sweep_of_f32() {
+    sweep(1021);
+}
+
+#[test]
+#[ignore = "it takes a minute"]
+fn dense_samples_agree_with_the_library() {
+    check_all_samples(4_000_000);
+}
+
+#[test]
+#[ignore = "it takes minutes"]
+fn all_of_f32() {
+    sweep(1);
 }

@@ -13,7 +13,7 @@ use crate::llvm::{self, IntPredicate};
 use crate::math;
 
 /// The ops that LLVM has an intrinsic for.
-fn intrinsics() -> [[OpKind; 2]; 26] {
+fn intrinsics() -> [[OpKind; 2]; 25] {
     [
         kinds![math::CeilOp, llvm::FCeilOp],
         kinds![math::FloorOp, llvm::FFloorOp],
@@ -37,7 +37,6 @@ fn intrinsics() -> [[OpKind; 2]; 26] {
         kinds![math::TanhOp, llvm::TanhOp],
         kinds![math::CopySignOp, llvm::CopySignOp],
         kinds![math::Atan2Op, llvm::ATan2Op],
-        kinds![math::FmaOp, llvm::FmaOp],
         kinds![math::CtPopOp, llvm::CtPopOp],
         kinds![math::AbsFOp, llvm::FAbsOp],
         kinds![math::PowFOp, llvm::PowOp],
@@ -54,6 +53,13 @@ pub(super) fn add(_: &Context, conversion: &mut Conversion, settings: Settings) 
     for [from, to] in intrinsics() {
         add_direct(conversion, from, to);
     }
+    rule(conversion, |rw, op: math::FmaOp, operands, _| {
+        // Where this is all that the flags allow, a second rounding is better than a call of the library.
+        Ok(vec![match op.fastmath(rw) == crate::arith::FastMathFlags::AFN {
+            true => flagged::<llvm::FMulAddOp>(rw, op.into(), operands),
+            false => flagged::<llvm::FmaOp>(rw, op.into(), operands),
+        }])
+    });
     let hyperbolic = kinds![math::AsinhOp, math::AcoshOp, math::AtanhOp];
     let log1p = settings.approximates_log1p.is_none().then(OpKind::of::<math::Log1pOp>);
     for kind in

@@ -232,7 +232,8 @@ impl Writer {
     /// A chain that makes the block worth a routine.
     fn wide_chain(&mut self, length: usize) {
         let ty = Type { element: int(64), lanes: self.lanes };
-        let mut value = self.value(ty);
+        let address = self.input_address(ty.element);
+        let mut value = self.op(format!("load {address} : !llvm.ptr -> {ty}"));
         for _ in 0..length {
             value = self.op(format!("mul {value}, {value} : {ty}"));
         }
@@ -246,7 +247,7 @@ impl Writer {
             self.repeat();
         } else {
             self.line("llvm.br ^run\n^run:");
-            self.wide_chain(400);
+            self.wide_chain(1600 / self.lanes);
             self.statements(20);
             self.wide_chain(1);
             self.line("llvm.br ^done\n^done:");

@@ -35,21 +35,32 @@ pub(in super::super) enum Input {
 /// The carried nodes of an argument of a loop's block. A counter is a sum, and has none.
 pub(super) type Argument = SmallVec<[Node; 4]>;
 
+/// What a loop's block is passed from outside, if only one plain branch does that.
+fn only_entry(ir: &Ir, block: Block) -> Option<Vec<Value>> {
+    let mut entries = block.predecessors(ir).filter(|&other| other != block);
+    let branch = entries.next().filter(|_| entries.next().is_none())?.last_op(ir)?;
+    let passed = branch.interface::<AnyBranch>(ir).filter(|_| branch.results(ir).is_empty())?.successor_values(ir);
+    let own = branch.successors(ir).zip(passed).find(|edge| edge.0 == block)?.1;
+    (own.len() == block.arguments(ir).len()).then_some(own)
+}
+
 impl Selector<'_, '_, '_> {
     /// Starts a loop, whose block passes `nexts` to itself. The caller has its arguments for the first trip.
     pub(in super::super) fn enter(&mut self, block: Block, arguments: &[Value], nexts: &[Value]) -> Option<()> {
         self.inside.extend(arguments);
-        for (&argument, &next) in arguments.iter().zip(nexts) {
+        // It is better to see through them to constants.
+        let starts = only_entry(self.ir, block).unwrap_or_else(|| arguments.into());
+        for ((&argument, &next), start) in arguments.iter().zip(nexts).zip(starts) {
             let (field, mut nodes) = (self.field(argument)?, Argument::new());
             if let Some(growth) = self.growth(block, argument, next) {
-                let sum = self.new_atom(argument).plus(&growth);
+                let sum = self.sum_of_caller(start).plus(&growth);
                 self.sums.insert(argument, sum);
             } else if is_word(field) {
-                let start = self.word_of_caller(argument);
+                let start = self.word_of_caller(start);
                 nodes.push(self.program.carry(start));
                 self.words.insert(argument, nodes[0]);
             } else {
-                let start = self.vector_of_caller(argument, field)?;
+                let start = self.vector_of_caller(start, field)?;
                 nodes.extend(start.parts.iter().map(|&part| self.program.carry(part)));
                 self.vectors.insert(argument, Vector { parts: nodes.clone(), is_splat: !field.is_vector, ..start });
             }

@@ -27,9 +27,11 @@ impl Selector<'_, '_, '_> {
         self.field(value) == Some(Field::integer(64))
     }
 
-    pub(super) fn new_atom(&mut self, value: Value) -> Sum {
-        self.atoms.push(value);
-        Sum::atom(self.atoms.len() - 1)
+    pub(super) fn sum_of_caller(&mut self, value: Value) -> Sum {
+        self.known(value).map(Sum::constant).unwrap_or_else(|| {
+            self.atoms.push(value);
+            Sum::atom(self.atoms.len() - 1)
+        })
     }
 
     pub(super) fn sum(&mut self, value: Value) -> Option<Sum> {
@@ -38,7 +40,7 @@ impl Selector<'_, '_, '_> {
         } else if self.inside.contains(&value) || !self.is_long_word(value) {
             return None;
         }
-        let sum = self.known(value).map_or_else(|| self.new_atom(value), Sum::constant);
+        let sum = self.sum_of_caller(value);
         self.sums.insert(value, sum.clone());
         Some(sum)
     }

@@ -100,3 +100,49 @@ func.func @beside_recurrence(%n: index, %a: memref<?xf32>, %b: memref<?xf32>) {
   }
   return
 }
+
+// CHECK: remark: 4 rows run as a wavefront, with a lag of 1
+func.func @sweep(%n: index, %a: memref<?x?xf32>) {
+  affine.for %i = 1 to %n {
+    affine.for %j = 1 to %n {
+      %left = affine.load %a[%i, %j - 1] : memref<?x?xf32>
+      %above = affine.load %a[%i - 1, %j + 1] : memref<?x?xf32>
+      %sum = arith.addf %left, %above : f32
+      affine.store %sum, %a[%i, %j] : memref<?x?xf32>
+    }
+  }
+  return
+}
+
+// CHECK: remark: no wavefront: a row may need more of the one above it
+func.func @steep_sweep(%n: index, %a: memref<?x?xf32>) {
+  affine.for %i = 1 to %n {
+    affine.for %j = 1 to %n {
+      %left = affine.load %a[%i, %j - 1] : memref<?x?xf32>
+      %above = affine.load %a[%i - 1, %j + 2] : memref<?x?xf32>
+      %sum = arith.addf %left, %above : f32
+      affine.store %sum, %a[%i, %j] : memref<?x?xf32>
+    }
+  }
+  return
+}
+
+// CHECK: remark: distributed over 2 loops
+// CHECK: remark: vectorised as an outer loop
+func.func @totals_then_rows(%n: index, %a: memref<?x?xf32>, %totals: memref<?xf32>, %row: memref<?xf32>) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      %x = affine.load %a[%i, %j] : memref<?x?xf32>
+      %old = affine.load %totals[%i] : memref<?xf32>
+      %new = arith.addf %old, %x : f32
+      affine.store %new, %totals[%i] : memref<?xf32>
+    }
+    affine.for %j = 0 to %n {
+      %total = affine.load %totals[%i] : memref<?xf32>
+      %old = affine.load %row[%j] : memref<?xf32>
+      %new = arith.addf %old, %total : f32
+      affine.store %new, %row[%j] : memref<?xf32>
+    }
+  }
+  return
+}

@@ -3,7 +3,7 @@
 use crate::random::Random;
 
 /// The sizes are small, so that a loop has several tiles, and its last is mostly partial.
-const TRANSFORMS: [&str; 25] = [
+const TRANSFORMS: [&str; 26] = [
     "loop-distribute",
     "loop-interchange",
     "affine-loop-fusion",
@@ -17,6 +17,7 @@ const TRANSFORMS: [&str; 25] = [
     "scf-for-loop-peeling{peel-front}",
     "affine-loop-unroll-jam",
     "affine-loop-unroll-jam{unroll-jam-factor=3}",
+    "loop-wavefront",
     "loop-split",
     "affine-scalrep",
     "affine-super-vectorize",

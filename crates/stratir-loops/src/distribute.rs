@@ -14,6 +14,8 @@ use crate::{interchange, tile};
 /// Less than this many ops run for free while a recurrence waits for its values.
 const FEWEST_VECTOR_OPS: usize = 10;
 const FEWEST_TRIPS: u64 = 16;
+/// So many rows are still in the cache when the second of two loops comes back to them.
+const STRIP: u64 = 16;
 
 pub(crate) fn distribute(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
     for op in nest.loops(rewriter) {
@@ -27,10 +29,21 @@ pub(crate) fn distribute(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
         if !cuts.is_empty() {
             nest.changed(ir, op, format_args!("distributed over {} loops", cuts.len() + 1));
             parts.cut(rewriter, &cuts);
+        } else if let Some(cut) = parts.cut_after_totals(ir).filter(|&at| parts.can_cut(ir, at)) {
+            if most_trips(ir, op).is_none_or(|trips| trips > 2 * STRIP) {
+                tile::cut(rewriter, nest, &[(op, STRIP)]);
+            }
+            nest.changed(rewriter, op, format_args!("distributed over 2 loops"));
+            parts.cut(rewriter, &[cut]);
         } else if !refused.is_empty() {
             nest.remark(ir, op, format_args!("not distributed: one part needs what a later one has done"));
         }
     }
+}
+
+/// Whether a statement is a store, or may hold one.
+fn writes(ir: &Ir, op: Op) -> bool {
+    op.region_count(ir) > 0 || op.results(ir).is_empty()
 }
 
 /// The body of a loop. A *cut* is the position of the statement with which a new loop starts.
@@ -46,7 +59,7 @@ struct Statements {
 impl Statements {
     fn of(ir: &Ir, op: ForOp) -> Option<Self> {
         let ops = statements(ir, op.body(ir));
-        let writers = ops.iter().filter(|&&each| each.region_count(ir) > 0 || each.results(ir).is_empty());
+        let writers = ops.iter().filter(|&&each| writes(ir, each));
         (counts_by_one(ir, op) && op.inits(ir).is_empty() && writers.count() > 1).then_some(())?;
         let (body, positions): (_, HashMap<_, _>) = (Body::of(ir, op), ops.iter().copied().zip(0..).collect());
         let mut is_repeatable: Vec<bool> = Vec::new();
@@ -58,9 +71,9 @@ impl Statements {
         Some(Self { op, body, ops, positions, is_repeatable })
     }
 
-    /// The cuts that leave these statements no other work beside them.
-    fn cuts_around(&self, first: usize, last: usize) -> Vec<usize> {
-        let before = self.is_repeatable[..first].iter().rposition(|&repeats| !repeats).map(|at| at + 1);
+    /// The cuts that leave a statement no other work beside it than the loads and arithmetic just before it.
+    fn cuts_around(&self, ir: &Ir, last: usize) -> Vec<usize> {
+        let before = self.ops[..last].iter().rposition(|&op| writes(ir, op)).map(|at| at + 1);
         let after = self.is_repeatable[last + 1..].contains(&false).then_some(last + 1);
         before.into_iter().chain(after).collect()
     }
@@ -78,7 +91,24 @@ impl Statements {
             is_interchanged || tiles().is_some_and(|tiles| tile::can_tile(ir, &tiles, &body))
         };
         let is_wanted = |&at: &usize| self.ops[at].cast(ir).is_some_and(|op| may_be_in_band(ir, op) && gains(op));
-        (0..self.ops.len()).filter(is_wanted).map(|at| self.cuts_around(at, at)).collect()
+        (0..self.ops.len()).filter(is_wanted).map(|at| self.cuts_around(ir, at)).collect()
+    }
+
+    /// The cut after a first inner loop that adds up floats for each trip, if only what follows keeps the trips from the
+    /// lanes of a vector. Each total alone waits for every addition.
+    fn cut_after_totals(&self, ir: &Ir) -> Option<usize> {
+        let (at, inner) = self.ops.iter().enumerate().find_map(|(at, op)| Some((at, op.cast::<ForOp>(ir)?)))?;
+        let is_total = |access: &Access| {
+            access.statement == inner.into()
+                && access.stored.is_some_and(|value| value.ty(ir).float_format(ir).is_some())
+                && self.body.stride(ir, access, inner.counter(ir)) == Stride::Zero
+        };
+        (spans_rectangle(ir, self.op, inner) && self.body.accesses.iter().any(is_total)).then_some(())?;
+        let (dependences, later) = (Dependences::new(ir, self.op, &self.body), [Distance::later(self.op.counter(ir))]);
+        let pairs =
+            self.body.competing_pairs().filter(|[first, second]| dependences.may_meet(first.1, second.1, &later));
+        let first_dependent = pairs.flatten().map(|(_, access)| self.position(access)).min()?;
+        (first_dependent > at && self.ops[first_dependent].is::<ForOp>(ir)).then_some(at + 1)
     }
 
     /// The cuts that part a recurrence from enough independent work.

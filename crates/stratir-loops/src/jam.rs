@@ -59,6 +59,32 @@ pub(crate) fn is_affordable(ir: &Ir, op: ForOp, copies: usize) -> bool {
         && (op.walk(ir).count() * copies) as u64 <= MOST_ASKED_OPS
 }
 
+/// Puts a loop over whole groups of `copies` trips before `op`, which is left with the rest. `emit` fills its body, given
+/// the first counter of a group. Gives the new loop.
+pub(crate) fn take_groups(
+    rewriter: &mut Rewriter<'_>,
+    op: ForOp,
+    copies: usize,
+    emit: impl FnOnce(&mut Rewriter<'_>, Value),
+) -> ForOp {
+    let end = end_of_groups(rewriter.before(op), op, copies);
+    let mut upper = end;
+    if trip_count(rewriter, op).is_none() {
+        // This ends the same trips, and tells the dependence analysis that the last copy is within the old bound too.
+        let limit = rewriter.add(op.upper_bound(rewriter), 1 - copies as i64);
+        upper = rewriter.binary::<MinSIOp>(end, limit);
+    }
+    let range = [op.lower_bound(rewriter), upper, rewriter.index(copies as i64)];
+    let new = ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
+        emit(rewriter, counter);
+        []
+    });
+    new.set_independent(rewriter, op.is_independent(rewriter));
+    resume_at(rewriter, op, end, &[]);
+    erase_if_empty(rewriter, op);
+    new
+}
+
 impl Pair {
     fn of(ir: &Ir, outer: ForOp, copies: usize) -> Option<Self> {
         let ops = statements(ir, outer.body(ir));
@@ -122,20 +148,9 @@ impl Pair {
     }
 
     fn jam(&self, rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
-        let end = end_of_groups(rewriter.before(self.outer), self.outer, self.copies);
-        // This ends the same trips, and tells the dependence analysis that the last copy is within the old bound too.
-        let limit = rewriter.add(self.outer.upper_bound(rewriter), 1 - self.copies as i64);
-        let upper =
-            if trip_count(rewriter, self.outer).is_some() { end } else { rewriter.binary::<MinSIOp>(end, limit) };
-        let range = [self.outer.lower_bound(rewriter), upper, rewriter.index(self.copies as i64)];
-        let new = ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
-            self.emit_trips(rewriter, counter, nest);
-            []
-        });
+        let emit = |rewriter: &mut Rewriter<'_>, counter| self.emit_trips(rewriter, counter, nest);
+        let new = take_groups(rewriter, self.outer, self.copies, emit);
         nest.mark_auxiliary(new);
-        new.set_independent(rewriter, self.outer.is_independent(rewriter));
-        resume_at(rewriter, self.outer, end, &[]);
-        erase_if_empty(rewriter, self.outer);
     }
 
     fn emit_trips(&self, rewriter: &mut Rewriter<'_>, counter: Value, nest: &mut Nest) {

@@ -36,6 +36,7 @@ mod threads;
 mod tile;
 mod unroll;
 mod vectorize;
+mod wavefront;
 
 pub use self::passes::*;
 pub use self::processor::Processor;

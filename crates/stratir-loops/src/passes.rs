@@ -7,7 +7,7 @@ use stratir::prelude::*;
 use crate::driver::{is_out_of_reach, transform_nests};
 use crate::nest::{Recipe, Settings};
 use crate::{distribute, edges, fuse, interchange, jam, parallel, peel, rows, scalars, split, strength, tile};
-use crate::{unroll, vectorize};
+use crate::{unroll, vectorize, wavefront};
 
 /// The dialects whose ops the transforms create.
 const NEEDED_DIALECTS: [&str; 4] = ["arith", "memref", "scf", "vector"];
@@ -135,6 +135,7 @@ const ALL: Recipe = Recipe {
         tile::tile,
         edges::peel_edges,
         rows::jam_rows,
+        wavefront::jam_wavefronts,
         jam::unroll_and_jam,
         split::split,
         scalars::replace_scalars,
@@ -196,6 +197,10 @@ passes! {
         /// how many. At first it is 4.
         unroll_jam_factor: u8 = "unroll-jam-factor";
     }
+
+    /// Runs four rows of a rectangle side by side, each one trip behind the one above it if it needs to be.
+    jam_wavefronts, JamWavefronts = "loop-wavefront", "Run the rows of a recurrence side by side",
+    Recipe::of(&[wavefront::jam_wavefronts]), {}
 
     /// Splits a loop around the one trip that writes an element which all trips read.
     split_loops, SplitLoops = "loop-split", "Split loops around the one trip that the others depend on",

@@ -8,9 +8,7 @@ use stratir_dialect_std::scf::ForOp;
 
 use crate::analysis::{Access, Body, Dependences, Distance, Stride};
 use crate::band::{band_from, spans_rectangle};
-use crate::counted::{
-    bounds, counts_by_one, end_of_groups, erase_if_empty, is_flat, most_trips, resume_at, statements,
-};
+use crate::counted::{bounds, counts_by_one, is_flat, most_trips, statements};
 use crate::emit::Emit;
 use crate::jam;
 use crate::nest::Nest;
@@ -80,21 +78,13 @@ fn keeps_dependences(ir: &Ir, band: &[ForOp], body: &Body, copies: usize) -> boo
 
 /// Gives the loop over whole groups of trips. The band is left with the rest.
 fn jam_band(rewriter: &mut Rewriter<'_>, band: &[ForOp], copies: usize) -> ForOp {
-    let first = band[0];
-    let end = end_of_groups(rewriter.before(first), first, copies);
-    let range = [first.lower_bound(rewriter), end, rewriter.index(copies as i64)];
-    let new = ForOp::create(rewriter, range, &[], |rewriter, counter, _| {
+    jam::take_groups(rewriter, band[0], copies, |rewriter, counter| {
         let mut mappings = vec![Mapping::new(); copies];
         for (copy, mapping) in mappings.iter_mut().enumerate() {
-            mapping.map_value(first.counter(rewriter), rewriter.add(counter, copy as i64));
+            mapping.map_value(band[0].counter(rewriter), rewriter.add(counter, copy as i64));
         }
         copy_bodies(rewriter, band, &mut mappings);
-        []
-    });
-    new.set_independent(rewriter, first.is_independent(rewriter));
-    resume_at(rewriter, first, end, &[]);
-    erase_if_empty(rewriter, first);
-    new
+    })
 }
 
 /// Copies the statements of the first loop for each mapping, around one copy of the next loop.

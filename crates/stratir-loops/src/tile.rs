@@ -161,7 +161,7 @@ fn widest_bound(ir: &Ir, tiles: &[(ForOp, u64)], at: usize, side: usize) -> Opti
 }
 
 /// Puts a loop over the tiles around the band for each of its loops that is cut, and confines that to one tile.
-fn cut(rewriter: &mut Rewriter<'_>, nest: &mut Nest, tiles: &[(ForOp, u64)]) {
+pub(crate) fn cut(rewriter: &mut Rewriter<'_>, nest: &mut Nest, tiles: &[(ForOp, u64)]) {
     let (ir, first): (&Ir, _) = (rewriter, tiles[0].0);
     let sizes: Vec<_> = tiles.iter().map(|each| each.1).collect();
     nest.changed(ir, first, format_args!("tiled, with the sizes {sizes:?}"));

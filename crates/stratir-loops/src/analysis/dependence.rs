@@ -50,7 +50,15 @@ impl Distance {
     }
 
     pub(crate) fn earlier(counter: Value) -> Self {
-        Self { counter, least: None, most: Some(-1) }
+        Self::at_most(counter, -1)
+    }
+
+    pub(crate) fn at_most(counter: Value, most: i64) -> Self {
+        Self { counter, least: None, most: Some(most) }
+    }
+
+    pub(crate) fn exactly(counter: Value, distance: i64) -> Self {
+        Self { counter, least: Some(distance), most: Some(distance) }
     }
 
     fn allows(&self, distance: i128) -> bool {

@@ -77,6 +77,13 @@ impl Writer {
             1 if self.counters.contains(&read[last]) => {
                 subscripts[last] = self.define(format_args!("arith.addi {}, %c1 : index", read[last]));
             }
+            // Each row reads the one above it, a little to either side.
+            2 if last == 1 && read.iter().all(|index| self.counters.contains(index)) => {
+                let [written, taken] = [(); 2].map(|()| self.random.below(MARGIN));
+                subscripts[0] = self.define(format_args!("arith.addi {}, %c1 : index", read[0]));
+                subscripts[1] = self.define(format_args!("arith.addi {}, %c{written} : index", read[1]));
+                read[1] = self.define(format_args!("arith.addi {}, %c{taken} : index", read[1]));
+            }
             _ => {}
         }
         let [read, place] = [read, subscripts].map(|subscripts| self.place(array, &subscripts));

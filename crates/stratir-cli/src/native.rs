@@ -25,6 +25,7 @@ const RESULT_TYPES: [&str; 5] = ["i32", "i64", "f32", "f64", "void"];
 /// `mlir-runner`'s levels of optimisation.
 const OPTIMIZING: [&str; 3] = ["O1", "O2", "O3"];
 const REMARKS: Flag = switch("remarks", "With `-O`, say what became of each loop, or why nothing did");
+const NARROW: Flag = switch("no-wide-vectors", "Use vectors of at most 128 bits, even where the processor has AVX2");
 const HELP: Flag = switch("help", "Show this");
 
 pub(crate) const RUN_FLAGS: &[Flag] = &[
@@ -42,6 +43,7 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     switch(OPTIMIZING[2], "The same as `-O`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
     valued("cpu", "NAME", "Use only the instructions of this processor, such as x86-64-v2, and not all of the host's"),
+    NARROW,
     switch("perf-map", "List the program's functions in /tmp/perf-PID.map, for perf"),
     switch("quick", "Compile in less time, to slower code"),
     #[cfg(feature = "gpu")]
@@ -55,6 +57,7 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write the object file to FILE, which is replaced only on success"),
     valued("target", "TRIPLE", "Compile for this platform, and not for the module's or the host"),
     valued("cpu", "NAME", "Use the instructions of this processor, such as x86-64-v3 or native"),
+    NARROW,
     REMARKS,
     UNREGISTERED,
     ONE_THREAD,
@@ -83,6 +86,7 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     let libraries: Vec<_> = line.texts("shared-libs").collect();
     let libraries = libraries.iter().flat_map(|list| list.split(',')).filter(|path| !path.is_empty());
     let jit = Jit::new().quick(line.switch("quick")?).perf_map(line.switch("perf-map")?).print_result(result.is_some());
+    let jit = jit.wide_vectors(!line.switch(NARROW.name)?);
     let jit = line.text("cpu").iter().fold(libraries.fold(jit, Jit::shared_library), |jit, name| jit.cpu(name));
     let options = format!("kernels=true threads={threads} {}", tuning(&line, jit.vector_bits())?);
     passes::optimize_for_cpu(&mut line, &tool.passes, &options);
@@ -135,7 +139,8 @@ pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> R
     // A processor that the platform lacks is reported later, when the module has had its say on the platform.
     let tuned =
         line.text("cpu").and_then(|name| named.clone().map_or_else(Target::host, Ok).ok()?.with_cpu(&name).ok());
-    let options = tuning(&line, tuned.map_or(0, |target| target.vector_bits()))?;
+    let is_wide = !line.switch(NARROW.name)?;
+    let options = tuning(&line, tuned.map_or(0, |target| target.with_wide_vectors(is_wide).vector_bits()))?;
     passes::optimize_for_cpu(&mut line, &tool.passes, &options);
     let object = with_module(
         tool,
@@ -150,7 +155,7 @@ pub(crate) fn compile(tool: &Tool, command: &str, arguments: Vec<OsString>) -> R
                     .map_err(|reason| module.error(ir, format_args!("cannot be compiled: {reason}")))?;
             }
             lower_to_llvm(ir, module)?;
-            target.object_file(ir, module)
+            target.with_wide_vectors(is_wide).object_file(ir, module)
         },
     )?;
     output.write_with(|writer| writer.write_all(&object))?;

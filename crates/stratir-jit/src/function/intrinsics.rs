@@ -2,13 +2,12 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, Opcode, types};
-use stratir::num::{FloatFormat, Int, IntOp, ScalarOp};
+use stratir::num::{FloatFormat, Int, IntOp};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{FastMathFlags, IsFpClassOp, VectorReduceFAddOp, VectorReduceFMulOp};
+use stratir_dialect_llvm::llvm::IsFpClassOp;
 
 use super::memory::Access;
-use super::rules::Rule;
-use super::{Lanes, Num, Parts, Translator};
+use super::{Lanes, Num, Translator};
 use crate::Lowered;
 use crate::spread::Field;
 
@@ -141,57 +140,6 @@ impl Translator<'_, '_> {
             let (instruction, dfg) = this.cursor.ins().Binary(checked.overflow_opcode(), ty, a.low(), b.low());
             Ok((Num::new(a.width, dfg.inst_results(instruction)[0]), Num::new(1, dfg.inst_results(instruction)[1])))
         })
-    }
-
-    pub(super) fn reduce(&mut self, op: Op, operation: ScalarOp) -> Lowered<()> {
-        let (mut lanes, field) = (Vec::new(), self.result_field(op)?);
-        let flags = op.cast::<VectorReduceFAddOp>(self.ir).map(|sum| sum.fastmath_flags(self.ir));
-        let flags = flags.or_else(|| Some(op.cast::<VectorReduceFMulOp>(self.ir)?.fastmath_flags(self.ir)));
-        let may_reorder = flags.is_none_or(|flags| flags.contains(FastMathFlags::REASSOC));
-        for operand in op.operands(self.ir) {
-            let own = self.field(operand)?;
-            if own.lane() != field {
-                return Err("its result has the wrong type".into());
-            }
-            lanes.extend(self.partly_reduced(operand, own, operation, may_reorder)?);
-        }
-        let first = lanes.remove(0);
-        let result = lanes
-            .into_iter()
-            .try_fold(first, |so_far, lane| self.arithmetic(op, operation, &[so_far, lane], field, field))?;
-        self.set_result(op, result.limbs)
-    }
-
-    /// Lanes that reduce to the same as a vector does.
-    fn partly_reduced(
-        &mut self,
-        vector: Value,
-        field: Field,
-        operation: ScalarOp,
-        may_reorder: bool,
-    ) -> Lowered<Lanes> {
-        let count = field.part_type().lane_count();
-        match operation {
-            ScalarOp::Int(operation @ (IntOp::Or | IntOp::And)) if field.is_mask() => {
-                let bits = self.mask_bits(vector)?;
-                let (condition, bits) =
-                    if operation == IntOp::Or { (IntCC::NotEqual, bits) } else { (IntCC::Equal, self.not(&bits)) };
-                Ok(Lanes::from_buf([Num::new(1, self.compare_with(condition, &bits, 0))]))
-            }
-            _ if may_reorder && field.is_plain_simd() && field.lanes.is_multiple_of(count) => {
-                // In pairs, so that few steps wait for each other.
-                let mut chunks = std::collections::VecDeque::from_iter(self.parts(vector)?);
-                while chunks.len() > 1 {
-                    let pair: Parts = chunks.drain(..2).collect();
-                    let Some(joined) = self.on_chunks(Rule::Scalar(operation), &pair) else {
-                        return self.lanes(vector);
-                    };
-                    chunks.push_back(joined);
-                }
-                Ok(self.scatter(&[chunks[0]], Field { lanes: count, ..field }))
-            }
-            _ => self.lanes(vector),
-        }
     }
 
     /// One lane of an intrinsic, or `None` if it has the wrong operands.

@@ -15,6 +15,7 @@ impl Writer {
             2 => self.choose(ty),
             3 => self.move_lanes(ty),
             4 if ty.lanes > 1 && ty.element.width > 1 => self.access_some(ty),
+            4 | 5 if ty.lanes == 1 => self.reduce(ty),
             _ if ty.element.is_float => self.on_floats(ty),
             _ if ty.element.width > 1 => self.on_integers(ty),
             _ => {
@@ -100,11 +101,35 @@ impl Writer {
                 let divisor = self.op(format!("and {odd}, {high} : {ty}"));
                 self.op(format!("{name} {a}, {divisor} : {ty}"))
             }
+            5 => {
+                let (name, bits) =
+                    (self.pick(&["sdiv", "udiv", "srem", "urem"]), self.random.u64(..) >> self.random.u32(1..64));
+                let divisor = self.pick(&[1, 8, 7, bits | 1, bits | 2]);
+                let divisor = self.constant(ty, divisor);
+                self.op(format!("{name} {a}, {divisor} : {ty}"))
+            }
             _ => {
                 let name = self.pick(&["add", "sub", "mul", "and", "or", "xor"]);
                 self.op(format!("{name} {a}, {b} : {ty}"))
             }
         }
+    }
+
+    fn reduce(&mut self, ty: Type) -> String {
+        let whole = Type { lanes: self.lanes, ..ty };
+        let (start, vector) = (self.value(ty), self.value(whole));
+        let name = match ty.element {
+            Element { is_float: true, .. } => self.pick(&["fadd", "fadd", "fmul", "fmaximum", "fminimum"]),
+            Element { width: 1, .. } => self.pick(&["and", "or", "xor"]),
+            _ => self.pick(&["add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin"]),
+        };
+        let flags = format!("<{{fastmathFlags = #llvm.fastmath<{}>}}>", self.pick(&["none", "reassoc"]));
+        self.op(match name {
+            "fadd" | "fmul" => {
+                format!("\"intr.vector.reduce.{name}\"({start}, {vector}) {flags} : ({ty}, {whole}) -> {ty}")
+            }
+            _ => format!("\"intr.vector.reduce.{name}\"({vector}) : ({whole}) -> {ty}"),
+        })
     }
 
     fn convert(&mut self, to: Type) -> String {

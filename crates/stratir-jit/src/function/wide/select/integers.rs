@@ -1,12 +1,11 @@
 //! Arithmetic on integers and masks, with what AVX2 lacks made of what it has.
 
-use stratir::num::{FloatFormat, IntComparison, IntOp, ScalarOp};
+use stratir::num::{IntComparison, IntOp, ScalarOp};
 
-use super::super::opcodes::{self, OnFloats, Opcode};
+use super::super::opcodes::{self, Opcode};
 use super::super::program::{Node, Program};
 use super::Vector;
 use super::floats::sign_bit;
-use crate::spread::Field;
 
 impl Program {
     /// An instruction whose second source is a constant.
@@ -77,15 +76,9 @@ impl Program {
                 let wide = self.on_integers(operation, &a, &b)?;
                 self.resize(&wide, width, false)
             }
-            (SDiv | UDiv, ..=32) => {
-                // An `f64` has so many more digits that no quotient is rounded to an integer.
-                let (integer, float) = (Field::integer(width), Field::float(FloatFormat::F64));
-                let [a, b] = [a, b].map(|each| self.convert(each, integer, float, is_signed));
-                let quotient = self.map([&a, &b], |this, [a, b]| this.float(OnFloats::Divide, 64, a, b));
-                self.convert(&quotient, float, integer, is_signed)
-            }
-            (SRem | URem, ..=32) => {
-                let quotient = self.on_integers(if is_signed { SDiv } else { UDiv }, a, b)?;
+            (SDiv | UDiv, _) => self.divide(a, b, constant, is_signed)?,
+            (SRem | URem, _) => {
+                let quotient = self.divide(a, b, constant, is_signed)?;
                 let product = self.on_integers(Mul, &quotient, b)?;
                 self.on_integers(Sub, a, &product)?
             }
@@ -99,7 +92,8 @@ impl Program {
             let high = self.shift(IntOp::LShr, 64, one, 32);
             self.apply(opcodes::MULTIPLY_HALVES, &[high, other])
         });
-        let crossed = self.integer(IntOp::Add, 64, first, second);
+        let is_short = self.splat_bits(b, 64).is_some_and(|factor| factor >> 32 == 0);
+        let crossed = if is_short { first } else { self.integer(IntOp::Add, 64, first, second) };
         let raised = self.shift(IntOp::Shl, 64, crossed, 32);
         self.integer(IntOp::Add, 64, low, raised)
     }
@@ -124,10 +118,19 @@ impl Program {
         if let Some(opcode) = opcodes::magnitude(width) {
             return self.apply(opcode, &[a]);
         }
-        let zero = self.splat(width, 0);
-        let signs = self.apply(opcodes::greater(width), &[zero, a]);
-        let flipped = self.integer(IntOp::Xor, width, a, signs);
-        self.integer(IntOp::Sub, width, flipped, signs)
+        let signs = self.signs(a);
+        self.negate_where(a, signs)
+    }
+
+    /// The mask of the negative lanes of 64 bits.
+    pub(super) fn signs(&mut self, a: Node) -> Node {
+        let zero = self.splat(64, 0);
+        self.apply(opcodes::greater(64), &[zero, a])
+    }
+
+    pub(super) fn negate_where(&mut self, a: Node, mask: Node) -> Node {
+        let flipped = self.integer(IntOp::Xor, 64, a, mask);
+        self.integer(IntOp::Sub, 64, flipped, mask)
     }
 
     pub(super) fn funnel_shift(

@@ -6,10 +6,12 @@
 
 mod boundary;
 mod conversions;
+mod division;
 mod floats;
 mod integers;
 mod lanes;
 mod memory;
+mod reductions;
 mod scalars;
 mod sums;
 mod values;
@@ -125,6 +127,7 @@ impl<'s, 't, 'a> Selector<'s, 't, 'a> {
         }
         let vector = match rule {
             Rule::Scalar(_) | Rule::Int(_) | Rule::Float(_) => self.lanewise(op, rule, field)?,
+            Rule::Reduce(operation) => self.reduce(op, operation, field)?,
             _ if op.is::<LoadOp>(ir) => self.load(op.expect_cast(ir), field)?,
             _ if op.is::<SelectOp>(ir) => self.choice(op)?,
             _ if op.is::<BitcastOp>(ir) || op.is::<FreezeOp>(ir) => self.bitcast(op.operand(ir, 0), field)?,

@@ -21,16 +21,13 @@ pub(crate) const REPEAT: Flag = valued("repeat", "N", "Call the entry N times, o
 
 /// What the command line says of arrays.
 pub(crate) struct Request {
-    inputs: Vec<Array<'static>>,
+    inputs: Vec<PathBuf>,
     outputs: Vec<PathBuf>,
     calls: Option<u64>,
 }
 
 impl Request {
     pub(crate) fn new(line: &CommandLine) -> Result<Self, Failure> {
-        let read = |path: &Path| {
-            npy::read(path).map_err(|problem| Failure::new(format_args!("cannot read `{}`: {problem}", path.display())))
-        };
         let count = |text: String| {
             let count = text.parse().ok().filter(|&count| count > 0);
             count.ok_or_else(|| Failure::new(format_args!("`--repeat` is a positive number, not `{text}`")))
@@ -39,8 +36,21 @@ impl Request {
         if let Some(twice) = outputs.iter().enumerate().find(|&(at, path)| outputs[..at].contains(path)) {
             return Err(Failure::new(format_args!("`{}` is given for two results", twice.1.display())));
         }
-        let inputs = line.paths(INPUT.name).map(read).collect::<Result<_, _>>()?;
+        let inputs = line.paths(INPUT.name).map(Into::into).collect();
         Ok(Self { inputs, outputs, calls: line.text(REPEAT.name).map(count).transpose()? })
+    }
+
+    /// Starts to read the inputs. They may be large, so that is done while the module is compiled.
+    pub(crate) fn read_inputs(&self) -> impl FnOnce() -> Result<Vec<Array<'static>>, String> + use<> {
+        let read =
+            |path: &PathBuf| npy::read(path).map_err(|problem| format!("cannot read `{}`: {problem}", path.display()));
+        let (paths, own) = (self.inputs.clone(), self.inputs.clone());
+        let start = || std::thread::Builder::new().spawn(move || own.iter().map(read).collect()).ok();
+        let reader = (!paths.is_empty()).then(start).flatten();
+        move || match reader {
+            Some(reader) => reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => paths.iter().map(read).collect(),
+        }
     }
 
     /// Whether the entry is to be called on arrays, and not as a C program's `main`. It is asked before the lowering.
@@ -66,12 +76,20 @@ impl Request {
 
     /// Gives the results of the last call.
     #[allow(unsafe_code)]
-    pub(crate) fn call(&self, jit: &Jit, ir: &Ir, module: ModuleOp, entry: &str) -> Result<Vec<Array<'static>>> {
+    pub(crate) fn call(
+        &self,
+        jit: &Jit,
+        ir: &Ir,
+        module: ModuleOp,
+        entry: &str,
+        inputs: &[Array<'_>],
+    ) -> Result<Vec<Array<'static>>> {
         // SAFETY: running this program is what the user asks for, and the process does nothing else.
         unsafe {
+            crate::system::keep_freed_memory();
             let entry = jit.load(ir, module)?.callable(entry)?;
-            let results = (1..self.calls.unwrap_or(1)).try_for_each(|_| entry.call_on_arrays(&self.inputs).map(drop));
-            let results = results.and_then(|()| entry.call_on_arrays(&self.inputs));
+            let results = (1..self.calls.unwrap_or(1)).try_for_each(|_| entry.call_on_arrays(inputs).map(drop));
+            let results = results.and_then(|()| entry.call_on_arrays(inputs));
             // What the program has printed comes before its results.
             libc::fflush(std::ptr::null_mut());
             results

@@ -94,6 +94,7 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
     #[cfg(feature = "gpu")]
     let is_baseline = line.switch(crate::shaders::BASELINE.name)?;
     let request = Request::new(&line)?;
+    let inputs = request.read_inputs();
     let (outputs, is_on_arrays) = (request.open_outputs(line.input.as_deref())?, std::cell::Cell::new(false));
     let inspect = |ir: &Ir, module| request.applies(ir, module, &entry).map(|applies| is_on_arrays.set(applies));
     let results = with_module(tool, &line, None, inspect, |ir, module| {
@@ -101,7 +102,11 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
         let jit = crate::launches::connect(jit, ir, module, is_baseline)?;
         lower_to_llvm(ir, module)?;
         if is_on_arrays.get() {
-            return request.call(&jit, ir, module, &entry);
+            let inputs = match inputs() {
+                Ok(inputs) => inputs,
+                Err(problem) => return Ok(Err(Failure::new(problem))),
+            };
+            return request.call(&jit, ir, module, &entry, &inputs).map(Ok);
         } else if let Some(expected) = &result {
             check_result(ir, module, &entry, expected)?;
         }
@@ -109,7 +114,7 @@ pub(crate) fn run(tool: &Tool, command: &str, mut arguments: Vec<OsString>) -> R
         #[allow(unsafe_code)]
         match unsafe { jit.run(ir, module, &entry, passed) }? {}
     })?;
-    arrays::deliver(&results, outputs)
+    arrays::deliver(&results?, outputs)
 }
 
 /// The options of `optimize-for-cpu` that both commands set.

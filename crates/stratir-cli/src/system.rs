@@ -99,3 +99,14 @@ pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io:
 pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     work()
 }
+
+/// Asks the C library to keep what is freed. Otherwise each call of a program pays anew for the pages of its results.
+#[cfg(feature = "jit")]
+pub(crate) fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (limit, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 1 << 30)] {
+        // SAFETY: these only tune the allocator, which takes its own lock.
+        #[allow(unsafe_code)]
+        let _ = unsafe { libc::mallopt(limit, bytes) };
+    }
+}

@@ -17,6 +17,8 @@ pub fn register_passes(registry: &mut PassRegistry) {
         .register(linalg::FuseElementwiseOps::new(), "Compute the elements of a tensor where they are used")
         .register(linalg::ScalarizeSmallTensors::new(), "Rewrite ops on tensors of a few elements as ops on those")
         .register(linalg::FoldTranspositions::new(), "Transpose constants now, and products as they are written")
+        .register(linalg::ReorderDimensions::new(), "Order the dimensions of tensors so that loops vectorise well")
+        .register(linalg::CollapseLoops::new(), "Join the loops of an op that go through memory as one")
         .register(linalg::ChooseDestinations::new(), "Choose the tensors that ops update, for fewer buffers and copies")
         .register(linalg::FuseMultiplyAdds::new(), "Fuse the multiplication that feeds a reduction's sum into it")
         .register(linalg::RelaxPayloads::new(), "Let reductions be reordered, and turn math functions into polynomials")

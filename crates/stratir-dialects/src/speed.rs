@@ -58,10 +58,10 @@ fn optimize_tensors(context: &mut PassContext<'_>) -> Result<()> {
     use stratir::transforms::{Canonicalize, Cse};
 
     use crate::linalg::{ChooseDestinations, Decompose, ElementwiseToLinalg, FoldTranspositions};
-    use crate::linalg::{FuseElementwiseOps, ScalarizeSmallTensors};
+    use crate::linalg::{FuseElementwiseOps, ReorderDimensions, ScalarizeSmallTensors};
 
     let (optimize, canonicalize) = (Optimize::new(), Canonicalize::new());
-    let passes: [&dyn Pass; 11] = [
+    let passes: [&dyn Pass; 12] = [
         &ElementwiseToLinalg::new(),
         &Decompose::new(),
         &optimize,
@@ -71,6 +71,7 @@ fn optimize_tensors(context: &mut PassContext<'_>) -> Result<()> {
         &FoldTranspositions::new(),
         &FuseElementwiseOps::new(),
         &FoldTranspositions::new(),
+        &ReorderDimensions::new(),
         &canonicalize,
         &Cse::new(),
         &ChooseDestinations::new(),
@@ -151,6 +152,7 @@ impl OptimizeForCpu {
         if self.calls_kernels {
             crate::linalg::call_product_kernels(rewriter, module, self.threads);
         }
+        crate::linalg::collapse_loops(rewriter, module);
         if self.vector_bits >= BITS_WITH_FMA {
             crate::linalg::fuse_multiply_adds(rewriter, module);
         }

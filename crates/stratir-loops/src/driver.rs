@@ -6,11 +6,11 @@ use stratir::prelude::*;
 use stratir::{Mapping, Walk};
 use stratir_dialect_affine::affine;
 use stratir_dialect_std::arith::ConstantOp;
-use stratir_dialect_std::memref::CopyOp;
+use stratir_dialect_std::memref::{AllocOp, CopyOp};
 use stratir_dialect_std::scf::{AnyCountedLoop, ForOp, IfOp, ReduceOp, ReduceReturnOp, YieldOp};
 
 use crate::analysis::{Assumptions, Body};
-use crate::counted::{exit, is_arithmetic, move_into, statements};
+use crate::counted::{exit, is_arithmetic, is_flat, move_into, statements};
 use crate::nest::{Nest, Recipe, Settings, remark};
 use crate::{Refusal, copies};
 
@@ -95,7 +95,7 @@ fn lower_counted_loops(rewriter: &mut Rewriter<'_>, root: Op) {
 /// The ops of a block that may be or hold nests. Loops that might be fused are together, and each other op is alone.
 fn runs_in(ir: &Ir, block: Block, recipe: Recipe) -> Vec<Vec<Op>> {
     let mut runs: Vec<Vec<Op>> = Vec::new();
-    // Whether only arithmetic has come since the last op of the last run, which is a loop without results.
+    // Whether only arithmetic and allocations have come since the last op of the last run, which is a loop without results.
     let mut is_open = false;
     for op in block.ops(ir) {
         let is_wanted = match op.cast::<CopyOp>(ir) {
@@ -103,7 +103,7 @@ fn runs_in(ir: &Ir, block: Block, recipe: Recipe) -> Vec<Vec<Op>> {
             None => is_entered(ir, op),
         };
         if !is_wanted {
-            is_open = is_open && is_arithmetic(ir, op);
+            is_open = is_open && (is_arithmetic(ir, op) || op.is::<AllocOp>(ir));
             continue;
         }
         let may_fuse = recipe.fusion_step.is_some() && is_loop(ir, op);
@@ -253,7 +253,13 @@ impl Driver<'_> {
         {
             return Err("it has too many accesses or subscripts");
         }
-        Assumptions::of(ir, &body, aliases, layout)
+        let assumptions = Assumptions::of(ir, &body, aliases, layout)?;
+        // Each of its inner loops may well use just one of the views.
+        let mut innermost = block.parent_op(ir).walk_of::<ForOp>(ir).filter(|&op| is_flat(ir, op));
+        if assumptions.are_doubtful(ir) && innermost.nth(1).is_some() {
+            return Err("its loops use several views of one buffer");
+        }
+        Ok(assumptions)
     }
 
     /// Puts the copy in the place of the loops, or makes it the choice for when the assumptions hold.

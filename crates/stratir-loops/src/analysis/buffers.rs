@@ -95,6 +95,13 @@ impl Assumptions {
         Ok(Self { buffers, apart, distinct })
     }
 
+    /// Whether two memrefs that must be apart are views of one buffer, so that the test is likely to fail.
+    pub(crate) fn are_doubtful(&self, ir: &Ir) -> bool {
+        let viewed = |&view: &Value| view.defining_op(ir)?.interface::<AnyView>(ir)?.view_source(ir, view);
+        let base = |at: usize| std::iter::successors(Some(self.buffers[at].memref), viewed).take(LONGEST_PATH).last();
+        self.apart.iter().any(|&[first, second]| base(first) == base(second))
+    }
+
     pub(crate) fn are_proved(&self) -> bool {
         self.apart.is_empty() && self.distinct.is_empty()
     }

@@ -4,6 +4,7 @@
 //! and outer loops, and an estimate of time chooses which loop of a nest gets it.
 
 mod cost;
+mod interleave;
 mod reduction;
 mod shapes;
 mod widen;
@@ -48,6 +49,7 @@ pub(crate) fn vectorize(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
             Ok(plan) => {
                 let kind = if loops_in(rewriter, op.body(rewriter)).is_empty() { "" } else { " as an outer loop" };
                 nest.changed(rewriter, op, format_args!("vectorised{kind}, with {} lanes", plan.stages[0]));
+                interleave::interleave(rewriter, op.body(rewriter));
                 for &lanes in &plan.stages {
                     widen::take_groups(rewriter, op, &plan.shapes, lanes, plan.overlaps);
                     // What is left is too little for threads.

@@ -4,6 +4,7 @@
 //! still needed, bufferization gives the op a new buffer after all.
 
 use stratir::prelude::*;
+use stratir_dialect_std::func::ReturnOp;
 use stratir_dialect_std::memref::Mixed;
 use stratir_dialect_std::scf::{ForOp, WhileOp};
 use stratir_dialect_tensor::interfaces::{AnyDestinationStyle, AnyStructured};
@@ -186,20 +187,41 @@ fn keep_carried(rewriter: &mut Rewriter<'_>, body: Block, mut repeated: Option<F
         if let Some((op, operand)) = in_place {
             rewriter.set_operand(op, operand, old);
         } else if let (Some((op, operand)), Some(own), true) = (start, repeated, count > SMALL) {
+            // The spare is the first buffer that is not passed on, as where a step keeps the two states before it.
+            let next = |kept: &Value| {
+                end.operands(ir).position(|yielded| yielded == *kept).map(|at| body.argument(ir, first + at))
+            };
+            let dropped = std::iter::successors(Some(old), next).take(MAX_USES).last().unwrap_or(old);
             let (ty, location) = (old.ty(ir), own.location(ir));
             let spare = rewriter.add_argument(body, ty, location);
             start_from(rewriter, op, operand, spare);
             let second = rewriter.before(own).create(EmptyOp::build([], ty)).result(rewriter);
             rewriter.append_operands(own, [second]);
-            rewriter.append_operands(end, [old]);
-            repeated = rewriter.add_results(own, [ty]).cast(rewriter);
+            rewriter.append_operands(end, [dropped]);
+            let longer = rewriter.add_results(own, [ty]);
+            copy_if_returned(rewriter, longer.result_at(rewriter, position));
+            repeated = longer.cast(rewriter);
         } else if start.is_some() || is_listed {
-            let sizes = tensor::sizes(rewriter.before(end), old);
-            let [zeros, ones] = [0, 1].map(|number| vec![Mixed::Static(number); sizes.len()]);
-            let copy = InsertSliceOp::create(rewriter, new, old, [&zeros, &sizes, &ones]).result(rewriter);
+            let copy = copy_into(rewriter.before(end), new, old);
             rewriter.set_operand(end, position, copy);
         }
     }
+}
+
+fn copy_into(rewriter: &mut Rewriter<'_>, source: Value, destination: Value) -> Value {
+    let sizes = tensor::sizes(rewriter, destination);
+    let [zeros, ones] = [0, 1].map(|number| vec![Mixed::Static(number); sizes.len()]);
+    InsertSliceOp::create(rewriter, source, destination, [&zeros, &sizes, &ones]).result(rewriter)
+}
+
+/// Either of two buffers may hold a loop's result. If neither leaves the function, both can be planned.
+fn copy_if_returned(rewriter: &mut Rewriter<'_>, result: Value) {
+    let returned = result.uses(rewriter).find(|used| used.op().is::<ReturnOp>(rewriter));
+    let Some((end, operand)) = returned.map(|used| (used.op(), used.index())) else { return };
+    let empty = EmptyOp::build([], result.ty(rewriter));
+    let empty = rewriter.before(end).create(empty).result(rewriter);
+    let copy = copy_into(rewriter, result, empty);
+    rewriter.set_operand(end, operand, copy);
 }
 
 fn start_from(rewriter: &mut Rewriter<'_>, op: Op, operand: usize, tensor: Value) {

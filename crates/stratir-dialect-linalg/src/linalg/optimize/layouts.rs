@@ -8,10 +8,10 @@ use stratir_dialect_tensor::interfaces::AnyStructured;
 
 use super::products::is_product;
 use super::views::{Filling, before_reshape, is_one_to_one};
-use super::{as_tensor_nest, copy_payload};
+use super::{as_tensor_nest, rebuild};
+use crate::linalg::FillOp;
 use crate::linalg::simplify::moved_operands;
 use crate::linalg::structured::{input_count, is_tensor, shape_of};
-use crate::linalg::{FillOp, GenericOp, IndexOp};
 
 /// How many bytes of constants are rearranged in one function. Each is then in memory twice.
 const CONSTANT_BUDGET: usize = 1 << 28;
@@ -101,23 +101,18 @@ impl Transposition {
         let product = as_tensor_nest(ir, self.source.defining_op(ir).filter(|_| self.is_sole && is_here)?)?;
         let (maps, last) = (product.operand_maps(ir), input_count(*product, ir));
         let written = maps[last].value(ir);
-        let is_plain = is_product(ir, product)
-            && is_one_to_one(written.results(), shape_of(self.source, ir))
-            && product.payload(ir).ops_of::<IndexOp>(ir).next().is_none();
+        let is_plain = is_product(ir, product) && is_one_to_one(written.results(), shape_of(self.source, ir));
         let filling = Filling::of(ir, product.operand(ir, last)).filter(|_| is_plain)?;
         let index = |origin: Option<usize>| origin.map_or(AffineExpr::constant(0), |at| written.results()[at].clone());
         let map = AffineMap::new(written.dim_count(), 0, self.origins().map(index));
         (map.used_inputs() == written.used_inputs()).then_some(())?;
-        let (map, iterations) = (AffineMapAttr::new(ir, map), product.iterations(ir));
-        let inputs: Vec<_> = product.operands(ir).zip(maps).take(last).collect();
+        let map = AffineMapAttr::new(ir, map);
+        let mut operands: Vec<_> = product.operands(ir).zip(maps).take(last).collect();
 
         let start = filling.value(rewriter);
         let filled = FillOp::create(rewriter, start, self.destination).result_at(rewriter, 0);
-        let new = GenericOp::create(rewriter, &inputs, &[(filled, map)], &iterations, |rewriter, arguments| {
-            let elements: Vec<_> = arguments.iter().copied().map(Some).collect();
-            copy_payload(rewriter, product, &elements, |_, _| unreachable!("it reads no counter"))
-        });
-        Some(new.result_at(rewriter, 0))
+        operands.push((filled, map));
+        Some(rebuild(rewriter, product, &operands).result_at(rewriter, 0))
     }
 }
 

@@ -1,26 +1,31 @@
 //! Transforms that make structured ops fast. Each works through the interfaces, on an op of any dialect.
 
+mod collapse;
 mod destinations;
 mod fusion;
 mod layouts;
+mod orders;
 mod payloads;
 mod products;
 mod scalars;
 mod views;
 
 use stratir::Mapping;
+use stratir::builtin::AffineMapAttr;
 use stratir::pass::PassContext;
 use stratir::prelude::*;
 use stratir_dialect_std::plain_pass;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 
+pub use self::collapse::collapse_loops;
 pub use self::destinations::choose_destinations;
 pub use self::fusion::fuse_elementwise_ops;
 pub use self::layouts::fold_transpositions;
+pub use self::orders::reorder_dimensions;
 pub use self::payloads::{fuse_multiply_adds, relax_payloads};
 pub use self::products::{call_product_kernels, mark_products};
 pub use self::scalars::scalarize_small_tensors;
-use super::IndexOp;
+use super::{GenericOp, IndexOp};
 
 plain_pass! {
     /// `linalg-fuse-elementwise-ops`: see [`fuse_elementwise_ops`].
@@ -50,6 +55,16 @@ plain_pass! {
 plain_pass! {
     /// `linalg-fuse-multiply-adds`: see [`fuse_multiply_adds`].
     FuseMultiplyAdds = "linalg-fuse-multiply-adds", |context| run(context, fuse_multiply_adds)
+}
+
+plain_pass! {
+    /// `linalg-reorder-dimensions`: see [`reorder_dimensions`].
+    ReorderDimensions = "linalg-reorder-dimensions", |context| run(context, reorder_dimensions)
+}
+
+plain_pass! {
+    /// `linalg-collapse-loops`: see [`collapse_loops`].
+    CollapseLoops = "linalg-collapse-loops", |context| run(context, collapse_loops)
 }
 
 fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> Result<()> {
@@ -106,4 +121,16 @@ pub(super) fn copy_payload(
         }
     }
     end.operands(rewriter).map(|value| mapping.value(value)).collect()
+}
+
+/// Creates an op that has the loops and the payload of `nest`, on other operands.
+fn rebuild(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value, AffineMapAttr)]) -> GenericOp {
+    let (inputs, destinations) = operands.split_at(super::structured::input_count(*nest, rewriter));
+    let iterations = nest.iterations(rewriter);
+    GenericOp::create(rewriter, inputs, destinations, &iterations, |rewriter, arguments| {
+        let elements: Vec<_> = arguments.iter().copied().map(Some).collect();
+        copy_payload(rewriter, nest, &elements, |rewriter, counter| {
+            rewriter.create(IndexOp::build(counter as u64)).result(rewriter)
+        })
+    })
 }

@@ -24,7 +24,7 @@ use crate::linalg::{GenericOp, IndexOp, loop_sizes, static_loop_sizes};
 const MAX_OPS: usize = 320;
 
 /// Fuses fills, broadcasts, transpositions, reshapes, splat constants and elementwise ops on tensors into the structured
-/// ops that read them, and drops unused results and loops of one iteration. Only an op or two of simple arithmetic is
+/// ops that read them, and drops unused results and loops of one iteration. Only a few ops of simple arithmetic are
 /// ever computed more often than before, and each element rounds as it did.
 pub fn fuse_elementwise_ops(rewriter: &mut Rewriter<'_>, root: Op) {
     let ir: &Ir = rewriter;

@@ -24,6 +24,8 @@ const MAX_INPUTS: usize = 12;
 const MAX_INDEX_SIZE: u32 = 32;
 /// Up to this many simple ops cost less to repeat than their results cost to store and load.
 const MAX_REPEATED_OPS: usize = 2;
+/// The same for a producer that reads no tensor, such as a mask that is made of indices.
+const MAX_COUNTING_OPS: usize = 6;
 /// A producer with more users than this is not repeated in each.
 const MAX_REPEATS: usize = 4;
 
@@ -238,7 +240,7 @@ impl<'a> Tree<'a> {
         let long_dimensions = |value: Value| shape_of(value, ir).iter().filter(|&&size| size != 1).count();
         let least = if most_reads == 0 { 0 } else { long_dimensions(nest.result_at(ir, 0)) };
         let read = nest.operands(ir).enumerate().filter(|&(at, _)| reads_operand(nest, ir, at));
-        size <= MAX_REPEATED_OPS
+        size <= if most_reads == 0 { MAX_COUNTING_OPS } else { MAX_REPEATED_OPS }
             && nest.payload(ir).ops(ir).take(size).all(|op| is_simple(ir, op))
             && read.filter(|&(_, value)| is_tensor(value, ir) && long_dimensions(value) >= least).count() <= most_reads
     }

@@ -21,6 +21,7 @@ const BUFFER_SPACING: i128 = 1 << 32;
 
 impl Memory {
     fn at(&mut self, view: &View, position: i64) -> Run<&mut Datum> {
+        let position = view.cell(position);
         self.races.note((view.variable, position as usize))?;
         let Datum::Aggregate(elements) = self.variable(view.variable)? else { unreachable!("a buffer is flat") };
         let element = usize::try_from(position).ok().and_then(|position| elements.get_mut(position));
@@ -51,14 +52,15 @@ impl Memory {
     }
 
     fn copy(&mut self, source: &View, target: &View) -> Run<()> {
-        let (from, to) = (source.positions(), target.positions());
+        let [from, to]: [Vec<_>; 2] =
+            [source, target].map(|view| view.positions().into_iter().map(|position| view.cell(position)).collect());
         if source.sizes != target.sizes {
             return Err(Stop::Undefined("a copy's memrefs differ in size"));
         }
-        if source.variable == target.variable && from != to && from.iter().any(|position| to.contains(position)) {
+        if source.variable == target.variable && from != to && from.iter().any(|cell| to.contains(cell)) {
             return Err(Stop::Undefined("a copy's memrefs overlap"));
         }
-        for (position, value) in to.into_iter().zip(self.contents(source)?) {
+        for (position, value) in target.positions().into_iter().zip(self.contents(source)?) {
             *self.at(target, position)? = value;
         }
         Ok(())
@@ -104,10 +106,10 @@ impl Memory {
             }
             ("memref.extract_strided_metadata", [Datum::View(view)]) => return Ok(view.metadata()),
             ("memref.extract_aligned_pointer_as_index", [Datum::View(view)]) => {
-                Some(Datum::int((view.variable as i128 + 1) * BUFFER_SPACING, 64))
+                Some(Datum::int((view.variable as i128 + 1) * BUFFER_SPACING + i128::from(view.start), 64))
             }
             ("memref.reshape", [Datum::View(view), Datum::View(shape)]) => {
-                Some(View::whole(view.variable, numbers(&self.contents(shape)?)?).typed(result_type(), ir)?)
+                Some(view.reshaped(numbers(&self.contents(shape)?)?).typed(result_type(), ir)?)
             }
             // Such an op is pure, so it may have been moved to where its operands are not yet checked.
             _ if inputs.contains(&Datum::Poison) && op.is_speculatable(ir) => {

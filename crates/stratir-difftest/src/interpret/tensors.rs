@@ -1,6 +1,6 @@
-//! The ops of `tensor`, by value: each makes a whole new tensor. Also the few of `memref` that only bufferization makes.
+//! The ops of `tensor`, by value: each makes a whole new tensor. Also `memref.get_global`, which bufferization makes.
 
-use stratir::builtin::{DYNAMIC, RankedTensorType};
+use stratir::builtin::{DYNAMIC, RankedTensorType, UnitAttr};
 use stratir::{Ir, Op, Value};
 
 use super::arithmetic::{combine, constant};
@@ -63,7 +63,7 @@ fn is_tensor(value: Value, ir: &Ir) -> bool {
 /// Whether [`Machine::tensor_op`] runs the op.
 pub(super) fn is_for_tensors(op: Op, ir: &Ir) -> bool {
     match op.name(ir).split_once('.') {
-        Some(("tensor" | "linalg", _) | ("memref", "get_global" | "extract_aligned_pointer_as_index")) => true,
+        Some(("tensor" | "linalg", _) | ("memref", "get_global")) => true,
         Some(("arith", _) | ("scf", "forall")) => op.results(ir).any(|result| is_tensor(result, ir)),
         _ => false,
     }
@@ -97,7 +97,6 @@ impl Machine<'_> {
             (name, _) if name.starts_with("linalg.") => return self.linalg_op(op, inputs, frame),
             ("scf.forall", _) => return self.shared_loop(op, inputs, frame),
             ("memref.get_global", []) => self.global_buffer(op)?,
-            ("memref.extract_aligned_pointer_as_index", [Datum::View(view)]) => index(view.variable as i64),
             ("arith.select", [Datum::Int(condition), yes, no]) => if *condition == 1 { yes } else { no }.clone(),
             ("tensor.extract", [tensor, indices @ ..]) => Tensor::of(tensor)?.at(&numbers(indices)?)?.clone(),
             ("tensor.dim", [tensor, Datum::Int(dimension)]) => index(Tensor::of(tensor)?.sizes[*dimension as usize]),
@@ -110,7 +109,10 @@ impl Machine<'_> {
         let (ir, global) = (self.ir, self.referenced(op, "name")?);
         let initial = global.attribute(ir, "initial_value").and_then(|value| constant(value, ir));
         let sizes = op.result_at(ir, 0).ty(ir).ranked_shape(ir).unwrap_or_default().to_vec();
-        Ok(self.memory.global_view(global, initial.ok_or_else(|| unsupported(global, ir))?, sizes))
+        let is_uninitialized = global.attribute_as::<UnitAttr>(ir, "initial_value").is_some();
+        let poison = || Datum::Aggregate(vec![Datum::Poison; sizes.iter().product::<i64>() as usize]);
+        let initial = initial.or_else(|| is_uninitialized.then(poison)).ok_or_else(|| unsupported(global, ir))?;
+        Ok(self.memory.global_view(global, initial, sizes))
     }
 
     fn new_tensor(&mut self, op: Op, inputs: &[Datum], frame: &mut Frame) -> Run<Tensor> {

@@ -9,6 +9,9 @@ use super::{Datum, Run, Stop};
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub(super) variable: usize,
+    /// In a buffer of bytes, the first that it has and how many each element takes. An element is kept in its first byte.
+    pub(super) start: i64,
+    width: i64,
     offset: i64,
     pub(super) sizes: Vec<i64>,
     strides: Vec<i64>,
@@ -44,7 +47,7 @@ fn numbers_in(text: &str) -> Vec<Option<i64>> {
 impl View {
     /// All of a buffer.
     pub(super) fn whole(variable: usize, sizes: Vec<i64>) -> Self {
-        Self { variable, offset: 0, strides: row_major(&sizes, 1), sizes }
+        Self { variable, start: 0, width: 1, offset: 0, strides: row_major(&sizes, 1), sizes }
     }
 
     /// Where an element is in the buffer.
@@ -53,6 +56,16 @@ impl View {
             return Err(Stop::Undefined("an index is out of bounds"));
         }
         Ok(self.offset + indices.iter().zip(&self.strides).map(|(index, stride)| index * stride).sum::<i64>())
+    }
+
+    /// Where the buffer keeps the element at a position.
+    pub(super) fn cell(&self, position: i64) -> i64 {
+        self.start + position * self.width
+    }
+
+    /// The same buffer as one with other sizes.
+    pub(super) fn reshaped(&self, sizes: Vec<i64>) -> Self {
+        Self { start: self.start, width: self.width, ..Self::whole(self.variable, sizes) }
     }
 
     /// Where all the elements are, in order.
@@ -89,7 +102,7 @@ impl View {
     /// The results of `memref.extract_strided_metadata`.
     pub(super) fn metadata(&self) -> Vec<Datum> {
         let numbers = [self.offset].into_iter().chain(self.sizes.iter().chain(&self.strides).copied());
-        let base = Datum::View(Self::whole(self.variable, Vec::new()));
+        let base = Datum::View(self.reshaped(Vec::new()));
         [base].into_iter().chain(numbers.map(|number| Datum::int(number.into(), 64))).collect()
     }
 
@@ -100,6 +113,13 @@ impl View {
         let (mut view, mut sizes, mut strides) = (self.clone(), Vec::new(), Vec::new());
         match op.name(ir) {
             "memref.cast" | "memref.assume_alignment" => return Some(view),
+            "memref.view" => {
+                let (ty, start) = (op.result_at(ir, 0).ty(ir), operands.next()?);
+                let element = ty.element_or_self(ir);
+                let bits = element.int_width(ir).or_else(|| Some(element.float_format(ir)?.width())).unwrap_or(64);
+                let whole = Self::whole(self.variable, filled(ty.ranked_shape(ir)?.iter().copied(), operands)?);
+                return Some(Self { start: self.start + start, width: bits.div_ceil(8).into(), ..whole });
+            }
             "memref.reinterpret_cast" => {
                 view.offset = list("static_offsets")?[0];
                 (sizes, strides) = (list("static_sizes")?, list("static_strides")?);

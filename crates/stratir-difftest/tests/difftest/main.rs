@@ -106,6 +106,22 @@ fn traps_return_zero_before_and_after_optimization() {
     }
 }
 
+/// Otherwise each test for overlap would choose the loops as they were written, and the new ones would never run.
+#[test]
+fn the_buffers_of_the_interpreter_are_far_apart() {
+    let program = "func.func @main() -> i1 {
+        %a = memref.alloca() : memref<100xf64>
+        %b = memref.alloca() : memref<100xf64>
+        %first = memref.extract_aligned_pointer_as_index %a : memref<100xf64> -> index
+        %second = memref.extract_aligned_pointer_as_index %b : memref<100xf64> -> index
+        %distance = arith.subi %second, %first : index
+        %bytes = arith.constant 800 : index
+        %are_apart = arith.cmpi uge, %distance, %bytes : index
+        return %are_apart : i1
+    }";
+    assert_eq!(run(program, false), Ok(vec![Datum::Int(1)]));
+}
+
 #[test]
 fn the_interpreter_tracks_poison_and_undefined_behaviour() {
     let result = |body: &str| {

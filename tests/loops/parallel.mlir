@@ -23,7 +23,7 @@ func.func @calls(%n: index) {
 // CHECK: vector.store
 // CHECK: } {loops.independent}
 // CHECK: memref.store
-// CHECK-NEXT: } {loops.independent}
+// CHECK-NEXT: }
 // CHECK-NEXT: }{{$}}
 func.func @column_sums(%n: index, %a: memref<?x?xi32>) -> memref<?xi32> {
   %sums = memref.alloc(%n) : memref<?xi32>

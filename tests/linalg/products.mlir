@@ -8,7 +8,8 @@
 // RUN: stratir opt %s --optimize-for-cpu=kernels | FileCheck %s
 // RUN: stratir translate --mlir-to-llvmir -O %s | FileCheck %s --check-prefix=ALONE --implicit-check-not=stratir.product
 
-// CHECK-COUNT-4: call @stratir.product.f
+// The last is too small for a call.
+// CHECK-COUNT-3: call @stratir.product.f
 // ALONE: define {{.*}} @main
 func.func private @open(%a: tensor<?x?xf64>, %b: tensor<?x?xf64>, %c: tensor<?x?xf64>) -> tensor<?x?xf64> attributes {no_inline} {
   %r = linalg.matmul ins(%a, %b : tensor<?x?xf64>, tensor<?x?xf64>) outs(%c : tensor<?x?xf64>) -> tensor<?x?xf64>

@@ -2,7 +2,7 @@
 
 use crate::random::Random;
 
-const ON_TENSORS: [&str; 16] = [
+const ON_TENSORS: [&str; 19] = [
     "linalg-tile{tile-sizes=2,4,2,1}",
     "linalg-tile{tile-sizes=2,2,1,1 fuse-producers}",
     "linalg-tile{tile-sizes=4,0,2 fuse-producers forall}",
@@ -18,6 +18,9 @@ const ON_TENSORS: [&str; 16] = [
     "linalg-generalize-named-ops",
     "linalg-fuse-elementwise-ops",
     "linalg-scalarize-small-tensors",
+    "linalg-fold-transpositions",
+    "linalg-reorder-dimensions",
+    "linalg-choose-destinations",
     "eliminate-empty-tensors",
 ];
 const BUFFERIZERS: [&str; 2] = [
@@ -26,7 +29,10 @@ const BUFFERIZERS: [&str; 2] = [
 ];
 const BEFORE_FREEING: [&str; 4] =
     ["canonicalize", "buffer-hoisting", "buffer-loop-hoisting", "promote-buffers-to-stack"];
-const ON_BUFFERS: [&str; 5] = [
+const ON_BUFFERS: [&str; 8] = [
+    "linalg-collapse-loops",
+    "linalg-fuse-multiply-adds",
+    "plan-buffers",
     "linalg-tile{tile-sizes=2,2,2 forall}",
     "optimize",
     "convert-linalg-to-loops",
@@ -48,6 +54,7 @@ pub(crate) fn pipelines(random: &mut Random) -> Vec<Vec<&'static str>> {
     pipelines.extend([
         vec!["lower-to-loops"],
         vec!["optimize-for-cpu"],
+        vec!["optimize-for-cpu{vector-bits=256}"],
         vec![random.pick(&ON_TENSORS[..TILINGS]), "optimize-for-cpu"],
         vec!["linalg-fuse-elementwise-ops", "optimize-for-cpu"],
     ]);

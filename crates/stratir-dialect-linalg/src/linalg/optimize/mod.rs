@@ -134,3 +134,14 @@ fn rebuild(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value,
         })
     })
 }
+
+fn operands_with_maps(ir: &Ir, nest: AnyStructured) -> Vec<(Value, AffineMapAttr)> {
+    nest.operands(ir).zip(nest.operand_maps(ir)).collect()
+}
+
+/// Replaces an op by what [`rebuild`] makes of it.
+fn replace(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value, AffineMapAttr)]) -> GenericOp {
+    let new = rebuild(rewriter.before(nest), nest, operands);
+    rewriter.replace(*nest, new.results(rewriter).to_vec());
+    new
+}

@@ -8,7 +8,7 @@ use stratir_dialect_tensor::tensor::EmptyOp;
 
 use super::products::is_product;
 use super::views::Filling;
-use super::{as_tensor_nest, rebuild};
+use super::{as_tensor_nest, operands_with_maps, rebuild, replace};
 use crate::linalg::structured::{identity_map, input_count, is_tensor, map_of, shape_of};
 use crate::linalg::{FillOp, GenericOp};
 
@@ -56,15 +56,6 @@ fn rotated_empty(rewriter: &mut Rewriter<'_>, tensor: Value) -> Value {
     let ty =
         RankedTensorType::new(rewriter, last_first(shape.len()).map(|at| shape[at]).collect::<Vec<_>>(), element, None);
     rewriter.create(EmptyOp::build([], Type::from(ty))).result(rewriter)
-}
-
-fn operands_with_maps(ir: &Ir, nest: AnyStructured) -> Vec<(Value, AffineMapAttr)> {
-    nest.operands(ir).zip(nest.operand_maps(ir)).collect()
-}
-
-fn replace(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value, AffineMapAttr)]) {
-    let new = rebuild(rewriter.before(nest), nest, operands);
-    rewriter.replace(*nest, new.results(rewriter).to_vec());
 }
 
 fn transpose_before_loop(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<()> {

@@ -6,7 +6,9 @@ use stratir_dialect_std::math::FmaOp;
 use stratir_dialect_std::transforms::approximate;
 use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
 
+use super::{operands_with_maps, replace};
 use crate::linalg::structured::input_count;
+use crate::linalg::{GenericOp, verify_structured};
 
 /// Marks each sum and product over a reduction loop `reassoc`, so that it may be split once it is a plain loop, and
 /// turns the functions of `math` in each payload into [polynomials](approximate), which can be vectorised.
@@ -30,23 +32,33 @@ pub fn relax_payloads(rewriter: &mut Rewriter<'_>, root: Op) {
 /// Turns each sum of products over a reduction loop into a `math.fma` that is marked `reassoc`. That pays where the
 /// processor has the instruction.
 pub fn fuse_multiply_adds(rewriter: &mut Rewriter<'_>, root: Op) {
-    for nest in root.walk(rewriter).filter_map(|op| op.interface::<AnyStructured>(rewriter)).collect::<Vec<_>>() {
-        for op in accumulations(rewriter, nest) {
+    let nests = root.post_order(rewriter).into_iter().filter_map(|op| op.interface::<AnyStructured>(rewriter));
+    for mut nest in nests.collect::<Vec<_>>() {
+        if sums_of_products(rewriter, nest).is_empty() || verify_structured(rewriter, *nest).is_err() {
+            continue;
+        }
+        // The name of an op says what its payload is.
+        if !nest.is::<GenericOp>(rewriter) {
+            let operands = operands_with_maps(rewriter, nest);
+            nest = replace(rewriter, nest, &operands).interface(rewriter).expect("it is structured");
+        }
+        for (sum, product) in sums_of_products(rewriter, nest) {
             let ir: &Ir = rewriter;
-            let Some(sum) = op.cast::<AddFOp>(ir).filter(|sum| Either::<F32, F64>::accepts(sum.result(ir).ty(ir), ir))
-            else {
-                continue;
-            };
-            let is_own = |term: &Value| term.has_one_use(ir) && term.block(ir) == op.block(ir);
-            let Some(product) = op.operands(ir).filter(is_own).find_map(|term| term.defined_by::<MulFOp>(ir)) else {
-                continue;
-            };
             let total = if sum.lhs(ir) == product.result(ir) { sum.rhs(ir) } else { sum.lhs(ir) };
             let fused = FmaOp::build(product.lhs(ir), product.rhs(ir), total).fastmath(FastMathFlags::REASSOC);
-            rewriter.replace_with(op, fused);
+            rewriter.replace_with(sum, fused);
             rewriter.erase(product);
         }
     }
+}
+
+fn sums_of_products(ir: &Ir, nest: AnyStructured) -> Vec<(AddFOp, MulFOp)> {
+    let with_product = |op: Op| {
+        let sum = op.cast::<AddFOp>(ir).filter(|sum| Either::<F32, F64>::accepts(sum.result(ir).ty(ir), ir))?;
+        let mut own = op.operands(ir).filter(|term| term.has_one_use(ir) && term.block(ir) == op.block(ir));
+        Some((sum, own.find_map(|term| term.defined_by::<MulFOp>(ir))?))
+    };
+    accumulations(ir, nest).into_iter().filter_map(with_product).collect()
 }
 
 /// The additions and multiplications that are all that happens to the element of a destination.

@@ -37,6 +37,7 @@ const SEQUENCES: usize = 3;
 pub(crate) fn pipelines(random: &mut Random) -> Vec<Vec<&'static str>> {
     let mut pipelines = TRANSFORMS.map(|pass| vec![pass]).to_vec();
     pipelines.push(vec!["optimize", "optimize-loops", "optimize"]);
+    pipelines.push(vec!["optimize-for-cpu{vector-bits=256}"]);
     // The interpreter checks each loop that is left marked as independent.
     for pass in ["optimize-loops", random.pick(&TRANSFORMS), random.pick(&TRANSFORMS)] {
         pipelines.push(vec!["affine-parallelize", pass]);

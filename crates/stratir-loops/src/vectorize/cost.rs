@@ -20,6 +20,7 @@ const FINAL_REDUCTION: f64 = 6.0;
 /// Fetching another line of the cache in each trip.
 const JUMP: f64 = 3.0;
 const DIVISION: f64 = 8.0;
+const MASKED_STORE: f64 = 12.0;
 const LIBRARY_CALL: f64 = 40.0;
 /// What is left for loads and carried values, beside constants and intermediate results.
 const FREE_REGISTERS: f64 = 12.0;
@@ -143,7 +144,15 @@ impl<'a> Estimate<'a> {
         let jumps = indices.clone().rev().skip(1).any(|index| Linear::of(ir, index).factor(counter) != 0);
         let jump = if jumps { JUMP } else { 0.0 };
         let computed = indices.filter(|&index| self.shape(index) == Shape::Vector).count() as f64;
+        let is_masked = op
+            .parent_op(ir)
+            .and_then(|around| around.cast::<IfOp>(ir))
+            .is_some_and(|choice| self.shape(choice.condition(ir)) != Shape::Uniform);
+        // Only wide registers have instructions for masks, and only for lanes of a word or more.
+        let has_masks = self.register_bits > NARROWEST_BITS && self.bits(element) >= 32;
         match self.stride(op) {
+            _ if is_masked && has_masks => self.registers(element) * if stored.is_some() { MASKED_STORE } else { 2.0 },
+            _ if is_masked => lanes * 4.0,
             Stride::Zero => 1.0 + jump,
             Stride::One => self.registers(element) + jump,
             Stride::Other => lanes * (2.0 + computed + jump),

@@ -102,12 +102,15 @@ impl Shapes {
             self.add_block(ir, inner.body(ir))?;
         } else if let Some(choice) = op.cast::<IfOp>(ir) {
             let (blocks, is_uniform) = (blocks_of(ir, choice), self.are_uniform(op.operands(ir)));
-            // If the lanes disagree, both blocks run for all of them.
-            let is_harmless = |op: Op| op.region_count(ir) == 0 && op.is_effect_free(ir) && op.is_speculatable(ir);
-            if !is_uniform && !blocks.iter().flat_map(|&block| statements(ir, block)).all(is_harmless) {
-                return Err("an access, a loop or a division is under a condition that differs between trips");
-            }
             blocks.iter().try_for_each(|&block| self.add_block(ir, block))?;
+            // If the lanes disagree, both blocks run for all of them, with masks on their accesses.
+            let is_harmless = |op: Op| match Body::operands_of(ir, op) {
+                Some((memref, indices, _)) => self.stride(ir, memref, indices) == Stride::One,
+                None => op.region_count(ir) == 0 && op.is_effect_free(ir) && op.is_speculatable(ir),
+            };
+            if !is_uniform && !blocks.iter().flat_map(|&block| statements(ir, block)).all(is_harmless) {
+                return Err("a scattered access, a loop or a division is under a condition that differs between trips");
+            }
             if is_uniform && blocks.iter().all(|&block| self.are_uniform(exit(ir, block).operands(ir))) {
                 return Ok(());
             }

@@ -1,11 +1,12 @@
 //! Writes the loop that does a group of trips at once.
 
 use stratir::Mapping;
-use stratir::builtin::VectorType;
+use stratir::builtin::{FloatAttr, VectorType};
+use stratir::num::Float;
 use stratir::prelude::*;
-use stratir_dialect_std::arith::{AddIOp, MinSIOp, SelectOp};
+use stratir_dialect_std::arith::{AddIOp, ConstantOp, MinSIOp, SelectOp, XOrIOp};
 use stratir_dialect_std::scf::{ForOp, IfOp};
-use stratir_dialect_std::vector::{self, BroadcastOp, ExtractOp, FromElementsOp};
+use stratir_dialect_std::vector::{self, BroadcastOp, ExtractOp, FromElementsOp, MaskedLoadOp, MaskedStoreOp};
 
 use super::shapes::{Shape, Shapes, blocks_of};
 use crate::analysis::{Body, Stride};
@@ -15,7 +16,7 @@ use crate::emit::Emit;
 /// Puts a vector loop before `op`, which does all whole groups of `lanes` trips. `op` is left with the rest, unless the
 /// last group `overlaps` the one before it.
 pub(super) fn take_groups(rewriter: &mut Rewriter<'_>, op: ForOp, shapes: &Shapes, lanes: usize, overlaps: bool) {
-    let mut widener = Widener { shapes, lanes, mapping: Mapping::new() };
+    let mut widener = Widener { shapes, lanes, mapping: Mapping::new(), mask: None };
     let upper = op.upper_bound(rewriter.before(op));
     let end = if overlaps { upper } else { end_of_groups(rewriter, op, lanes) };
     let last_start = overlaps.then(|| rewriter.add(upper, -(lanes as i64)));
@@ -39,6 +40,8 @@ struct Widener<'a> {
     lanes: usize,
     /// What stands for each old value, as its [`Shape`] says.
     mapping: Mapping,
+    /// The lanes that would run the block which is being copied, if not all would.
+    mask: Option<Value>,
 }
 
 impl Widener<'_> {
@@ -161,8 +164,15 @@ impl Widener<'_> {
             let new = IfOp::create(rewriter, scalar_condition, |inside| branch(inside, 0), |inside| branch(inside, 1));
             return new.results(rewriter).to_vec();
         };
-        let pairs = branch(rewriter, 0).into_iter().zip(branch(rewriter, 1));
-        pairs.map(|(yes, no)| rewriter.value(SelectOp::build(mask, yes, no))).collect()
+        let all = rewriter.value(ConstantOp::bool(rewriter, true));
+        let all = rewriter.value(BroadcastOp::build(all, mask.ty_as::<VectorType>(rewriter)));
+        let masks = [mask, rewriter.binary::<XOrIOp>(mask, all)];
+        let [yes, no] = [0, 1].map(|at| {
+            this.borrow_mut().mask = Some(masks[at]);
+            branch(rewriter, at)
+        });
+        this.borrow_mut().mask = None;
+        yes.into_iter().zip(no).map(|(yes, no)| rewriter.value(SelectOp::build(mask, yes, no))).collect()
     }
 
     /// Gives the result of a load.
@@ -171,7 +181,15 @@ impl Widener<'_> {
         let ty = self.vector_type(rewriter, stored.unwrap_or_else(|| op.result_at(rewriter, 0)));
         let first: Vec<_> = indices.clone().map(|index| self.mapping.value(index)).collect();
         let stride = self.shapes.stride(rewriter, memref, indices);
-        if stride == Stride::One {
+        if let Some(mask) = self.mask {
+            let Some(stored) = stored else {
+                let zeros = zeros(rewriter, ty);
+                return Some(rewriter.value(MaskedLoadOp::build(memref, first, mask, zeros, Type::from(ty))));
+            };
+            let stored = self.vector(rewriter, stored);
+            rewriter.create(MaskedStoreOp::build(memref, first, mask, stored));
+            return None;
+        } else if stride == Stride::One {
             let Some(stored) = stored else { return Some(rewriter.value(vector::LoadOp::build(memref, first, ty))) };
             let stored = self.vector(rewriter, stored);
             rewriter.create(vector::StoreOp::build(stored, memref, first));
@@ -186,4 +204,13 @@ impl Widener<'_> {
         }
         stored.is_none().then(|| rewriter.value(FromElementsOp::build(elements, ty)))
     }
+}
+
+fn zeros(rewriter: &mut Rewriter<'_>, ty: VectorType) -> Value {
+    let element = Type::from(ty).element_or_self(rewriter);
+    let zero = match element.float_format(rewriter) {
+        Some(format) => rewriter.value(ConstantOp::build(FloatAttr::new(rewriter, Float::from_f64(format, 0.0)))),
+        None => rewriter.int(element, 0),
+    };
+    rewriter.value(BroadcastOp::build(zero, ty))
 }

@@ -18,13 +18,19 @@ const SPINS: usize = 64;
 const MOST_THREADS: usize = 256;
 
 /// Only the holder of this lock posts a job.
-static HELPERS: Mutex<Vec<Thread>> = Mutex::new(Vec::new());
+static POOL: Mutex<Pool> = Mutex::new(Pool { process: 0, helpers: Vec::new() });
 /// The job that helpers may join, or null.
 static JOB: AtomicPtr<Job<'static>> = AtomicPtr::new(std::ptr::null_mut());
 /// How many jobs there have been.
 static POSTED: AtomicUsize = AtomicUsize::new(0);
 /// How many helpers may be looking at the job.
 static JOINED: AtomicUsize = AtomicUsize::new(0);
+
+struct Pool {
+    /// The process that the helpers are in.
+    process: u32,
+    helpers: Vec<Thread>,
+}
 
 /// The tasks that one thread starts with. It has a line of the cache to itself.
 #[repr(align(64))]
@@ -59,9 +65,15 @@ pub(super) fn thread_count(limit: usize) -> usize {
 pub(super) fn share(tasks: usize, limit: usize, task: &(dyn Fn(usize) + Sync)) {
     let threads = thread_count(limit).min(tasks);
     // The pool is taken if this is a task itself, or another thread is calling. Then the processors are busy anyway.
-    let Some(mut helpers) = (threads > 1).then(|| HELPERS.try_lock().ok()).flatten() else {
+    let Some(mut pool) = (threads > 1).then(|| POOL.try_lock().ok()).flatten() else {
         return (0..tasks).for_each(task);
     };
+    let Pool { process, helpers } = &mut *pool;
+    // A child of `fork` has none of its parent's threads.
+    if std::mem::replace(process, std::process::id()) != *process {
+        helpers.clear();
+        JOINED.store(0, SeqCst);
+    }
     let start_of = |thread: usize| tasks * thread / threads;
     let shares = (0..threads).map(|thread| Share { next: start_of(thread).into(), end: start_of(thread + 1) });
     let job = Job { task, shares: shares.collect() };

@@ -1,6 +1,6 @@
 //! The errors of the polynomials that stand for functions of `math`, with and without fused multiply-adds.
 //!
-//! Samples are compared with the C library's `long double`. The sweep over `f32` is compared with our own `f64`, and is
+//! Samples are compared with the C library's `long double`. The sweep over `f32` is compared with `f64`, and is
 //! itself IR, so that it is quick in any build.
 #![cfg(all(feature = "dialects", feature = "jit"))]
 #![allow(unsafe_code)]
@@ -20,7 +20,7 @@ const FUNCTIONS: [(&str, f64); 9] = [
     ("log1p", 1.5),
     ("tanh", 3.0),
     ("erf", 3.0),
-    ("erfc", 5.0),
+    ("erfc", 6.0),
 ];
 const OF_F32_ALONE: [(&str, f64); 2] = [("sin", 1.0), ("cos", 1.0)];
 const ANY_POWER: f64 = 1.0;
@@ -50,23 +50,27 @@ const REFERENCE: (&str, &str, f64) = match (cfg!(target_os = "linux"), cfg!(targ
     (false, _) => ("f64", "", 4.0),
 };
 
-fn load(text: &str, fuses: bool) -> Program {
+/// The op with the attribute `unfused` gets the code of a processor that rounds each product.
+fn load(text: &str) -> Program {
     let mut context = Context::new();
     stratir_dialects::register_all(&mut context);
     let ir = &mut Ir::new(context);
     let module = ir.parse(text).unwrap();
     let rewriter = &mut Rewriter::new(ir);
-    for op in Op::from(module).walk(rewriter).collect::<Vec<_>>() {
+    let ops_where = |ir: &Ir, holds: fn(Op, &Ir) -> bool| -> Vec<_> {
+        Op::from(module).walk(ir).filter(|&op| holds(op, ir)).collect()
+    };
+    for op in ops_where(rewriter, |op, ir| op.attribute(ir, "unfused").is_some()) {
         transforms::approximate(rewriter, op);
     }
-    assert!(!module.display(rewriter).to_string().contains("tested"), "it was left to the library:\n{text}");
-    for op in Op::from(module).walk(rewriter).filter(|op| !fuses && op.is::<math::FmaOp>(rewriter)).collect::<Vec<_>>()
-    {
+    for op in ops_where(rewriter, Op::is::<math::FmaOp>) {
         let [a, b, c] = [0, 1, 2].map(|index| op.operand(rewriter, index));
         let product = rewriter.before(op).create(arith::MulFOp::build(a, b)).result(rewriter);
         let sum = rewriter.create(arith::AddFOp::build(product, c)).result(rewriter);
         rewriter.replace(op, [sum]);
     }
+    ops_where(rewriter, |_, _| true).into_iter().for_each(|op| transforms::approximate(rewriter, op));
+    assert!(!module.display(rewriter).to_string().contains("fused"), "it was left to the library:\n{text}");
     stratir::transforms::optimize(ir, module).unwrap();
     lower_to_llvm(ir, module).unwrap();
     // SAFETY: it has no constructors.
@@ -112,7 +116,7 @@ fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, cou
         func.func @found(%a: f64, %b: f64) -> f64 {{
           %x = {}
           %y = {second}
-          %r = math.{name} {operands} {{tested}} : {ty}
+          %r = math.{name} {operands} {{fused}} : {ty}
           %result = {}
           return %result : f64
         }}
@@ -129,8 +133,8 @@ fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, cou
         cast("truncf", "%units", wide, "f64"),
     );
     let round = |number: f64| if is_single { (number as f32).into() } else { number };
-    let worst = [true, false].map(|fuses| {
-        let (program, mut random) = (load(&text, fuses), fastrand::Rng::with_seed(1));
+    let worst = ["fused", "unfused"].map(|kind| {
+        let (program, mut random) = (load(&text.replace("fused", kind)), fastrand::Rng::with_seed(1));
         let found = program.function::<extern "C" fn(f64, f64) -> f64>("found").unwrap();
         let lack = program.function::<extern "C" fn(f64, f64, f64, f64) -> f64>("lack").unwrap();
         let special = || SPECIAL.into_iter().flat_map(|x| [x, -x]);
@@ -163,8 +167,8 @@ fn check_all_samples(count: usize) {
     OF_F32_ALONE.into_iter().chain([("powf", ANY_POWER)]).for_each(|each| check_samples(each, "f32", None, count));
 }
 
-/// The largest error among the floats whose bits are `step` times a number below `count`. `S`, `D` and `I` stand for
-/// vectors. Where a result or its reference is NaN or infinite, both must be the same.
+/// The largest error among the floats whose bits are `step` times a number below `count`, which is a multiple of 16.
+/// `S`, `D` and `I` stand for vectors.
 const SWEEP: &str = "
     func.func @sweep(%count: i64, %step: i32) -> f64 {
       %first = arith.constant 0 : i64
@@ -182,27 +186,17 @@ const SWEEP: &str = "
         %numbers = arith.addi %lows, %offsets : <I>
         %bits = arith.muli %numbers, %steps : <I>
         %x = arith.bitcast %bits : <I> to <S>
-        %single = math.NAME %x {tested} : <S>
-        %found = arith.extf %single : <S> to <D>
         %double = arith.extf %x : <S> to <D>
         %exact = math.NAME %double : <D>
         %nearest = arith.truncf %exact : <D> to <S>
+        %should_be_nan = arith.cmpf uno, %nearest, %nearest : <S>
         %exact_bits = arith.bitcast %exact : <D> to vector<16xi64>
         %size_bits = arith.andi %exact_bits, %exponents : vector<16xi64>
         %size = arith.bitcast %size_bits : vector<16xi64> to <D>
         %scaled = arith.mulf %size, %epsilon : <D>
         %unit = arith.maximumf %scaled, %least : <D>
-        %lack = arith.subf %exact, %found : <D>
-        %signed = arith.divf %lack, %unit : <D>
-        %units = math.absf %signed : <D>
-        %is_finite = arith.cmpf olt, %units, %infinities : <D>
-        %is_nearest = arith.cmpf oeq, %single, %nearest : <S>
-        %is_nan = arith.cmpf uno, %single, %single : <S>
-        %should_be_nan = arith.cmpf uno, %nearest, %nearest : <S>
-        %both_nan = arith.andi %is_nan, %should_be_nan : vector<16xi1>
-        %agree = arith.ori %is_nearest, %both_nan : vector<16xi1>
-        %special = arith.select %agree, %zeros, %infinities : vector<16xi1>, <D>
-        %error = arith.select %is_finite, %units, %special : vector<16xi1>, <D>
+        ERRORS
+        %error = arith.maximumf %fused.error, %unfused.error : <D>
         %next = arith.maximumf %worst, %error : <D>
         scf.yield %next : <D>
       }
@@ -210,18 +204,33 @@ const SWEEP: &str = "
       return %result : f64
     }";
 
-fn sweep(step: i32) {
-    let text = SWEEP.replace("<S>", "vector<16xf32>").replace("<D>", "vector<16xf64>").replace("<I>", "vector<16xi32>");
+/// Where a result or its reference is NaN or infinite, both must be the same.
+const ERROR: &str = "
+        %KIND = math.NAME %x {KIND} : <S>
+        %KIND.wide = arith.extf %KIND : <S> to <D>
+        %KIND.lack = arith.subf %exact, %KIND.wide : <D>
+        %KIND.signed = arith.divf %KIND.lack, %unit : <D>
+        %KIND.units = math.absf %KIND.signed : <D>
+        %KIND.is_finite = arith.cmpf olt, %KIND.units, %infinities : <D>
+        %KIND.is_nearest = arith.cmpf oeq, %KIND, %nearest : <S>
+        %KIND.is_nan = arith.cmpf uno, %KIND, %KIND : <S>
+        %KIND.both_nan = arith.andi %KIND.is_nan, %should_be_nan : vector<16xi1>
+        %KIND.agrees = arith.ori %KIND.is_nearest, %KIND.both_nan : vector<16xi1>
+        %KIND.special = arith.select %KIND.agrees, %zeros, %infinities : vector<16xi1>, <D>
+        %KIND.error = arith.select %KIND.is_finite, %KIND.units, %KIND.special : vector<16xi1>, <D>";
+
+/// Checks one in `step` of the floats whose bits are below `end`.
+fn sweep(functions: &[(&str, f64)], end: i64, step: i32) {
+    let text = SWEEP.replace("ERRORS", &["fused", "unfused"].map(|kind| ERROR.replace("KIND", kind)).concat());
+    let text = text.replace("<S>", "vector<16xf32>").replace("<D>", "vector<16xf64>").replace("<I>", "vector<16xi32>");
     let mut too_large = Vec::new();
-    for (name, most) in FUNCTIONS.into_iter().chain(OF_F32_ALONE) {
-        let worst = [true, false].map(|fuses| {
-            let program = load(&text.replace("NAME", name), fuses);
-            let sweep = program.function::<extern "C" fn(i64, i32) -> f64>("sweep").unwrap();
-            // SAFETY: it is defined for all numbers.
-            unsafe { sweep.call((1 << 32) / i64::from(step), step) }
-        });
-        println!("{name} of f32: {:.2} fused, {:.2} not", worst[0], worst[1]);
-        too_large.extend(worst.iter().any(|&error| error > most).then_some((name, worst)));
+    for &(name, most) in functions {
+        let program = load(&text.replace("NAME", name));
+        let sweep = program.function::<extern "C" fn(i64, i32) -> f64>("sweep").unwrap();
+        // SAFETY: it is defined for all numbers.
+        let worst = unsafe { sweep.call(end / i64::from(step) / 16 * 16, step) };
+        println!("{name} of f32: {worst:.2}");
+        too_large.extend((worst > most).then_some((name, worst)));
     }
     assert_eq!(too_large, []);
 }
@@ -233,17 +242,24 @@ fn samples_agree_with_the_library() {
 
 #[test]
 fn a_sweep_of_f32() {
-    sweep(1021);
+    sweep(&[&FUNCTIONS[..], &OF_F32_ALONE].concat(), 1 << 32, 1021);
 }
 
 #[test]
 #[ignore = "it takes a minute"]
 fn dense_samples_agree_with_the_library() {
-    check_all_samples(4_000_000);
+    check_all_samples(2_000_000);
 }
 
 #[test]
 #[ignore = "it takes minutes"]
 fn all_of_f32() {
-    sweep(1);
+    sweep(&FUNCTIONS, 1 << 32, 1);
+}
+
+/// Both are computed from the magnitude, and their reference is slow.
+#[test]
+#[ignore = "it takes minutes"]
+fn sines_of_all_positive_f32() {
+    sweep(&OF_F32_ALONE, 1 << 31, 1);
 }

@@ -28,12 +28,12 @@ impl Floats<'_, '_> {
     fn sine_of_magnitude(&mut self, x: Value, phase: Option<f64>) -> Value {
         let (magnitude, rounder) = (self.abs(x), self.rounder());
         let (mut rest, mut parity) = (self.mul(magnitude, INVERSE_PI[0]), None);
-        for index in 0..INVERSE_PI.len() {
+        for (index, part) in INVERSE_PI.into_iter().enumerate() {
             if let Some(phase) = phase.filter(|_| index == LARGE_PARTS) {
                 rest = self.add(rest, phase);
             }
             if index > 0 {
-                rest = self.mul_add(magnitude, INVERSE_PI[index], rest);
+                rest = self.mul_add(magnitude, part, rest);
             }
             // From this size on it is an even integer, and any other will do.
             if index < LARGE_PARTS {

@@ -14,6 +14,7 @@ mod program;
 mod select;
 
 use cranelift_codegen::ir::InstBuilder;
+use hashbrown::HashSet;
 use stratir::builtin::VectorType;
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::CondBrOp;
@@ -73,7 +74,7 @@ impl Translator<'_, '_> {
             selector.finish_loop(branch, repeats_if, &back.1, &exit.1)
         });
         let Some(plan) = plan else { return Ok(false) };
-        let wanted: Vec<_> = plan.outputs.iter().map(|output| output.0).collect();
+        let wanted: HashSet<_> = plan.outputs.iter().map(|output| output.0).collect();
         self.call_routine(plan, last)?;
         // They were the values for the first trip.
         for argument in arguments.into_iter().filter(|argument| !wanted.contains(argument)) {

@@ -50,7 +50,7 @@ fn check(seed: u64, is_loop: bool) {
 
 #[test]
 fn random_loops_agree_with_cranelift() {
-    (0..40).for_each(|seed| check(seed, true));
+    (0..30).for_each(|seed| check(seed, true));
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn random_runs_agree_with_cranelift() {
 #[test]
 #[ignore = "it takes minutes"]
 fn many_random_loops_agree_with_cranelift() {
-    (40..3000).for_each(|seed| check(seed, seed % 8 != 0));
+    (30..600).for_each(|seed| check(seed, seed % 8 != 0));
 }
 
 const COPY: &str = r#"

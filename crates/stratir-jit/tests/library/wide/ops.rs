@@ -15,7 +15,7 @@ impl Writer {
             2 => self.choose(ty),
             3 => self.move_lanes(ty),
             4 if ty.lanes > 1 && ty.element.width > 1 => self.access_some(ty),
-            4 | 5 if ty.lanes == 1 => self.reduce(ty),
+            4 | 5 if ty.lanes == 1 && self.lanes.is_power_of_two() => self.reduce(ty),
             _ if ty.element.is_float => self.on_floats(ty),
             _ if ty.element.width > 1 => self.on_integers(ty),
             _ => {
@@ -218,7 +218,7 @@ impl Writer {
         let truth = ty.of(int(1));
         let (mask, others, from, to) =
             (self.value(truth), self.value(ty), self.input_address(ty.element), self.output_address());
-        let is_whole = ty.element.width >= 32 && ty.element.bytes() * ty.lanes >= 32;
+        let is_whole = ty.element.width >= 32 && (ty.element.bytes() * ty.lanes).is_multiple_of(32);
         let (names, [(from, pointer), (to, _)]) = match is_whole && self.random.bool() {
             true => (["load", "store"], [from, to].map(|each| (each, "!llvm.ptr".into()))),
             false => (["gather", "scatter"], [from, to].map(|each| self.pointers(ty, &each))),

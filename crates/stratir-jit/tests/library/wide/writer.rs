@@ -81,7 +81,7 @@ pub(super) struct Writer {
 
 impl Writer {
     pub(super) fn new(mut random: fastrand::Rng) -> Self {
-        let lanes = [4, 8, 8, 16, 16, 32, 64][random.usize(..7)];
+        let lanes = [4, 8, 8, 16, 16, 32, 64, 34, 40][random.usize(..9)];
         Self { random, lanes, text: String::new(), values: Vec::new(), trip: "%stride", names: 0, places: 0 }
     }
 

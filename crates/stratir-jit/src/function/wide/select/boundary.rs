@@ -1,9 +1,10 @@
 //! What goes into a routine, what goes round its loop, and what comes out.
 
+use hashbrown::HashSet;
 use smallvec::{SmallVec, smallvec};
 use stratir::num::{IntComparison, ScalarOp};
 use stratir::prelude::*;
-use stratir_dialect_llvm::llvm::{AddOp, CondBrOp, scalar_op};
+use stratir_dialect_llvm::llvm::{AddOp, BrOp, CondBrOp, scalar_op};
 
 use super::super::assemble::Pruned;
 use super::super::opcodes;
@@ -39,9 +40,11 @@ pub(super) type Argument = SmallVec<[Node; 4]>;
 fn only_entry(ir: &Ir, block: Block) -> Option<Vec<Value>> {
     let mut entries = block.predecessors(ir).filter(|&other| other != block);
     let branch = entries.next().filter(|_| entries.next().is_none())?.last_op(ir)?;
-    let passed = branch.interface::<AnyBranch>(ir).filter(|_| branch.results(ir).is_empty())?.successor_values(ir);
-    let own = branch.successors(ir).zip(passed).find(|edge| edge.0 == block)?.1;
-    (own.len() == block.arguments(ir).len()).then_some(own)
+    let passed = branch
+        .interface::<AnyBranch>(ir)
+        .filter(|_| branch.is::<BrOp>(ir) || branch.is::<CondBrOp>(ir))?
+        .successor_values(ir);
+    branch.successors(ir).zip(passed).find(|edge| edge.0 == block).map(|edge| edge.1)
 }
 
 impl Selector<'_, '_, '_> {
@@ -123,7 +126,7 @@ impl Selector<'_, '_, '_> {
         self.taken.insert(branch.into());
         let mut escaping = self.escaping();
         escaping.extend(exits.iter().filter(|value| self.inside.contains(*value)));
-        let mut wanted: hashbrown::HashSet<_> = escaping.iter().copied().collect();
+        let mut wanted: HashSet<_> = escaping.iter().copied().collect();
         let mut outputs = Vec::new();
         for ((_, nodes), &next) in std::mem::take(&mut self.arguments).into_iter().zip(nexts) {
             if nodes.is_empty() {
@@ -175,7 +178,8 @@ impl Selector<'_, '_, '_> {
     fn into_plan(mut self, outputs: Vec<Output>, exits: &[Value]) -> Plan {
         let ir = self.ir;
         // The routine has its own copy of each constant.
-        let before: hashbrown::HashSet<_> = self.before.iter().copied().collect();
+        let before: HashSet<_> = self.before.iter().copied().collect();
+        let exits: HashSet<_> = exits.iter().collect();
         let is_needed = |result: Value| {
             !result.ty(ir).is::<stratir::builtin::VectorType>(ir)
                 || result.users(ir).any(|user| before.contains(&user) || !self.taken.contains(&user))

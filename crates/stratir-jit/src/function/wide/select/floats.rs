@@ -8,6 +8,9 @@ use super::super::opcodes::{self, OnFloats, Rounding};
 use super::super::program::{Node, Program, Source};
 use super::Vector;
 
+/// Computes with two registers, whose lanes have a width.
+type Compute = fn(&mut Program, OnFloats, u32, Node, Node) -> Node;
+
 pub(super) fn float_bits(width: u32, number: f64) -> u64 {
     if width == 32 { (number as f32).to_bits().into() } else { number.to_bits() }
 }
@@ -72,7 +75,7 @@ impl Program {
                 self.map([a, b], |this, [a, b]| this.compare_floats(comparison, width, a, b))
             }
             (ScalarOp::Float(operation), [a, b]) => {
-                let (compute, kind): (fn(&mut Self, OnFloats, u32, Node, Node) -> Node, _) = match operation {
+                let (compute, kind): (Compute, _) = match operation {
                     FloatOp::Add => (Self::float, OnFloats::Add),
                     FloatOp::Sub => (Self::float, OnFloats::Subtract),
                     FloatOp::Mul => (Self::float, OnFloats::Multiply),

@@ -70,7 +70,8 @@ pub(crate) fn read(path: &Path) -> Result<Array<'static>, String> {
         system::prefer_huge_pages(bytes);
         outcome = data.chain(rest).read_exact(bytes);
         if header.order() == Order::Fortran {
-            transpose(&bytes.to_owned(), bytes, &sizes, header.strides(), element.size());
+            let columns = bytes.to_vec();
+            transpose(&columns, bytes, &sizes, header.strides(), element.size());
         }
         if element == Element::Bool {
             bytes.iter_mut().for_each(|byte| *byte = (*byte != 0).into());

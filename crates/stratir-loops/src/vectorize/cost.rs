@@ -180,6 +180,7 @@ impl<'a> Estimate<'a> {
         use arith::*;
         let ir = self.ir;
         let (from, to) = (self.bits(op.operands(ir).get(0)?), self.bits(op.result_at(ir, 0)));
+        let is_wide = self.register_bits > NARROWEST_BITS;
         let is_simple = is_any!(op, ir, AddFOp, SubFOp, MulFOp, NegFOp, CmpFOp, SelectOp, BitcastOp, ExtFOp, TruncFOp)
             || is_any!(op, ir, AndIOp, OrIOp, XOrIOp, ExtSIOp, ExtUIOp, TruncIOp, IndexCastOp, IndexCastUIOp)
             || is_simple_function(ir, op);
@@ -194,13 +195,14 @@ impl<'a> Estimate<'a> {
         } else if is_any!(op, ir, DivFOp, math::SqrtOp) {
             Some(DIVISION)
         } else if is_any!(op, ir, MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp, math::RoundOp) {
-            Some(6.0)
+            // Against a constant, there are fewer cases of NaN and of zeros to get right.
+            Some(if op.operands(ir).any(|operand| operand.constant(ir).is_some()) { 2.0 } else { 6.0 })
         } else if is_any!(op, ir, ShLIOp, ShRSIOp, ShRUIOp) {
-            (self.shape(op.operand(ir, 1)) == Shape::Uniform).then_some(1.0)
+            (self.shape(op.operand(ir, 1)) == Shape::Uniform || is_wide && to >= 32).then_some(1.0)
         } else if is_any!(op, ir, DivSIOp, DivUIOp, RemSIOp, RemUIOp) {
             (to <= 32 && constant(ir, op.operand(ir, 1)).is_some_and(|divisor| divisor > 1)).then_some(DIVISION)
         } else if is_any!(op, ir, SIToFPOp, UIToFPOp) {
-            (from <= to && from < 64).then_some(2.0)
+            (from <= to && from < 64).then_some(2.0).or(is_wide.then_some(DIVISION))
         } else {
             (is_any!(op, ir, FPToSIOp, FPToUIOp) && from == 32 && (8..=32).contains(&to)).then_some(2.0)
         }

@@ -207,27 +207,11 @@ impl Parser<'_> {
 
     /// Reads `"0x..."`, with two digits for each byte.
     pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
-        const INVALID: u8 = 0xFF;
-        static VALUES: [u8; 256] = {
-            let (mut values, mut byte) = ([INVALID; 256], 0);
-            while byte < 128u8 {
-                if let Some(value) = (byte as char).to_digit(16) {
-                    values[byte as usize] = value as u8;
-                }
-                byte += 1;
-            }
-            values
-        };
-        let (start, text, mut all) = (self.at, self.string()?, 0);
-        let digits = text.strip_prefix(b"0x").filter(|digits| digits.len() % 2 == 0);
-        let decode = |pair: &[u8]| {
-            let (high, low) = (VALUES[usize::from(pair[0])], VALUES[usize::from(pair[1])]);
-            all |= high | low;
-            high << 4 | low
-        };
-        let bytes = digits.map(|digits| digits.chunks_exact(2).map(decode).collect());
+        let (start, text) = (self.at, self.string()?);
+        // The library takes the prefix, but does not insist on it.
+        let bytes = text.starts_with(b"0x").then(|| const_hex::decode(&*text).ok()).flatten();
         let problem = "this string must be `0x` and then pairs of hexadecimal digits";
-        bytes.filter(|_| all != INVALID).ok_or_else(|| self.error_at(start, problem))
+        bytes.ok_or_else(|| self.error_at(start, problem))
     }
 }
 

@@ -8,8 +8,6 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use stratir::num::FloatFormat;
 use stratir_jit::{Array, Element};
 
-use crate::system;
-
 /// The most brackets and signs that the header of a plain array has. The library parses more by recursion.
 const MAX_NESTING: usize = 8;
 /// The bytes before the length of the header: a signature and a version.
@@ -67,7 +65,6 @@ pub(crate) fn read(path: &Path) -> Result<Array<'static>, String> {
     }
     let mut outcome = Ok(());
     let fill = |bytes: &mut [u8]| {
-        system::prefer_huge_pages(bytes);
         outcome = data.chain(rest).read_exact(bytes);
         if header.order() == Order::Fortran {
             let columns = bytes.to_vec();

@@ -12,6 +12,7 @@ use super::callable::sealed::{self, Expected, Taken};
 use super::memref::{Descriptor, MemRefError};
 use super::program::Program;
 use super::signature::Scalar;
+use crate::load::{HUGE_PAGE, prefer_huge_pages};
 
 const CACHE_LINE: usize = 64;
 
@@ -210,8 +211,13 @@ impl<'a> Array<'a> {
     /// If its size overflows.
     pub fn filled(element: Element, sizes: &[usize], fill: impl FnOnce(&mut [u8])) -> Result<Self, MemRefError> {
         let length = length_of(element, sizes)?;
-        let mut bytes = vec![0; length.saturating_add(CACHE_LINE)];
-        let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        // Pages that are never touched cost nothing.
+        let unit = if length >= HUGE_PAGE / 2 { HUGE_PAGE } else { CACHE_LINE };
+        let mut bytes = vec![0; length.saturating_add(2 * unit)];
+        let start = bytes.as_ptr().addr().wrapping_neg() % unit;
+        if unit == HUGE_PAGE {
+            prefer_huge_pages(&mut bytes[start..][..length.next_multiple_of(unit)]);
+        }
         fill(&mut bytes[start..][..length]);
         Ok(Self { element, sizes: sizes.into(), length, storage: Storage::Own(bytes, start) })
     }

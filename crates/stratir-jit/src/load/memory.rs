@@ -10,7 +10,7 @@ use crate::target::RelocationKind;
 const ENTRY_SIZE: usize = 16;
 const ADDRESS_IN_ENTRY: usize = 8;
 /// A section of at least half this size gets pages of this size, which are several times faster to touch at first.
-const HUGE_PAGE: usize = 2 << 20;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// They are freed on drop.
 pub(crate) struct Memory {
@@ -33,6 +33,13 @@ fn protection(kind: SectionKind) -> Protection {
         SectionKind::Variables | SectionKind::Zeros => Protection::READ_WRITE,
         _ => Protection::READ,
     }
+}
+
+/// Asks for huge pages behind fresh memory, which starts at a multiple of their size.
+pub(crate) fn prefer_huge_pages(_bytes: &mut [u8]) {
+    // SAFETY: this advice changes no contents and no mapping. It is no harm if it is refused.
+    #[cfg(target_os = "linux")]
+    let _ = unsafe { libc::madvise(_bytes.as_mut_ptr().cast(), _bytes.len(), libc::MADV_HUGEPAGE) };
 }
 
 fn is_huge(section: &Section) -> bool {
@@ -68,14 +75,12 @@ impl Memory {
         let start = pages.as_mut_ptr::<u8>().expose_provenance().next_multiple_of(alignment);
         let base = std::ptr::with_exposed_provenance_mut::<u8>(start);
         let memory = Self { _pages: pages, start, code_size: ranges[0].1, size, sections };
-        #[cfg(target_os = "linux")]
-        for (section, &offset) in image.sections.iter().zip(&memory.sections).filter(|pair| is_huge(pair.0)) {
-            let length = (section.size as usize).next_multiple_of(HUGE_PAGE);
-            // SAFETY: the range is in the mapping, and this advice changes no contents. It is no harm if it is refused.
-            unsafe { libc::madvise(base.add(offset).cast(), length, libc::MADV_HUGEPAGE) };
-        }
         // SAFETY: this lies in the mapping, which is zeroed and which nothing else knows of yet.
-        memory.fill(unsafe { std::slice::from_raw_parts_mut(base, size) }, image, addresses)?;
+        let bytes = unsafe { std::slice::from_raw_parts_mut(base, size) };
+        for (section, &offset) in image.sections.iter().zip(&memory.sections).filter(|pair| is_huge(pair.0)) {
+            prefer_huge_pages(&mut bytes[offset..][..(section.size as usize).next_multiple_of(HUGE_PAGE)]);
+        }
+        memory.fill(bytes, image, addresses)?;
 
         let mut from = 0;
         for (access, to) in ranges.into_iter().filter(|range| range.0 != Protection::READ_WRITE) {

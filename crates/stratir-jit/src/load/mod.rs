@@ -16,7 +16,7 @@ pub(crate) use self::debugger::{Announcement, write_perf_map};
 #[cfg(feature = "kernels")]
 pub(crate) use self::kernels::find_kernel;
 pub(crate) use self::libraries::{Library, find_in, find_in_system, open_all};
-pub(crate) use self::memory::Memory;
+pub(crate) use self::memory::{HUGE_PAGE, Memory, prefer_huge_pages};
 pub(crate) use self::runtime::{Failure, Runtime, catch_failure, is_catching};
 pub(crate) use self::thread_locals::ThreadLocals;
 pub(crate) use self::unwinder::Registration;

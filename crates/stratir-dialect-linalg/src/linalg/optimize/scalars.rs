@@ -6,6 +6,7 @@ use stratir::builtin::RankedTensorType;
 use stratir::prelude::*;
 use stratir_dialect_std::memref::Mixed;
 use stratir_dialect_std::scf::ForOp;
+use stratir_dialect_std::transforms::expand_constant_power;
 use stratir_dialect_std::ub::PoisonOp;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 use stratir_dialect_tensor::tensor::{self, ExtractOp, FromElementsOp, InsertOp};
@@ -188,6 +189,7 @@ fn unroll(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<usize> {
     };
     let numbers: Vec<_> = indices.iter().map(numbers_at).collect::<Option<_>>()?;
 
+    let before = nest.previous(ir);
     let mut results: Vec<_> =
         operands[first_destination..].iter().map(|&destination| elements(rewriter, destination)).collect();
     for ((point, indices), numbers) in points.iter().zip(indices).zip(numbers) {
@@ -211,6 +213,10 @@ fn unroll(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<usize> {
         .zip(&operands[first_destination..])
         .map(|(values, &like)| listing(rewriter, values, like))
         .collect();
+    let made = std::iter::successors(nest.previous(rewriter), |op| op.previous(rewriter));
+    for op in made.take_while(|&op| Some(op) != before).collect::<Vec<_>>() {
+        expand_constant_power(rewriter, op);
+    }
     rewriter.replace(nest, listed);
     Some(count * size)
 }

@@ -67,3 +67,11 @@ pub fn approximate(rewriter: &mut Rewriter<'_>, op: Op) {
     let result = function(&mut Floats::new(rewriter.before(op), ty, format), x);
     rewriter.replace(op, [result]);
 }
+
+/// As [`approximate`], but only for a power with a small constant exponent, which is faster so even for a scalar.
+pub fn expand_constant_power(rewriter: &mut Rewriter<'_>, op: Op) {
+    let is_power = op.is::<math::FPowIOp>(rewriter) || op.is::<math::PowFOp>(rewriter);
+    if is_power && powers::exponent_of(rewriter, op).is_some() {
+        approximate(rewriter, op);
+    }
+}

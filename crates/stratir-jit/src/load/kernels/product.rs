@@ -13,12 +13,11 @@ const OVERWRITE: usize = 1;
 const ADD_IF_APART: usize = 2;
 
 /// A product is cut into at least this many tiles, unless they would have fewer multiplications than the least.
-const FEWEST_TILES: usize = 12;
+const FEWEST_TILES: usize = 16;
 const LEAST_TILE_WORK: usize = 1 << 17;
 const MOST_TILE_WORK: usize = 1 << 25;
-/// The library's kernels have up to this many rows, and a multiple of this many columns.
-const ROW_UNIT: usize = 6;
-const COLUMN_UNIT: usize = 16;
+/// The rows and columns of a tile are multiples of these, which the library's kernels have.
+const UNITS: [usize; 2] = [6, 16];
 /// Of a matrix that is copied first, a tile has at most this many rows or columns, and terms. It then fits the cache.
 const MOST_COPIED: usize = 192;
 const MOST_COPIED_TERMS: usize = 640;
@@ -41,8 +40,6 @@ struct Product<T> {
     buffers: [*mut T; 3],
     groups: Groups,
     overwrites: bool,
-    /// The rows and columns of a tile.
-    tile: [usize; 2],
 }
 
 // SAFETY: each tile writes its own elements, and no factor is written.
@@ -80,14 +77,18 @@ unsafe fn multiply<T: Number>(header: &Header, axes: &[Axis], mut buffers: [*mut
     if is_swapped {
         buffers.swap(LHS, RHS);
     }
-    let product = Product { tile: tile_of(&groups), buffers, groups, overwrites: header.mode == OVERWRITE };
+    let parts @ [down, across] = parts_of(&groups);
+    let product = Product { buffers, groups, overwrites: header.mode == OVERWRITE };
     let sizes = [product.groups.rows.size(), product.groups.columns.size()];
-    let [down, across] = [0, 1].map(|at| sizes[at].div_ceil(product.tile[at]));
     let work = axes.iter().fold(1, |work: usize, axis| work.saturating_mul(axis.size));
     let threads = if work < 2 * LEAST_TILE_WORK { 1 } else { header.threads };
     share(product.groups.batch.size() * down * across, threads, &|tile| {
-        let range =
-            |at: usize, number: usize| number * product.tile[at]..sizes[at].min((number + 1) * product.tile[at]);
+        let range = |side: usize, number: usize| {
+            let start = |number: usize| {
+                (sizes[side].div_ceil(UNITS[side]) * number / parts[side] * UNITS[side]).min(sizes[side])
+            };
+            start(number)..start(number + 1)
+        };
         let (batch, rows, columns) = (tile / across / down, range(0, tile / across % down), range(1, tile % across));
         // SAFETY: the caller vouches for the arrays, and these are parts of them.
         SCRATCH.with_borrow_mut(|scratch| unsafe { product.compute(batch, rows, columns, scratch) });
@@ -100,22 +101,23 @@ thread_local! {
     static SCRATCH: RefCell<[Vec<f64>; 3]> = const { RefCell::new([const { Vec::new() }; 3]) };
 }
 
-fn tile_of(groups: &Groups) -> [usize; 2] {
+/// Into how many parts the rows and the columns are cut.
+fn parts_of(groups: &Groups) -> [usize; 2] {
     let Groups { batch, rows, columns, terms } = groups;
     let is_copied = |buffer: usize, group: &Group| group.stride(buffer).is_none() || terms.stride(buffer).is_none();
-    let (sizes, units) = ([rows.size(), columns.size()], [ROW_UNIT, COLUMN_UNIT]);
+    let sizes = [rows.size(), columns.size()];
     let is_sum_copied = rows.stride(SUM).is_none() || columns.stride(SUM).is_none();
     let are_copied = [is_copied(LHS, rows) || is_sum_copied, is_copied(RHS, columns) || is_sum_copied];
     let mut parts = [0, 1].map(|at| if are_copied[at] { sizes[at].div_ceil(MOST_COPIED) } else { 1 });
     // The library packs the right factor anew for each tile. It reads the left one where it lies, if that has whole rows.
     let cost_of_left = if are_copied[0] || terms.innermost_stride(LHS) != 1 { 4 } else { 1 };
     loop {
-        let tile = [0, 1].map(|at| sizes[at].div_ceil(parts[at]).next_multiple_of(units[at]).min(sizes[at]));
+        let tile = [0, 1].map(|at| sizes[at].div_ceil(parts[at]));
         let work = (tile[0] * tile[1]).saturating_mul(terms.size());
         let is_enough = batch.size() * parts[0] * parts[1] >= FEWEST_TILES && work <= MOST_TILE_WORK;
-        let may_cut = [0, 1].map(|at| tile[at] >= 4 * units[at]);
+        let may_cut = [0, 1].map(|at| tile[at] >= 4 * UNITS[at]);
         if is_enough || work < 2 * LEAST_TILE_WORK || may_cut == [false; 2] {
-            return tile;
+            return parts;
         }
         let cuts_rows = !may_cut[1] || may_cut[0] && tile[0] * cost_of_left > tile[1] * 4;
         parts[usize::from(!cuts_rows)] *= 2;

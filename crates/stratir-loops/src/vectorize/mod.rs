@@ -4,7 +4,6 @@
 //! and outer loops, and an estimate of time chooses which loop of a nest gets it.
 
 mod cost;
-mod interleave;
 mod reduction;
 mod shapes;
 mod widen;
@@ -24,7 +23,7 @@ use crate::processor::Processor;
 const NARROWEST_BITS: usize = 128;
 /// How many registers one value may take.
 const REGISTERS: [usize; 4] = [8, 4, 2, 1];
-/// A trip that takes longer than this has enough to do side by side in two registers, and is not worth a second copy.
+/// A trip that takes longer than this is not worth a second copy, nor more than two narrow registers for each value.
 const LONG_TRIP: f64 = 32.0;
 /// Vectors must bring the estimate below this part of the time.
 const WORTHWHILE: f64 = 0.9;
@@ -49,7 +48,6 @@ pub(crate) fn vectorize(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
             Ok(plan) => {
                 let kind = if loops_in(rewriter, op.body(rewriter)).is_empty() { "" } else { " as an outer loop" };
                 nest.changed(rewriter, op, format_args!("vectorised{kind}, with {} lanes", plan.stages[0]));
-                interleave::interleave(rewriter, op.body(rewriter));
                 for &lanes in &plan.stages {
                     widen::take_groups(rewriter, op, &plan.shapes, lanes, plan.overlaps);
                     // What is left is too little for threads.
@@ -104,8 +102,14 @@ fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Re
         return Err("it has too few trips");
     }
     let estimate = |lanes: usize| Estimate::vector(ir, &shapes, lanes, bits);
-    let (most, is_long) = (most_registers(ir, op), Estimate::scalar(ir).work(op) > LONG_TRIP);
-    let counts = REGISTERS.into_iter().filter(|&registers| registers <= most && (registers == 1 || asked.is_none()));
+    let (most, is_long) = (most_registers(ir, op, bits), Estimate::scalar(ir).work(op) > LONG_TRIP);
+    // All the trips at once may fill a number of registers that is no power of two.
+    let whole = known_trips.filter(|trips| op.inits(ir).is_empty() && trips.is_multiple_of(in_register as u64));
+    let whole = whole.and_then(|trips| usize::try_from(trips / in_register as u64).ok());
+    let counts = whole
+        .into_iter()
+        .chain(REGISTERS)
+        .filter(|&registers| registers <= most && (registers == 1 || asked.is_none()));
     let choices = counts.map(|registers| registers * in_register).chain((fewest < in_register).then_some(fewest));
     let choices = choices.filter(|&lanes| {
         known_trips.is_none_or(|trips| trips >= lanes as u64)
@@ -145,13 +149,14 @@ fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Re
 }
 
 /// More registers for each value hide the wait for a carried float, and the loop's own cost. They also make more code.
-fn most_registers(ir: &Ir, op: ForOp) -> usize {
+fn most_registers(ir: &Ir, op: ForOp, bits: usize) -> usize {
     let inner_loops = loops_in(ir, op.body(ir));
-    if let Some(most) = inner_loops.iter().map(|&inner| most_registers(ir, inner)).min() {
+    if let Some(most) = inner_loops.iter().map(|&inner| most_registers(ir, inner, bits)).min() {
         let waits = inner_loops.iter().any(|inner| !inner.inits(ir).is_empty());
-        return if waits && most == REGISTERS[1] { REGISTERS[0] } else { most };
+        let is_short = inner_loops.iter().all(|&inner| Estimate::scalar(ir).work(inner) <= LONG_TRIP);
+        return if waits && is_short { REGISTERS[0] } else { most };
     }
-    if Estimate::scalar(ir).work(op) > LONG_TRIP { REGISTERS[2] } else { REGISTERS[1] }
+    if bits == NARROWEST_BITS && Estimate::scalar(ir).work(op) > LONG_TRIP { REGISTERS[2] } else { REGISTERS[1] }
 }
 
 /// An access of a later lane overtakes those that come after it in the text, and those that share an inner loop with it.

@@ -49,3 +49,13 @@ func.func @small_state(%m: tensor<16x16xf32>, %x: tensor<16xf32>, %n: index) -> 
   }
   return %r : tensor<16xf32>
 }
+
+// A state with no elements has nothing to copy back.
+// CHECK-LABEL: func.func @no_state
+func.func @no_state(%x: tensor<0xf32>, %n: index) -> tensor<0xf32> {
+  %r = scf.for %i = %n to %n step %n iter_args(%v = %x) -> tensor<0xf32> {
+    %next = tensor.from_elements : tensor<0xf32>
+    scf.yield %next : tensor<0xf32>
+  }
+  return %r : tensor<0xf32>
+}

@@ -59,3 +59,18 @@ func.func @unused_result(%x: tensor<8x9xf32>, %a: tensor<8xf32>, %b: tensor<8xin
   } -> (tensor<8xf32>, tensor<8xindex>, tensor<8xf32>)
   return %r#0 : tensor<8xf32>
 }
+
+// Without its loop of one iteration, the window would seem to be as long as the whole input.
+// CHECK-LABEL: func.func @one_window
+// CHECK: iterator_types = ["parallel", "reduction"]
+func.func @one_window(%x: tensor<?xf32>, %weights: tensor<?xf32>, %sum: tensor<1xf32>) -> tensor<1xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, k) -> (i + k)>, affine_map<(i, k) -> (k)>, #row],
+                       iterator_types = ["parallel", "reduction"]}
+      ins(%x, %weights : tensor<?xf32>, tensor<?xf32>) outs(%sum : tensor<1xf32>) {
+  ^bb0(%a: f32, %b: f32, %old: f32):
+    %product = arith.mulf %a, %b : f32
+    %new = arith.addf %old, %product : f32
+    linalg.yield %new : f32
+  } -> tensor<1xf32>
+  return %r : tensor<1xf32>
+}

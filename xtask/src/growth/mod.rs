@@ -77,7 +77,7 @@ pub(crate) struct Options {
     /// Take only the shapes whose names start with these
     #[arg(long, value_name = "SHAPE", value_delimiter = ',')]
     only: Vec<String>,
-    /// Take these steps, or `all`. The default is -O, with mem2reg for C, the lowering for tensors, and the outputs for kernels, constants and machine code
+    /// Take these steps, or `all`. The default is -O, with mem2reg for C, the lowering and what `run` does for tensors, and the outputs for kernels, constants and machine code
     #[arg(long, value_name = "STEP", value_delimiter = ',', allow_hyphen_values = true)]
     steps: Vec<String>,
     /// Divide the sizes by this, except for those past a limit

@@ -15,6 +15,7 @@ pub(super) const FROM_BYTECODE: &str = "from-bytecode";
 
 const COMPILE: &str = "compile";
 const TO_LOOPS: &str = "to-loops";
+const FOR_RUN: &str = "for-run";
 
 /// The steps of `opt` other than single passes, by name.
 const OPT_STEPS: &[(&str, &[&str])] = &[
@@ -26,6 +27,7 @@ const OPT_STEPS: &[(&str, &[&str])] = &[
     (FROM_BYTECODE, &[EMIT_BYTECODE]),
     ("merge-blocks", &[MERGE_BLOCKS]),
     (TO_LOOPS, &["--lower-to-loops"]),
+    (FOR_RUN, &["--optimize-for-cpu=kernels vector-bits=256"]),
     ("lower", &["--convert-scf-to-cf", "--convert-to-llvm"]),
 ];
 
@@ -56,7 +58,7 @@ impl Step {
         let own: &[_] = match input {
             Input::C => &["mem2reg"],
             Input::Native => &[COMPILE],
-            Input::Tensors => &[TO_LOOPS],
+            Input::Tensors => &[TO_LOOPS, FOR_RUN],
             _ => &[],
         };
         self.name == OPTIMIZE || own.contains(&self.name.as_str()) || self.only_for.is_some()

@@ -15,6 +15,17 @@ pub(super) const SHAPES: &[Shape] = &[
             each(0..n, |i| format!("  %v{} = linalg.add ins(%v{i}, %f{i} : !t, !t) outs(%v{i} : !t) -> !t\n", i + 1));
         function(&format!("  %empty = tensor.empty() : !t\n{fills}{sums}"), n)
     }),
+    // Each op is used twice, so that fusion has shared producers to settle.
+    shape("tensor-diamonds", UpTo(20_000), |n| {
+        let step = |i| {
+            format!(
+                "  %e{i} = linalg.exp ins(%v{i} : !t) outs(%empty : !t) -> !t
+  %v{} = linalg.add ins(%e{i}, %v{i} : !t, !t) outs(%empty : !t) -> !t\n",
+                i + 1
+            )
+        };
+        function(&format!("  %empty = tensor.empty() : !t\n{}", each(0..n, step)), n)
+    }),
     shape("tensor-slices", UpTo(30_000), |n| {
         let step = |i| {
             format!(

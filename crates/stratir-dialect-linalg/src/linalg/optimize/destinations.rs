@@ -178,7 +178,7 @@ fn keep_carried(rewriter: &mut Rewriter<'_>, body: Block, mut repeated: Option<F
     for position in 0..end.operands(rewriter).len() {
         let ir: &Ir = rewriter;
         let (old, new) = (body.argument(ir, first + position), end.operand(ir, position));
-        let Some(count) = count_of(ir, new).filter(|_| old.ty(ir) == new.ty(ir)) else { continue };
+        let Some(count) = count_of(ir, new).filter(|&count| count > 0 && old.ty(ir) == new.ty(ir)) else { continue };
         let is_listed = new.defined_by::<tensor::FromElementsOp>(ir).is_some() || new.defined_by::<PadOp>(ir).is_some();
         let start = first_update(ir, body, new);
         let in_place = start.filter(|&(op, _)| {

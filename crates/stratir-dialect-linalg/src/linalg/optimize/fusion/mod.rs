@@ -6,14 +6,14 @@ mod tree;
 
 use hashbrown::{HashMap, HashSet};
 use stratir::affine::{AffineExpr, AffineMap};
-use stratir::builtin::{AffineMapAttr, IndexType};
+use stratir::builtin::{AffineMapAttr, DYNAMIC, IndexType};
 use stratir::prelude::*;
 use stratir_dialect_affine::affine::expand_map;
 use stratir_dialect_std::ub::PoisonOp;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 use stratir_dialect_tensor::tensor::{CollapseShapeOp, EmptyOp, ExpandShapeOp};
 
-use self::tree::{Computation, Node, Source, Tree, substituted};
+use self::tree::{Computation, Node, Source, Tree, gains_plain_index, substituted};
 use super::views::Filling;
 use super::{as_tensor_nest, copy_payload, payload_size};
 use crate::linalg::checks::check_maps;
@@ -114,6 +114,18 @@ fn fuse_into(rewriter: &mut Rewriter<'_>, root: AnyStructured, order: &HashMap<O
     let destinations = root.operands(ir).zip(maps.iter().map(renumbered)).skip(first_destination);
     let destinations = only_needed(destinations, &is_needed);
 
+    // An index that is one counter says that the loop is as long as the dimension, so that must be known to be true.
+    let has_true_sizes = |node: &Node| {
+        let mut dimensions = node.map.results().iter().zip(shape_of(node.value, ir));
+        let is_true = |(index, &size): (&AffineExpr, &i64)| {
+            index.as_dim().is_none_or(|new| size != DYNAMIC && size == sizes[kept[new as usize]])
+        };
+        node.has_loop_sizes() || dimensions.all(is_true)
+    };
+    let gains_index = |map: &AffineMapAttr| gains_plain_index(map.value(ir), renumbered(map).value(ir));
+    if !read.iter().all(|&at| has_true_sizes(&nodes[at])) || maps[first_destination..].iter().any(gains_index) {
+        return;
+    }
     // A loop gets its size from an operand that it indexes. Where none is left, an empty tensor stands in.
     let (mut all_maps, mut shapes): (Vec<_>, Vec<_>) =
         inputs.iter().chain(&destinations).map(|&(value, map)| (map, shape_of(value, ir))).unzip();

@@ -57,6 +57,8 @@ struct Path {
     is_read_once: bool,
     /// The innermost loop walks along memory.
     is_in_order: bool,
+    /// A dimension that one counter alone indexes is as long as that loop.
+    has_loop_sizes: bool,
 }
 
 /// One element of a tensor, in each iteration of the new op.
@@ -87,6 +89,17 @@ pub(super) struct Tree<'a> {
 
 pub(super) fn substituted(map: &AffineMap, counters: &[AffineExpr], loops: u32) -> AffineMap {
     map.substitute(counters, &[], loops, 0)
+}
+
+/// Whether substituting has left one counter of an index that had more, as it does of `i + k` where `i` is 0.
+pub(super) fn gains_plain_index(old: &AffineMap, new: &AffineMap) -> bool {
+    old.results().iter().zip(new.results()).any(|(old, new)| old.as_dim().is_none() && new.as_dim().is_some())
+}
+
+impl Node {
+    pub(super) fn has_loop_sizes(&self) -> bool {
+        self.path.has_loop_sizes
+    }
 }
 
 /// The counters at which an op writes the element with these indices, if it writes each element of its one result once.
@@ -127,7 +140,7 @@ impl<'a> Tree<'a> {
         let (is_product, ops_left) = (is_product(ir, root), MAX_OPS);
         let mut tree = Self { ir, root, loops, order, is_product, nodes, settled, known, pending, inputs: 0, ops_left };
         let innermost = loops.checked_sub(1).map(AffineExpr::dim);
-        let path = Path { is_sole: true, is_read_once: true, is_in_order: true };
+        let path = Path { is_sole: true, is_read_once: true, is_in_order: true, has_loop_sizes: true };
         let own = tree.computation(root, counters, inputs, path, innermost.as_ref());
         while let Some((_, node)) = tree.pending.pop() {
             tree.nodes[node].source = tree.settle(node);
@@ -155,6 +168,7 @@ impl<'a> Tree<'a> {
                 is_read_once: path.is_read_once && (0..sizes.len()).all(|at| sizes[at] == 1 || has(at)),
                 is_in_order: path.is_in_order
                     && fastest_index(&map, shape_of(value, ir)).is_none_or(|index| Some(index) == fastest),
+                has_loop_sizes: path.has_loop_sizes && !gains_plain_index(own, &map),
                 ..path
             };
             reads_operand(nest, ir, operand).then(|| self.ask_for(value, map, path))
@@ -179,6 +193,7 @@ impl<'a> Tree<'a> {
         node.path.is_sole &= path.is_sole;
         node.path.is_read_once &= path.is_read_once;
         node.path.is_in_order &= path.is_in_order;
+        node.path.has_loop_sizes &= path.has_loop_sizes;
         at
     }
 
@@ -202,6 +217,11 @@ impl<'a> Tree<'a> {
         }
         if let Some((source, indices)) = before_reshape(ir, value, map.results()) {
             self.ops_left -= 1;
+            // Only dimensions of size 1 can come and go without changing the length of another.
+            let long_dimensions = |value: Value| shape_of(value, ir).iter().filter(|&&size| size != 1).count();
+            let keeps_sizes = long_dimensions(source) == long_dimensions(value)
+                || !indices.iter().any(|index| index.as_dim().is_some());
+            let path = Path { has_loop_sizes: path.has_loop_sizes && keeps_sizes, ..path };
             return Source::Reshaped(self.ask_for(source, AffineMap::new(self.loops, 0, indices), path));
         }
         self.producer(value, &map, path, was_sole && is_here).map_or(Source::Input, Source::Computed)

@@ -288,7 +288,12 @@ impl<'w, 'a> Writer<'w, 'a> {
         if bytes.len() as u64 != size {
             return Err(format!("its value has {} bytes, but its type has {size}", bytes.len()));
         }
-        self.window(at / 8, size).copy_from_slice(bytes);
+        if self.bytes.len() as u64 == at / 8 {
+            // A model's weights come this way, and are not to be written twice.
+            self.bytes.extend_from_slice(bytes);
+        } else {
+            self.window(at / 8, size).copy_from_slice(bytes);
+        }
         Ok(())
     }
 

@@ -64,3 +64,39 @@ func.func @joined(%a: memref<2x3x4xf32>, %b: memref<2x3x4xf32, strided<[20, 4, 1
   }
   return
 }
+
+// A reader inside another's payload leaves the tensor as it is.
+// ORDER-LABEL: func.func @nested_reader
+// ORDER-NOT: tensor<2x16xf32>
+// ORDER: return
+func.func @nested_reader(%a: tensor<16x2xf32>, %start: tensor<f32>) -> tensor<16x2xf32> {
+  %e = tensor.empty() : tensor<16x2xf32>
+  %x = linalg.exp ins(%a : tensor<16x2xf32>) outs(%e : tensor<16x2xf32>) -> tensor<16x2xf32>
+  %y = linalg.map ins(%x : tensor<16x2xf32>) outs(%e : tensor<16x2xf32>) (%own: f32, %old: f32) {
+    %all = linalg.reduce ins(%x : tensor<16x2xf32>) outs(%start : tensor<f32>) dimensions = [0, 1] (%new: f32, %sum: f32) {
+      %term = arith.subf %new, %own : f32
+      %next = arith.addf %term, %sum : f32
+      linalg.yield %next : f32
+    }
+    %total = tensor.extract %all[] : tensor<f32>
+    linalg.yield %total : f32
+  }
+  return %y : tensor<16x2xf32>
+}
+
+// Only the second destination is reduced, so the first rounds as it is written.
+// JOIN-LABEL: func.func @beside_a_reduction
+// JOIN-NOT: math.fma
+// JOIN: return
+func.func @beside_a_reduction(%a: memref<4x9xf32>, %squares: memref<4x9xf32>, %sums: memref<4xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+                  iterator_types = ["parallel", "reduction"]}
+      ins(%a : memref<4x9xf32>) outs(%squares, %sums : memref<4x9xf32>, memref<4xf32>) {
+  ^bb0(%x: f32, %old: f32, %sum: f32):
+    %square = arith.mulf %x, %x : f32
+    %new = arith.addf %old, %square : f32
+    %total = arith.addf %sum, %x : f32
+    linalg.yield %new, %total : f32, f32
+  }
+  return
+}

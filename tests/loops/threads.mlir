@@ -59,6 +59,21 @@ func.func @atomic(%a: memref<?xf32>, %n: index) attributes {no_inline} {
   return
 }
 
+// CHECK-LABEL: func.func @unranked
+// CHECK-NOT: call
+// CHECK: return
+func.func @unranked(%a: memref<*xf32>, %b: memref<*xf32>, %n: index, %x: f32) attributes {no_inline} {
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i) = (%c1) to (%n) step (%c1) {
+    %last:2 = scf.for %j = %c1 to %i step %c1 iter_args(%p = %a, %q = %b) -> (memref<*xf32>, memref<*xf32>) {
+      scf.yield %q, %p : memref<*xf32>, memref<*xf32>
+    }
+    %row = memref.cast %last#0 : memref<*xf32> to memref<?xf32>
+    memref.store %x, %row[%i] : memref<?xf32>
+  }
+  return
+}
+
 func.func @main() -> memref<?xf32> {
   %n = arith.constant 100003 : index
   %half = arith.constant 0.5 : f32

@@ -22,7 +22,7 @@ const MOST_NEIGHBOURS: usize = 8;
 pub(crate) const HIGHEST_RANK: usize = 8;
 
 /// The dependence analysis relies on it.
-const INDEX_WIDTH: u32 = 64;
+pub(crate) const INDEX_WIDTH: u32 = 64;
 
 /// Whether what is in the op is for a device, or is past the level of `scf`.
 pub(crate) fn is_out_of_reach(ir: &Ir, op: Op) -> bool {

@@ -3,7 +3,8 @@
 //! Independence is shown early, while a nest has only loads and stores of elements, and is kept as an attribute. The
 //! choice comes last, when it is known how much work a trip is. Calls then mark the loop, for the lowering to cut it out.
 
-use stratir::builtin::{IndexType, StringAttr, VectorType};
+use stratir::analysis::DataLayout;
+use stratir::builtin::{IndexType, StringAttr, UnrankedMemRefType, VectorType};
 use stratir::prelude::*;
 use stratir::{SymbolTable, Walk};
 use stratir_dialect_std::func::{CallOp, FuncOp};
@@ -12,7 +13,7 @@ use stratir_dialect_std::scf::ForOp;
 use stratir_dialect_std::{arith, memref};
 
 use crate::counted::{LOWER_BOUND, UPPER_BOUND, bounds, constant, loops_in, statements, trip_count};
-use crate::driver::is_out_of_reach;
+use crate::driver::{INDEX_WIDTH, is_out_of_reach};
 use crate::nest::Nest;
 use crate::parallel::has_dependent_trips;
 use crate::processor::Processor;
@@ -56,6 +57,7 @@ pub(crate) fn find_independent(rewriter: &mut Rewriter<'_>, nest: &mut Nest) {
 fn is_divisible(ir: &Ir, op: ForOp) -> bool {
     op.inits(ir).is_empty()
         && Index::accepts(op.counter(ir).ty(ir), ir)
+        && DataLayout::index_width_at(ir, op) == INDEX_WIDTH
         && !op.is_unsigned(ir)
         && constant(ir, op.step(ir)).is_none_or(|step| step > 0)
         && trip_count(ir, op).is_none_or(|trips| trips > 1)
@@ -120,9 +122,11 @@ fn is_fit_for_threads(ir: &Ir, op: Op) -> bool {
     let is_access = [ir.dialect("memref"), ir.dialect("vector")].contains(&op.dialect(ir)) && op.effects(ir).is_some();
     let is_control = op.dialect(ir) == ir.dialect("scf");
     let is_pure = op.region_count(ir) == 0 && op.is_effect_free(ir) && !op.has_trait::<Convergent>(ir);
-    // The lowering may give a stack allocation its place at the start of the function, which all threads share.
+    // A buffer on the stack is faster on one thread, where all trips can have the same.
     let is_on_stack = is_any!(op, ir, memref::AllocaOp, memref::AllocaScopeOp);
-    (is_access || is_control || is_pure || op.is::<AllocOp>(ir)) && !is_atomic && !is_on_stack
+    // The lowering keeps the descriptor of such a memref at the start of the function, which all threads share.
+    let is_unranked = op.operands(ir).chain(op.results(ir)).any(|value| value.ty(ir).is::<UnrankedMemRefType>(ir));
+    (is_access || is_control || is_pure || op.is::<AllocOp>(ir)) && !is_atomic && !is_on_stack && !is_unranked
 }
 
 /// Marks each outermost independent `scf.for` of a module that has enough work, so that the JIT runs it on at most this
@@ -159,7 +163,6 @@ pub fn share_loops(rewriter: &mut Rewriter<'_>, module: Op, threads: usize) {
             let own = rewriter.create(call).result_at(rewriter, 0);
             rewriter.set_operand(op, bound, own);
         }
-        op.set_independent(rewriter, false);
         let call = CallOp::to(rewriter, join, []);
         rewriter.set_insertion_point(InsertPoint::After(op.into())).create(call);
     }

@@ -20,6 +20,8 @@ const FINAL_REDUCTION: f64 = 6.0;
 /// Fetching another line of the cache in each trip.
 const JUMP: f64 = 3.0;
 const DIVISION: f64 = 8.0;
+/// The most that a branch is taken to cost, on average.
+const BRANCH: f64 = 16.0;
 const MASKED_STORE: f64 = 12.0;
 const LIBRARY_CALL: f64 = 40.0;
 /// What is left for loads and carried values, beside constants and intermediate results.
@@ -119,8 +121,14 @@ impl<'a> Estimate<'a> {
             return expected_trips(ir, inner) * self.trip(inner);
         }
         if let Some(choice) = op.cast::<IfOp>(ir) {
-            let blocks = blocks_of(ir, choice).into_iter().map(|block| self.block(block, counter));
-            return 1.0 + blocks.chain(op.results(ir).map(|result| self.registers(result))).sum::<f64>();
+            let blocks = blocks_of(ir, choice);
+            let work: f64 = blocks.iter().map(|&block| self.block(block, counter)).sum();
+            // Lanes run both blocks always. A scalar loop may hardly ever take a costly one.
+            let may_skip = self.shapes.is_none()
+                && choice.condition(ir).block(ir) == op.block(ir)
+                && blocks.iter().all(|&block| loops_in(ir, block).is_empty());
+            let work = if may_skip { work.min(BRANCH) } else { work };
+            return 1.0 + work + op.results(ir).map(|result| self.registers(result)).sum::<f64>();
         }
         if let Some((_, indices, stored)) = Body::operands_of(ir, op) {
             return self.access(op, indices, stored, counter);

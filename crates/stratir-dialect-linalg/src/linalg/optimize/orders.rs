@@ -90,8 +90,11 @@ fn put_short_first(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<(
         && matches!(shape_of(result, ir), [.., LONG..=i64::MAX, 2..=SHORT])
         && result.uses(ir).nth(MAX_USES).is_none())
     .then_some(())?;
-    let reader =
-        |used: stratir::Use| as_tensor_nest(ir, used.op()).filter(|user| used.index() < input_count(**user, ir));
+    let reader = |used: stratir::Use| {
+        // One inside another's payload would be gone once that is rebuilt.
+        let user = as_tensor_nest(ir, used.op()).filter(|user| user.block(ir) == nest.block(ir))?;
+        (used.index() < input_count(*user, ir)).then_some(user)
+    };
     let users: Vec<_> = result.uses(ir).map(reader).collect::<Option<_>>()?;
     let mut operands = operands_with_maps(ir, nest);
     let (old, map) = operands.pop().filter(|last| is_tensor(last.0, ir))?;

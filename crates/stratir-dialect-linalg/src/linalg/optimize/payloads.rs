@@ -63,9 +63,16 @@ fn sums_of_products(ir: &Ir, nest: AnyStructured) -> Vec<(AddFOp, MulFOp)> {
 
 /// The additions and multiplications that are all that happens to the element of a destination.
 pub(super) fn accumulations(ir: &Ir, nest: AnyStructured) -> Vec<Op> {
-    let end = nest.payload(ir).last_op(ir).filter(|_| nest.iterations(ir).contains(&Iteration::Reduction));
+    let (iterations, maps) = (nest.iterations(ir), nest.operand_maps(ir));
+    let end = nest.payload(ir).last_op(ir).filter(|_| iterations.contains(&Iteration::Reduction));
     let updates = end.into_iter().flat_map(|end| (input_count(*nest, ir)..).zip(end.operands(ir)));
     let accumulation = |(operand, new): (usize, Value)| {
+        // An op may reduce into one destination, and write each element of another once.
+        let indices = maps.get(operand)?.value(ir).results();
+        let is_reduced = |(counter, kind): (u32, &Iteration)| {
+            *kind == Iteration::Reduction && indices.iter().all(|index| index.as_dim() != Some(counter))
+        };
+        (0..).zip(&iterations).any(is_reduced).then_some(())?;
         let old = nest.payload_argument(ir, operand).filter(|old| old.has_one_use(ir) && new.has_one_use(ir))?;
         let op = new.defining_op(ir).filter(|op| op.is::<AddFOp>(ir) || op.is::<MulFOp>(ir))?;
         op.operands(ir).any(|operand| operand == old).then_some(op)

@@ -6,6 +6,7 @@
 use hashbrown::HashMap;
 use stratir::SymbolTable;
 use stratir::affine::{AffineBinaryOp, AffineExprKind, AffineMap};
+use stratir::analysis::DataLayout;
 use stratir::builtin::{ArrayAttr, DYNAMIC, DenseElementsAttr, DictionaryAttr, FloatAttr, IndexType, IntegerType};
 use stratir::builtin::{MemRefType, NamedAttribute, RankedTensorType, StringAttr, UnitAttr};
 use stratir::prelude::*;
@@ -26,6 +27,8 @@ const APART: &str = "product_of_tensors";
 /// With fewer multiplications than these, loops are faster than a call: for a matrix, and for a vector.
 const LEAST_WORK: i64 = 1 << 11;
 const LEAST_VECTOR_WORK: i64 = 1 << 16;
+/// The bits in each number of the kernel's table.
+const KERNEL_INDEX_WIDTH: u32 = 64;
 /// Which of the two factors and the destination a loop indexes, for each kind of loop.
 const ROWS: [bool; 3] = [true, false, true];
 const COLUMNS: [bool; 3] = [false, true, true];
@@ -172,6 +175,7 @@ fn is_strided(ir: &Ir, nest: AnyStructured, operands: [usize; 3]) -> bool {
         && is_written_apart
         && is_declared
         && !is_on_device
+        && DataLayout::index_width_at(ir, *nest) == KERNEL_INDEX_WIDTH
         && SymbolTable::around(ir, nest).is_some()
 }
 

@@ -50,12 +50,18 @@ fn is_parallel_loop(ir: &Ir, op: Op) -> bool {
     op.is::<scf::ParallelOp>(ir) || op.is::<scf::ForallOp>(ir)
 }
 
+/// Whether threads may share the loop even once it is blocks. Each then gets its own bounds, so those are not constant.
+fn is_shared_loop(ir: &Ir, op: Op) -> bool {
+    let is_marked = |op: scf::ForOp| op.is_independent(ir) && op.lower_bound(ir).constant(ir).is_none();
+    op.cast(ir).is_some_and(is_marked)
+}
+
 /// The entry block of the function around an op, unless some op between them may run on several threads.
 pub(super) fn own_entry(ir: &Ir, op: Op) -> Option<Block> {
     let is_on_one_thread = |op: Op| {
         is_choice(ir, op) || op.is::<scf::ForOp>(ir) || op.is::<scf::WhileOp>(ir) || op.is::<memref::AllocaScopeOp>(ir)
     };
-    let function = op.ancestors(ir).find(|&outer| !is_on_one_thread(outer))?;
+    let function = op.ancestors(ir).find(|&outer| !is_on_one_thread(outer) || is_shared_loop(ir, outer))?;
     function.interface::<AnyFunction>(ir)?.body(ir).entry(ir)
 }
 
@@ -162,7 +168,8 @@ impl Plan {
         if let Some(function) = op.interface::<AnyFunction>(ir) {
             Surroundings { entry: function.body(ir).entry(ir), ..Surroundings::default() }
         } else if op.is::<scf::ForOp>(ir) || is_parallel_loop(ir, op) {
-            let entry = around.entry.filter(|_| is_sequential || !is_parallel_loop(ir, op));
+            let entry =
+                around.entry.filter(|_| (is_sequential || !is_parallel_loop(ir, op)) && !is_shared_loop(ir, op));
             let any_loop = self.keeping_pointers.enter(op, around.any_loop);
             Surroundings {
                 entry,

@@ -95,13 +95,26 @@ fn put_back(rw: &mut Bufferizer<'_, '_>, slice: &Slice) -> Result<()> {
     Ok(())
 }
 
+/// Whether several elements of a slice may be one of its source. Such a view could not be written.
+fn may_repeat_elements(ir: &Ir, op: tensor::ExtractSliceOp) -> bool {
+    let [_, sizes, strides] = op.lists(ir);
+    let may_be_zero = |stride: Mixed| {
+        let known = if let Mixed::Dynamic(value) = stride { Mixed::of(ir, value) } else { stride };
+        matches!(known, Mixed::Static(0) | Mixed::Dynamic(_))
+    };
+    sizes.into_iter().zip(strides).any(|(size, stride)| size != Mixed::Static(1) && may_be_zero(stride))
+}
+
 bufferizes!(ExtractSlice(tensor::ExtractSliceOp) {
-    fn usage(self, _: &Ir, _: usize) -> Usage {
-        Usage::View
+    fn usage(self, ir: &Ir, _: usize) -> Usage {
+        if may_repeat_elements(ir, self.0) { Usage::Read } else { Usage::View }
     }
 
     fn bufferize(self, rw: &mut Bufferizer<'_, '_>) -> Result<()> {
-        let view = view_of(rw, &self.0.slice(rw))?;
+        let mut view = view_of(rw, &self.0.slice(rw))?;
+        if may_repeat_elements(rw, self.0) {
+            view = rw.duplicate(view, true)?;
+        }
         rw.replace(self.0, [view]);
         Ok(())
     }

@@ -19,6 +19,17 @@ pub(super) struct Axis {
     pub(super) strides: [isize; 3],
 }
 
+impl Axis {
+    pub(super) fn is_reduction(&self) -> bool {
+        self.is_reduction != 0
+    }
+
+    /// Whether each of its trips is a product of other matrices.
+    pub(super) fn is_batch(&self) -> bool {
+        !self.is_reduction() && self.strides[LHS] != 0 && self.strides[RHS] != 0
+    }
+}
+
 /// Loops that together count as one dimension of the matrices. The outermost is first.
 #[derive(Default)]
 pub(super) struct Group(SmallVec<[Axis; 4]>);
@@ -79,7 +90,7 @@ impl Groups {
     /// Also gives whether the two factors have changed places.
     pub(super) fn of(axes: &[Axis]) -> (Self, bool) {
         let long = || axes.iter().filter(|axis| axis.size > 1);
-        let is_free = |axis: &&Axis| axis.is_reduction == 0 && (axis.strides[LHS] == 0 || axis.strides[RHS] == 0);
+        let is_free = |axis: &&Axis| !axis.is_reduction() && !axis.is_batch();
         let closest = long().filter(is_free).min_by_key(|axis| axis.strides[SUM].abs());
         let is_swapped = closest.is_some_and(|axis| axis.strides[LHS] != 0);
         let mut groups = Self::default();
@@ -88,7 +99,7 @@ impl Groups {
                 axis.strides.swap(LHS, RHS);
             }
             let group = match axis.strides {
-                _ if axis.is_reduction != 0 => &mut groups.terms,
+                _ if axis.is_reduction() => &mut groups.terms,
                 [0, ..] => &mut groups.columns,
                 [_, 0, _] => &mut groups.rows,
                 _ => &mut groups.batch,
@@ -111,7 +122,7 @@ pub(super) fn reach(axes: &[Axis], buffer: usize) -> [isize; 2] {
 
 /// Whether no two sums are one element of the destination.
 pub(super) fn has_distinct_sums(axes: &[Axis]) -> bool {
-    let mut own: SmallVec<[_; 8]> = axes.iter().filter(|axis| axis.is_reduction == 0 && axis.size > 1).collect();
+    let mut own: SmallVec<[_; 8]> = axes.iter().filter(|axis| !axis.is_reduction() && axis.size > 1).collect();
     own.sort_by_key(|axis| axis.strides[SUM].abs());
     let extend = |span: usize, axis: &Axis| {
         let stride = axis.strides[SUM].unsigned_abs();

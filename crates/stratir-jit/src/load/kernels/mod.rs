@@ -1,6 +1,7 @@
 //! What optimised code calls in the host: products of matrices, and the threads that share a loop.
 
 mod axes;
+mod plain;
 mod pool;
 mod product;
 

@@ -3,15 +3,18 @@
 //! The tiles depend on the sizes alone, and one thread does all of a tile. So the number of threads changes no result.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::ops::{Add, Mul, Range};
 
 use super::axes::{Axis, Group, Groups, LHS, RHS, SUM, has_distinct_sums, reach};
+use super::plain;
 use super::pool::share;
 
 /// What the compiler says of the destination, beside 0 for one that is added to.
 const OVERWRITE: usize = 1;
 const ADD_IF_APART: usize = 2;
 
+/// Matrices with no more multiplications than this are done before the library would have begun.
+const MOST_PLAIN_WORK: usize = 128;
 /// A product is cut into at least this many tiles, unless they would have fewer multiplications than the least.
 const FEWEST_TILES: usize = 16;
 const LEAST_TILE_WORK: usize = 1 << 17;
@@ -32,7 +35,13 @@ pub(super) struct Header {
     axes: usize,
 }
 
-pub(super) trait Number: Copy + Default + From<u8> + 'static {}
+pub(super) trait Number:
+    Copy + Default + From<u8> + Into<f64> + Add<Output = Self> + Mul<Output = Self> + 'static
+{
+    fn is_negative_zero(self) -> bool {
+        self.into().to_bits() == (-0f64).to_bits()
+    }
+}
 impl Number for f32 {}
 impl Number for f64 {}
 
@@ -67,6 +76,21 @@ unsafe fn multiply<T: Number>(header: &Header, axes: &[Axis], mut buffers: [*mut
     if axes.iter().any(|axis| axis.size == 0) {
         return false;
     }
+    let work_of = |has_batch: bool| {
+        axes.iter()
+            .filter(|axis| has_batch || !axis.is_batch())
+            .fold(1, |work: usize, axis| work.saturating_mul(axis.size))
+    };
+    if work_of(false) <= MOST_PLAIN_WORK {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            if header.mode == OVERWRITE {
+                plain::clear(axes, buffers[SUM]);
+            }
+            plain::add_products(axes, buffers);
+        }
+        return false;
+    }
     if header.mode == ADD_IF_APART {
         let [lhs, rhs, sum] = [LHS, RHS, SUM].map(|at| reach(axes, at).map(|end| buffers[at].wrapping_offset(end)));
         if !has_distinct_sums(axes) || [lhs, rhs].iter().any(|factor| factor[0] < sum[1] && sum[0] < factor[1]) {
@@ -80,8 +104,7 @@ unsafe fn multiply<T: Number>(header: &Header, axes: &[Axis], mut buffers: [*mut
     let parts @ [down, across] = parts_of(&groups);
     let product = Product { buffers, groups, overwrites: header.mode == OVERWRITE };
     let sizes = [product.groups.rows.size(), product.groups.columns.size()];
-    let work = axes.iter().fold(1, |work: usize, axis| work.saturating_mul(axis.size));
-    let threads = if work < 2 * LEAST_TILE_WORK { 1 } else { header.threads };
+    let threads = if work_of(true) < 2 * LEAST_TILE_WORK { 1 } else { header.threads };
     share(product.groups.batch.size() * down * across, threads, &|tile| {
         let range = |side: usize, number: usize| {
             let start = |number: usize| {
@@ -202,10 +225,17 @@ impl<T: Number> Product<T> {
         unsafe {
             let total =
                 if self.overwrites { sum.in_place().unwrap_or_else(|| sum.room_in(own)) } else { sum.read(own) };
-            let mut is_begun = !self.overwrites;
-            if !is_begun && depth <= FEW_TERMS {
-                let places = (0..height as isize).flat_map(|row| (0..width as isize).map(move |column| [row, column]));
-                places.for_each(|at| *total.0.offset(at[0] * total.1[0] + at[1] * total.1[1]) = T::default());
+            let element =
+                |row: usize, column: usize| total.0.offset(row as isize * total.1[0] + column as isize * total.1[1]);
+            let (mut is_begun, mut negative_zeros) = (!self.overwrites, Vec::new());
+            if is_begun || depth <= FEW_TERMS {
+                for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
+                    if !is_begun {
+                        *element(row, column) = T::default();
+                    } else if (*element(row, column)).is_negative_zero() {
+                        negative_zeros.push((row, column, *element(row, column)));
+                    }
+                }
                 is_begun = true;
             }
             for first in (0..depth).step_by(block) {
@@ -221,6 +251,18 @@ impl<T: Number> Product<T> {
                     one, one, false, false, false, gemm::Parallelism::None,
                 );
                 is_begun = true;
+            }
+            // The library starts its sums from +0, which loses the sign where all that is added is -0.
+            for (row, column, zero) in negative_zeros {
+                let factor = |buffer: usize, (group, range): &(&Group, Range<usize>), index: usize, term: usize| {
+                    let own = group.offset(buffer, range.start + index) + groups.terms.offset(buffer, term);
+                    *self.buffers[buffer].offset(groups.batch.offset(buffer, batch) + own)
+                };
+                let mut products =
+                    (0..depth).map(|term| factor(LHS, &rows, row, term) * factor(RHS, &columns, column, term));
+                if products.all(T::is_negative_zero) {
+                    *element(row, column) = zero;
+                }
             }
             if sum.in_place().is_none() {
                 sum.pair_with(total.0, |own, stride, run| match stride {

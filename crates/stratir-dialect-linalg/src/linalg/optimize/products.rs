@@ -130,10 +130,8 @@ fn zeroing_before(ir: &Ir, nest: AnyStructured) -> Option<Op> {
     let (fill, destination) = (nest.previous(ir)?.interface::<AnyStructured>(ir)?, nest.operands(ir).next_back()?);
     let Filling::Scalar(value) = Filling::written_by(ir, fill)? else { return None };
     let is_zero = value.constant(ir)?.cast::<FloatAttr>(ir)?.value(ir).to_f64().to_bits() == 0;
-    let (sizes, iterations) = (static_loop_sizes(ir, nest), nest.iterations(ir));
-    let has_terms = sizes.iter().zip(iterations).all(|(&size, kind)| kind == Iteration::Parallel || size > 0);
     let is_whole = is_one_to_one(nest.operand_maps(ir).last()?.value(ir).results(), shape_of(destination, ir));
-    (is_zero && has_terms && is_whole && fill.operands(ir).next_back() == Some(destination)).then_some(*fill)
+    (is_zero && is_whole && fill.operands(ir).next_back() == Some(destination)).then_some(*fill)
 }
 
 fn is_linear(map: &AffineMap) -> bool {

@@ -35,15 +35,21 @@ pub(super) struct Header {
     axes: usize,
 }
 
-pub(super) trait Number:
-    Copy + Default + From<u8> + Into<f64> + Add<Output = Self> + Mul<Output = Self> + 'static
-{
+pub(super) trait Number: Copy + Default + From<u8> + Add<Output = Self> + Mul<Output = Self> + 'static {
+    fn is_negative_zero(self) -> bool;
+}
+
+impl Number for f32 {
     fn is_negative_zero(self) -> bool {
-        self.into().to_bits() == (-0f64).to_bits()
+        self.to_bits() == (-0f32).to_bits()
     }
 }
-impl Number for f32 {}
-impl Number for f64 {}
+
+impl Number for f64 {
+    fn is_negative_zero(self) -> bool {
+        self.to_bits() == (-0f64).to_bits()
+    }
+}
 
 struct Product<T> {
     buffers: [*mut T; 3],
@@ -73,15 +79,12 @@ pub(super) unsafe extern "C" fn product<T: Number>(
 }
 
 unsafe fn multiply<T: Number>(header: &Header, axes: &[Axis], mut buffers: [*mut T; 3]) -> bool {
-    if axes.iter().any(|axis| axis.size == 0) {
-        return false;
-    }
     let work_of = |has_batch: bool| {
         axes.iter()
             .filter(|axis| has_batch || !axis.is_batch())
             .fold(1, |work: usize, axis| work.saturating_mul(axis.size))
     };
-    if work_of(false) <= MOST_PLAIN_WORK {
+    if work_of(false) <= MOST_PLAIN_WORK || work_of(true) == 0 {
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             if header.mode == OVERWRITE {
@@ -145,6 +148,14 @@ fn parts_of(groups: &Groups) -> [usize; 2] {
         let cuts_rows = !may_cut[1] || may_cut[0] && tile[0] * cost_of_left > tile[1] * 4;
         parts[usize::from(!cuts_rows)] *= 2;
     }
+}
+
+/// A quick look, which vectorises. It is made only where the rows have no gaps.
+unsafe fn may_hold_negative_zero<T: Number>((first, strides): Matrix<T>, [height, width]: [usize; 2]) -> bool {
+    // SAFETY: the caller vouches for the matrix.
+    let row = |row: isize| unsafe { std::slice::from_raw_parts(first.offset(row * strides[0]), width) };
+    let holds = |row: &[T]| row.iter().fold(false, |is_found, each| is_found | each.is_negative_zero());
+    strides[1] != 1 || (0..height as isize).map(row).any(holds)
 }
 
 /// Part of one of the three matrices.
@@ -228,15 +239,13 @@ impl<T: Number> Product<T> {
             let element =
                 |row: usize, column: usize| total.0.offset(row as isize * total.1[0] + column as isize * total.1[1]);
             let (mut is_begun, mut negative_zeros) = (!self.overwrites, Vec::new());
-            if is_begun || depth <= FEW_TERMS {
-                for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
-                    if !is_begun {
-                        *element(row, column) = T::default();
-                    } else if (*element(row, column)).is_negative_zero() {
-                        negative_zeros.push((row, column, *element(row, column)));
-                    }
-                }
+            let places = || (0..height).flat_map(|row| (0..width).map(move |column| (row, column)));
+            if !is_begun && depth <= FEW_TERMS {
+                places().for_each(|(row, column)| *element(row, column) = T::default());
                 is_begun = true;
+            } else if is_begun && may_hold_negative_zero(total, [height, width]) {
+                let all = places().map(|(row, column)| (row, column, *element(row, column)));
+                negative_zeros.extend(all.filter(|each| each.2.is_negative_zero()));
             }
             for first in (0..depth).step_by(block) {
                 let terms = first..depth.min(first + block);

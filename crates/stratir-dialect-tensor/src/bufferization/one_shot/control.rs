@@ -109,7 +109,12 @@ impl Analysis<'_> {
         }
         if let ([(only, _)], false) = (&returns[..], contract.is_fixed) {
             for (result, tensor) in tensors(ir, only.operands(ir)) {
-                contract.returned_arguments[result] = by_place.remove(&self.storages[&tensor].place);
+                // A caller takes its own buffer for the result, so the types must say the same of the sizes.
+                let has_its_type = |&index: &usize| {
+                    body.entry(ir).is_some_and(|entry| entry.argument(ir, index).ty(ir) == tensor.ty(ir))
+                };
+                contract.returned_arguments[result] =
+                    by_place.remove(&self.storages[&tensor].place).filter(has_its_type);
             }
         }
         for (exit, operands) in returns {

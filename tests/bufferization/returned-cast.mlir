@@ -1,4 +1,5 @@
 // A function returns its argument with another type, which the caller's ops rely on.
+// RUN: stratir opt %s --one-shot-bufferize=bufferize-function-boundaries
 // RUN: stratir run %s | FileCheck %s
 
 func.func private @forget(%t: tensor<3x2xi32>) -> tensor<?x2xi32> {

@@ -104,18 +104,22 @@ pub enum Elements<T> {
 impl<T: Number> Elements<T> {
     /// The elements of `value`, if it is a constant of such numbers.
     pub fn of(ir: &FoldContext<'_>, value: Value) -> Option<Self> {
-        let constant = ir.constant(value)?;
-        if let Some(scalar) = T::from_scalar(constant, ir) {
+        Self::from_attribute(ir, ir.constant(value)?)
+    }
+
+    /// The elements of `constant`, if it is made of such numbers.
+    pub fn from_attribute(context: &Context, constant: Attribute) -> Option<Self> {
+        if let Some(scalar) = T::from_scalar(constant, context) {
             return Some(Self::Same(scalar));
         }
         let is_small = |resource: DenseResourceElementsAttr| {
-            resource.ty(ir).element_count(ir).is_some_and(|count| count <= LARGEST_RESOURCE)
+            resource.ty(context).element_count(context).is_some_and(|count| count <= LARGEST_RESOURCE)
         };
-        let dense = match constant.cast(ir) {
-            Some(resource) => is_small(resource).then(|| DenseElementsAttr::resolve(ir, resource).ok())??,
-            None => constant.cast(ir)?,
+        let dense = match constant.cast(context) {
+            Some(resource) => is_small(resource).then(|| DenseElementsAttr::resolve(context, resource).ok())??,
+            None => constant.cast(context)?,
         };
-        let mut stored = T::from_dense(dense, ir)?;
+        let mut stored = T::from_dense(dense, context)?;
         if stored.len() == 1 { stored.next().map(Self::Same) } else { Some(Self::Each(stored.collect())) }
     }
 

@@ -78,7 +78,7 @@ pub use self::context::{OpKind, Registry, Type, TypeHandle};
 pub use self::define::OpHandle;
 pub use self::diagnostic::{Diagnostic, Result, Severity, did_you_mean};
 pub use self::ir::{Block, Build, Ir, Location, Locations, Mapping, Op, OpState, Order, Region};
-pub use self::ir::{SymbolTable, SymbolUse, Use, Value, Values, Visibility, Walk};
+pub use self::ir::{SymbolTable, SymbolUse, Use, Value, ValueFields, Values, Visibility, Walk};
 pub use self::parallel::with_stack;
 pub use self::rewrite::Rewriter;
 

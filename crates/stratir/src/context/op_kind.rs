@@ -188,7 +188,7 @@ impl OpKind {
     }
 
     /// Why the context refuses ops of this unregistered kind, if it does.
-    pub(crate) fn check_allowed(self, context: &Context) -> Result<(), String> {
+    pub fn check_allowed(self, context: &Context) -> Result<(), String> {
         let (name, dialect) = (self.name(context), self.dialect(context));
         let (allows_unknown, is_partial) = dialect
             .map(|dialect| dialect.info(context))

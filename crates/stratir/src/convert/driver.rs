@@ -1,14 +1,15 @@
 //! Applying patterns until the target is met.
 
 use std::fmt::Write;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::casts::{left_over, reconcile};
 use super::converter::NO_CONVERSION;
 use super::edges::cast_passed_values;
-use super::retype::{is_retyped, retype};
+use super::patterns::{Pattern, Patterns, Trials, Tried};
+use super::retype::is_retyped;
 use super::target::Rule;
 use super::{Converter, Target, TypeConverter};
 use crate::Type;
@@ -18,11 +19,14 @@ use crate::ir::functions_in;
 use crate::ir::unit::NONE;
 use crate::pass::PassContext;
 use crate::pass::symbols::{SymbolRequest, create_symbols};
-use crate::rewrite::{Rewrite, Trace};
+use crate::rewrite::{PatternGroup, Rewrite, SizeBound};
 use crate::{Context, Diagnostic, Dialect, Ir, Op, OpHandle, OpKind, Result, Rewriter, with_stack};
 
 /// How often the ops that patterns create are converted in their turn, before the patterns are taken to be in a cycle.
 const MOST_ROUNDS: usize = 32;
+
+/// How many of the patterns that were tried on an op its error lists.
+const SHOWN_PATTERNS: usize = 10;
 
 /// What may be left when a conversion ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +40,6 @@ pub enum Mode {
     Full,
 }
 
-type Apply = Box<dyn Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync>;
-
 /// A target, a type converter, and the patterns that lead there.
 ///
 /// Patterns are tried on each op that is not legal, newest first. An op comes before the ops inside it, and after the
@@ -46,7 +48,7 @@ type Apply = Box<dyn Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync>;
 pub struct Conversion {
     target: Target,
     types: TypeConverter,
-    patterns: HashMap<OpKind, Patterns>,
+    patterns: Patterns,
     retyped: HashSet<&'static str>,
 }
 
@@ -84,7 +86,14 @@ impl Conversion {
         name: &'static str,
         pattern: impl Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> &mut Self {
-        self.patterns.entry(kind).or_default().push((name, Box::new(pattern)));
+        self.patterns.add(kind, Pattern::Function(name, Arc::new(pattern)));
+        self
+    }
+
+    /// Adds the members of a group. They are tried together, as one pattern that was added now, in the order of their
+    /// benefits.
+    pub fn add_group(&mut self, group: Arc<impl PatternGroup>) -> &mut Self {
+        self.patterns.add_group(group);
         self
     }
 
@@ -124,15 +133,12 @@ impl Conversion {
     }
 }
 
-/// Most kinds have one.
-type Patterns = smallvec::SmallVec<[(&'static str, Apply); 1]>;
-
 /// What a conversion does with the ops of one kind.
 #[derive(Clone, Copy)]
 struct Treatment<'a> {
     rule: Option<&'a Rule>,
     /// Oldest first.
-    patterns: &'a [(&'static str, Apply)],
+    patterns: &'a [Pattern],
     is_retyped: bool,
 }
 
@@ -156,7 +162,7 @@ impl<'a> Driver<'a> {
             let rule = target.rule(context, kind);
             let dialect = kind.name(context).split_once('.').map(|(dialect, _)| dialect);
             let is_listed = dialect.is_some_and(|dialect| retyped.contains(dialect));
-            let patterns = patterns.get(&kind).map_or(&[][..], Patterns::as_slice);
+            let patterns = patterns.for_kind(kind);
             Treatment { rule, patterns, is_retyped: is_listed && rule.is_none() && kind.is_registered(context) }
         };
         self.treatments.get(kind.word() as usize).map_or_else(find, |known| *known.get_or_init(find))
@@ -184,7 +190,8 @@ impl<'a> Driver<'a> {
 
     /// Returns the casts that are in the unit afterwards.
     fn apply_patterns(&self, converter: &mut Converter<'_>, unit: Op) -> Result<Vec<Op>> {
-        let mut round = 0;
+        let (mut round, mut trials) = (0, Trials::default());
+        let size_bound = SizeBound::of(converter, unit).filter(|_| self.conversion.patterns.has_groups);
         loop {
             let ir: &Ir = converter;
             let (mut casts, mut ops) = (Vec::new(), Vec::new());
@@ -195,7 +202,8 @@ impl<'a> Driver<'a> {
                     ops.push(op);
                 }
             }
-            if let Some(op) = ops.first().filter(|_| round > MOST_ROUNDS) {
+            let is_endless = round > MOST_ROUNDS || size_bound.is_some_and(|bound| bound.is_exceeded(ir));
+            if let Some(op) = ops.first().filter(|_| is_endless) {
                 let cause = "the patterns keep making ops that are not legal, or succeed without replacing this one";
                 return Err(op.error(ir, format_args!("cannot be converted: {cause}")));
             }
@@ -204,42 +212,36 @@ impl<'a> Driver<'a> {
                 if !op.is_live(converter) {
                     continue;
                 }
-                match self.convert_op(converter, op) {
-                    Ok(()) => has_changed = true,
+                if self.convert_op(converter, op, &mut trials)? {
+                    has_changed = true;
+                } else if self.is_refused(converter, op) {
                     // The first in the source is wanted: the last one seen, unless it is inside the one before.
-                    Err(tried) if self.is_refused(converter, op) => {
-                        let is_inside =
-                            |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
-                        if !failure.as_ref().is_some_and(is_inside) {
-                            failure = Some((op, tried));
-                        }
+                    let is_inside = |(outer, _): &(Op, _)| outer.is_live(converter) && outer.contains(converter, op);
+                    if !failure.as_ref().is_some_and(is_inside) {
+                        failure = Some((op, std::mem::take(&mut trials.tried)));
                     }
-                    Err(_) => {}
                 }
             }
-            if !has_changed {
-                return failure.map_or(Ok(casts), |(op, tried)| Err(not_converted(converter, op, &tried)));
+            match failure {
+                _ if has_changed => round += 1,
+                None => return Ok(casts),
+                Some((op, mut tried)) => {
+                    if self.conversion.patterns.has_groups && !converter.traces_patterns {
+                        // Nothing has changed, so the patterns fail again, and this time the groups say why.
+                        trials.explains_groups = true;
+                        self.convert_op(converter, op, &mut trials)?;
+                        tried = trials.tried;
+                    }
+                    return Err(not_converted(converter, op, &tried));
+                }
             }
-            round += 1;
         }
     }
 
-    /// Fails with the name and the reason of each pattern that was tried.
-    fn convert_op(&self, converter: &mut Converter<'_>, op: Op) -> Result<(), Vec<(&'static str, &'static str)>> {
-        let (mut tried, trace) = (Vec::new(), Trace::of(converter, op));
+    /// Returns whether it was converted.
+    fn convert_op(&self, converter: &mut Converter<'_>, op: Op, trials: &mut Trials<'a>) -> Result<bool> {
         let Treatment { patterns, is_retyped, .. } = self.treatment(converter, op.kind(converter));
-        let (patterns, last) = (patterns.iter().rev(), is_retyped.then_some(("retype_dialect", &retype as _)));
-        for (name, apply) in patterns.map(|(name, apply)| (*name, &**apply)).chain(last) {
-            converter.before(op);
-            let result = apply(op, converter);
-            trace.inspect(|trace| trace.pattern(converter, name, result));
-            match result {
-                Ok(()) => return Ok(()),
-                Err(problem) => tried.push((name, problem.reason())),
-            }
-        }
-        trace.filter(|_| tried.is_empty()).inspect(|trace| trace.line(converter, "no pattern converts it"));
-        Err(tried)
+        trials.convert(converter, op, patterns, is_retyped)
     }
 
     #[inline]
@@ -278,9 +280,9 @@ fn unconvertible_type(converter: &Converter<'_>, op: Op) -> Option<Type> {
     types.find(|&ty| converter.types().convert_all([ty]).is_none())
 }
 
-fn not_converted(converter: &Converter<'_>, op: Op, tried: &[(&str, &str)]) -> Diagnostic {
+fn not_converted(converter: &Converter<'_>, op: Op, tried: &Tried<'_>) -> Diagnostic {
     let (ir, mut message): (&Ir, _) = (converter, String::from("cannot be converted"));
-    if tried.iter().any(|&(_, reason)| reason == NO_CONVERSION)
+    if tried.iter().any(|(_, reason)| reason == NO_CONVERSION)
         && let Some(ty) = unconvertible_type(converter, op)
     {
         return op.error(ir, format_args!("{message}: the type {} has no conversion", ty.display(ir)));
@@ -288,8 +290,11 @@ fn not_converted(converter: &Converter<'_>, op: Op, tried: &[(&str, &str)]) -> D
     if tried.is_empty() {
         message.push_str(": there is no pattern for it, and it is neither legal nor retyped");
     }
-    for (name, reason) in tried {
-        let _ = write!(message, "; tried `{}`: {reason}", name.trim_end_matches("::{{closure}}"));
+    for (name, reason) in tried.iter().take(SHOWN_PATTERNS) {
+        let _ = write!(message, "; tried `{name}`: {reason}");
+    }
+    if tried.len() > SHOWN_PATTERNS {
+        let _ = write!(message, "; and {} more", tried.len() - SHOWN_PATTERNS);
     }
     op.error(ir, message)
 }

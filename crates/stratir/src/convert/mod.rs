@@ -24,6 +24,7 @@ mod casts;
 mod converter;
 mod driver;
 mod edges;
+mod patterns;
 mod retype;
 mod target;
 mod types;

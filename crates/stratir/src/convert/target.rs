@@ -29,7 +29,22 @@ impl Target {
     /// Makes an op of type `T` legal if `rule` holds for it, and otherwise illegal.
     #[doc(alias = "addDynamicallyLegalOp")]
     pub fn legal_if<T: OpHandle>(&mut self, rule: impl Fn(&Ir, T) -> bool + Send + Sync + 'static) -> &mut Self {
-        self.ops.insert(OpKind::of::<T>(), Box::new(move |ir, op| rule(ir, T::from_unchecked(op))));
+        self.legal_kind_if(OpKind::of::<T>(), move |ir, op| rule(ir, T::from_unchecked(op)))
+    }
+
+    /// As [`Self::legal`], for a kind of op that is chosen at run time.
+    pub fn legal_kind(&mut self, kind: OpKind) -> &mut Self {
+        self.legal_kind_if(kind, |_, _| true)
+    }
+
+    /// As [`Self::illegal`], for a kind of op that is chosen at run time.
+    pub fn illegal_kind(&mut self, kind: OpKind) -> &mut Self {
+        self.legal_kind_if(kind, |_, _| false)
+    }
+
+    /// As [`Self::legal_if`], for a kind of op that is chosen at run time.
+    pub fn legal_kind_if(&mut self, kind: OpKind, rule: impl Fn(&Ir, Op) -> bool + Send + Sync + 'static) -> &mut Self {
+        self.ops.insert(kind, Box::new(rule));
         self
     }
 

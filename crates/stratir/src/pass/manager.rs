@@ -120,6 +120,7 @@ impl PassManager {
             return Err(op.error(ir, format_args!("cannot be given a pipeline for '{}'", self.anchor)));
         }
         self.check_anchors(ir).map_err(|problem| op.diagnostic(ir, crate::Severity::Error, problem))?;
+        self.prepare(ir)?;
         if self.verify_each {
             op.ensure_valid(ir)?;
         }
@@ -129,6 +130,13 @@ impl PassManager {
         let result = run.whole(self, ir, op);
         ir.keeps_bodies = kept_bodies;
         result.map(|()| run.stopwatch)
+    }
+
+    fn prepare(&self, ir: &Ir) -> Result<()> {
+        self.stages.iter().try_for_each(|stage| match stage {
+            Stage::Pass(pass, _) => pass.prepare(ir),
+            Stage::Nested(nested) => with_stack(|| nested.prepare(ir)),
+        })
     }
 
     fn check_anchors(&self, ir: &Ir) -> Result<(), String> {

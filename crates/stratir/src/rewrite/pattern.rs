@@ -1,10 +1,14 @@
 //! Functions that match an op and rewrite it.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
 
-use super::Rewriter;
+use super::{PatternGroup, Rewriter};
 use crate::{Context, Op, OpHandle, OpKind};
 
 /// What a pattern returns: `Ok` if it changed the IR. One that returns `Err` must have changed nothing.
@@ -38,13 +42,62 @@ impl From<&'static str> for NoMatch {
     }
 }
 
+/// Stands for the reason that the rewriter holds.
+const DECLINED: NoMatch = NoMatch("the pattern declined");
+
+impl Rewriter<'_> {
+    /// As [`NoMatch::because`], for a reason that is made at run time. The rewriter holds it for the driver.
+    #[doc(alias = "notifyMatchFailure")]
+    pub fn decline<T>(&mut self, reason: impl Into<String>) -> Result<T, NoMatch> {
+        self.reason = Some(reason.into());
+        Err(DECLINED)
+    }
+
+    /// Why the pattern that has just returned `no_match` did not apply, even if it [declined](Self::decline).
+    pub fn reason_for(&self, no_match: NoMatch) -> Cow<'static, str> {
+        self.reason.as_ref().filter(|_| no_match == DECLINED).map_or(no_match.0.into(), |reason| reason.clone().into())
+    }
+}
+
 type Apply = dyn Fn(Op, &mut Rewriter<'_>) -> Rewrite + Send + Sync;
 
 #[derive(Clone)]
+pub(crate) enum Action {
+    Function(Arc<Apply>),
+    Group(Arc<dyn PatternGroup>),
+}
+
+/// One pattern, or those members of a group that are tried in succession.
+#[derive(Clone)]
 pub(crate) struct Pattern {
-    pub(crate) name: &'static str,
-    benefit: u32,
-    pub(crate) apply: Arc<Apply>,
+    type_name: &'static str,
+    given_name: Option<Arc<str>>,
+    /// From the highest down. Only a group has several.
+    benefits: SmallVec<[u32; 2]>,
+    pub(crate) action: Action,
+}
+
+impl Pattern {
+    fn new<T>(benefit: u32, action: Action) -> Self {
+        Self { type_name: std::any::type_name::<T>(), given_name: None, benefits: smallvec![benefit], action }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.given_name.as_deref().unwrap_or(self.type_name)
+    }
+
+    pub(crate) fn benefits(&self) -> RangeInclusive<u32> {
+        self.benefits[self.benefits.len() - 1]..=self.benefits[0]
+    }
+
+    fn with_benefits(&self, benefits: &[u32]) -> Self {
+        let (given_name, action) = (self.given_name.clone(), self.action.clone());
+        Self { type_name: self.type_name, given_name, benefits: benefits.into(), action }
+    }
+
+    fn is_of_same_group(&self, other: &Self) -> bool {
+        matches!((&self.action, &other.action), (Action::Group(own), Action::Group(other)) if Arc::ptr_eq(own, other))
+    }
 }
 
 /// A set of patterns. Those for an op are tried from the highest benefit down, and then in the order they were added.
@@ -84,8 +137,22 @@ pub struct Patterns {
     for_any_op: Vec<Pattern>,
 }
 
-fn insert_by_benefit(list: &mut Vec<Pattern>, pattern: Pattern) {
-    list.insert(list.partition_point(|other| other.benefit >= pattern.benefit), pattern);
+fn insert_by_benefit(list: &mut Vec<Pattern>, pattern: &Pattern) {
+    for &benefit in &pattern.benefits {
+        let mut at = list.partition_point(|other| *other.benefits().start() >= benefit);
+        // A group with members on both sides of the new pattern is called once before it, and once after.
+        if let Some(group) = list.get_mut(at).filter(|other| *other.benefits().end() >= benefit) {
+            let cut = group.benefits.partition_point(|&own| own >= benefit);
+            let lower = group.with_benefits(&group.benefits[cut..]);
+            group.benefits.truncate(cut);
+            at += 1;
+            list.insert(at, lower);
+        }
+        match list[..at].last_mut().filter(|previous| previous.is_of_same_group(pattern)) {
+            Some(group) => group.benefits.push(benefit),
+            None => list.insert(at, pattern.with_benefits(&[benefit])),
+        }
+    }
 }
 
 impl Patterns {
@@ -115,12 +182,16 @@ impl Patterns {
         F: Fn(T, &mut Rewriter<'_>) -> Rewrite + Send + Sync + 'static,
     {
         let apply = Arc::new(move |op, rewriter: &mut Rewriter<'_>| pattern(T::from_unchecked(op), rewriter));
-        self.insert(OpKind::of::<T>(), Pattern { name: std::any::type_name::<F>(), benefit, apply })
+        self.insert(Some(OpKind::of::<T>()), &Pattern::new::<F>(benefit, Action::Function(apply)))
     }
 
-    fn insert(&mut self, kind: OpKind, pattern: Pattern) -> &mut Self {
-        insert_by_benefit(self.by_kind.entry(kind).or_insert_with(|| self.for_any_op.clone()), pattern);
-        self
+    /// Adds a pattern for a kind of op that is chosen at run time. Traces call it `name`.
+    pub fn add_for_kind<F>(&mut self, kind: OpKind, name: &str, benefit: u32, pattern: F) -> &mut Self
+    where
+        F: Fn(Op, &mut Rewriter<'_>) -> Rewrite + Send + Sync + 'static,
+    {
+        let unnamed = Pattern::new::<F>(benefit, Action::Function(Arc::new(pattern)));
+        self.insert(Some(kind), &Pattern { given_name: Some(name.into()), ..unnamed })
     }
 
     /// Adds a pattern that is tried on every op.
@@ -128,24 +199,58 @@ impl Patterns {
     where
         F: Fn(Op, &mut Rewriter<'_>) -> Rewrite + Send + Sync + 'static,
     {
-        let pattern = Pattern { name: std::any::type_name::<F>(), benefit, apply: Arc::new(pattern) };
-        self.by_kind
-            .values_mut()
-            .chain([&mut self.for_any_op])
-            .for_each(|list| insert_by_benefit(list, pattern.clone()));
+        self.insert(None, &Pattern::new::<F>(benefit, Action::Function(Arc::new(pattern))))
+    }
+
+    /// Adds the members of a group. Each takes its place among the other patterns by its own benefit.
+    pub fn add_group<G: PatternGroup>(&mut self, group: Arc<G>) -> &mut Self {
+        let mut members: Vec<_> = group.members().iter().map(|member| (member.root(), member.benefit())).collect();
+        // In this order, each member joins the call that the one before it is in.
+        members.sort_by_key(|&(_, benefit)| Reverse(benefit));
+        members.dedup();
+        for (root, benefit) in members {
+            self.insert(root, &Pattern::new::<G>(benefit, Action::Group(group.clone())));
+        }
         self
     }
 
-    /// The names of the patterns that are tried on ops of this kind, in order.
+    /// Adds all the patterns of another set. They come after those of equal benefit that are here.
+    pub fn merge(&mut self, other: &Self) -> &mut Self {
+        for &kind in other.by_kind.keys() {
+            self.list_for(kind);
+        }
+        let lists = self.by_kind.iter_mut().map(|(&kind, list)| (list, other.for_kind(kind)));
+        for (list, added) in lists.chain([(&mut self.for_any_op, &other.for_any_op[..])]) {
+            added.iter().for_each(|pattern| insert_by_benefit(list, pattern));
+        }
+        self
+    }
+
+    fn list_for(&mut self, kind: OpKind) -> &mut Vec<Pattern> {
+        self.by_kind.entry(kind).or_insert_with(|| self.for_any_op.clone())
+    }
+
+    fn all_lists(&mut self) -> impl Iterator<Item = &mut Vec<Pattern>> {
+        self.by_kind.values_mut().chain([&mut self.for_any_op])
+    }
+
+    /// With no root, the pattern is for every op.
+    fn insert(&mut self, root: Option<OpKind>, pattern: &Pattern) -> &mut Self {
+        match root {
+            Some(kind) => insert_by_benefit(self.list_for(kind), pattern),
+            None => self.all_lists().for_each(|list| insert_by_benefit(list, pattern)),
+        }
+        self
+    }
+
+    /// The Rust names of the functions and groups that are tried on ops of this kind, in order.
     pub fn names(&self, kind: OpKind) -> impl Iterator<Item = &'static str> {
-        self.for_kind(kind).iter().map(|pattern| pattern.name)
+        self.for_kind(kind).iter().map(|pattern| pattern.type_name)
     }
 
     /// Drops the patterns for whose names `keep` does not hold.
-    pub(crate) fn retain(&mut self, keep: impl Fn(&'static str) -> bool) {
-        for list in self.by_kind.values_mut().chain([&mut self.for_any_op]) {
-            list.retain(|pattern| keep(pattern.name));
-        }
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.all_lists().for_each(|list| list.retain(|pattern| keep(pattern.name())));
     }
 
     #[inline]

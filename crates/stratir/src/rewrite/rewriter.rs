@@ -77,12 +77,14 @@ pub struct Rewriter<'a> {
     pub(super) listener: Option<&'a mut dyn Listener>,
     /// For the greedy driver: the ops that an edit may have made simpler or dead.
     pub(crate) journal: Option<Vec<Op>>,
+    /// What [`Self::decline`] was last told.
+    pub(super) reason: Option<String>,
 }
 
 impl<'a> Rewriter<'a> {
     /// A rewriter with no insertion point.
     pub fn new(ir: &'a mut Ir) -> Self {
-        Self { ir, point: None, location: Location::UNKNOWN, listener: None, journal: None }
+        Self { ir, point: None, location: Location::UNKNOWN, listener: None, journal: None, reason: None }
     }
 
     /// A rewriter that tells `listener` of each edit.

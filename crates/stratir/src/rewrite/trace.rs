@@ -1,7 +1,7 @@
 //! The log of the folds and patterns that a driver tries.
 
-use super::Rewrite;
 use super::folding::Applied;
+use super::{Rewrite, Rewriter};
 use crate::interfaces::AnyFold;
 use crate::{Ir, Location, Op, OpKind};
 
@@ -40,13 +40,19 @@ impl Trace {
     }
 
     #[cold]
-    pub(crate) fn pattern(self, ir: &Ir, name: &str, result: Rewrite) {
+    pub(crate) fn pattern(self, rewriter: &Rewriter<'_>, name: &str, result: Rewrite) {
         // The parameters of a generic pattern only repeat the op's name.
         let name = name.split_once('<').filter(|parts| !parts.0.is_empty()).map_or(name, |parts| parts.0);
-        let name = name.trim_end_matches("::{{closure}}");
+        let reason = result.err().map(|no_match| rewriter.reason_for(no_match));
+        self.outcome(rewriter, name.trim_end_matches("::{{closure}}"), reason.as_deref().map_or(Ok(()), Err));
+    }
+
+    /// As [`Self::pattern`], for a name that is no Rust path.
+    #[cold]
+    pub(crate) fn outcome(self, ir: &Ir, name: &str, result: Result<(), &str>) {
         match result {
             Ok(()) => self.line(ir, format_args!("pattern `{name}` applied")),
-            Err(problem) => self.line(ir, format_args!("pattern `{name}` failed: {}", problem.reason())),
+            Err(reason) => self.line(ir, format_args!("pattern `{name}` failed: {reason}")),
         }
     }
 }

@@ -31,7 +31,7 @@ impl Canonicalize {
         context.for_each_unit(&|context| {
             let op = context.op();
             let (converged, rewrites) =
-                context.counting_removals(|context| self.settings.apply_in_unit(context, op, patterns));
+                context.counting_removals(|context| self.settings.apply_in_unit(context, op, patterns))?;
             context.count("folds-and-patterns-applied", rewrites);
             if converged || !self.must_converge {
                 Ok(())
@@ -48,27 +48,7 @@ impl Pass for Canonicalize {
     }
 
     fn set_options(&mut self, options: &mut PassOptions<'_>) -> Result<(), PipelineError> {
-        let mut settings = self.settings;
-        if let Some(top_down) = options.get("top-down")? {
-            settings = settings.top_down(top_down);
-        }
-        if let Some(count) = options.get::<i64>("max-iterations")? {
-            settings = settings.max_iterations(count.try_into().unwrap_or(usize::MAX));
-        }
-        if let Some(Ok(count)) = options.get::<i64>("max-num-rewrites")?.map(usize::try_from) {
-            settings = settings.max_rewrites(count);
-        }
-        match options.get::<String>("region-simplify")?.as_deref() {
-            None => {}
-            Some("normal") => settings = settings.simplify_regions(true).merge_blocks(false),
-            Some("aggressive") => settings = settings.simplify_regions(true).merge_blocks(true),
-            Some("disabled") => settings = settings.simplify_regions(false),
-            Some(other) => {
-                return Err(PipelineError::new(format_args!(
-                    "`region-simplify` is `disabled`, `normal` or `aggressive`, not `{other}`"
-                )));
-            }
-        }
+        let settings = self.settings.with_options(options)?;
         *self = Self { settings, must_converge: options.get("test-convergence")?.unwrap_or(false) };
         Ok(())
     }
@@ -104,7 +84,8 @@ impl Pass for SelectiveCanonicalize {
             return self.pass.run(context);
         }
         let mut patterns = context.context().canonical_patterns().clone();
-        let names: Vec<_> = context.op_kinds().into_iter().flat_map(|kind| patterns.names(kind)).collect();
+        let listed = context.op_kinds().into_iter().flat_map(|kind| patterns.for_kind(kind));
+        let names: Vec<_> = listed.map(|pattern| pattern.name()).collect();
         for label in self.enabled.iter().chain(&self.disabled) {
             // A pipeline may be shared among tools that load different dialects, so this is no error.
             if !names.iter().any(|name| is_label_of(label, name)) {

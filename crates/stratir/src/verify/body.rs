@@ -290,7 +290,7 @@ fn headers_pass(ir: &Ir, root: Op) -> bool {
 
 const ISOLATED: &str = "it is defined outside a region that is isolated from above";
 
-fn check_block_end(ir: &Ir, block: Block, owner: Op) -> Result<()> {
+pub(super) fn check_block_end(ir: &Ir, block: Block, owner: Op) -> Result<()> {
     let alone = block.is_entry(ir) && block.next(ir).is_none();
     if block.terminator(ir).is_some() || alone && owner.has(ir, flag::NO_TERMINATOR | flag::UNREGISTERED) {
         return Ok(());

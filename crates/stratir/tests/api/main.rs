@@ -17,6 +17,7 @@ mod module_op;
 mod optional_groups;
 mod options;
 mod passes;
+mod pattern_groups;
 mod random_edits;
 mod required_symbols;
 mod rewriting;

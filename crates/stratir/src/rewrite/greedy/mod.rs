@@ -1,112 +1,91 @@
 //! Applying folds and patterns until none is left.
 
 mod merge_blocks;
+mod settings;
 
 use self::merge_blocks::merge_identical_blocks;
+pub use self::settings::Greedy;
 use super::constants::Constants;
 use super::dead_code::{erase_dead_code, erase_unreachable_blocks};
 use super::folding::Applied;
-use super::{Patterns, Rewriter, Trace};
-use crate::ir::{Descendants, functions_in};
+use super::pattern::{Action, Pattern};
+use super::{Attempt, Editor, KeptDominance, PatternGroup, Patterns, Rewriter, SizeBound, Trace};
+use crate::diagnostic::counted;
+use crate::ir::Descendants;
 use crate::traits::flag;
-use crate::{Op, with_stack};
+use crate::{Diagnostic, Ir, Location, Op, OpKind, Result};
 
 /// With no limit given, a run may make this many rewrites for each op that it started with, and `SPARE_REWRITES` more.
 const REWRITES_PER_OP: usize = 64;
 const SPARE_REWRITES: usize = 1 << 16;
 
-/// The settings of the greedy driver, which folds ops, applies patterns, erases dead ops and gathers constants at the
-/// start of each function, until nothing changes or its bound is reached. [`Patterns`] has an example.
-#[doc(alias = "applyPatternsGreedily", alias = "GreedyRewriteConfig")]
-#[derive(Clone, Copy, Debug)]
-#[must_use]
-pub struct Greedy {
-    max_iterations: usize,
-    max_rewrites: Option<usize>,
-    simplify_regions: bool,
-    merge_blocks: bool,
-    top_down: bool,
+/// Why a run ended, if not by an error.
+enum End<'a> {
+    Converged,
+    AtBound(Option<LastPattern<'a>>),
 }
 
-impl Default for Greedy {
-    fn default() -> Self {
-        Self { max_iterations: 10, max_rewrites: None, simplify_regions: true, merge_blocks: false, top_down: true }
-    }
+/// The pattern that applied last, and the op that it was given.
+#[derive(Clone, Copy)]
+struct LastPattern<'a> {
+    pattern: &'a Pattern,
+    /// Which one it was, if that is a group.
+    member: usize,
+    kind: OpKind,
+    location: Location,
 }
 
-impl Greedy {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets how often all of a function's ops may be visited. At first, 10 times.
-    pub fn max_iterations(self, max_iterations: usize) -> Self {
-        Self { max_iterations, ..self }
-    }
-
-    /// Sets how many folds and patterns may apply in one function. At first the bound is proportional to its size,
-    /// so that patterns which undo each other still end.
-    pub fn max_rewrites(self, max_rewrites: usize) -> Self {
-        Self { max_rewrites: Some(max_rewrites), ..self }
-    }
-
-    /// Sets whether unreachable blocks, dead cycles and dead block arguments are erased too. At first they are.
-    pub fn simplify_regions(self, simplify_regions: bool) -> Self {
-        Self { simplify_regions, ..self }
-    }
-
-    /// Sets whether simplifying regions also merges the blocks that do the same, which gain an argument for each value
-    /// in which they differ. At first it does not. Device code and convergent ops are never merged.
-    pub fn merge_blocks(self, merge_blocks: bool) -> Self {
-        Self { merge_blocks, ..self }
-    }
-
-    /// Sets whether ops are first visited from the top, as at first, or from the bottom.
-    pub fn top_down(self, top_down: bool) -> Self {
-        Self { top_down, ..self }
-    }
-
-    /// Rewrites all that is inside `root`. Returns false if it stopped at a bound, with the IR valid all the same.
-    ///
-    /// # Panics
-    /// If a pattern changes the IR and then reports no match.
-    #[track_caller]
-    pub fn apply(self, rewriter: &mut Rewriter<'_>, root: impl Into<Op>, patterns: &Patterns) -> bool {
-        let (root, mut converged) = (root.into(), true);
-        rewriter.op_record(root);
-        for function in functions_in(rewriter, root) {
-            converged &= with_stack(|| self.apply(rewriter, function, patterns));
-        }
-        self.apply_in_unit(rewriter, root, patterns).0 && converged
-    }
-
-    /// As [`Self::apply`], but stays out of the functions inside `root`. Also returns the number of rewrites.
-    pub(crate) fn apply_in_unit(self, rewriter: &mut Rewriter<'_>, root: Op, patterns: &Patterns) -> (bool, usize) {
-        let Some(unit) = root.regions(rewriter).next().map(|region| region.0.unit()) else { return (true, 0) };
-        let (outer_journal, point, location) =
-            (rewriter.journal.replace(Vec::with_capacity(32)), rewriter.insertion_point(), rewriter.location());
-        let budget = self.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
-        let queued = Vec::with_capacity(rewriter.unit(unit).ops.len().min(1 << 12));
-        let (pending, constants) = (Vec::new(), Constants::new(root));
-        let mut driver = Driver {
-            settings: self,
-            patterns,
-            root,
-            unit,
-            pending,
-            queued,
-            constants,
-            budget,
-            all_reachable: None,
-            all_needed: None,
+impl LastPattern<'_> {
+    fn never_ends(self, ir: &Ir, rewrites: usize) -> Diagnostic {
+        let (name, location) = match &self.pattern.action {
+            Action::Function(_) => (self.pattern.name(), None),
+            Action::Group(group) => {
+                let member = &group.members()[self.member];
+                (member.name(), Some(member.location()))
+            }
         };
-        let converged = (0..self.max_iterations).map_while(|_| driver.iterate(rewriter)).any(|changed| !changed);
-        rewriter.journal = outer_journal;
-        rewriter.restore(point, location);
-        rewriter.drop_stale_point();
-        (converged, budget - driver.budget)
+        let (op, rewrites) = (self.kind.name(ir), counted(rewrites, "rewrite"));
+        let problem = format_args!("the patterns do not converge: after {rewrites}, `{name}` still applies to '{op}'");
+        let error = Diagnostic::error(ir, self.location, problem);
+        location.into_iter().fold(error, |error, location| error.with_note(ir, location, "the pattern is here"))
     }
+}
+
+/// Rewrites what is inside `root`, but not inside the functions there. Also returns the number of rewrites.
+fn run<'a>(
+    settings: Greedy,
+    rewriter: &mut Rewriter<'_>,
+    root: Op,
+    patterns: &'a Patterns,
+) -> Result<(End<'a>, usize)> {
+    let Some(size_bound) = SizeBound::of(rewriter, root) else { return Ok((End::Converged, 0)) };
+    let unit = root.region_at(rewriter, 0).0.unit();
+    let (outer_journal, point, location) =
+        (rewriter.journal.replace(Vec::with_capacity(32)), rewriter.insertion_point(), rewriter.location());
+    let budget = settings.max_rewrites.unwrap_or(rewriter.unit(unit).ops.len() * REWRITES_PER_OP + SPARE_REWRITES);
+    let mut driver = Driver {
+        settings,
+        patterns,
+        root,
+        unit,
+        pending: Vec::new(),
+        queued: Vec::with_capacity(rewriter.unit(unit).ops.len().min(1 << 12)),
+        constants: Constants::new(root),
+        budget,
+        size_bound,
+        all_reachable: None,
+        all_needed: None,
+        dominance: KeptDominance::default(),
+        last: None,
+        error: None,
+        is_stopped: false,
+    };
+    let converged = (0..settings.max_iterations).map_while(|_| driver.iterate(rewriter)).any(|changed| !changed);
+    rewriter.journal = outer_journal;
+    rewriter.restore(point, location);
+    rewriter.drop_stale_point();
+    let end = if converged { End::Converged } else { End::AtBound(driver.last) };
+    driver.error.map_or(Ok((end, budget - driver.budget)), Err)
 }
 
 struct Driver<'a> {
@@ -119,15 +98,21 @@ struct Driver<'a> {
     queued: Vec<u16>,
     constants: Constants,
     budget: usize,
+    size_bound: SizeBound,
     /// The count of edits to control flow at which no block was unreachable.
     all_reachable: Option<u64>,
     /// The count of edits at which no op was dead.
     all_needed: Option<u64>,
+    dominance: KeptDominance,
+    last: Option<LastPattern<'a>>,
+    error: Option<Diagnostic>,
+    /// Set when a group has failed, or has made the IR too large.
+    is_stopped: bool,
 }
 
 impl Driver<'_> {
     /// Visits every op, and then those that changes concern. Returns whether another round may find more, or `None` if
-    /// the budget is spent.
+    /// the run must end.
     fn iterate(&mut self, rewriter: &mut Rewriter<'_>) -> Option<bool> {
         self.erase_unreachable_blocks(rewriter);
         let mut ops = Vec::with_capacity(rewriter.unit(self.unit).ops.len().min(1 << 12));
@@ -155,6 +140,9 @@ impl Driver<'_> {
                 let rest = self.budget.checked_sub(1)?;
                 if self.visit(rewriter, op) {
                     self.budget = rest;
+                    if self.is_stopped {
+                        return None;
+                    }
                 }
                 self.read_journal(rewriter);
             }
@@ -206,11 +194,11 @@ impl Driver<'_> {
         rewriter.journal = Some(journal);
     }
 
-    /// Returns whether a fold or pattern applied.
+    /// Returns whether a fold or pattern applied, or the run was stopped.
     #[inline]
     fn visit(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> bool {
         let record = rewriter.op_record(op).1;
-        let (kind, has_regions) = (record.kind, record.region_count > 0);
+        let (kind, location, has_regions) = (record.kind, record.location, record.region_count > 0);
         if record.block == crate::ir::unit::NONE {
             return false;
         }
@@ -235,17 +223,53 @@ impl Driver<'_> {
         if !matches!(applied, Applied::Nothing | Applied::NoConstantOp) {
             return true;
         }
-        self.patterns.for_kind(kind).iter().any(|pattern| {
-            let before = rewriter.revision();
-            let result = (pattern.apply)(op, rewriter.before(op));
-            trace.inspect(|trace| trace.pattern(rewriter, pattern.name, result));
-            let applied = result.is_ok();
-            assert!(
-                applied || rewriter.revision() == before,
-                "the pattern `{}` changed the IR and then reported no match",
-                pattern.name
-            );
-            applied
-        })
+        for pattern in self.patterns.for_kind(kind) {
+            let applied = match &pattern.action {
+                Action::Function(apply) => {
+                    let before = rewriter.revision();
+                    let result = apply(op, rewriter.before(op));
+                    trace.inspect(|trace| trace.pattern(rewriter, pattern.name(), result));
+                    assert!(
+                        result.is_ok() || rewriter.revision() == before,
+                        "the pattern `{}` changed the IR and then reported no match",
+                        pattern.name()
+                    );
+                    result.is_ok().then_some(0)
+                }
+                Action::Group(group) => self.try_group(rewriter, op, pattern, &**group),
+            };
+            if let Some(member) = applied {
+                self.last = Some(LastPattern { pattern, member, kind, location });
+                return true;
+            }
+            if self.is_stopped {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns the member that applied.
+    #[inline(never)]
+    fn try_group(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        op: Op,
+        pattern: &Pattern,
+        group: &dyn PatternGroup,
+    ) -> Option<usize> {
+        let (trace, mut reasons) = (Trace::of(rewriter, op), Vec::new());
+        let wanted = trace.map(|_| &mut reasons);
+        let attempt = Attempt::new(Editor::Rewriter(rewriter), pattern.benefits(), &mut self.dominance, wanted);
+        match attempt.run(group, op, trace) {
+            Ok(Some(member)) => {
+                self.is_stopped = self.size_bound.is_exceeded(rewriter);
+                return Some(member);
+            }
+            // It has taken back whatever it did. To visit the ops which that concerned could go on for ever.
+            Ok(None) => rewriter.journal.iter_mut().for_each(Vec::clear),
+            Err(error) => (self.error, self.is_stopped) = (Some(error), true),
+        }
+        None
     }
 }

@@ -61,6 +61,42 @@ impl PassManager {
         }
     }
 
+    /// How many passes it holds, with those of its nested pipelines.
+    pub fn pass_count(&self) -> usize {
+        let count_of = |stage: &Stage| match stage {
+            Stage::Pass(..) => 1,
+            Stage::Nested(nested) => with_stack(|| nested.pass_count()),
+        };
+        self.stages.iter().map(count_of).sum()
+    }
+
+    /// Keeps the passes whose index `keep` accepts, counted in the order of the pipeline's text. A nested pipeline that
+    /// is left empty goes too.
+    ///
+    /// ```
+    /// use stratir::pass::{PassManager, PassRegistry};
+    ///
+    /// let mut pipeline = PassManager::parse("any(any(sccp),any(cse,dce),inline)", &PassRegistry::new())?;
+    /// assert_eq!(pipeline.pass_count(), 4);
+    /// pipeline.retain_passes(|index| index >= 2);
+    /// assert_eq!(pipeline.to_string(), "any(any(dce),inline)");
+    /// # Ok::<(), stratir::pass::PipelineError>(())
+    /// ```
+    pub fn retain_passes(&mut self, keep: impl FnMut(usize) -> bool) -> &mut Self {
+        self.retain_answered(&mut (0..).map(keep));
+        self
+    }
+
+    fn retain_answered(&mut self, answers: &mut dyn Iterator<Item = bool>) {
+        self.stages.retain_mut(|stage| match stage {
+            Stage::Pass(..) => answers.next() == Some(true),
+            Stage::Nested(nested) => {
+                with_stack(|| nested.retain_answered(answers));
+                !nested.stages.is_empty()
+            }
+        });
+    }
+
     pub(crate) fn anchor(&self) -> &str {
         &self.anchor
     }

@@ -35,7 +35,9 @@ fn key(stage: Option<&Stage>) -> usize {
 
 impl Stopwatch {
     pub(super) fn on() -> Self {
-        Self(Some(Mutex::default()))
+        // Bare WebAssembly has no clock, and asking for the time there panics.
+        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        Self(has_clock.then(Mutex::default))
     }
 
     pub(super) fn off() -> Self {

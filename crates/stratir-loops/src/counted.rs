@@ -123,8 +123,8 @@ pub(crate) fn copy_trip(
 }
 
 /// For a loop with a [`constant_step`], the counter after it has gone up by `size` as often as it can.
-pub(crate) fn end_of_groups(rewriter: &mut Rewriter<'_>, op: ForOp, size: usize) -> Value {
-    let ([lower, upper, _], size) = (bounds(rewriter, op), size as u64);
+pub(crate) fn end_of_groups(rewriter: &mut Rewriter<'_>, op: ForOp, size: u64) -> Value {
+    let [lower, upper, _] = bounds(rewriter, op);
     if let Some((lower, upper)) = constant(rewriter, lower).zip(constant(rewriter, upper)) {
         return rewriter.index(lower.wrapping_add_unsigned(upper.max(lower).abs_diff(lower) / size * size));
     }

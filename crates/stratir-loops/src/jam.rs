@@ -67,7 +67,7 @@ pub(crate) fn take_groups(
     copies: usize,
     emit: impl FnOnce(&mut Rewriter<'_>, Value),
 ) -> ForOp {
-    let end = end_of_groups(rewriter.before(op), op, copies);
+    let end = end_of_groups(rewriter.before(op), op, copies as u64);
     let mut upper = end;
     if trip_count(rewriter, op).is_none() {
         // This ends the same trips, and tells the dependence analysis that the last copy is within the old bound too.

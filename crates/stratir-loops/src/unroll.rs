@@ -91,7 +91,7 @@ fn unroll_by(rewriter: &mut Rewriter<'_>, nest: &mut Nest, op: ForOp, copies: i6
         );
     };
     nest.changed(rewriter, op, format_args!("unrolled {copies} times"));
-    let end = end_of_groups(rewriter.before(op), op, (copies * step) as usize);
+    let end = end_of_groups(rewriter.before(op), op, (copies * step) as u64);
     let (range, inits) = ([op.lower_bound(rewriter), end, rewriter.index(copies * step)], op.inits(rewriter).to_vec());
     let new = ForOp::create(rewriter, range, &inits, |rewriter, counter, carried| {
         copy_trips(rewriter, op, counter, [copies, step], carried)

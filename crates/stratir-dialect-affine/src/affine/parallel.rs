@@ -185,7 +185,8 @@ impl ParallelOp {
             (self.lower_bounds_map(ir).value(ir), self.lower_bounds_groups(ir)),
             (self.upper_bounds_map(ir).value(ir), self.upper_bounds_groups(ir)),
         ] {
-            check_count("one group of bounds for each counter", counters.len(), groups.count(ir) as usize)?;
+            let group_count = groups.count(ir).try_into().unwrap_or(usize::MAX);
+            check_count("one group of bounds for each counter", counters.len(), group_count)?;
             require!(
                 group_sizes(groups, ir).all(|size| size > 0),
                 "needs a lower and an upper bound for each counter"

@@ -71,7 +71,7 @@ impl LaunchOp {
             (self.body(ir).entry(ir)?.arguments(ir), PER_LEVEL * (2 + usize::from(self.cluster_size_x(ir).is_some())));
         let count =
             self.attribute_as::<IntegerAttr>(ir, WORKGROUP_COUNT).map_or(Some(0), |count| count.value(ir).to_u64());
-        let first_private = own.checked_add(count? as usize).filter(|&first| first <= all.len())?;
+        let first_private = own.checked_add(count?.try_into().ok()?).filter(|&first| first <= all.len())?;
         Some([all.slice(0..own), all.slice(own..first_private), all.slice(first_private..usize::MAX)])
     }
 }

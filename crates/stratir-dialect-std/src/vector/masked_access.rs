@@ -43,7 +43,7 @@ fn check_mask(ir: &Ir, vector: Value, mask: Value) -> Checked {
 
 /// An op that expands or compresses asks only for the first dimensions to agree.
 fn check_leading_size(ir: &Ir, vector: Value, mask: Value) -> Checked {
-    let size = |value| super::vector_type(value, ir).shape(ir)[0] as usize;
+    let size = |value| super::vector_type(value, ir).shape(ir)[0].try_into().unwrap_or(usize::MAX);
     check_count("a mask as long as its vector", size(vector), size(mask))
 }
 

@@ -126,7 +126,7 @@ impl FromElementsOp {
     fn check(self, ir: &Ir) -> Checked {
         let ty = self.result(ir).ty(ir);
         let count = ty.element_count(ir).ok_or_else(|| format!("needs a static shape, not {}", shown(ir, ty)))?;
-        check_count("one operand for each element", count as usize, self.elements(ir).len())
+        check_count("one operand for each element", count.try_into().unwrap_or(usize::MAX), self.elements(ir).len())
     }
 }
 

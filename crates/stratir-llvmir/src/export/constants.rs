@@ -305,7 +305,8 @@ impl<'a> Writer<'a> {
                 let bytes = source.store().map_or(&[][..], |store| store.bytes(ir));
                 if let Some(array) = ty.cast::<ArrayType>(ir)
                     && [array.element_type(ir), source.scalar].iter().all(|ty| ty.int_width(ir) == Some(8))
-                    && let Some(bytes) = bytes.get(*first as usize..first.saturating_add(array.length(ir)) as usize)
+                    && let Ok(end) = usize::try_from(first.saturating_add(array.length(ir)))
+                    && let Some(bytes) = bytes.get(*first as usize..end)
                 {
                     emit!(self, "c");
                     return push_quoted(&mut self.text, bytes);

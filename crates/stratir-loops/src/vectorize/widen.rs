@@ -18,7 +18,7 @@ use crate::emit::Emit;
 pub(super) fn take_groups(rewriter: &mut Rewriter<'_>, op: ForOp, shapes: &Shapes, lanes: usize, overlaps: bool) {
     let mut widener = Widener { shapes, lanes, mapping: Mapping::new(), mask: None };
     let upper = op.upper_bound(rewriter.before(op));
-    let end = if overlaps { upper } else { end_of_groups(rewriter, op, lanes) };
+    let end = if overlaps { upper } else { end_of_groups(rewriter, op, lanes as u64) };
     let last_start = overlaps.then(|| rewriter.add(upper, -(lanes as i64)));
     let range = [op.lower_bound(rewriter), end, rewriter.index(lanes as i64)];
     let inits = op.inits(rewriter).to_vec();

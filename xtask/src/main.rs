@@ -14,6 +14,7 @@ mod module;
 mod platforms;
 mod process;
 mod programs;
+mod reduce;
 mod tools;
 mod traps;
 
@@ -40,6 +41,8 @@ enum Task {
     Import(import::Options),
     /// Compare what random programs compute around passes and in each back end, and save failures in target/difftest
     Difftest(difftest::Options),
+    /// Check that `stratir reduce` takes Csmith's programs to under 30 ops in a minute, for faults planted in folds
+    Reduce(reduce::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
     GpuCorpus(gpu_corpus::Options),
     /// Check the back end for other platforms, under qemu and wine and with LLVM's tools
@@ -63,6 +66,7 @@ fn main() -> Result<()> {
         Task::CheckPrograms(options) => check::run(&options),
         Task::Import(options) => import::check(&options),
         Task::Difftest(options) => difftest::run(&options),
+        Task::Reduce(options) => reduce::check(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Platforms(options) => platforms::check(&options),
         Task::Traps(tool) => traps::run(&tool),

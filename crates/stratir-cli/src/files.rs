@@ -76,7 +76,6 @@ impl Output {
 
     /// As [`Self::open`], for output that must not take the place of `input` or, if that is absent, of the file behind
     /// standard input.
-    #[allow(dead_code, reason = "only some features have a command that needs it")]
     pub(crate) fn open_other_than(path: Option<&Path>, input: Option<&Path>) -> Result<Self, Failure> {
         match path.filter(|&path| path != Path::new("-")) {
             Some(path) if is_same_file(path, input.unwrap_or(Path::new("/dev/stdin"))) => {
@@ -84,6 +83,11 @@ impl Output {
             }
             _ => Self::open(path),
         }
+    }
+
+    /// Whether it is a regular file, which a later output can replace.
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.destination, Destination::Staged(_))
     }
 
     pub(crate) fn write_with<T>(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T, Failure> {

@@ -24,12 +24,14 @@ mod npy;
 mod opt;
 mod passes;
 mod printing;
+mod reduce;
 mod reference;
 mod reporting;
 mod round_trip;
 mod session;
 #[cfg(feature = "gpu")]
 mod shaders;
+mod signals;
 mod staged;
 mod stopwatch;
 mod system;
@@ -105,6 +107,12 @@ const SUBCOMMANDS: &[Subcommand] = &[
         flags: || native::COMPILE_FLAGS.to_vec(),
     },
     Subcommand {
+        name: "reduce",
+        summary: "Shrink IR, and a pipeline, while a test still succeeds",
+        run: reduce::run,
+        flags: || reduce::FLAGS.to_vec(),
+    },
+    Subcommand {
         name: "doc",
         summary: "Write the reference of a dialect",
         run: reference::run,
@@ -154,10 +162,17 @@ impl Tool {
         })
     }
 
-    /// Runs as `stratir opt` does, with the process's arguments.
+    /// Runs as `stratir opt` does, with the process's arguments. If the first is `--reduce`, it runs as
+    /// `stratir reduce` does.
     #[doc(alias = "MlirOptMain")]
     pub fn opt_main(&self) -> ExitCode {
-        self.opt(std::env::args_os().skip(1))
+        let mut arguments = std::env::args_os().skip(1).peekable();
+        match arguments.next_if(|first| first == reduce::FLAG) {
+            Some(_) => {
+                self.exit_code(reduce::run(self, &format!("{} {}", self.name, reduce::FLAG), arguments.collect()))
+            }
+            None => self.opt(arguments),
+        }
     }
 
     /// Runs as `stratir opt` does, with these arguments.

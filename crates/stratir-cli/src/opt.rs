@@ -18,8 +18,9 @@ const FLAGS: &[Flag] = &[
     switch("version", "Show the version"),
 ];
 
-/// For a tool that is only `opt`, in place of the subcommands `doc` and `completions`.
+/// For a tool that is only `opt`, in place of the subcommands `reduce`, `doc` and `completions`.
 const ABOUT_FLAGS: &[Flag] = &[
+    switch("reduce", "As the first argument: shrink the input while a test succeeds; see `--reduce --help`"),
     switch("show-reference", "Write the reference of every dialect, or of =DIALECT"),
     valued("show-completions", "SHELL", "Write a script for bash, fish or zsh that completes this command"),
 ];
@@ -35,6 +36,8 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         return files::print(passes::help(command, &flags, &tool.passes));
     } else if line.switch("version")? {
         return files::print(tool.version());
+    } else if line.get("reduce").is_some() {
+        return Err(Failure::new("`--reduce` must be the first argument of the process"));
     } else if line.get("show-reference").is_some() {
         return crate::reference::print(tool, line.text("show-reference").as_deref());
     } else if let Some(shell) = line.text("show-completions") {

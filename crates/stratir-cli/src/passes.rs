@@ -173,7 +173,7 @@ fn write_reproducer(path: &Path, text: &str) -> Result<(), String> {
 }
 
 /// The passes that are given as flags run on an op of the name `top`.
-fn given_pipeline(tool: &Tool, line: &CommandLine, top: &str) -> Result<Option<PassManager>, Failure> {
+pub(crate) fn given_pipeline(tool: &Tool, line: &CommandLine, top: &str) -> Result<Option<PassManager>, Failure> {
     let (text, first) = (line.text("pass-pipeline"), line.passes.first().map(|pass| pass.0.as_str()));
     let beside =
         |one: &str, other: &str| Err(Failure::new(format_args!("`--{one}` cannot be given beside `--{other}`")));

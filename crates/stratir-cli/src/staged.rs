@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use crate::files::folder_of;
-use crate::system;
+use crate::{signals, system};
 
 pub(crate) struct StagedFile {
     file: File,
@@ -53,7 +53,7 @@ impl StagedFile {
         let mut names = tempfile::Builder::new();
         let (names, folder) = (names.prefix(".stratir"), folder_of(&self.target));
         self.inherit(&self.file)?;
-        system::without_interruption(|| {
+        signals::without_interruption(|| {
             if let Ok(named) = names.make_in(folder, |path| system::link(&self.file, path)) {
                 return Ok(named.persist(&self.target)?);
             }
@@ -86,7 +86,7 @@ impl StagedFile {
             to.seek(SeekFrom::Start(start))?;
             io::copy(&mut from.take(most), &mut to)
         };
-        system::without_interruption(|| {
+        signals::without_interruption(|| {
             copy_from(before.len(), u64::MAX).inspect_err(|_| _ = old.set_len(before.len()))?;
             copy_from(0, before.len())?;
             old.set_len(length)

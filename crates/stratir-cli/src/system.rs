@@ -62,44 +62,6 @@ pub(crate) fn has_more_than_contents(_: &File) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Runs `work`. A signal that asks the process to end meanwhile takes effect after it.
-#[cfg(unix)]
-pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-    use std::sync::{Arc, LazyLock};
-
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    use signal_hook::{flag, low_level};
-
-    struct Signals {
-        end_at_once: Arc<AtomicBool>,
-        caught: Arc<AtomicUsize>,
-    }
-
-    // Handlers stay for good, so all calls share one set.
-    static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-        let signals = Signals { end_at_once: Arc::default(), caught: Arc::default() };
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-            _ = flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize);
-            _ = flag::register_conditional_default(signal, Arc::clone(&signals.end_at_once));
-        }
-        signals
-    });
-
-    SIGNALS.end_at_once.store(false, Ordering::SeqCst);
-    let result = work();
-    SIGNALS.end_at_once.store(true, Ordering::SeqCst);
-    match SIGNALS.caught.swap(0, Ordering::SeqCst) {
-        0 => result,
-        signal => low_level::emulate_default_handler(signal as i32),
-    }
-}
-
-#[cfg(not(unix))]
-pub(crate) fn without_interruption(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    work()
-}
-
 /// Asks the C library to keep what is freed. Otherwise each call of a program pays anew for the pages of its results.
 #[cfg(feature = "jit")]
 pub(crate) fn keep_freed_memory() {

@@ -1,8 +1,7 @@
 //! Runs the IR files under `tests/` at the root of the workspace.
 
 fn main() -> std::process::ExitCode {
-    stratir_filetest::run(
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests"),
-        &[("stratir", env!("CARGO_BIN_EXE_stratir"))],
-    )
+    stratir_filetest::Suite::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests"))
+        .program("stratir", env!("CARGO_BIN_EXE_stratir"))
+        .run()
 }

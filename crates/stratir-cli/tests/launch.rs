@@ -18,6 +18,7 @@ fn main() -> ExitCode {
     assert_eq!(missing.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&missing.stderr).contains("no GPU adapter was found"));
 
-    let outcomes = [EXAMPLES, KERNELS].map(|folder| stratir_filetest::run(folder, &[("stratir", TOOL)]));
+    let outcomes =
+        [EXAMPLES, KERNELS].map(|folder| stratir_filetest::Suite::new(folder).program("stratir", TOOL).run());
     if outcomes == [ExitCode::SUCCESS; 2] { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

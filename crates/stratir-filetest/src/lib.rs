@@ -8,24 +8,27 @@
 //! // CHECK-NEXT:    return %[[ONE]], %[[ONE]]
 //! ```
 //!
-//! The notation is the one that MLIR's tests use, but neither LLVM's tools nor a shell is needed.
+//! The notation is the one that MLIR's tests use, but neither LLVM's tools nor a shell is needed. A [`Suite`] makes
+//! each file of a folder a test of `cargo test`.
 //!
 //! # RUN lines
 //!
-//! A line that starts with `// RUN:` or `; RUN:` holds a pipeline. One that ends in `\` goes on in the next RUN line.
+//! A line that starts with `// RUN:`, `; RUN:` or `# RUN:` holds a pipeline. One that ends in `\` goes on in the next
+//! RUN line.
 //!
 //! | Syntax | Meaning |
 //! |---|---|
 //! | `'a b'`, `"a b"` | One word. Between double quotes, `\"` and `\\` are escapes. |
 //! | `a \| b` | `b` reads what `a` printed. Both must succeed. |
-//! | `2>&1` | Standard error joins standard output. There is no other redirection. |
+//! | `a < FILE`, `a > FILE` | `a` reads the file, or what it prints goes there. |
+//! | `2>&1` | Standard error joins standard output, wherever that goes. |
 //! | `not a` | `a` must exit with status 1. A crash or a panic still fails. |
 //! | `%s`, `%S`, `%t`, `%%` | The file, its folder, a scratch path that its RUN lines share, and `%`. |
 //! | `diff A B` | The files are equal, byte for byte. `-` is standard input. |
 //! | `FileCheck FILE` | Standard input satisfies the checks in `FILE`. |
 //!
 //! `FileCheck` takes `--check-prefix=P`, `--check-prefixes=A,B` and `--implicit-check-not=PATTERN`. The last forbids
-//! the pattern in all text that no check matched. Any other program must be one of those given to [`run`].
+//! the pattern in all text that no check matched. Any other program must be one of those given to [`Suite::program`].
 //!
 //! # Checks
 //!
@@ -50,61 +53,14 @@ mod diff;
 mod execute;
 mod filecheck;
 mod script;
+mod suite;
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::Arc;
+use std::path::Path;
 
-use libtest_mimic::{Arguments, Trial};
+pub use self::suite::Suite;
 
 /// Errors are only ever shown to the test's author.
 type Result<T, E = String> = std::result::Result<T, E>;
-
-/// Runs each `*.mlir` and `*.ll` file under `root` as one test, named by its relative path.
-///
-/// `programs` maps the names that RUN lines may use to executables. Call this from the `main` of an integration test
-/// with `harness = false`. It takes filters and the other usual test flags from the command line.
-///
-/// ```no_run
-/// fn main() -> std::process::ExitCode {
-///     stratir_filetest::run("tests/ir", &[("stratir", "target/debug/stratir")])
-/// }
-/// ```
-pub fn run(root: impl AsRef<Path>, programs: &[(&str, impl AsRef<Path>)]) -> ExitCode {
-    let root = root.as_ref();
-    let mut files = Vec::new();
-    if let Err(error) = find_test_files(root, &mut files) {
-        eprintln!("error: cannot list the tests under {}: {error}", root.display());
-        return ExitCode::FAILURE;
-    }
-    if files.is_empty() {
-        eprintln!("error: there is no test file under {}", root.display());
-        return ExitCode::FAILURE;
-    }
-    files.sort();
-
-    let programs: Arc<execute::Programs> =
-        Arc::new(programs.iter().map(|(name, path)| (name.to_string(), path.as_ref().to_owned())).collect());
-    let trials = files.into_iter().map(|file| {
-        let name = file.strip_prefix(root).unwrap_or(&file).display().to_string();
-        let programs = Arc::clone(&programs);
-        Trial::test(name, move || Ok(execute::run_file(&file, &programs)?))
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
-}
-
-fn find_test_files(dir: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in dir.read_dir()? {
-        let path = entry?.path();
-        if path.is_dir() {
-            find_test_files(&path, files)?;
-        } else if path.extension().is_some_and(|extension| extension == "mlir" || extension == "ll") {
-            files.push(path);
-        }
-    }
-    Ok(())
-}
 
 /// How a command that ran to its end came out. `not` swaps the two, whereas an `Err` fails the test either way.
 #[derive(Debug, PartialEq)]
@@ -119,7 +75,7 @@ fn read(path: impl AsRef<Path>) -> Result<Vec<u8>> {
 }
 
 fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    Ok(String::from_utf8_lossy(&read(path)?).into_owned())
+    Ok(String::from_utf8_lossy(&read(path)?).trim_start_matches('\u{feff}').to_owned())
 }
 
 /// Numbers the lines around line `focus` (counted from 0), and marks that one.

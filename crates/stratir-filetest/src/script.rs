@@ -5,6 +5,8 @@ use std::str::Chars;
 
 use crate::Result;
 
+const COMMENT_MARKS: [char; 3] = ['/', ';', '#'];
+
 /// One RUN line, with its continuations.
 #[derive(Debug)]
 pub(crate) struct Pipeline {
@@ -14,12 +16,15 @@ pub(crate) struct Pipeline {
 }
 
 /// One command of a pipeline.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Stage {
     pub(crate) program: String,
     pub(crate) arguments: Vec<String>,
     pub(crate) must_fail: bool,
     pub(crate) merge_stderr: bool,
+    /// The files after `<` and `>`.
+    pub(crate) input: Option<String>,
+    pub(crate) output: Option<String>,
 }
 
 /// What `%s`, `%S` and `%t` stand for.
@@ -53,7 +58,7 @@ pub(crate) fn parse(source: &str, paths: &Paths) -> Result<Vec<Pipeline>> {
 /// The command on `line`, if it is a RUN line.
 pub(crate) fn run_text(line: &str) -> Option<&str> {
     let comment = line.trim_start();
-    let body = comment.starts_with(['/', ';']).then(|| comment.trim_start_matches(['/', ';']))?;
+    let body = comment.starts_with(COMMENT_MARKS).then(|| comment.trim_start_matches(COMMENT_MARKS))?;
     Some(body.trim_start().strip_prefix("RUN:")?.trim())
 }
 
@@ -62,22 +67,42 @@ enum Token {
     Word(String),
     Pipe,
     MergeStderr,
+    Input,
+    Output,
 }
 
 fn parse_stages(text: &str, paths: &Paths) -> Result<Vec<Stage>> {
     let tokens = tokenize(text)?;
-    let stages = tokens.split(|token| *token == Token::Pipe).map(|tokens| {
-        // Substituting after the split keeps a path with spaces in one word.
-        let words = tokens.iter().filter_map(|token| match token {
-            Token::Word(word) => Some(paths.substitute(word)),
-            _ => None,
-        });
-        let mut words = words.peekable();
-        let must_fail = words.next_if(|word| word == "not").is_some();
-        let program = words.next().ok_or("expected a command")?;
-        Ok(Stage { program, arguments: words.collect(), must_fail, merge_stderr: tokens.contains(&Token::MergeStderr) })
-    });
-    stages.collect()
+    let stages = tokens.split(|token| *token == Token::Pipe).map(|tokens| parse_stage(tokens, paths));
+    let stages = stages.collect::<Result<Vec<_>>>()?;
+    if stages.windows(2).any(|pair| pair[0].output.is_some() || pair[1].input.is_some()) {
+        return Err("a `<` or `>` leaves the `|` beside it unused".into());
+    }
+    Ok(stages)
+}
+
+/// Substituting after the split keeps a path with spaces in one word.
+fn parse_stage(tokens: &[Token], paths: &Paths) -> Result<Stage> {
+    let (mut stage, mut words) = (Stage::default(), Vec::new());
+    let mut tokens = tokens.iter();
+    while let Some(token) = tokens.next() {
+        let mut file = || match tokens.next() {
+            Some(Token::Word(word)) => Ok(Some(paths.substitute(word))),
+            _ => Err("expected a file after `<` or `>`"),
+        };
+        match token {
+            Token::Word(word) => words.push(paths.substitute(word)),
+            Token::Input => stage.input = file()?,
+            Token::Output => stage.output = file()?,
+            Token::MergeStderr => stage.merge_stderr = true,
+            Token::Pipe => unreachable!("stages are split at the pipes"),
+        }
+    }
+    let mut words = words.into_iter().peekable();
+    stage.must_fail = words.next_if(|word| word == "not").is_some();
+    stage.program = words.next().ok_or("expected a command")?;
+    stage.arguments = words.collect();
+    Ok(stage)
 }
 
 fn tokenize(text: &str) -> Result<Vec<Token>> {
@@ -86,9 +111,9 @@ fn tokenize(text: &str) -> Result<Vec<Token>> {
     while let Some(&next) = chars.peek() {
         if next.is_whitespace() {
             chars.next();
-        } else if next == '|' {
+        } else if let Some(operator) = operator(next) {
             chars.next();
-            tokens.push(Token::Pipe);
+            tokens.push(operator);
         } else if chars.clone().take_while(|&c| !ends_word(c)).eq("2>&1".chars()) {
             while chars.next_if(|&c| !ends_word(c)).is_some() {}
             tokens.push(Token::MergeStderr);
@@ -97,6 +122,15 @@ fn tokenize(text: &str) -> Result<Vec<Token>> {
         }
     }
     Ok(tokens)
+}
+
+fn operator(c: char) -> Option<Token> {
+    match c {
+        '|' => Some(Token::Pipe),
+        '<' => Some(Token::Input),
+        '>' => Some(Token::Output),
+        _ => None,
+    }
 }
 
 fn ends_word(c: char) -> bool {
@@ -158,8 +192,14 @@ mod tests {
     #[test]
     fn pipes_and_continuations() {
         let pipelines = parse_text("\n// RUN: not a \\\n// RUN:   b 2>&1|c\n// RUN: d").unwrap();
-        let first = Stage { program: "a".into(), arguments: vec!["b".into()], must_fail: true, merge_stderr: true };
-        let second = Stage { program: "c".into(), arguments: vec![], must_fail: false, merge_stderr: false };
+        let first = Stage {
+            program: "a".into(),
+            arguments: vec!["b".into()],
+            must_fail: true,
+            merge_stderr: true,
+            ..Stage::default()
+        };
+        let second = Stage { program: "c".into(), ..Stage::default() };
         assert_eq!(pipelines[0].stages, [first, second]);
         assert_eq!((pipelines[0].line, pipelines[1].line), (2, 4));
     }
@@ -173,7 +213,9 @@ mod tests {
             ("// RUN: a || b", "expected a command"),
             ("// RUN: a \\\n\n// RUN: b", "expected a RUN line"),
             ("// RUN: a 'b", "never closed"),
-            ("// RUN: a > b", "would need a shell"),
+            ("// RUN: a 2> b", "would need a shell"),
+            ("// RUN: a >> b", "expected a file"),
+            ("// RUN: a > b | c", "unused"),
             ("// RUN: a && b", "would need a shell"),
         ] {
             let error = parse_text(source).unwrap_err();

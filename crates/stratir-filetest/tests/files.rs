@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    stratir_filetest::run(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files"), &[("sed", "sed")])
+    stratir_filetest::Suite::new("tests/files").program("sed", "sed").run()
 }

@@ -105,14 +105,25 @@ fn errors_name_their_place_and_cause() {
 
 #[test]
 fn the_tutorial_quotes_the_source() {
+    assert_quotes("tutorial.md", &["rust,ignore", "pebble"]);
+}
+
+#[test]
+fn the_guide_to_testing_quotes_the_tests() {
+    assert_quotes("testing.md", &["rust,ignore", "pebble", "mlir", "toml"]);
+}
+
+/// Checks that the guide's blocks in these languages are in this package's files.
+fn assert_quotes(guide: &str, languages: &[&str]) {
     let read = |path: &Path| fs::read_to_string(path).unwrap();
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let files = ["src", "programs"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
-    let sources = squeezed(&files.map(|entry| read(&entry.unwrap().path())).collect::<String>());
-    let guide = read(Path::new("../../docs/tutorial.md"));
+    let entries = ["src", "programs", "tests/files"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let files = entries.map(|entry| entry.unwrap().path()).chain(["Cargo.toml".into(), "tests/files.rs".into()]);
+    let sources = squeezed(&files.map(|path| read(&path)).collect::<String>());
+    let guide = read(&Path::new("../../docs").join(guide));
     let blocks = guide.split("```").skip(1).step_by(2);
     let quotes: Vec<_> =
-        blocks.filter_map(|block| block.strip_prefix("rust,ignore").or(block.strip_prefix("pebble"))).collect();
+        blocks.filter_map(|block| languages.iter().find_map(|language| block.strip_prefix(language))).collect();
     assert!(quotes.len() > 5);
     for part in quotes.iter().flat_map(|quote| quote.split("// ...")) {
         assert!(sources.contains(&squeezed(part)), "the source has no such text:\n{part}");

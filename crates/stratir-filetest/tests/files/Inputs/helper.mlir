@@ -1,0 +1,1 @@
+This is no test, and so needs no RUN line.

@@ -48,7 +48,8 @@ pub(crate) fn pass_flags(tool: &Path) -> Result<Vec<String>> {
     let help = String::from_utf8(process::run(Command::new(tool).args(["opt", "--help"]))?)?;
     let (_, rows) = help.split_once("\nPasses").context("the tool's help lists no passes")?;
     let flags = rows.lines().filter(|row| row.starts_with("  --")).filter_map(|row| row.split_whitespace().next());
-    let flags: Vec<_> = flags.map(String::from).collect();
+    // That one is an error without patterns.
+    let flags: Vec<_> = flags.filter(|&flag| flag != "--apply-pdl").map(String::from).collect();
     ensure!(flags.iter().any(|flag| flag == "--cse"), "the tool's help lists its passes in an unknown way");
     Ok(flags)
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Context, Location};
+use crate::{Context, Location, Op};
 
 /// The result of something that may fail with a [`Diagnostic`].
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -67,6 +67,17 @@ struct Contents {
     message: String,
     excerpt: Option<String>,
     notes: Vec<Diagnostic>,
+    subject: Subject,
+}
+
+/// The op that a diagnostic is about. Handles differ from one run to the next, so it takes no part in equality.
+#[derive(Clone, Copy, Eq)]
+struct Subject(Option<Op>);
+
+impl PartialEq for Subject {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Diagnostic {
@@ -84,7 +95,8 @@ impl Diagnostic {
             let place =
                 frame.own_place(context).map(|(file, line, column)| (file.as_str(context).into(), line, column));
             let end = frame.range(context).map(|range| (range.end_line(context), range.end_column(context)));
-            Self(Box::new(Contents { severity, location, place, end, message, excerpt: None, notes: Vec::new() }))
+            let (notes, subject) = (Vec::new(), Subject(None));
+            Self(Box::new(Contents { severity, location, place, end, message, excerpt: None, notes, subject }))
         };
         let mut frames = location.frames(context);
         let mut diagnostic = at(frames.next().unwrap_or_default(), severity, location, message);
@@ -108,6 +120,16 @@ impl Diagnostic {
     pub fn with_note(mut self, context: &Context, location: Location, message: impl Display) -> Self {
         self.0.notes.push(Self::new(context, Severity::Note, location, message));
         self
+    }
+
+    pub(crate) fn about(mut self, op: Op) -> Self {
+        self.0.subject = Subject(Some(op));
+        self
+    }
+
+    /// The op that it is about. Its location cannot tell, since many ops may have the same.
+    pub(crate) fn subject(&self) -> Option<Op> {
+        self.0.subject.0
     }
 
     /// Drops all its notes.

@@ -32,7 +32,11 @@ impl<T: PartialEq> SetOnce<T> {
     /// Sets the value. Returns false, and changes nothing, if it was already set to a different one.
     #[must_use]
     pub fn set(&self, value: T) -> bool {
-        self.0.set(value).map_or_else(|refused| self.0.get() == Some(&refused), |()| true)
+        let agrees = self.0.set(value).map_or_else(|refused| self.0.get() == Some(&refused), |()| true);
+        if !agrees {
+            crate::text::note_conflict();
+        }
+        agrees
     }
 }
 

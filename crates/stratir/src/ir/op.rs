@@ -295,7 +295,7 @@ impl Op {
     #[doc(alias = "emitError", alias = "emitWarning", alias = "emitRemark")]
     #[track_caller]
     pub fn diagnostic(self, ir: &Ir, severity: Severity, message: impl Display) -> Diagnostic {
-        let diagnostic = Diagnostic::new(ir, severity, self.location(ir), message);
+        let diagnostic = Diagnostic::new(ir, severity, self.location(ir), message).about(self);
         if ir.shows_op_on_diagnostic { self.show_in(ir, diagnostic) } else { diagnostic }
     }
 

@@ -1,7 +1,8 @@
 //! MLIR's custom and generic text forms, in and out.
 //!
 //! [`Ir::parse`](crate::Ir::parse) and [`Op::display`](crate::Op::display) are the short way. The parsers and
-//! printers here are what the hooks of a custom syntax are given.
+//! printers here are what the hooks of a custom syntax are given. [`analyze`] is for editors: it finds all the errors in
+//! a text, and where each thing is.
 
 mod function;
 mod kept_names;
@@ -12,7 +13,9 @@ mod print;
 pub use self::function::Signature;
 #[cfg(feature = "bytecode")]
 pub(crate) use self::parse::FragmentParser;
+pub(crate) use self::parse::note_conflict;
 pub use self::parse::{AffineOperands, OpParser, OperandName, ParseOptions, Parser, RegionArgument};
+pub use self::parse::{Analysis, Problem, Span, SpanKind, Token, TokenKind, Tokens, analyze};
 #[cfg(feature = "bytecode")]
 pub(crate) use self::print::FragmentPrinter;
 pub(crate) use self::print::GraphStyle;

@@ -46,12 +46,14 @@ pub(super) struct Walker<'a> {
     /// The functions whose bodies are yet to be checked.
     bodies: Vec<Op>,
     /// The ops with regions, each after those inside it.
-    finished: Vec<Op>,
-    symbol_users: Vec<AnySymbolUser>,
+    pub(super) finished: Vec<Op>,
+    pub(super) symbol_users: Vec<AnySymbolUser>,
     /// The ops that restrict their operands.
-    restricting: Vec<Op>,
-    /// The first one. It is held back, since an error in an op or a block is more likely the cause.
-    dominance_error: Option<Diagnostic>,
+    pub(super) restricting: Vec<Op>,
+    /// They are held back, since an error in an op or a block is more likely the cause.
+    pub(super) dominance_errors: Vec<Diagnostic>,
+    /// If present, an op that fails is listed here, and the walk goes on without entering it.
+    pub(super) failures: Option<Vec<(Op, Diagnostic)>>,
     /// Whether the functions directly inside the root have passed their own checks.
     has_checked_headers: bool,
 }
@@ -71,7 +73,8 @@ impl<'a> Walker<'a> {
             finished: Vec::new(),
             symbol_users: Vec::new(),
             restricting: Vec::new(),
-            dominance_error: None,
+            dominance_errors: Vec::new(),
+            failures: None,
             has_checked_headers: false,
         }
     }
@@ -79,7 +82,7 @@ impl<'a> Walker<'a> {
     /// Checks `root`, and what is inside it in its own unit. Returns the ops whose bodies are yet to be checked,
     /// after which [`Self::finish`] must follow.
     pub(super) fn check_op(&mut self, root: Op) -> Result<Vec<Op>> {
-        self.visit(root)?;
+        self.visit(root).or_else(|error| self.fail(root, error))?;
         self.has_checked_headers = self.bodies.is_empty() && headers_pass(self.ir, root);
         self.run()?;
         self.has_checked_headers = false;
@@ -88,13 +91,20 @@ impl<'a> Walker<'a> {
 
     /// Checks the regions of `function`, at any depth. An error in a use of a symbol is returned as `Ok`.
     pub(super) fn check_body(&mut self, function: Op) -> Result<Option<Diagnostic>> {
+        self.walk_body(function)?;
+        self.finish_structure()?;
+        Ok(self.check_symbol_uses().err())
+    }
+
+    /// Checks each op and block in the regions of `function`, at any depth.
+    pub(super) fn walk_body(&mut self, function: Op) -> Result<()> {
         self.frames.clear();
         self.depths.clear();
         self.bodies.clear();
         self.finished.clear();
         self.symbol_users.clear();
         self.restricting.clear();
-        self.dominance_error = None;
+        self.dominance_errors.clear();
         self.bodies.push(function);
         self.symbol_users.reserve(32);
         while let Some(owner) = self.bodies.pop() {
@@ -105,8 +115,7 @@ impl<'a> Walker<'a> {
             self.finished[earlier..].reverse();
         }
         self.finished.reverse();
-        self.finish_structure()?;
-        Ok(self.check_symbol_uses().err())
+        Ok(())
     }
 
     /// Checks the body of the op that was just checked, and finishes.
@@ -128,17 +137,19 @@ impl<'a> Walker<'a> {
 
     fn finish_structure(&mut self) -> Result<()> {
         self.finished.iter().try_for_each(|&op| check_after_regions(op, self.ir))?;
-        self.dominance_error.take().map_or(Ok(()), Err)?;
+        self.dominance_errors.drain(..).next().map_or(Ok(()), Err)?;
         check_operands(self.ir, std::mem::take(&mut self.restricting))
     }
 
     fn check_symbol_uses(&self) -> Result<()> {
-        let mut users = self.symbol_users.iter();
-        // Outside a symbol table there is nothing to look up.
-        let in_table = |user: &AnySymbolUser| crate::SymbolTable::around(self.ir, *user).is_some();
-        users.try_for_each(|user| {
-            user.verify_symbol_uses(self.ir).or_else(|error| if in_table(user) { Err(error) } else { Ok(()) })
-        })
+        self.symbol_users.iter().try_for_each(|&user| check_symbol_user(self.ir, user))
+    }
+
+    #[cold]
+    fn fail(&mut self, op: Op, error: Diagnostic) -> Result<()> {
+        let Some(failures) = &mut self.failures else { return Err(error) };
+        failures.push((op, error));
+        Ok(())
     }
 
     fn run(&mut self) -> Result<()> {
@@ -150,14 +161,16 @@ impl<'a> Walker<'a> {
             };
             if let Some(op) = next {
                 frame.current = next;
-                self.visit(op)?;
+                self.visit(op).or_else(|error| self.fail(op, error))?;
                 continue;
             }
-            check_block_end(ir, frame.block, frame.owner)?;
-            if let Some(block) = frame.block.next(ir) {
+            let (owner, index, region, ended) = (frame.owner, frame.index, frame.region, frame.block);
+            let next = ended.next(ir);
+            if let Some(block) = next {
                 (frame.block, frame.current) = (block, None);
-            } else {
-                let (owner, index, region) = (frame.owner, frame.index, frame.region);
+            }
+            check_block_end(ir, ended, owner).or_else(|error| self.fail(ended.last_op(ir).unwrap_or(owner), error))?;
+            if next.is_none() {
                 self.frames.pop();
                 self.depths.remove(&region.0.index());
                 self.enter(owner, index + 1)?;
@@ -174,12 +187,12 @@ impl<'a> Walker<'a> {
         if !is_checked_header {
             check_op(op, self.ir, info, self.cache.get_or_insert_default())?;
         }
-        if self.dominance_error.is_none() && !self.frames.is_empty() {
+        if !self.frames.is_empty() {
             for (index, at) in record.operand_uses().enumerate() {
                 if let Err(problem) = self.check_use(unit, unit.uses[at].target) {
                     let (ir, value) = (self.ir, unit.value(unit.uses[at].target));
                     let error = op.error(ir, format_args!("cannot use operand #{index}: {problem}"));
-                    self.dominance_error = Some(error.with_note(ir, value.location(ir), "the operand is defined here"));
+                    self.dominance_errors.push(error.with_note(ir, value.location(ir), "the operand is defined here"));
                     break;
                 }
             }
@@ -208,7 +221,7 @@ impl<'a> Walker<'a> {
             return Ok(());
         };
         if block.uses(ir).next().is_some() {
-            return Err(owner.error(ir, "has a branch to the entry block of a region"));
+            return self.fail(owner, owner.error(ir, "has a branch to the entry block of a region"));
         }
         let inherited = self.frames.last().map_or(0, |frame| frame.horizon);
         let horizon = if owner.has(ir, flag::ISOLATED) { self.frames.len() } else { inherited };
@@ -286,6 +299,13 @@ fn headers_pass(ir: &Ir, root: Op) -> bool {
     let pass = |cache: &mut Cache, task: &[Op]| task.iter().all(|&op| check_op(op, ir, op.info(ir), cache).is_ok());
     functions.len() > HEADERS_PER_TASK
         && !parallel::map(ir, functions.chunks(HEADERS_PER_TASK).collect(), Cache::default, pass).contains(&false)
+}
+
+#[inline]
+pub(super) fn check_symbol_user(ir: &Ir, user: AnySymbolUser) -> Result<()> {
+    // Outside a symbol table there is nothing to look up.
+    let is_in_table = || crate::SymbolTable::around(ir, user).is_some();
+    user.verify_symbol_uses(ir).or_else(|error| if is_in_table() { Err(error) } else { Ok(()) })
 }
 
 const ISOLATED: &str = "it is defined outside a region that is isolated from above";

@@ -6,7 +6,7 @@ use crate::context::OpInfo;
 use crate::interfaces::{AnyBranch, AnyFunction, AnyVerifyRegions, InferenceInput};
 use crate::text::Printer;
 use crate::traits::flag;
-use crate::{Ir, Op, Result, SymbolTable, Type, Visibility};
+use crate::{Diagnostic, Ir, Op, Result, SymbolTable, Type, Visibility};
 
 /// Checks the op against its fields and traits.
 pub(super) fn check_declared(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
@@ -33,11 +33,19 @@ pub(super) fn check_inferred_results(op: Op, ir: &Ir, info: &OpInfo) -> Result<(
 }
 
 pub(super) fn check_after_regions(op: Op, ir: &Ir) -> Result<()> {
-    if let Some(table) = SymbolTable::of(ir, op) {
-        for symbol in op.region_at(ir, 0).ops(ir) {
-            symbol.symbol_name(ir).map_or(Ok(()), |name| table.refuse_duplicate(ir, symbol, name))?;
-        }
+    if let Some(error) = SymbolTable::of(ir, op).and_then(|table| duplicate_symbols(table, ir).next()) {
+        return Err(error);
     }
+    check_inside(op, ir)
+}
+
+pub(super) fn duplicate_symbols(table: SymbolTable, ir: &Ir) -> impl Iterator<Item = Diagnostic> {
+    let ops = table.op().region_at(ir, 0).ops(ir);
+    ops.filter_map(move |symbol| table.refuse_duplicate(ir, symbol, symbol.symbol_name(ir)?).err())
+}
+
+/// Runs the op's own rules about the ops inside it.
+pub(super) fn check_inside(op: Op, ir: &Ir) -> Result<()> {
     op.interface::<AnyVerifyRegions>(ir).map_or(Ok(()), |own| own.verify_regions(ir))
 }
 

@@ -190,6 +190,7 @@ impl Parser<'_> {
         let mut known = self.file.distinct.lock().unwrap_or_else(PoisonError::into_inner);
         let distinct = *known.entry(number).or_insert_with(|| DistinctAttr::create(context, referenced));
         if distinct.referenced(context) != referenced {
+            super::note_conflict();
             return Err(
                 self.error_at(start, format_args!("`distinct[{number}]` holds something else earlier in the file"))
             );

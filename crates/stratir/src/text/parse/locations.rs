@@ -44,6 +44,15 @@ impl Parser<'_> {
         self.expect(")").map(|()| Some(location))
     }
 
+    /// The location whose alias is named at `offset`.
+    pub(super) fn location_alias_at(&self, offset: usize) -> Result<Location> {
+        match self.aliases.get(&self.source[offset..self.suffix_end(offset)]) {
+            Some(Alias::Location(location)) => Ok(location),
+            Some(Alias::Element(_)) => Err(self.error_at(offset, "this alias is not a location")),
+            None => Err(self.undefined_alias(offset)),
+        }
+    }
+
     fn location_body(&mut self) -> Result<Location> {
         let (context, start) = (self.context, self.at);
         let location = match self.peek() {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 
 use super::aliases::Alias;
+use super::analysis::Recovery;
 use super::chunks::ReadAhead;
 use super::scopes::Scope;
 use super::templates::{Mention, Templates};
@@ -35,6 +36,8 @@ pub(super) struct Reader<'a> {
     pub(super) ahead: ReadAhead<'a>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) external_resources: Vec<ExternalResource>,
+    /// Present if errors are to be noted and passed over.
+    pub(super) recovery: Option<Box<Recovery<'a>>>,
 }
 
 pub(super) struct SpelledOp {
@@ -63,6 +66,7 @@ impl<'a> Reader<'a> {
             ahead: ReadAhead::new(),
             warnings,
             external_resources: Vec::new(),
+            recovery: None,
         }
     }
 
@@ -163,10 +167,7 @@ impl<'a> Reader<'a> {
             units.into_iter().map(|unit| first_unresolved(&mut (), unit)).collect()
         };
         match unresolved.into_iter().flatten().min() {
-            Some(offset) if aliases.get(&source[offset..self.parser.suffix_end(offset)]).is_some() => {
-                Err(self.parser.error_at(offset, "this alias is not a location"))
-            }
-            Some(offset) => Err(self.parser.undefined_alias(offset)),
+            Some(offset) => self.parser.location_alias_at(offset).map(drop),
             None => Ok(()),
         }
     }

@@ -10,7 +10,7 @@ use super::templates::Mention;
 use crate::ir::unit::NONE;
 use crate::limits::{MAX_NESTING, MAX_PER_FUNCTION};
 use crate::text::kept_names;
-use crate::{Block, Location, Region, Result, Type, Value, did_you_mean, with_stack};
+use crate::{Block, Diagnostic, Location, Region, Result, Type, Value, did_you_mean, with_stack};
 
 /// A value's name as it was read, such as `%0` or `%pair#1`. With a type, it can be resolved.
 #[doc(alias = "UnresolvedOperand")]
@@ -31,7 +31,7 @@ impl OperandName {
 /// An argument of a region's entry block that is written before the region.
 #[derive(Clone, Copy, Debug)]
 pub struct RegionArgument {
-    name: OperandName,
+    pub(super) name: OperandName,
     ty: Type,
     location: Option<Location>,
 }
@@ -56,28 +56,28 @@ impl RegionArgument {
 
 /// The consecutive values that one name stands for.
 #[derive(Clone, Copy)]
-struct Binding {
-    first: u32,
-    count: u32,
-    start: usize,
+pub(super) struct Binding {
+    pub(super) first: u32,
+    pub(super) count: u32,
+    pub(super) start: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Label {
     pub(super) block: u32,
-    is_defined: bool,
-    start: usize,
+    pub(super) is_defined: bool,
+    pub(super) start: usize,
 }
 
 /// The names of one unit.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub(super) unit: u32,
-    values: NameTable<'a, Binding>,
+    pub(super) values: NameTable<'a, Binding>,
     /// For each name that was used before its definition: its stand-in values by result number, with their first use.
-    awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
+    pub(super) awaited: HashMap<&'a str, HashMap<u32, (u32, usize)>>,
     /// Those of the current region.
-    labels: NameTable<'a, Label>,
+    pub(super) labels: NameTable<'a, Label>,
     /// Empty tables, kept for their memory.
     spare_labels: Vec<NameTable<'a, Label>>,
     region_start: usize,
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn wrong_type(&self, name: &str, here: (usize, Type), earlier: (usize, Type)) -> crate::Diagnostic {
+    fn wrong_type(&self, name: &str, here: (usize, Type), earlier: (usize, Type)) -> Diagnostic {
         let (context, parser) = (self.parser.context, &self.parser);
         let message = format!(
             "`{name}` has the type {} here, but {} elsewhere",
@@ -190,18 +190,27 @@ impl<'a> Reader<'a> {
             .awaited
             .iter()
             .flat_map(|(name, stand_ins)| stand_ins.values().map(move |stand_in| (stand_in.1, *name)));
-        let Some((start, name)) = uses.min() else { return Ok(()) };
+        uses.min().map_or(Ok(()), |(start, name)| Err(self.undefined_value(name, start, true)))
+    }
+
+    #[cold]
+    pub(super) fn undefined_value(&self, name: &str, start: usize, suggests: bool) -> Diagnostic {
         if self.outer_scopes.iter().any(|scope| scope.values.get(Name::new(name, 0..name.len())).is_some()) {
-            return Err(self
+            return self
                 .parser
-                .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above")));
+                .error_at(start, format_args!("`{name}` is defined outside a region that is isolated from above"));
         }
-        let hint = if name.len() > 4 {
+        let hint = if suggests && name.len() > 4 {
             did_you_mean(name, self.scope.values.entries().iter().map(|known| known.0.text))
         } else {
             String::new()
         };
-        Err(self.parser.error_at(start, format_args!("`{name}` is not defined{hint}")))
+        self.parser.error_at(start, format_args!("`{name}` is not defined{hint}"))
+    }
+
+    #[cold]
+    pub(super) fn undefined_block(&self, name: &str, start: usize) -> Diagnostic {
+        self.parser.error_at(start, format_args!("the block `{name}` is not defined in this region"))
     }
 
     /// Reads `^name`, and makes its block if this is the first mention.
@@ -281,6 +290,9 @@ impl<'a> Reader<'a> {
         if self.region_depth >= MAX_NESTING {
             return Err(self.parser.too_deep(self.parser.at));
         }
+        if self.recovery.is_some() {
+            return self.region_with_recovery(arguments, holds_symbols);
+        }
         self.parser.expect("{")?;
         self.parser.descend()?;
         self.region_depth += 1;
@@ -301,8 +313,7 @@ impl<'a> Reader<'a> {
         read(self)?;
         let mut labels = std::mem::replace(&mut self.scope.labels, outer_labels);
         if let Some((name, label)) = labels.entries().iter().find(|(_, label)| !label.is_defined) {
-            let message = format!("the block `{}` is not defined in this region", name.text);
-            return Err(self.parser.error_at(label.start, message));
+            return Err(self.undefined_block(name.text, label.start));
         }
         labels.truncate(0);
         self.scope.spare_labels.push(labels);
@@ -312,39 +323,59 @@ impl<'a> Reader<'a> {
     }
 
     fn blocks(&mut self, region: u32, arguments: &[RegionArgument], holds_symbols: bool) -> Result<()> {
-        let unit = self.scope.unit;
-        if !arguments.is_empty() && self.parser.at("^") {
+        if let Some(entry) = self.unlabelled_entry(region, arguments)? {
+            self.block_ops(entry, holds_symbols)?;
+        }
+        while self.parser.at("^") {
+            let block = self.block_header(region)?;
+            self.block_ops(block, holds_symbols)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the region's entry block, unless that has a label or the region is empty.
+    #[inline]
+    pub(super) fn unlabelled_entry(&mut self, region: u32, arguments: &[RegionArgument]) -> Result<Option<u32>> {
+        if arguments.is_empty() && (self.parser.at("^") || self.parser.at("}")) {
+            return Ok(None);
+        }
+        if self.parser.at("^") {
             return Err(self
                 .parser
                 .error("the entry block cannot have a label, since its arguments are already named"));
         }
-        if !arguments.is_empty() || !self.parser.at("^") && !self.parser.at("}") {
-            let entry = self.ir.unit_mut(unit).allocate_block();
-            self.ir.unit_mut(unit).link_block(entry, region, NONE);
-            arguments.iter().try_for_each(|&argument| self.add_argument(entry, argument))?;
-            self.block_ops(entry, holds_symbols)?;
+        let entry = self.append_block(region);
+        arguments.iter().try_for_each(|&argument| self.add_argument(entry, argument))?;
+        Ok(Some(entry))
+    }
+
+    pub(super) fn append_block(&mut self, region: u32) -> u32 {
+        let unit = self.ir.unit_mut(self.scope.unit);
+        let block = unit.allocate_block();
+        unit.link_block(block, region, NONE);
+        block
+    }
+
+    /// Reads `^name(arguments):`, and adds that block to the end of `region`.
+    #[inline]
+    pub(super) fn block_header(&mut self, region: u32) -> Result<u32> {
+        let (start, label) = (self.parser.at, self.label()?);
+        let block = label.block;
+        if std::mem::replace(&mut label.is_defined, true) {
+            return Err(self.parser.error_at(start, "this block is defined twice"));
         }
-        while self.parser.at("^") {
-            let (start, label) = (self.parser.at, self.label()?);
-            let block = label.block;
-            if std::mem::replace(&mut label.is_defined, true) {
-                return Err(self.parser.error_at(start, "this block is defined twice"));
-            }
-            self.check_room(0)?;
-            self.ir.unit_mut(unit).link_block(block, region, NONE);
-            if self.parser.eat("(") && !self.parser.eat(")") {
-                loop {
-                    let argument = self.argument()?;
-                    self.add_argument(block, argument)?;
-                    if !self.parser.eat(",") {
-                        break self.parser.expect(")")?;
-                    }
+        self.ir.unit_mut(self.scope.unit).link_block(block, region, NONE);
+        self.check_room(0)?;
+        if self.parser.eat("(") && !self.parser.eat(")") {
+            loop {
+                let argument = self.argument()?;
+                self.add_argument(block, argument)?;
+                if !self.parser.eat(",") {
+                    break self.parser.expect(")")?;
                 }
             }
-            self.parser.expect(":")?;
-            self.block_ops(block, holds_symbols)?;
         }
-        Ok(())
+        self.parser.expect(":").map(|()| block)
     }
 
     fn block_ops(&mut self, block: u32, holds_symbols: bool) -> Result<()> {

@@ -31,7 +31,8 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
             "doc" => context.dialects().map(|dialect| dialect.name(&context)).collect(),
             _ => Vec::new(),
         };
-        let flags = if words.is_empty() { with_passes(tool, (subcommand.flags)()) } else { (subcommand.flags)() };
+        let takes_passes = words.is_empty() && subcommand.name != "lsp";
+        let flags = if takes_passes { with_passes(tool, (subcommand.flags)()) } else { (subcommand.flags)() };
         Command { subcommand: Some((subcommand.name, subcommand.summary)), flags, words }
     };
     let shell = line.input.unwrap_or_default();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use stratir::builtin::ModuleOp;
 use stratir::bytecode::{ReadOptions, is_bytecode};
+use stratir::test_files::{SPLIT_MARKER, split_markers};
 use stratir::text::ParseOptions;
 use stratir::{Context, Diagnostic, Ir};
 
@@ -46,7 +47,7 @@ impl Kind {
     /// The line at which `--split-input-file` cuts.
     pub(crate) fn marker(self) -> &'static str {
         match self {
-            Self::Mlir | Self::Bytecode => "// -----",
+            Self::Mlir | Self::Bytecode => SPLIT_MARKER,
             Self::LlvmIr | Self::LlvmBytes => "; -----",
         }
     }
@@ -94,13 +95,11 @@ impl Input {
         Piece { bytes: 0..self.length, first_line: 1 }
     }
 
-    /// The text between the markers. A marker that runs on into more dashes is only a comment.
+    /// The text between the markers.
     pub(crate) fn split(&self, marker: &str) -> Vec<Piece> {
         let text = self.all_text();
-        let cuts = text.match_indices(marker).map(|(at, _)| at);
-        let cuts = cuts.filter(|at| !text[at + marker.len()..].starts_with('-'));
         let (mut pieces, mut start, mut first_line) = (Vec::new(), 0, 1);
-        for end in cuts {
+        for end in split_markers(text, marker) {
             pieces.push(Piece { bytes: start..end, first_line });
             first_line += text[start..end].matches('\n').count() as u32;
             start = end + marker.len();

@@ -17,6 +17,8 @@ mod flags;
 mod input;
 #[cfg(all(feature = "gpu", feature = "jit"))]
 mod launches;
+#[cfg(feature = "lsp")]
+mod lsp;
 #[cfg(feature = "jit")]
 mod native;
 #[cfg(feature = "jit")]
@@ -105,6 +107,13 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Compile MLIR to an object file",
         run: native::compile,
         flags: || native::COMPILE_FLAGS.to_vec(),
+    },
+    #[cfg(feature = "lsp")]
+    Subcommand {
+        name: "lsp",
+        summary: "Serve an editor as a language server",
+        run: lsp::run,
+        flags: || lsp::FLAGS.to_vec(),
     },
     Subcommand {
         name: "reduce",

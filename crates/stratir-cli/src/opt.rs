@@ -18,11 +18,15 @@ const FLAGS: &[Flag] = &[
     switch("version", "Show the version"),
 ];
 
-/// For a tool that is only `opt`, in place of the subcommands `reduce`, `doc` and `completions`.
+/// For a tool that is only `opt`, in place of the subcommands `reduce`, `doc`, `completions` and `lsp`.
 const ABOUT_FLAGS: &[Flag] = &[
     switch("reduce", "As the first argument: shrink the input while a test succeeds; see `--reduce --help`"),
     switch("show-reference", "Write the reference of every dialect, or of =DIALECT"),
     valued("show-completions", "SHELL", "Write a script for bash, fish or zsh that completes this command"),
+    #[cfg(feature = "lsp")]
+    switch("lsp", "Serve an editor as a language server"),
+    #[cfg(feature = "lsp")]
+    crate::lsp::STDIO,
 ];
 
 pub(crate) fn flags() -> Vec<Flag> {
@@ -49,6 +53,10 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         let mut names: Vec<_> = context.dialects().map(|dialect| dialect.name(&context)).collect();
         names.sort_unstable();
         return files::print(format!("Available Dialects: {}\n", names.join(",")));
+    }
+    #[cfg(feature = "lsp")]
+    if line.switch("lsp")? {
+        return crate::lsp::serve(tool, &line);
     }
     if let (false, Some(_)) = (line.switch("emit-bytecode")?, bytecode_version(&line)?) {
         return Err(Failure::new("`--emit-bytecode-version` needs `--emit-bytecode`"));

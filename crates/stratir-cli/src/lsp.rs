@@ -1,0 +1,41 @@
+//! `lsp`: the language server, with the tool's dialects.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use crate::flags::{self, CommandLine, Flag, switch};
+use crate::{Failure, Tool, files};
+
+pub(crate) const STDIO: Flag = switch("stdio", "Change nothing; some editors pass it to a language server");
+
+pub(crate) const FLAGS: &[Flag] = &[
+    switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
+    STDIO,
+    switch("help", "Show this"),
+];
+
+pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
+    let line = CommandLine::parse(arguments, FLAGS, &[])?;
+    if line.switch("help")? {
+        let summary =
+            "It is a language server for MLIR text, which an editor starts and talks to on standard input and output.";
+        return files::print(format!("Usage: {command} [options]\n\n{summary}\n\nOptions:\n{}", flags::rows(FLAGS)));
+    }
+    serve(tool, &line)
+}
+
+pub(crate) fn serve(tool: &Tool, line: &CommandLine) -> Result<ExitCode, Failure> {
+    if let Some(input) = &line.input {
+        return Err(Failure::new(format_args!(
+            "the server gets its files from the editor, but `{}` is given",
+            input.display()
+        )));
+    }
+    let allows_unregistered = line.switch("allow-unregistered-dialect")?;
+    let new_context = || {
+        let mut context = tool.context();
+        context.allow_unregistered_dialects(allows_unregistered);
+        context
+    };
+    stratir_lsp::serve(new_context).map(|()| ExitCode::SUCCESS).map_err(Failure::new)
+}

@@ -1,0 +1,13 @@
+//! The analysis of texts with the stock dialects, and the server as an editor uses it.
+
+mod corpus;
+mod recovery;
+mod updates;
+
+use stratir::Context;
+
+fn context() -> Context {
+    let mut context = Context::new();
+    stratir_dialects::register_all(&mut context);
+    context
+}

@@ -12,11 +12,11 @@ const SHELLS: [&str; 3] = ["bash", "fish", "zsh"];
 pub(crate) const FLAGS: &[Flag] = &[switch("help", "Show this")];
 
 /// What may follow the tool's name and a subcommand, if it has those.
-struct Command {
+struct Command<'a> {
     subcommand: Option<(&'static str, &'static str)>,
     flags: Vec<Flag>,
     /// The words that are not flags. With none, they are files.
-    words: Vec<&'static str>,
+    words: Vec<&'a str>,
 }
 
 pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
@@ -51,7 +51,7 @@ fn with_passes(tool: &Tool, mut flags: Vec<Flag>) -> Vec<Flag> {
     flags
 }
 
-fn print(tool: &Tool, shell: &str, commands: &[Command]) -> Result<ExitCode, Failure> {
+fn print(tool: &Tool, shell: &str, commands: &[Command<'_>]) -> Result<ExitCode, Failure> {
     let passes = tool.passes.passes().map(|pass| pass.0).collect::<Vec<_>>().join(" ");
     let function = format!("_{}", tool.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"));
     files::print(match shell {
@@ -72,11 +72,11 @@ fn takes_passes(flag: &Flag) -> bool {
     flag.value == Some("PASSES")
 }
 
-fn subcommands(commands: &[Command]) -> impl Iterator<Item = (&'static str, &'static str)> {
+fn subcommands(commands: &[Command<'_>]) -> impl Iterator<Item = (&'static str, &'static str)> {
     commands.iter().filter_map(|command| command.subcommand)
 }
 
-fn bash(name: &str, function: &str, commands: &[Command], passes: &str) -> String {
+fn bash(name: &str, function: &str, commands: &[Command<'_>], passes: &str) -> String {
     let mut cases = String::new();
     for Command { subcommand, flags, words } in commands {
         let flags = quoted(&flags.iter().map(Flag::spelling).collect::<Vec<_>>().join(" "));
@@ -105,7 +105,7 @@ complete -o default -F {function} {name}
     )
 }
 
-fn fish(name: &str, commands: &[Command], passes: &str) -> String {
+fn fish(name: &str, commands: &[Command<'_>], passes: &str) -> String {
     let (mut script, start) = (String::new(), format!("complete -c {}", quoted(name)));
     for (name, summary) in subcommands(commands) {
         _ = writeln!(script, "{start} -n __fish_use_subcommand -f -a {name} -d {}", quoted(summary));
@@ -130,7 +130,7 @@ fn fish(name: &str, commands: &[Command], passes: &str) -> String {
     script
 }
 
-fn zsh(name: &str, function: &str, commands: &[Command], passes: &str) -> String {
+fn zsh(name: &str, function: &str, commands: &[Command<'_>], passes: &str) -> String {
     let mut script = format!("#compdef {name}\n{function}() {{\n");
     let names: Vec<_> = subcommands(commands).map(|(name, summary)| quoted(&format!("{name}:{summary}"))).collect();
     if !names.is_empty() {

@@ -217,6 +217,10 @@ fn stored_as_attribute(
                 attribute.is::<#holder>(context)
             }
 
+            fn bound(context: &::stratir::Context) -> ::stratir::define::Bound {
+                <#holder as ::stratir::define::PropertyKind>::bound(context)
+            }
+
             #[inline]
             fn decode(attribute: ::stratir::Attribute, context: &::stratir::Context) -> Self {
                 #holder(attribute).value(context)

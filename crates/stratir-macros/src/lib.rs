@@ -3,7 +3,6 @@
 mod description;
 mod element;
 mod enumeration;
-mod format;
 mod interface;
 mod op;
 mod options;

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use crate::builtin::{FloatType, IndexType, IntegerType, MemRefType, RankedTensorType, Signedness};
 use crate::builtin::{UnrankedMemRefType, UnrankedTensorType, VectorType};
+use crate::define::Bound;
 use crate::num::FloatFormat;
 use crate::text::{Parser, Printer};
 use crate::{Context, Result, Type};
@@ -21,6 +22,11 @@ pub trait TypeConstraint: 'static {
     /// Whether `ty` is in the set.
     fn accepts(ty: Type, context: &Context) -> bool;
 
+    /// A set that holds this one, for those who cannot call [`accepts`](Self::accepts), such as a dialect's IRDL.
+    fn bound(context: &Context) -> Bound {
+        Self::ONLY.map_or(Bound::ANY, |only| Bound::exactly(only(context)))
+    }
+
     /// Reads the type where a format has `type($field)`.
     fn parse(parser: &mut Parser<'_>) -> Result<Type> {
         parser.ty()
@@ -32,7 +38,8 @@ pub trait TypeConstraint: 'static {
     }
 }
 
-/// Defines [type constraints](crate::constraints::TypeConstraint) from predicates.
+/// Defines [type constraints](crate::constraints::TypeConstraint) from predicates. `within` names a constraint that
+/// holds all of the set, which is then its [bound](crate::constraints::TypeConstraint::bound).
 ///
 /// ```
 /// use stratir::{builtin::IntegerType, type_constraint};
@@ -41,12 +48,12 @@ pub trait TypeConstraint: 'static {
 ///     /// Whole bytes.
 ///     pub Bytes = "an integer of whole bytes", |ty, context| {
 ///         ty.cast::<IntegerType>(context).is_some_and(|int| int.width(context) % 8 == 0)
-///     };
+///     }, within IntegerType;
 /// }
 /// ```
 #[macro_export]
 macro_rules! type_constraint {
-    ($($(#[$doc:meta])* $visibility:vis $name:ident = $description:literal, $accepts:expr $(, only $only:expr)?;)*) => {$(
+    ($($(#[$doc:meta])* $visibility:vis $name:ident = $description:literal, $accepts:expr $(, only $only:expr)? $(, within $bound:ty)?;)*) => {$(
         $(#[$doc])*
         #[derive(Debug)]
         $visibility enum $name {}
@@ -57,6 +64,10 @@ macro_rules! type_constraint {
             fn describe() -> String {
                 $description.into()
             }
+
+            $(fn bound(context: &$crate::Context) -> $crate::define::Bound {
+                <$bound as $crate::constraints::TypeConstraint>::bound(context)
+            })?
 
             #[inline]
             fn accepts(ty: $crate::Type, context: &$crate::Context) -> bool {
@@ -71,13 +82,13 @@ type_constraint! {
     /// Every type.
     pub AnyType = "any type", |_, _| true;
     /// An integer of any width and signedness.
-    pub AnyInteger = "an integer", |ty, context| ty.is::<IntegerType>(context);
+    pub AnyInteger = "an integer", |ty, context| ty.is::<IntegerType>(context), within IntegerType;
     /// An integer that is neither `si` nor `ui`.
     pub SignlessInteger = "a signless integer", |ty, context| {
         ty.cast::<IntegerType>(context).is_some_and(|int| int.signedness(context) == Signedness::Signless)
-    };
+    }, within IntegerType;
     /// A float of any format.
-    pub AnyFloat = "a float", |ty, context| ty.is::<FloatType>(context);
+    pub AnyFloat = "a float", |ty, context| ty.is::<FloatType>(context), within FloatType;
     /// `index`.
     pub Index = "index", |ty, context| ty.is::<IndexType>(context), only |context| IndexType::new(context).into();
     /// `f32`.
@@ -87,9 +98,11 @@ type_constraint! {
     pub F64 = "f64", |ty, context| ty.float_format(context) == Some(FloatFormat::F64),
         only |context| FloatType::new(context, FloatFormat::F64).into();
     /// A tensor, ranked or not.
-    pub AnyTensor = "a tensor", |ty, context| ty.is::<RankedTensorType>(context) || ty.is::<UnrankedTensorType>(context);
+    pub AnyTensor = "a tensor", |ty, context| ty.is::<RankedTensorType>(context) || ty.is::<UnrankedTensorType>(context),
+        within Either<RankedTensorType, UnrankedTensorType>;
     /// A memref, ranked or not.
-    pub AnyMemRef = "a memref", |ty, context| ty.is::<MemRefType>(context) || ty.is::<UnrankedMemRefType>(context);
+    pub AnyMemRef = "a memref", |ty, context| ty.is::<MemRefType>(context) || ty.is::<UnrankedMemRefType>(context),
+        within Either<MemRefType, UnrankedMemRefType>;
 }
 
 /// The signless integer of `WIDTH` bits.
@@ -131,6 +144,10 @@ impl<A: TypeConstraint, B: TypeConstraint> TypeConstraint for Either<A, B> {
     fn accepts(ty: Type, context: &Context) -> bool {
         A::accepts(ty, context) || B::accepts(ty, context)
     }
+
+    fn bound(context: &Context) -> Bound {
+        A::bound(context).or(B::bound(context))
+    }
 }
 
 /// A vector of any rank whose elements meet `C`.
@@ -145,6 +162,10 @@ impl<C: TypeConstraint> TypeConstraint for VectorOf<C> {
     fn accepts(ty: Type, context: &Context) -> bool {
         ty.cast::<VectorType>(context).is_some_and(|vector| C::accepts(vector.element_type(context), context))
     }
+
+    fn bound(context: &Context) -> Bound {
+        VectorType::bound(context)
+    }
 }
 
 /// A type that meets `C`, or a vector or tensor of it.
@@ -158,5 +179,9 @@ impl<C: TypeConstraint> TypeConstraint for Like<C> {
 
     fn accepts(ty: Type, context: &Context) -> bool {
         C::accepts(ty, context) || ty.is_vector_or_tensor(context) && C::accepts(ty.element_or_self(context), context)
+    }
+
+    fn bound(context: &Context) -> Bound {
+        Either::<C, Either<VectorType, AnyTensor>>::bound(context)
     }
 }

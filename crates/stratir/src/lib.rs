@@ -58,6 +58,7 @@ mod context;
 pub mod convert;
 pub mod define;
 mod diagnostic;
+pub mod dynamic;
 pub mod elementwise;
 pub mod interfaces;
 mod ir;

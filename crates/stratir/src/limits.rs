@@ -15,3 +15,6 @@ pub const MAX_PER_FUNCTION: usize = crate::ir::MAX_INDEX;
 
 /// How many function bodies one [`Ir`](crate::Ir) can hold.
 pub const MAX_FUNCTIONS: usize = crate::ir::MAX_UNITS - 1;
+
+/// How many operands, results, properties, regions and successors an op that is loaded can declare in all.
+pub const MAX_FIELDS: usize = 250;

@@ -31,6 +31,7 @@ pub(crate) mod flag {
     pub(crate) const CONTEXT_FREE: u32 = 1 << 30;
     pub(crate) const CONVERGENT: u32 = 1 << 19;
     pub(crate) const RESTRICTS_OPERANDS: u32 = 1 << 24;
+    pub(crate) const IN_DICTIONARY: u32 = 1 << 20;
     pub(crate) const AFFINE_SCOPE: u32 = 1 << 25;
 }
 
@@ -146,6 +147,9 @@ facts! {
     /// Each index that is defined directly in the op's regions, or outside the op, is a symbol for the `affine` ops
     /// inside. Functions and modules are such scopes without this trait.
     AffineScope = AFFINE_SCOPE;
+    /// The generic form and bytecode hold the op's properties and segment sizes in its attribute dictionary, as MLIR
+    /// does for the ops of IRDL. In memory they are properties like any other.
+    PropertiesInDictionary = IN_DICTIONARY;
 }
 
 macro_rules! rules {

@@ -1,7 +1,9 @@
 //! How the parser of a type or attribute knows that an optional group is there, and whether it can be misled.
 
+use stratir_format::Checked;
+use stratir_format::grammar::{Kind, Piece};
+
 use super::{Definition, Parameter};
-use crate::format::{Checked, Kind, Piece};
 use crate::options::head;
 
 /// What a builtin type can start with, other than the name of an integer or float type.

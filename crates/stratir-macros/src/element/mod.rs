@@ -187,6 +187,8 @@ impl Definition {
 
             fn accepts(raw: #raw, context: &::stratir::Context) -> bool { raw.is::<Self>(context) }
 
+            fn bound(_: &::stratir::Context) -> ::stratir::define::Bound { ::stratir::define::Bound::kind(#name) }
+
             fn parse(parser: &mut ::stratir::text::Parser<'_>) -> ::stratir::Result<#raw> {
                 parser.element_of_kind(&DEFINITION).map(__::RawElement::from_id)
             }

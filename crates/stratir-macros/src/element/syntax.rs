@@ -2,11 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
+use stratir_format::grammar::{self, Kind, Piece, only};
+use stratir_format::{Checked, Spacing, is_opening};
 use syn::{Ident, LitStr};
 
 use super::groups::{Opening, first_literals, parameter_count};
 use super::{Definition, Parameter};
-use crate::format::{self, Checked, Kind, Piece, Spacing, only};
 use crate::options::snake_case;
 
 #[derive(Default)]
@@ -45,7 +46,7 @@ fn is_present(Parameter { ident, default, .. }: &Parameter) -> TokenStream {
 }
 
 pub(super) fn compile(definition: &Definition, format: &LitStr) -> Checked<(TokenStream, TokenStream)> {
-    let pieces = format::parse(&format.value())?;
+    let pieces = grammar::parse(&format.value())?;
     let has_groups = pieces.iter().any(|piece| matches!(piece.kind, Kind::Optional { .. }));
     let mut compiler = Compiler {
         definition,
@@ -192,7 +193,7 @@ impl<'a> Compiler<'a> {
 
     fn literal(&mut self, text: &str, code: &mut Code) {
         let is_wanted = self.spacing.literal(text);
-        self.print_space(is_wanted, format::is_opening(text), code);
+        self.print_space(is_wanted, is_opening(text), code);
         code.parse.extend(quote!(parser.expect(#text)?;));
         code.print.extend(quote!(printer.write(#text);));
     }

@@ -90,8 +90,11 @@ fn slot(field: &Field, is_inferred: bool) -> Option<Slot> {
 impl Definition {
     /// The results whose types the builder works out, each after those that it follows, with the type that it follows.
     fn built_inferences(&self) -> Vec<(&Field, TokenStream)> {
-        let order = self.inference_order(self.fields.of(Sort::Operand));
-        let singles = order.into_iter().filter(|(field, _)| field.arity == Arity::One);
+        let outline = self.outline();
+        let order = outline.inference_order(outline.of(Sort::Operand).collect()).into_iter().map(|(field, source)| {
+            (self.fields.outlined_as(field), source.map(|source| self.fields.outlined_as(source)))
+        });
+        let singles = order.filter(|(field, _)| field.arity == Arity::One);
         let by_constraint = |field: &Field| {
             let (index, is_single) =
                 (usize::from(field.index), SINGLE_TYPES.contains(&head(&field.argument).0.as_str()));

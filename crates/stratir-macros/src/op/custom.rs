@@ -3,12 +3,12 @@
 //! `parse_name(parser, refs...)` returns the value of each argument that is not a `ref(...)`, as a tuple if there are
 //! several. `print_name(printer, arguments...)` takes them all.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
+use stratir_format::{Checked, HookArgument};
 
 use super::fields::{Arity, Field, Sort};
-use super::syntax::Compiler;
-use crate::format::{Checked, Kind, Piece, only};
+use super::{Definition, syntax};
 use crate::options::snake_case;
 
 /// The expression that reads a field's types from `op`.
@@ -48,24 +48,13 @@ fn store(field: &Field, parsed: &syn::Ident) -> TokenStream {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn custom(&mut self, hook: &str, arguments: &[Vec<Piece>], is_anchor: bool) -> Checked<TokenStream> {
+impl Definition {
+    pub(super) fn custom(&self, hook: &str, arguments: &[HookArgument<'_>], span: Span) -> Checked<TokenStream> {
         let (mut references, mut outputs, mut stores, mut printed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for argument in arguments {
-            let mut piece = only("custom", argument)?;
-            let mut unwrap = |directive: &str| match &piece.kind {
-                Kind::Directive { name, arguments, .. } if name == directive && arguments.len() == 1 => {
-                    piece = only(name, &arguments[0])?;
-                    Ok(true)
-                }
-                _ => Checked::Ok(false),
-            };
-            let (is_reference, is_type) = (unwrap("ref")?, unwrap("type")?);
-            let Kind::Variable(name) = &piece.kind else {
-                return Err("`custom` takes fields, their types, and `ref` of either".into());
-            };
-            let (field, parsed) = (self.field(name)?, format_ident!("parsed_{}", outputs.len()));
-            let (getter, group, index, kind) = (&field.ident, field.group(), field.index, &field.argument);
+        for &HookArgument { field, is_type, is_reference } in arguments {
+            let (group, field) = (syntax::group(field.group()), self.fields.outlined_as(field));
+            let parsed = format_ident!("parsed_{}", outputs.len());
+            let (getter, index, kind) = (&field.ident, field.index, &field.argument);
             printed.push(if is_type { printed_types(field) } else { quote!(op.#getter(ir)) });
             if is_reference {
                 references.push(match (is_type, field.sort, field.arity) {
@@ -75,18 +64,14 @@ impl Compiler<'_> {
                 });
                 continue;
             }
-            self.cover(field, is_type, is_anchor || piece.is_anchor)?;
             let slice = as_slice(field, &parsed);
             stores.push(if is_type { quote!(parser.give_types(#group, #slice);) } else { store(field, &parsed) });
             outputs.push(parsed);
         }
-        let [parse, print] =
-            ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(hook), span = self.span));
-        let (op, names) = (
-            &self.definition.item.ident,
-            (0..references.len()).map(|at| format_ident!("reference_{at}")).collect::<Vec<_>>(),
-        );
-        Ok(quote!(Custom {
+        let [parse, print] = ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(hook), span = span));
+        let (op, names) =
+            (&self.item.ident, (0..references.len()).map(|at| format_ident!("reference_{at}")).collect::<Vec<_>>());
+        Ok(quote!(__::SyntaxHooks {
             parse: |parser| {
                 #(let #names = #references;)*
                 #[allow(unused_parens)]

@@ -2,31 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+pub(super) use stratir_format::Sort;
 use syn::ext::IdentExt;
 use syn::{Error, Expr, Ident, ItemStruct, Result, Type, parse_quote};
 
 use crate::options::{Options, docs_or, head, named_fields, text_name};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sort {
-    Operand,
-    Result,
-    Property,
-    Region,
-    Successor,
-}
-
-impl Sort {
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Operand => "operand",
-            Self::Result => "result",
-            Self::Property => "property",
-            Self::Region => "region",
-            Self::Successor => "successor",
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arity {
@@ -65,31 +45,10 @@ impl Field {
         matches!(self.sort, Sort::Operand | Sort::Result)
     }
 
-    /// Whether the text may leave it out.
-    pub(super) fn may_be_absent(&self) -> bool {
-        self.arity != Arity::One || self.sort == Sort::Region || self.sort == Sort::Property && self.default.is_some()
-    }
-
     /// The Rust type of a property's value.
     pub(super) fn value_type(&self) -> TokenStream {
         let kind = &self.argument;
         quote!(<#kind as ::stratir::define::PropertyKind>::Value)
-    }
-
-    /// The operands or results, as a format step names them.
-    pub(super) fn group(&self) -> TokenStream {
-        let index = self.index;
-        if self.sort == Sort::Operand { quote!(__::Group::Operand(#index)) } else { quote!(__::Group::Result(#index)) }
-    }
-
-    /// The field, as the source of another's type.
-    pub(super) fn as_source(&self) -> TokenStream {
-        let index = self.index;
-        match self.sort {
-            Sort::Operand => quote!(__::Inference::Operand(#index)),
-            Sort::Result => quote!(__::Inference::Result(#index)),
-            _ => quote!(__::Inference::Property(#index)),
-        }
     }
 }
 

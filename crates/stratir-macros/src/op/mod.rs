@@ -1,11 +1,10 @@
 //! `#[op]`.
 
 mod accessors;
-mod ambiguity;
 mod builder;
 mod custom;
 mod fields;
-mod inference;
+mod outline;
 mod syntax;
 
 use proc_macro2::TokenStream;
@@ -36,21 +35,18 @@ impl Definition {
     fn value_fields(&self, sort: Sort) -> TokenStream {
         let describe = |field: &Field| {
             let (name, constraint) = (&field.name, &field.argument);
-            let arity = match field.arity {
-                Arity::One => quote!(One),
-                Arity::Optional => quote!(Optional),
-                Arity::Many => quote!(Many),
-                Arity::Groups => {
-                    let sizes = field.sizes.iter().filter_map(|sizes| Some(self.fields.find(sizes)?.index));
-                    quote!(Groups(#(#sizes)*))
-                }
+            let arity = match self.fields.outline(field).arity {
+                stratir_format::Arity::One => quote!(One),
+                stratir_format::Arity::Optional => quote!(Optional),
+                stratir_format::Arity::Many => quote!(Many),
+                stratir_format::Arity::Groups(sizes) => quote!(Groups(#sizes)),
             };
-            let tied_to = self.fields.source_of(field).map_or_else(|| quote!(__::Inference::None), Field::as_source);
+            let source = self.fields.source_of(field).map(|source| self.fields.outline(source).as_source());
+            let tied_to = syntax::inference(source.unwrap_or(stratir_format::Inference::None));
             let transform = some_or_none(field.tie.as_ref().and_then(|(_, transform)| transform.as_ref()));
-            quote!(__::ValueField { name: #name, arity: __::Arity::#arity, constraint: __::Constraint::of::<#constraint>(), tied_to: #tied_to, transform: #transform })
+            quote!(__::ValueField { name: __::Held::Static(#name), arity: __::Arity::#arity, constraint: __::Constraint::of::<#constraint>(), tied_to: #tied_to, transform: #transform })
         };
-        let fields = self.fields.of(sort).into_iter().map(describe);
-        quote!(&[#(#fields),*])
+        syntax::held(self.fields.of(sort).into_iter().map(describe))
     }
 
     fn property_fields(&self, in_format: &[String]) -> TokenStream {
@@ -65,10 +61,9 @@ impl Definition {
                 .map_or(kind.span(), |first| first.span());
             let default = field.default.as_ref().map(|value| quote_spanned!(span=> |context| <#kind as ::stratir::define::PropertyKind>::encode(#value, context)));
             let default = some_or_none(default);
-            quote!(__::PropertyField { name: #name, required: #required, in_dictionary: #in_dictionary, default: #default, codec: __::Codec::of::<#kind>() })
+            quote!(__::PropertyField { name: __::Held::Static(#name), required: #required, in_dictionary: #in_dictionary, default: #default, codec: __::Codec::of::<#kind>() })
         };
-        let fields = self.fields.of(Sort::Property).into_iter().map(describe);
-        quote!(&[#(#fields),*])
+        syntax::held(self.fields.of(Sort::Property).into_iter().map(describe))
     }
 
     fn count(&self, sort: Sort) -> TokenStream {
@@ -93,7 +88,7 @@ impl Definition {
             Some(word) if is_word(&word, "custom") => {
                 let syntax = quote_spanned!(word.span()=> <#op as ::stratir::define::OpSyntax>);
                 Ok((
-                    quote!(__::Syntax::Custom { parse: #syntax::parse, print: |op, printer| #syntax::print(#op(op), printer) }),
+                    quote!(__::Syntax::Custom(__::SyntaxHooks { parse: #syntax::parse, print: |op, printer| #syntax::print(#op(op), printer) })),
                     Vec::new(),
                 ))
             }
@@ -154,8 +149,8 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct) -> Result<TokenStre
             type Markers = (#(#field_types,)*);
 
             static DEFINITION: __::OpDefinition = __::OpDefinition {
-                name: #name,
-                description: #description,
+                name: __::Held::Static(#name),
+                description: __::Held::Static(#description),
                 slot: __::Slot::new(__::SlotSpace::Op),
                 operands: #operands,
                 results: #results,
@@ -164,12 +159,13 @@ pub(crate) fn expand(mut options: Options, item: ItemStruct) -> Result<TokenStre
                 successors: #successors,
                 operand_segments: #operand_segments,
                 result_segments: #result_segments,
-                traits: &[#(__::TraitEntry::of::<#traits>()),*],
+                traits: __::Held::Static(&[#(__::TraitEntry::of::<#traits>()),*]),
                 syntax: #syntax,
                 default_dialect: #default_dialect,
                 infer_results: #infer_results,
                 add_interfaces: #add_interfaces,
                 add_patterns: #add_patterns,
+                closures: None,
             };
 
             impl #op { #accessors }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::define::OpDefinition;
+use crate::define::{OpDefinition, SEGMENT_NAMES};
 use crate::num::FloatFormat;
 
 pub(super) const MAGIC: &[u8] = b"ML\xefR";
@@ -126,10 +126,10 @@ pub(super) fn slots(definition: &OpDefinition, version: u64) -> Vec<Slot> {
     let properties = definition.properties.iter().enumerate().map(|(index, field)| match field {
         _ if field.codec.is_flag => (None, Slot::Flag(index)),
         _ if field.codec.normalize.is_some() => (None, Slot::Number(index)),
-        _ if field.required && field.default.is_none() => (Some(field.name), Slot::Required(index)),
-        _ => (Some(field.name), Slot::Optional(index)),
+        _ if field.required && field.default.is_none() => (Some(&*field.name), Slot::Required(index)),
+        _ => (Some(&*field.name), Slot::Optional(index)),
     });
-    let segments = ["operandSegmentSizes", "resultSegmentSizes"].into_iter().filter_map(|name| {
+    let segments = SEGMENT_NAMES.into_iter().filter_map(|name| {
         let words = definition.segment_words(name)?;
         let is_plain = version >= since::PLAIN_SEGMENTS;
         Some(if is_plain { (None, Slot::Segments(words)) } else { (Some(name), Slot::SegmentAttribute(words)) })

@@ -1,10 +1,12 @@
 //! Dialects, and how they enter a context.
 
+use std::sync::OnceLock;
+
 use super::{Context, OpInfo, OpKind, foreign};
 use crate::builtin::{ModuleOp, NamedAttribute};
 #[cfg(feature = "bytecode")]
 use crate::bytecode::{Decoder, Encoder};
-use crate::define::{ElementDefinition, Interface, InterfaceTable, OpDefinition};
+use crate::define::{ElementDefinition, Held, Interface, InterfaceTable, OpDefinition};
 use crate::{Attribute, Block, Ir, Op, OpState, Result, Rewriter, Type, Value};
 
 /// A family of ops, types and attributes whose names share a prefix.
@@ -122,11 +124,14 @@ pub(crate) struct BytecodeHooks {
     pub(crate) decode_attribute: fn(&mut Decoder<'_>) -> Result<Attribute>,
 }
 
+pub(crate) type MaterializeConstant = dyn Fn(&Context, Attribute, Type) -> Option<OpState> + Send + Sync;
+
 pub(crate) struct DialectInfo {
-    pub(crate) name: &'static str,
+    pub(crate) name: Held<str>,
     pub(crate) allows_unknown_ops: bool,
     pub(crate) is_partial: bool,
-    pub(crate) materialize_constant: fn(&Context, Attribute, Type) -> Option<OpState>,
+    /// A dialect that is loaded in several parts gets it from any one of them.
+    pub(super) materialize_constant: OnceLock<Box<MaterializeConstant>>,
     build_jump: fn(&Ir, Block, &[Value]) -> Option<OpState>,
     build_select: fn(&Ir, Value, Value, Value) -> Option<OpState>,
     pub(crate) verify_op_attribute: fn(&Ir, Op, NamedAttribute) -> Result<()>,
@@ -140,10 +145,10 @@ pub(crate) struct DialectInfo {
 impl DialectInfo {
     pub(super) fn of<D: Dialect>() -> Self {
         Self {
-            name: D::NAME,
+            name: Held::Static(D::NAME),
             allows_unknown_ops: D::ALLOWS_UNKNOWN_OPS,
             is_partial: D::IS_PARTIAL,
-            materialize_constant: D::materialize_constant,
+            materialize_constant: OnceLock::from(Box::new(D::materialize_constant) as Box<MaterializeConstant>),
             build_jump: D::build_jump,
             build_select: D::build_select,
             verify_op_attribute: D::verify_op_attribute,
@@ -164,6 +169,9 @@ impl DialectInfo {
     }
 }
 
+/// Marks the index of a dialect that was loaded at run time.
+const LOADED: u32 = 1 << 31;
+
 /// A dialect that is registered in a context.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DialectId {
@@ -177,13 +185,23 @@ impl DialectId {
         Self { index: index as u32, origin: context.interner.origin }
     }
 
+    pub(super) fn loaded_at(context: &Context, index: u32) -> Self {
+        Self { index: LOADED | index, origin: context.interner.origin }
+    }
+
+    /// Whether it was [loaded](Context::load) at run time.
+    pub fn is_dynamic(self) -> bool {
+        self.index & LOADED != 0
+    }
+
     #[inline]
     #[track_caller]
     pub(crate) fn info(self, context: &Context) -> &DialectInfo {
         if self.origin != context.interner.origin {
             foreign("dialect");
         }
-        &context.dialects[self.index as usize]
+        let loaded = || context.loaded.get()?.dialects.get(self.index & !LOADED);
+        context.dialects.get(self.index as usize).or_else(loaded).expect("no dialect is ever removed")
     }
 
     pub(crate) fn interfaces_mut(self, context: &mut Context) -> &mut InterfaceTable {
@@ -197,8 +215,8 @@ impl DialectId {
 
     /// The dialect's prefix.
     #[track_caller]
-    pub fn name(self, context: &Context) -> &'static str {
-        self.info(context).name
+    pub fn name(self, context: &Context) -> &str {
+        &self.info(context).name
     }
 
     /// The dialect as an interface, if a model of it was attached.
@@ -222,7 +240,7 @@ impl DialectId {
     /// Describes this dialect's op for the constant `value` of type `ty`, if it has one.
     #[track_caller]
     pub fn materialize_constant(self, context: &Context, value: Attribute, ty: Type) -> Option<OpState> {
-        (self.info(context).materialize_constant)(context, value, ty)
+        self.info(context).materialize_constant.get()?(context, value, ty)
     }
 }
 
@@ -271,9 +289,9 @@ impl<'a> Registry<'a> {
 
     #[doc(hidden)]
     pub fn add_op(&mut self, definition: &'static OpDefinition) {
-        self.check_prefix(definition.name);
+        self.check_prefix(&definition.name);
         let slot = definition.slot.index();
-        let info = OpInfo::new(definition, self.dialect);
+        let info = OpInfo::new(Held::Static(definition), self.dialect);
         let taken = self.context.op_names.insert(definition.name.as_bytes(), OpKind::from_slot(slot));
         assert!(taken.is_none(), "the op `{}` is registered twice", definition.name);
         if self.context.ops.len() <= slot {

@@ -115,8 +115,8 @@ macro_rules! element_methods {
 
             /// The name of its kind, such as `llvm.ptr` or `builtin.integer`.
             #[track_caller]
-            pub fn kind_name(self, context: &Context) -> &'static str {
-                self.entry(context).definition.name
+            pub fn kind_name(self, context: &Context) -> &str {
+                self.entry(context).kind_name(context)
             }
 
             /// The dialect that defines it, if that is registered.

@@ -14,6 +14,7 @@ use crate::define::ElementDefinition;
 use crate::{Element, Type};
 
 const SHARDS: usize = 16;
+const FIRST_SEGMENT_BITS: u32 = 12;
 const RECENT: usize = 2048;
 /// An origin is a number of this many bits, and so is an index. Their sum leaves the top bit of a word free.
 pub(crate) const ORIGIN_BITS: u32 = 30;
@@ -61,7 +62,7 @@ pub(crate) struct Interner {
     /// The word of the first element. Contexts have origins that are far apart, so the handles of one are out of
     /// range in another, and the check of bounds that each access needs anyway refuses them.
     pub(crate) origin: u32,
-    entries: AppendVec<Entry>,
+    entries: AppendVec<Entry, FIRST_SEGMENT_BITS>,
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
     any_contains: AtomicU8,
 }

@@ -3,15 +3,18 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use super::{Context, DialectId};
+use super::{Context, DialectId, ORIGIN_BITS};
 use crate::builtin::StringAttr;
 use crate::define::expansion::Syntax;
-use crate::define::{Interface, InterfaceTable, OpDefinition, PropertyField, Step};
+use crate::define::{Held, Interface, InterfaceTable, OpDefinition, PropertyField, Step};
 use crate::rewrite::Patterns;
 use crate::traits::{OpTrait, flag};
 use crate::{AttrHandle, Attribute, Op, OpHandle};
 
+/// A kind with this bit holds its name. One with neither bit is the slot of a static definition.
 const UNREGISTERED: u32 = 1 << 31;
+/// A kind with only this bit holds its place among the context's loaded ops, counted from the context's origin.
+const LOADED: u32 = 1 << ORIGIN_BITS;
 
 /// A kind of op, such as `arith.addi`: its name, traits and interfaces, with no Rust type at hand.
 #[doc(alias = "AbstractOperation", alias = "OperationName", alias = "OpId")]
@@ -20,7 +23,7 @@ pub struct OpKind(u32);
 
 /// A definition, with what one context has worked out about it.
 pub(crate) struct OpInfo {
-    pub(crate) definition: &'static OpDefinition,
+    pub(crate) definition: Held<OpDefinition>,
     pub(crate) dialect: Option<DialectId>,
     pub(crate) flags: u32,
     pub(crate) interfaces: InterfaceTable,
@@ -41,29 +44,32 @@ pub(crate) struct PropertyInfo {
 }
 
 impl OpInfo {
-    pub(super) fn new(definition: &'static OpDefinition, dialect: DialectId) -> Self {
+    pub(super) fn new(definition: Held<OpDefinition>, dialect: DialectId) -> Self {
         assert!(definition.word_count() <= u8::MAX.into(), "`{}` has more than 255 properties", definition.name);
         let mut interfaces = InterfaceTable::default();
         (definition.add_interfaces)(&mut interfaces);
         let flags = definition.traits.iter().fold(0, |flags, entry| flags | entry.flags);
         let is_context_free = flags & flag::CONTEXT_FREE != 0;
         Self {
-            has_plain_syntax: is_context_free
-                || matches!(definition.syntax, Syntax::Format { steps, .. } if !steps.iter().any(Step::has_hook)),
+            has_plain_syntax: match &definition.syntax {
+                Syntax::Generic => true,
+                Syntax::Format { steps, .. } => is_context_free || !steps.iter().any(Step::has_hook),
+                Syntax::Custom(_) => is_context_free,
+            },
             has_plain_rules: flags & flag::SYMBOL == 0 && definition.traits.iter().all(|entry| entry.is_context_free),
-            definition,
             dialect: Some(dialect),
             flags,
             interfaces,
-            symbol_name: definition.properties.iter().position(|property| property.name == "sym_name"),
+            symbol_name: definition.properties.iter().position(|property| &*property.name == "sym_name"),
             has_defaults: definition.properties.iter().any(|property| property.required && property.default.is_some()),
             properties: OnceLock::new(),
+            definition,
         }
     }
 
     pub(super) fn unregistered() -> Self {
         Self {
-            definition: OpDefinition::unregistered(),
+            definition: Held::Static(OpDefinition::unregistered()),
             dialect: None,
             flags: flag::UNREGISTERED,
             interfaces: InterfaceTable::default(),
@@ -91,7 +97,7 @@ impl OpInfo {
     pub(crate) fn lacks_defaults(&self, words: &[u32]) -> bool {
         let is_lacking =
             |(&word, field): (&u32, &PropertyField)| word == 0 && field.required && field.default.is_some();
-        self.has_defaults && words.iter().zip(self.definition.properties).any(is_lacking)
+        self.has_defaults && words.iter().zip(&*self.definition.properties).any(is_lacking)
     }
 
     /// Gives its default to each required property that an op's words lack.
@@ -100,7 +106,8 @@ impl OpInfo {
         if !self.has_defaults {
             return;
         }
-        for ((word, field), property) in words.iter_mut().zip(self.definition.properties).zip(self.properties(context))
+        for ((word, field), property) in
+            words.iter_mut().zip(&*self.definition.properties).zip(self.properties(context))
         {
             if *word == 0 && field.required {
                 *word = Attribute::word(property.default);
@@ -113,7 +120,7 @@ impl OpInfo {
     pub(crate) fn properties(&self, context: &Context) -> &[PropertyInfo] {
         self.properties.get_or_init(|| {
             let describe = |property: &PropertyField| PropertyInfo {
-                name: StringAttr::new(context, property.name),
+                name: StringAttr::new(context, &*property.name),
                 default: property.default.map(|default| default(context)),
             };
             self.definition.properties.iter().map(describe).collect()
@@ -128,6 +135,16 @@ impl OpKind {
     #[inline]
     pub(super) fn from_slot(slot: usize) -> Self {
         Self(slot as u32)
+    }
+
+    pub(super) fn loaded_at(context: &Context, index: u32) -> Self {
+        Self(LOADED | (index.wrapping_add(context.interner.origin) % LOADED))
+    }
+
+    #[inline]
+    fn loaded_info(self, context: &Context) -> Option<&OpInfo> {
+        let index = self.0.wrapping_sub(context.interner.origin) % LOADED;
+        context.loaded.get().filter(|_| self.0 & (UNREGISTERED | LOADED) == LOADED)?.ops.get(index)
     }
 
     #[inline]
@@ -150,7 +167,7 @@ impl OpKind {
 
     /// The registered kind of this name.
     pub fn lookup(context: &Context, name: &str) -> Option<Self> {
-        context.op_names.get(name.as_bytes()).copied()
+        context.op_names.get(name.as_bytes()).copied().or_else(|| context.loaded.get()?.op(name))
     }
 
     /// The kind of this name, registered or not.
@@ -164,13 +181,17 @@ impl OpKind {
     pub(crate) fn info(self, context: &Context) -> &OpInfo {
         match context.ops.get(self.0 as usize) {
             Some(Some(info)) => info,
-            _ => self.unregistered_info(context),
+            _ => self.other_info(context),
         }
     }
 
-    #[cold]
+    /// Kept out of line, so that the code for static ops stays small.
+    #[inline(never)]
     #[track_caller]
-    fn unregistered_info(self, context: &Context) -> &OpInfo {
+    fn other_info(self, context: &Context) -> &OpInfo {
+        if let Some(info) = self.loaded_info(context) {
+            return info;
+        }
         assert!(self.0 & UNREGISTERED != 0, "the dialect of this op is not registered in the context");
         &context.unregistered_op
     }
@@ -184,7 +205,7 @@ impl OpKind {
     /// Whether a dialect in the context defines this kind.
     #[inline]
     pub fn is_registered(self, context: &Context) -> bool {
-        matches!(context.ops.get(self.0 as usize), Some(Some(_)))
+        matches!(context.ops.get(self.0 as usize), Some(Some(_))) || self.loaded_info(context).is_some()
     }
 
     /// Why the context refuses ops of this unregistered kind, if it does.
@@ -193,7 +214,10 @@ impl OpKind {
         let (allows_unknown, is_partial) = dialect
             .map(|dialect| dialect.info(context))
             .map_or((false, false), |dialect| (dialect.allows_unknown_ops, dialect.is_partial));
-        if allows_unknown || context.allows_unregistered && (is_partial || dialect.is_none()) {
+        let was_read_before_loading = || Self::lookup(context, name).is_some();
+        if allows_unknown
+            || context.allows_unregistered && (is_partial || dialect.is_none() || was_read_before_loading())
+        {
             return Ok(());
         }
         if is_partial {
@@ -214,7 +238,7 @@ impl OpKind {
     }
 
     pub(crate) fn suggest(context: &Context, name: &str) -> String {
-        crate::did_you_mean(name, context.op_names.values().map(|kind| kind.name(context)))
+        crate::did_you_mean(name, context.op_kinds().into_iter().map(|kind| kind.name(context)))
     }
 
     /// The full name, with its dialect's prefix.
@@ -225,7 +249,7 @@ impl OpKind {
                 context.interner.check(name.0);
                 StringAttr::from_unchecked(name).as_str(context)
             }
-            None => self.info(context).definition.name,
+            None => &self.info(context).definition.name,
         }
     }
 
@@ -255,7 +279,7 @@ impl OpKind {
     ///
     /// Ask before you copy an attribute from an op of another kind, where the name may have meant something else.
     pub fn refuses_attribute(self, context: &Context, name: &str, value: impl Into<Attribute>) -> bool {
-        let definition = self.info(context).definition;
+        let definition = &self.info(context).definition;
         let field = definition.property_index(name).map(|index| &definition.properties[index]);
         field.is_some_and(|field| !(field.codec.accepts)(value.into(), context))
     }
@@ -263,7 +287,11 @@ impl OpKind {
     /// Adds the patterns with which `canonicalize` simplifies ops of this kind.
     #[doc(alias = "getCanonicalizationPatterns")]
     pub fn canonicalization_patterns(self, context: &Context, patterns: &mut Patterns) {
-        (self.info(context).definition.add_patterns)(patterns);
+        let definition = &self.info(context).definition;
+        (definition.add_patterns)(patterns);
+        if let Some(closures) = &definition.closures {
+            closures.add_patterns(self, patterns);
+        }
     }
 }
 

@@ -1,17 +1,10 @@
-//! A dialect's reference page, from the descriptions that the macros leave in its definitions.
-//!
-//! A description is one string, which costs nothing until it is read. It has a record for the definition and then one
-//! for each field. Their items are `documentation, format, traits, interfaces` and
-//! `sort, Rust name, name in the text, Rust type, documentation`.
+//! A dialect's reference page, from the [descriptions](crate::define::description) of its definitions.
 
 use std::fmt::Write;
 
 use super::{Context, DialectId};
-use crate::builtin;
 use crate::define::OpDefinition;
-
-const RECORD_END: char = '\u{1e}';
-const ITEM_END: char = '\u{1f}';
+use crate::define::description::{Description, FieldDescription};
 
 impl DialectId {
     /// A Markdown page on each op, type and attribute of the dialect, from its definition and doc comments.
@@ -27,31 +20,23 @@ impl DialectId {
             context.op_kinds().into_iter().map(|kind| kind.info(context)).filter(|info| info.dialect == Some(self));
         for (index, info) in ops.enumerate() {
             page += if index == 0 { "\n## Ops\n" } else { "" };
-            entry(&mut page, info.definition.name, info.definition.description, Some(info.definition));
+            entry(&mut page, &info.definition.name, &info.definition.description, Some(&info.definition));
         }
         for (is_type, heading, sigil) in [(true, "\n## Types\n", "!"), (false, "\n## Attributes\n", "#")] {
-            let mut elements: Vec<_> =
-                context.element_names(is_type).values().copied().chain(builtin::elements()).collect();
-            elements.retain(|element| element.is_type == is_type && Self::of_name(context, element.name) == Some(self));
-            elements.sort_unstable_by_key(|element| element.name);
+            let mut elements = self.elements(context);
+            elements.retain(|element| element.is_type() == is_type);
             page += if elements.is_empty() { "" } else { heading };
             for element in elements {
-                let sigil = if element.is_builtin() { "" } else { sigil };
-                entry(&mut page, &format!("{sigil}{}", element.name), element.description, None);
+                let sigil = if name == "builtin" { "" } else { sigil };
+                entry(&mut page, &format!("{sigil}{}", element.name()), &element.description, None);
             }
         }
         page
     }
 }
 
-fn items<const N: usize>(record: &str) -> [&str; N] {
-    let mut items = record.split(ITEM_END);
-    std::array::from_fn(|_| items.next().unwrap_or_default())
-}
-
 fn entry(page: &mut String, name: &str, description: &str, op: Option<&OpDefinition>) {
-    let mut records = description.split_terminator(RECORD_END);
-    let [documentation, format, traits, interfaces] = items(records.next().unwrap_or_default());
+    let Description { documentation, format, traits, interfaces, fields } = Description::read(description);
     _ = write!(page, "\n### `{name}`\n");
     if let prose @ [_, ..] = &prose(documentation)[..] {
         _ = write!(page, "\n{}\n", prose.join("\n"));
@@ -62,13 +47,15 @@ fn entry(page: &mut String, name: &str, description: &str, op: Option<&OpDefinit
         "custom" => *page += "\nIts syntax is custom.\n",
         _ => _ = write!(page, "\n```text\n{name} {}\n```\n", format.split_whitespace().collect::<Vec<_>>().join(" ")),
     }
-    for (index, record) in records.enumerate() {
-        let [sort, rust_name, name, ty, documentation] = items(record);
+    for (index, FieldDescription { sort, rust_name, name, declared_as, documentation }) in
+        fields.into_iter().enumerate()
+    {
         let mut notes: Vec<_> = prose(documentation).into_iter().filter(|line| !line.is_empty()).collect();
         notes.extend(op.and_then(|op| requirement(op, sort, name)).map(|text| format!("Must be {text}.")));
         notes.extend((name != rust_name).then(|| format!("Its name in the text is `{name}`.")));
         *page += if index == 0 { "\n| Field | Is | Declared as | Notes |\n|---|---|---|---|\n" } else { "" };
-        _ = writeln!(page, "| `{rust_name}` | {sort} | `{ty}` | {} |", notes.join(" ").replace('|', "\\|"));
+        let cells = [&code(rust_name), sort, &code(declared_as), &notes.join(" ")];
+        _ = writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
     }
     for (title, list) in [("Traits", traits), ("Interfaces", interfaces)].into_iter().filter(|pair| !pair.1.is_empty())
     {
@@ -76,14 +63,21 @@ fn entry(page: &mut String, name: &str, description: &str, op: Option<&OpDefinit
     }
 }
 
+/// A span of code on one line. The text may come from a file, and hold backticks of its own.
+fn code(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{padding}{}{padding}{fence}", text.replace(['\n', '\r'], " "))
+}
+
 /// What the verifier demands of a field, in its own words.
 fn requirement(op: &OpDefinition, sort: &str, name: &str) -> Option<String> {
     let fields = match sort {
-        "operand" => op.operands,
-        "result" => op.results,
+        "operand" => &op.operands,
+        "result" => &op.results,
         _ => return None,
     };
-    Some((fields.iter().find(|field| field.name == name)?.constraint.describe)()).filter(|text| text != "any type")
+    Some((fields.iter().find(|field| *field.name == *name)?.constraint.describe)()).filter(|text| text != "any type")
 }
 
 /// The lines of a doc comment, without what only rustdoc can show: Rust examples, headings and the targets of links.

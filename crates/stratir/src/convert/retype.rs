@@ -18,11 +18,11 @@ pub(super) fn is_retyped(ir: &Ir, types: Types<'_>, op: Op) -> bool {
 
 pub(super) fn retype(op: Op, converter: &mut Converter<'_>) -> Rewrite {
     let (ir, types): (&Ir, _) = (converter, converter.types());
-    let (definition, mut state) = (op.info(ir).definition, OpState::of(ir, op));
+    let (definition, mut state) = (&op.info(ir).definition, OpState::of(ir, op));
     let operands = (0..definition.operands.len()).map(|field| operand_field(op, ir, field));
-    resize(types, definition.operands, operands, &mut state.words[definition.operand_segment_words()])?;
+    resize(types, &definition.operands, operands, &mut state.words[definition.operand_segment_words()])?;
     let results = (0..definition.results.len()).map(|field| result_field(op, ir, field));
-    resize(types, definition.results, results, &mut state.words[definition.result_segment_words()])?;
+    resize(types, &definition.results, results, &mut state.words[definition.result_segment_words()])?;
     for (index, field) in definition.operands.iter().enumerate() {
         if let Arity::Groups(property) = field.arity {
             let sizes = operand_groups(op, ir, index).into_iter().map(|group| Ok(count(types, group)? as i64));

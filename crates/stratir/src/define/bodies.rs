@@ -81,7 +81,7 @@ fn has_open_results(ir: &Ir, op: Op) -> bool {
     if op.has(ir, flag::UNREGISTERED) {
         return op.results(ir).is_empty();
     }
-    let fields = op.info(ir).definition.results;
+    let fields = &op.info(ir).definition.results;
     fields.last().is_some_and(|last| !matches!(last.arity, Arity::One))
         && super::expansion::result_field(op, ir, fields.len() - 1).is_empty()
 }

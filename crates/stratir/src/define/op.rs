@@ -1,18 +1,22 @@
-//! The static description of an op.
+//! The description of an op, which the macro emits or a dialect that is loaded holds.
 
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::format::Step;
 use super::interface::InterfaceTable;
 use super::property::PropertyKind;
 use super::slot::{Slot, SlotSpace};
+use super::{Arity, Bound, Group, Held, Inference};
 use crate::constraints::{AnyType, TypeConstraint};
+use crate::dynamic::Closures;
 use crate::rewrite::Patterns;
 use crate::text::{OpParser, OpPrinter, Parser, Printer};
 use crate::traits::TraitEntry;
 use crate::{Attribute, Context, Op, Result, Type};
+
+/// The attributes that hold the sizes of the fields of operands, and of results.
+pub(crate) const SEGMENT_NAMES: [&str; 2] = ["operandSegmentSizes", "resultSegmentSizes"];
 
 /// The handle of one kind of op, such as [`ModuleOp`](crate::builtin::ModuleOp). The [`op`](crate::op) macro
 /// implements it.
@@ -50,30 +54,10 @@ pub struct Property<K = Attribute>(PhantomData<K>);
 #[derive(Debug)]
 pub struct Successor(());
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arity {
-    One,
-    Optional,
-    Many,
-    /// Several lists, whose lengths are in the property at this index.
-    Groups(u8),
-}
-
-/// Where a type comes from when neither the text nor the builder gives it.
-#[derive(Clone, Copy)]
-pub enum Inference {
-    None,
-    /// The one type that the constraint allows.
-    Constraint,
-    Operand(u8),
-    Result(u8),
-    Property(u8),
-}
-
 pub struct ValueField {
-    pub name: &'static str,
+    pub name: Held<str>,
     pub arity: Arity,
-    pub constraint: Constraint,
+    pub constraint: &'static Constraint,
     /// A field whose type, after `transform`, this one must have.
     pub tied_to: Inference,
     pub transform: Option<fn(Type, &Context) -> Option<Type>>,
@@ -82,24 +66,35 @@ pub struct ValueField {
 pub struct Constraint {
     pub(crate) accepts: fn(Type, &Context) -> bool,
     pub(crate) describe: fn() -> String,
+    pub(crate) bound: fn(&Context) -> Bound,
     pub(crate) only: Option<fn(&Context) -> Type>,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Type>,
     pub(crate) print: fn(Type, &mut Printer<'_>),
 }
 
 impl Constraint {
-    pub const fn of<C: TypeConstraint>() -> Self {
-        Self { accepts: C::accepts, describe: C::describe, only: C::ONLY, parse: C::parse, print: C::print }
+    /// Fields share it, since each pointer in a static table takes time when the program starts.
+    pub const fn of<C: TypeConstraint>() -> &'static Self {
+        &const {
+            Self {
+                accepts: C::accepts,
+                describe: C::describe,
+                bound: C::bound,
+                only: C::ONLY,
+                parse: C::parse,
+                print: C::print,
+            }
+        }
     }
 }
 
 pub struct PropertyField {
-    pub name: &'static str,
+    pub name: Held<str>,
     pub required: bool,
     /// Whether the custom form shows it in the attribute dictionary.
     pub in_dictionary: bool,
     pub default: Option<fn(&Context) -> Attribute>,
-    pub codec: Codec,
+    pub codec: &'static Codec,
 }
 
 pub struct Codec {
@@ -107,36 +102,45 @@ pub struct Codec {
     pub(crate) normalize: Option<fn(Attribute, &Context) -> Attribute>,
     pub(crate) is_flag: bool,
     pub(crate) describe: fn() -> String,
+    pub(crate) bound: fn(&Context) -> Bound,
     pub(crate) starts: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attribute>,
     pub(crate) print: fn(Attribute, &mut Printer<'_>),
 }
 
 impl Codec {
-    pub const fn of<K: PropertyKind>() -> Self {
-        Self {
-            accepts: K::accepts,
-            normalize: K::NORMALIZE,
-            is_flag: K::IS_FLAG,
-            describe: K::describe,
-            starts: K::starts,
-            parse: K::parse,
-            print: K::print,
+    pub const fn of<K: PropertyKind>() -> &'static Self {
+        &const {
+            Self {
+                accepts: K::accepts,
+                bound: K::bound,
+                normalize: K::NORMALIZE,
+                is_flag: K::IS_FLAG,
+                describe: K::describe,
+                starts: K::starts,
+                parse: K::parse,
+                print: K::print,
+            }
         }
     }
 }
 
+pub struct SyntaxHooks {
+    pub parse: fn(&mut OpParser<'_, '_>) -> Result<()>,
+    pub print: fn(Op, &mut OpPrinter<'_>),
+}
+
+pub type Step = stratir_format::Step<SyntaxHooks>;
+pub type OptionalSteps = stratir_format::OptionalSteps<SyntaxHooks>;
+
 pub enum Syntax {
     Generic,
     Format {
-        steps: &'static [Step],
+        steps: Held<[Step]>,
         /// How to find the types that the text leaves out, in an order that works.
-        inferred: &'static [(super::Group, Inference)],
+        inferred: Held<[(Group, Inference)]>,
     },
-    Custom {
-        parse: fn(&mut OpParser<'_, '_>) -> Result<()>,
-        print: fn(Op, &mut OpPrinter<'_>),
-    },
+    Custom(SyntaxHooks),
 }
 
 /// Only the last of an op's regions, or of its successors, may be a list.
@@ -148,25 +152,27 @@ pub struct Count {
 pub type InferResults = fn(&Context, &crate::interfaces::InferenceInput<'_>) -> Result<Vec<Type>, String>;
 
 pub struct OpDefinition {
-    pub name: &'static str,
+    pub name: Held<str>,
     /// What its reference page is made from.
-    pub description: &'static str,
+    pub description: Held<str>,
     pub slot: Slot,
-    pub operands: &'static [ValueField],
-    pub results: &'static [ValueField],
-    pub properties: &'static [PropertyField],
+    pub operands: Held<[ValueField]>,
+    pub results: Held<[ValueField]>,
+    pub properties: Held<[PropertyField]>,
     pub regions: Count,
     pub successors: Count,
     /// Whether the length of each operand field is stored, as `operandSegmentSizes`.
     pub operand_segments: bool,
     pub result_segments: bool,
-    pub traits: &'static [TraitEntry],
+    pub traits: Held<[TraitEntry]>,
     pub syntax: Syntax,
     /// The dialect whose prefix ops directly inside this one may leave out.
     pub default_dialect: &'static str,
     pub infer_results: Option<InferResults>,
     pub add_interfaces: fn(&mut InterfaceTable),
     pub add_patterns: fn(&mut Patterns),
+    /// What the hooks of an op that was loaded at run time call.
+    pub closures: Option<Box<Closures>>,
 }
 
 pub const fn no_patterns(_: &mut Patterns) {}
@@ -177,28 +183,29 @@ impl OpDefinition {
     /// An unknown op has one property word, for whatever stood between `<` and `>`.
     pub(crate) fn unregistered() -> &'static Self {
         static UNREGISTERED: OpDefinition = OpDefinition {
-            name: "",
-            description: "",
+            name: Held::Static(""),
+            description: Held::Static(""),
             slot: Slot::new(SlotSpace::Op),
-            operands: &[],
-            results: &[],
-            properties: &[PropertyField {
-                name: "",
+            operands: Held::Static(&[]),
+            results: Held::Static(&[]),
+            properties: Held::Static(&[PropertyField {
+                name: Held::Static(""),
                 required: false,
                 in_dictionary: false,
                 default: None,
                 codec: Codec::of::<Attribute>(),
-            }],
+            }]),
             regions: Count { fixed: 0, more: true },
             successors: Count { fixed: 0, more: true },
             operand_segments: false,
             result_segments: false,
-            traits: &[],
+            traits: Held::Static(&[]),
             syntax: Syntax::Generic,
             default_dialect: "",
             infer_results: None,
             add_interfaces: no_interfaces,
             add_patterns: no_patterns,
+            closures: None,
         };
         &UNREGISTERED
     }
@@ -232,7 +239,17 @@ impl OpDefinition {
         }
     }
 
+    /// `None` for all the operands, or all the results.
+    #[inline]
+    pub(crate) fn field(&self, group: Group) -> Option<&ValueField> {
+        match group {
+            Group::Operand(field) => self.operands.get(usize::from(field)),
+            Group::Result(field) => self.results.get(usize::from(field)),
+            Group::Operands | Group::Results => None,
+        }
+    }
+
     pub(crate) fn property_index(&self, name: &str) -> Option<usize> {
-        self.properties.iter().position(|property| property.name == name && !name.is_empty())
+        self.properties.iter().position(|property| *property.name == *name && !name.is_empty())
     }
 }

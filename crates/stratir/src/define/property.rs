@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::Bound;
 use crate::builtin::{ArrayAttr, DenseArrayAttr, FlatSymbolRef, IntegerAttr, IntegerType, StringAttr};
 use crate::builtin::{SymbolRefAttr, TypeAttr, UnitAttr};
 use crate::constraints::{AnyType, TypeConstraint};
@@ -30,6 +31,12 @@ pub trait PropertyKind: 'static {
 
     /// Whether the property may hold `attribute`.
     fn accepts(attribute: Attribute, context: &Context) -> bool;
+
+    /// A set that holds all that it accepts, for those who cannot call [`accepts`](Self::accepts).
+    fn bound(context: &Context) -> Bound {
+        let _ = context;
+        Bound::ANY
+    }
 
     /// The value of an accepted attribute.
     fn decode(attribute: Attribute, context: &Context) -> Self::Value;
@@ -142,6 +149,10 @@ macro_rules! integer_kinds {
                 is_signless(attribute, context, $width)
             }
 
+            fn bound(context: &Context) -> Bound {
+                IntegerAttr::bound(context)
+            }
+
             #[inline]
             fn decode(attribute: Attribute, context: &Context) -> Self {
                 signless_bits(attribute, context) as Self
@@ -173,6 +184,10 @@ impl PropertyKind for bool {
 
     fn accepts(attribute: Attribute, context: &Context) -> bool {
         is_signless(attribute, context, 1)
+    }
+
+    fn bound(context: &Context) -> Bound {
+        Bound::exactly(Self::encode(true, context)).or(Bound::exactly(Self::encode(false, context)))
     }
 
     fn decode(attribute: Attribute, context: &Context) -> Self {

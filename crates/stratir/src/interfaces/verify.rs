@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::define::OpDefinition;
+use crate::define::{Inference, OpDefinition};
+use crate::ir::field::{field_range, property_type};
 use crate::{Attribute, Context, Ir, Op, OpState, Result, Type, interface};
 
 /// Rules that the op's fields and traits cannot state.
@@ -41,26 +42,43 @@ pub trait InferResultTypes:
 
 /// What is known of an op before its results are.
 pub struct InferenceInput<'a> {
-    definition: &'static OpDefinition,
+    definition: &'a OpDefinition,
     operand_types: SmallVec<[Type; 4]>,
     words: &'a [u32],
 }
 
 impl<'a> InferenceInput<'a> {
     #[track_caller]
-    pub(crate) fn of_state(ir: &Ir, state: &'a OpState) -> Self {
+    pub(crate) fn of_state(ir: &'a Ir, state: &'a OpState) -> Self {
         let mut operand_types = SmallVec::new();
         for operand in &state.operands {
             operand_types.push(operand.ty(ir));
         }
-        Self { definition: state.kind.info(ir).definition, operand_types, words: &state.words }
+        Self { definition: &state.kind.info(ir).definition, operand_types, words: &state.words }
     }
 
     pub(crate) fn of_op(ir: &'a Ir, op: Op) -> Self {
         Self {
-            definition: op.info(ir).definition,
+            definition: &op.info(ir).definition,
             operand_types: op.operands(ir).types().collect(),
             words: op.words(ir),
+        }
+    }
+
+    pub(crate) fn definition(&self) -> &'a OpDefinition {
+        self.definition
+    }
+
+    /// The type of the operand or property that a result is tied to.
+    pub(crate) fn source_type(&self, context: &Context, source: Inference) -> Option<Type> {
+        match source {
+            Inference::Operand(field) => {
+                let segments = &self.words[self.definition.operand_segment_words()];
+                let range = field_range(&self.definition.operands, segments, self.operand_types.len(), field.into());
+                self.operand_types.get(range)?.first().copied()
+            }
+            Inference::Property(index) => property_type(context, Attribute::from_word(self.words[usize::from(index)])?),
+            Inference::None | Inference::Constraint | Inference::Result(_) => None,
         }
     }
 

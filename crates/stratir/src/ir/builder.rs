@@ -127,6 +127,6 @@ impl<'a> StateBuilder<'a> {
 #[cold]
 #[track_caller]
 fn not_inferred(definition: &OpDefinition, field: usize) -> ! {
-    let (result, op) = (definition.results[field].name, definition.name);
+    let (result, op) = (&definition.results[field].name, &definition.name);
     panic!("the type of the result `{result}` of `{op}` cannot be inferred from these operands")
 }

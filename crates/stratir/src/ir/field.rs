@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Ir, Op, Value, Values};
 use crate::builtin::DenseArrayAttr;
-use crate::define::{Arity, PropertyKind, ValueField};
+use crate::define::{Arity, Group, Inference, PropertyKind, ValueField};
 use crate::{Attribute, Context, Rewriter, Type};
 
 /// Where a field's values are among `count` operands or results. `segments` is empty if no sizes are stored.
@@ -31,9 +31,9 @@ pub(crate) fn field_range(fields: &[ValueField], segments: &[u32], count: usize,
 #[track_caller]
 pub fn operand_range(op: Op, ir: &Ir, field: usize) -> Range<usize> {
     let (unit, record) = ir.op_record(op);
-    let definition = record.kind.info(ir).definition;
+    let definition = &record.kind.info(ir).definition;
     let segments = &unit.words[record.property_words()][definition.operand_segment_words()];
-    field_range(definition.operands, segments, record.operand_count as usize, field)
+    field_range(&definition.operands, segments, record.operand_count as usize, field)
 }
 
 #[inline]
@@ -57,13 +57,34 @@ pub fn operand_groups(op: Op, ir: &Ir, field: usize) -> Vec<Values<'_>> {
 #[inline]
 #[track_caller]
 pub fn result_field(op: Op, ir: &Ir, field: usize) -> Values<'_> {
-    let (definition, results) = (op.info(ir).definition, op.results(ir));
+    let (definition, results) = (&op.info(ir).definition, op.results(ir));
     results.slice(field_range(
-        definition.results,
+        &definition.results,
         &op.words(ir)[definition.result_segment_words()],
         results.len(),
         field,
     ))
+}
+
+#[inline]
+pub(crate) fn field_values(op: Op, ir: &Ir, group: Group) -> Values<'_> {
+    match group {
+        Group::Operand(field) => operand_field(op, ir, field.into()),
+        Group::Result(field) => result_field(op, ir, field.into()),
+        Group::Operands => op.operands(ir),
+        Group::Results => op.results(ir),
+    }
+}
+
+/// The type of the field that another is tied to, if the op has that field.
+#[inline]
+pub(crate) fn source_type(op: Op, ir: &Ir, source: Inference) -> Option<Type> {
+    match source {
+        Inference::None | Inference::Constraint => None,
+        Inference::Operand(field) => operand_field(op, ir, field.into()).types().next(),
+        Inference::Result(field) => result_field(op, ir, field.into()).types().next(),
+        Inference::Property(index) => property_type(ir, property_at(op, ir, index.into())?),
+    }
 }
 
 #[inline]
@@ -152,5 +173,11 @@ impl ValueField {
     #[inline]
     pub(crate) fn derive(&self, source: Type, context: &Context) -> Option<Type> {
         self.transform.map_or(Some(source), |transform| transform(source, context))
+    }
+
+    /// The error for an op whose text or builder gives no type for the field.
+    #[cold]
+    pub(crate) fn lacks_source(&self) -> String {
+        format!("is given nothing from which the type of `{}` follows", self.name)
     }
 }

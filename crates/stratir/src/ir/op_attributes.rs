@@ -2,6 +2,7 @@
 
 use super::{Ir, Op};
 use crate::builtin::{DenseArrayAttr, DictionaryAttr, NamedAttribute, StringAttr};
+use crate::define::SEGMENT_NAMES;
 use crate::traits::flag;
 use crate::{AttrHandle, Attribute, Context};
 
@@ -22,7 +23,7 @@ impl Op {
     #[doc(alias = "getAttr")]
     #[track_caller]
     pub fn attribute(self, ir: &Ir, name: &str) -> Option<Attribute> {
-        let definition = self.info(ir).definition;
+        let definition = &self.info(ir).definition;
         if let Some(index) = definition.property_index(name) {
             Attribute::from_word(self.words(ir)[index])
         } else if let Some(words) = definition.segment_words(name) {
@@ -48,7 +49,7 @@ impl Op {
         let stored = names.iter().zip(words);
         let stored = stored
             .filter_map(|(property, &word)| Some(NamedAttribute::new(property.name, Attribute::from_word(word)?)));
-        let segments = ["operandSegmentSizes", "resultSegmentSizes"].into_iter().filter_map(move |name| {
+        let segments = SEGMENT_NAMES.into_iter().filter_map(move |name| {
             let sizes = segment_sizes(ir, &words[info.definition.segment_words(name)?]);
             Some(NamedAttribute::new(StringAttr::new(ir, name), sizes))
         });

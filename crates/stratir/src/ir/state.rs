@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Block, Ir, Location, Op, Value};
 use crate::builtin::{DenseArrayAttr, DictionaryAttr, NamedAttribute, StringAttr};
 use crate::context::OpInfo;
-use crate::define::OpDefinition;
+use crate::define::{OpDefinition, SEGMENT_NAMES};
 use crate::traits::flag;
 use crate::{Attribute, Context, OpKind, Type};
 
@@ -69,7 +69,7 @@ impl OpState {
     #[track_caller]
     pub fn new(context: &Context, kind: OpKind) -> Self {
         let mut state = Self::empty();
-        state.start(kind, kind.info(context).definition);
+        state.start(kind, &kind.info(context).definition);
         state
     }
 
@@ -179,7 +179,9 @@ pub(crate) fn store_inherent(
         return Ok(true);
     }
     let name = entry.name().as_str(context);
-    let Some(segments) = info.definition.segment_words(name) else { return Ok(false) };
+    // MLIR knows the old spellings of the names only for ops that had them.
+    let is_known = !info.has(flag::IN_DICTIONARY) || SEGMENT_NAMES.contains(&name);
+    let Some(segments) = info.definition.segment_words(name).filter(|_| is_known) else { return Ok(false) };
     let sizes = entry.value().cast::<DenseArrayAttr>(context);
     let sizes = sizes
         .filter(|sizes| sizes.element_type(context).is_signless(context, 32) && sizes.len(context) == segments.len());

@@ -1,11 +1,11 @@
 //! The fields into which a definition divides operands and results, for code that has no Rust type for the op.
 
-use super::field::{field_range, operand_field, property_type, result_field};
+use super::field::{operand_field, result_field};
 use super::{Ir, Op, OpState, Values};
 use crate::define::{Arity, Inference, ValueField};
 use crate::interfaces::InferenceInput;
 use crate::traits::SameOperandsAndResultType;
-use crate::{Attribute, Context, OpKind, Type};
+use crate::{Context, OpKind, Type};
 
 /// The operand fields, or the result fields, of a kind of op. An unregistered kind has none.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl ValueFields<'_> {
 
 impl std::fmt::Debug for ValueFields<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.fields.iter().map(|field| field.name)).finish()
+        f.debug_list().entries(self.fields.iter().map(|field| &*field.name)).finish()
     }
 }
 
@@ -41,13 +41,13 @@ impl OpKind {
     /// The fields of its operands.
     pub fn operand_fields(self, context: &Context) -> ValueFields<'_> {
         let definition = &self.info(context).definition;
-        ValueFields { fields: definition.operands, has_segment_sizes: definition.operand_segments }
+        ValueFields { fields: &definition.operands, has_segment_sizes: definition.operand_segments }
     }
 
     /// The fields of its results.
     pub fn result_fields(self, context: &Context) -> ValueFields<'_> {
         let definition = &self.info(context).definition;
-        ValueFields { fields: definition.results, has_segment_sizes: definition.result_segments }
+        ValueFields { fields: &definition.results, has_segment_sizes: definition.result_segments }
     }
 
     /// Whether the types of its results follow from its operands and properties.
@@ -93,25 +93,14 @@ impl OpState {
     /// The result types that follow from its operands and properties, which need not be valid; or why none do.
     #[track_caller]
     pub fn infer_result_types(&self, ir: &Ir) -> Result<Vec<Type>, String> {
-        let info = self.kind.info(ir);
-        if let Some(infer) = info.definition.infer_results {
-            return infer(ir, &InferenceInput::of_state(ir, self));
+        let (definition, input) = (&self.kind.info(ir).definition, InferenceInput::of_state(ir, self));
+        if let Some(infer) = definition.infer_results {
+            return infer(ir, &input);
         }
-        let infer = |field: &ValueField| {
-            let source = match self.kind.source_of(ir, field)? {
-                Inference::Operand(source) => {
-                    let segments = &self.words[info.definition.operand_segment_words()];
-                    let range = field_range(info.definition.operands, segments, self.operands.len(), source.into());
-                    self.operands.get(range)?.first()?.ty(ir)
-                }
-                Inference::Property(source) => {
-                    property_type(ir, Attribute::from_word(self.words[usize::from(source)])?)?
-                }
-                _ => return field.constraint.only.map(|only| only(ir)),
-            };
-            field.derive(source, ir)
+        let infer = |field: &ValueField| match self.kind.source_of(ir, field)? {
+            Inference::Constraint => field.constraint.only.map(|only| only(ir)),
+            source => field.derive(input.source_type(ir, source)?, ir),
         };
-        let lacking = |field: &ValueField| format!("is given nothing from which the type of `{}` follows", field.name);
-        info.definition.results.iter().map(|field| infer(field).ok_or_else(|| lacking(field))).collect()
+        definition.results.iter().map(|field| infer(field).ok_or_else(|| field.lacks_source())).collect()
     }
 }

@@ -161,11 +161,10 @@ impl Patterns {
         Self::default()
     }
 
-    /// The canonicalization patterns of every registered op.
+    /// The canonicalization patterns of every registered op, and those that were
+    /// [added](Context::add_canonicalization_patterns).
     pub fn canonical(context: &Context) -> Self {
-        let mut patterns = Self::new();
-        context.op_kinds().into_iter().for_each(|kind| kind.canonicalization_patterns(context, &mut patterns));
-        patterns
+        Self::clone(&context.canonical_patterns())
     }
 
     /// Adds a pattern for the ops of type `T`, with benefit 1. When it is called, new ops go before the op.

@@ -96,13 +96,13 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn erase_operands(&mut self, op: impl Into<Op>, mut erase: impl FnMut(usize) -> bool) {
         let op = op.into();
-        let (definition, operands) = (op.info(self.ir).definition, op.operands(self.ir));
+        let (segments, operands) = (op.info(self.ir).definition.operand_segment_words(), op.operands(self.ir));
         let is_kept: Vec<_> = (0..operands.len()).map(|index| !erase(index)).collect();
         let kept: Vec<_> = operands.zip(&is_kept).filter(|(_, is_kept)| **is_kept).map(|(value, _)| value).collect();
         let mut words = op.words(self.ir).to_vec();
-        shrink_segments(&mut words[definition.operand_segment_words()], &is_kept);
+        shrink_segments(&mut words[segments.clone()], &is_kept);
         self.set_operands(op, kept);
-        definition.operand_segment_words().for_each(|word| self.set_word(op, word, words[word]));
+        segments.for_each(|word| self.set_word(op, word, words[word]));
     }
 
     /// Replaces an op by one that has the same regions, and lacks the results whose index `erase` accepts. Returns the

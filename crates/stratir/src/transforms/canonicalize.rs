@@ -54,8 +54,8 @@ impl Pass for Canonicalize {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let shared = std::sync::Arc::clone(context.context());
-        self.run_with(context, shared.canonical_patterns())
+        let patterns = context.canonical_patterns();
+        self.run_with(context, &patterns)
     }
 }
 
@@ -83,7 +83,7 @@ impl Pass for SelectiveCanonicalize {
         if self.enabled.is_empty() && self.disabled.is_empty() {
             return self.pass.run(context);
         }
-        let mut patterns = context.context().canonical_patterns().clone();
+        let mut patterns = Patterns::clone(&context.canonical_patterns());
         let listed = context.op_kinds().into_iter().flat_map(|kind| patterns.for_kind(kind));
         let names: Vec<_> = listed.map(|pattern| pattern.name()).collect();
         for label in self.enabled.iter().chain(&self.disabled) {

@@ -1,10 +1,10 @@
 //! That an op has the operands, results, properties, regions and successors that its definition declares.
 
 use crate::builtin::DenseArrayAttr;
-use crate::define::{Arity, Inference, OpDefinition, ValueField};
-use crate::ir::field::{field_range, operand_field, property_at, property_type, result_field};
+use crate::define::{Arity, Group, OpDefinition, ValueField};
+use crate::ir::field::{field_range, property_at, source_type};
 use crate::traits::check_count;
-use crate::{Attribute, Ir, Op, Result, Values};
+use crate::{Attribute, Diagnostic, Ir, Op, Result, Type, Values};
 
 #[inline]
 pub(super) fn check_fields(op: Op, ir: &Ir, definition: &OpDefinition) -> Result<()> {
@@ -21,24 +21,24 @@ pub(super) fn check_fields(op: Op, ir: &Ir, definition: &OpDefinition) -> Result
     for (field, &word) in definition.properties.iter().zip(words) {
         match Attribute::from_word(word) {
             Some(value) if !(field.codec.accepts)(value, ir) => {
-                let (name, wanted, value) = (field.name, (field.codec.describe)(), value.display(ir));
+                let (name, wanted, value) = (&field.name, (field.codec.describe)(), value.display(ir));
                 return Err(op.error(ir, format_args!("needs `{name}` to be {wanted}, but it is {value}")));
             }
             None if field.required => {
-                let (name, wanted) = (field.name, (field.codec.describe)());
+                let (name, wanted) = (&field.name, (field.codec.describe)());
                 return Err(op.error(ir, format_args!("needs the attribute `{name}`, which is {wanted}")));
             }
             _ => {}
         }
     }
     let operands = Side {
-        fields: definition.operands,
+        fields: &definition.operands,
         segments: &words[definition.operand_segment_words()],
         values: op.operands(ir),
         noun: "operand",
     };
     let results = Side {
-        fields: definition.results,
+        fields: &definition.results,
         segments: &words[definition.result_segment_words()],
         values: op.results(ir),
         noun: "result",
@@ -90,7 +90,7 @@ impl Side<'_> {
             }
         }
         for (index, field) in self.fields.iter().enumerate() {
-            let (name, length) = (field.name, field_range(self.fields, self.segments, count, index).len());
+            let (name, length) = (&field.name, field_range(self.fields, self.segments, count, index).len());
             let wanted = match field.arity {
                 Arity::One if length != 1 => "1".into(),
                 Arity::Optional if length > 1 => "at most 1".into(),
@@ -121,27 +121,36 @@ impl Side<'_> {
             } else {
                 field_range(self.fields, self.segments, self.values.len(), index)
             };
-            let source = match field.tied_to {
-                Inference::None | Inference::Constraint => None,
-                Inference::Operand(at) => operand_field(op, ir, at.into()).types().next(),
-                Inference::Result(at) => result_field(op, ir, at.into()).types().next(),
-                Inference::Property(at) => property_at(op, ir, at.into()).and_then(|value| property_type(ir, value)),
-            };
-            let tied = source.map(|source| field.derive(source, ir));
+            let tied = source_type(op, ir, field.tied_to).map(|source| field.derive(source, ir).ok_or(source));
             for ty in self.values.slice(range).types() {
                 let wanted = match tied {
                     _ if !(field.constraint.accepts)(ty, ir) => (field.constraint.describe)(),
-                    Some(Some(tied)) if tied != ty => tied.display(ir).to_string(),
-                    Some(None) => {
-                        let source = source.map(|source| source.display(ir).to_string()).unwrap_or_default();
-                        format!("a type that follows from the op's others, and none follows from {source}")
-                    }
+                    Some(tied) if tied != Ok(ty) => describe_tied(ir, tied),
                     _ => continue,
                 };
-                let (noun, name, ty) = (self.noun, field.name, ty.display(ir));
-                return Err(op.error(ir, format_args!("needs the {noun} `{name}` to be {wanted}, but it is {ty}")));
+                return Err(wrong_type(op, ir, self.noun, field, &wanted, ty));
             }
         }
         Ok(())
     }
+}
+
+/// `tied` is the type that follows from a field's source, or else the type of that source.
+fn describe_tied(ir: &Ir, tied: Result<Type, Type>) -> String {
+    match tied {
+        Ok(tied) => tied.display(ir).to_string(),
+        Err(source) => {
+            format!("a type that follows from the op's others, and none follows from {}", source.display(ir))
+        }
+    }
+}
+
+fn wrong_type(op: Op, ir: &Ir, noun: &str, field: &ValueField, wanted: &str, found: Type) -> Diagnostic {
+    op.error(ir, format_args!("needs the {noun} `{}` to be {wanted}, but it is {}", field.name, found.display(ir)))
+}
+
+pub(crate) fn not_the_tied_type(op: Op, ir: &Ir, field: Group, tied: Result<Type, Type>, found: Type) -> Diagnostic {
+    let noun = if matches!(field, Group::Operand(_)) { "operand" } else { "result" };
+    let field = op.info(ir).definition.field(field).expect("a rule is about one field");
+    wrong_type(op, ir, noun, field, &describe_tied(ir, tied), found)
 }

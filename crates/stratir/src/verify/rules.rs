@@ -10,7 +10,7 @@ use crate::{Diagnostic, Ir, Op, Result, SymbolTable, Type, Visibility};
 
 /// Checks the op against its fields and traits.
 pub(super) fn check_declared(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
-    check_fields(op, ir, info.definition)?;
+    check_fields(op, ir, &info.definition)?;
     if info.has(flag::SINGLE_BLOCK) {
         check_single_blocks(op, ir, info)?;
     }
@@ -22,7 +22,8 @@ pub(super) fn check_declared(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
 }
 
 pub(super) fn check_inferred_results(op: Op, ir: &Ir, info: &OpInfo) -> Result<()> {
-    if let Some(infer) = info.definition.infer_results {
+    // An op that was loaded infers its results by the rules that its fields were checked against.
+    if let Some(infer) = info.definition.infer_results.filter(|_| info.definition.closures.is_none()) {
         let inferred = infer(ir, &InferenceInput::of_op(ir, op)).map_err(|problem| op.error(ir, problem))?;
         if !op.results(ir).types().eq(inferred.iter().copied()) {
             let (inferred, actual) = (type_list(ir, inferred), type_list(ir, op.results(ir).types()));

@@ -7,6 +7,7 @@ mod conversion;
 mod depth;
 mod descriptor;
 mod dominance;
+mod dynamic;
 mod every_op;
 mod handles;
 mod instrumentation;

@@ -64,7 +64,7 @@ impl Decoder<'_> {
     }
 
     fn positional(&mut self, info: &OpInfo, words: &mut [u32]) -> Result<()> {
-        let (context, definition) = (self.context(), info.definition);
+        let (context, definition) = (self.context(), &info.definition);
         for slot in slots(definition, self.file.version) {
             match slot {
                 Slot::Required(index) => words[index] = Attribute::word(Some(self.attribute()?)),

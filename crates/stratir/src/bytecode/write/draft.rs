@@ -172,7 +172,9 @@ impl<'a> Drafter<'a> {
         let (record, op) = (&unit.ops[index as usize], unit.op(index));
         let words = &unit.words[record.property_words()];
         let has_properties = !words.is_empty() && (words[0] != 0 || !op.has(self.ir, flag::UNREGISTERED));
-        if has_properties && (self.version < since::PROPERTIES || op.has(self.ir, flag::UNREGISTERED)) {
+        if has_properties
+            && (self.version < since::PROPERTIES || op.has(self.ir, flag::UNREGISTERED | flag::IN_DICTIONARY))
+        {
             if let Some(merged) = merged_dictionary(self.ir, op) {
                 self.index(Need::Attribute(merged.into()));
                 return has::ATTRIBUTES;

@@ -168,8 +168,9 @@ impl<'a> Encoder<'a> {
 
     fn element(&mut self, element: Element, entries: &mut Entries) -> Result<(), String> {
         let context = self.context;
-        let definition = context.interner.entry(element.id()).definition;
-        let dialect = definition.name.split_once('.').map_or(definition.name, |(dialect, _)| dialect);
+        let entry = context.interner.entry(element.id());
+        let (definition, name) = (entry.definition, entry.kind_name(context));
+        let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
         let is_binary = match element {
             Element::Type(ty) => self.builtin_type(ty),
             Element::Attribute(attribute) if definition.is_builtin() => self.builtin_attribute(attribute),
@@ -178,8 +179,7 @@ impl<'a> Encoder<'a> {
             }
         };
         if !is_binary {
-            self.text(element)
-                .map_err(|problem| format!("a `{}` is stored as text, and {problem}", definition.name))?;
+            self.text(element).map_err(|problem| format!("a `{name}` is stored as text, and {problem}"))?;
         }
         entries.add(self.dialects.index(dialect), &self.entry.bytes, is_binary);
         Ok(())

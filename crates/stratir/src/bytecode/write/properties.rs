@@ -29,7 +29,7 @@ pub(super) fn merged_dictionary(ir: &Ir, op: Op) -> Option<DictionaryAttr> {
         return None;
     }
     let attributes =
-        op.properties(ir).filter(|entry| numbers.iter().all(|(field, _)| field.name != entry.name().as_str(ir)));
+        op.properties(ir).filter(|entry| numbers.iter().all(|(field, _)| *field.name != *entry.name().as_str(ir)));
     Some(DictionaryAttr::new(ir, op.discardable_attributes(ir).iter().copied().chain(attributes)))
 }
 
@@ -49,7 +49,7 @@ impl Encoder<'_> {
             );
         }
         let words = op.words(ir);
-        for slot in slots(op.info(ir).definition, version) {
+        for slot in slots(&op.info(ir).definition, version) {
             match slot {
                 Slot::Required(index) => {
                     Attribute::from_word(words[index]).into_iter().for_each(|value| self.attribute(value))

@@ -94,9 +94,13 @@ impl<'a> Parser<'a> {
             self.at = name_end;
             return (definition.parse)(self);
         }
+        let dialect = context.dialect(namespace);
+        if dialect.is_some_and(crate::DialectId::is_dynamic) {
+            return self.dynamic_symbol(name, is_type);
+        }
         let end = if has_body { self.balanced_end(name_end)? } else { name_end };
         let body = if is_pretty { start + namespace.len() + 2..end } else { name_end + 1..end - 1 };
-        let definition = match context.dialect(namespace) {
+        let definition = match dialect {
             Some(dialect) => self.definition_in(dialect, body.start, is_pretty.then_some(name), is_type, start)?,
             None if !crate::text::is_keyword(namespace.as_bytes()) => {
                 return Err(self.error(format_args!("`{namespace}` cannot be a dialect's name")));
@@ -290,11 +294,12 @@ impl<'a> Parser<'a> {
             _ if definition.is_type => self.ty()?.0,
             _ => self.attribute()?.0,
         };
-        let found = self.context.interner.entry(id).definition;
-        if std::ptr::eq(found, definition) {
+        let found = self.context.interner.entry(id);
+        if std::ptr::eq(found.definition, definition) {
             return Ok(id);
         }
-        Err(self.error_at(start, format_args!("expected a `{}`, found a `{}`", definition.name, found.name)))
+        let found = found.kind_name(self.context);
+        Err(self.error_at(start, format_args!("expected a `{}`, found a `{found}`", definition.name)))
     }
 }
 

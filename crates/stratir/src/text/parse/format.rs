@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{OpParser, OperandName};
-use crate::define::{Arity, Group, Inference, PropertyKind, Step, ValueField};
+use crate::define::{Arity, Group, Inference, OptionalSteps, PropertyKind, Step, ValueField};
 use crate::interfaces::InferenceInput;
 use crate::ir::field::{field_range, group_sizes, property_type};
 use crate::traits::flag;
@@ -49,12 +49,12 @@ fn assign_fields<T>(items: &mut [(u8, T)], fields: &[ValueField]) {
     }
 }
 
-impl OpParser<'_, '_> {
+impl<'a> OpParser<'_, 'a> {
     pub(super) fn declarative(&mut self, steps: &[Step], inferred: &[(Group, Inference)]) -> Result<()> {
         self.steps(steps)?;
-        let (definition, pieces) = (self.info.definition, &mut self.pieces);
-        assign_fields(&mut pieces.names, definition.operands);
-        assign_fields(&mut pieces.result_types, definition.results);
+        let (definition, pieces) = (&*self.info.definition, &mut self.pieces);
+        assign_fields(&mut pieces.names, &definition.operands);
+        assign_fields(&mut pieces.result_types, &definition.results);
         sort_by_field(&mut pieces.names);
         let is_one_list = pieces.operand_types.first().is_some_and(|ty| ty.0 == ANY_FIELD);
         if is_one_list {
@@ -79,7 +79,7 @@ impl OpParser<'_, '_> {
                 let uneven = field.min(typed_field);
                 let names = self.pieces.names.iter().filter(|name| name.0 == uneven).count();
                 let types = self.pieces.operand_types.iter().filter(|ty| ty.0 == uneven).count();
-                let list = self.info.definition.operands[usize::from(uneven)].name;
+                let list = &self.info.definition.operands[usize::from(uneven)].name;
                 return Err(self.op_error(format_args!(
                     "needs as many types as operands in each of its lists: {names} for `{list}`, not {types}"
                 )));
@@ -103,16 +103,17 @@ impl OpParser<'_, '_> {
             Inference::Result(source) => self.given_type(Group::Result(source)).ok(),
             Inference::Property(source) => {
                 let (word, name) =
-                    (self.state.words[usize::from(source)], self.info.definition.properties[usize::from(source)].name);
+                    (self.state.words[usize::from(source)], &self.info.definition.properties[usize::from(source)].name);
                 Attribute::from_word(word)
                     .or_else(|| self.dictionary_entry(name))
                     .and_then(|value| property_type(context, value))
             }
         };
-        let ty = source.and_then(|source| field.derive(source, context));
-        let ty = ty.ok_or_else(|| {
-            self.op_error(format_args!("is given nothing from which the type of `{}` follows", field.name))
-        })?;
+        let ty = match &self.info.definition.closures {
+            None => source.and_then(|source| field.derive(source, context)),
+            Some(closures) => closures.derive(context, group, inference, source),
+        };
+        let ty = ty.ok_or_else(|| self.op_error(field.lacks_source()))?;
         match group {
             Group::Operand(_) => {
                 let count = count_of(&self.pieces.names, index.into());
@@ -124,12 +125,8 @@ impl OpParser<'_, '_> {
     }
 
     #[inline]
-    fn field(&self, group: Group) -> Option<&'static ValueField> {
-        match group {
-            Group::Operand(field) => self.info.definition.operands.get(usize::from(field)),
-            Group::Result(field) => self.info.definition.results.get(usize::from(field)),
-            Group::Operands | Group::Results => None,
-        }
+    fn field(&self, group: Group) -> Option<&'a ValueField> {
+        self.info.definition.field(group)
     }
 
     /// Reads as many items as `arity` allows, while `starts` holds.
@@ -161,10 +158,10 @@ impl OpParser<'_, '_> {
 
     #[inline]
     fn step(&mut self, step: &Step) -> Result<()> {
-        let definition = self.info.definition;
+        let definition = &*self.info.definition;
         match *step {
             Step::Space | Step::Newline => Ok(()),
-            Step::Literal(text) => self.expect(text),
+            Step::Literal(ref text) => self.expect(text),
             Step::Names(group) => {
                 let arity = self.field(group).map_or(Arity::Many, |field| field.arity);
                 self.repeat(
@@ -244,15 +241,15 @@ impl OpParser<'_, '_> {
             }
             Step::Dictionary { keyword: false } => self.attribute_dictionary(),
             Step::Dictionary { keyword: true } => self.attribute_dictionary_with_keyword(),
-            Step::Optional { present, absent, .. } => {
-                if self.optional(present)? {
+            Step::Optional(ref group) => {
+                if self.optional(&group.present)? {
                     Ok(())
                 } else {
-                    self.steps(absent)
+                    self.steps(&group.absent)
                 }
             }
-            Step::Clauses(clauses) => self.clauses(clauses),
-            Step::Custom { parse, .. } => parse(self),
+            Step::Clauses(ref clauses) => self.clauses(clauses),
+            Step::Custom(ref hooks) => (hooks.parse)(self),
         }
     }
 
@@ -263,7 +260,7 @@ impl OpParser<'_, '_> {
             return Ok(false);
         };
         let is_present = match steps[first] {
-            Step::Literal(text) => self.at(text),
+            Step::Literal(ref text) => self.at(text),
             Step::Names(_) => self.at("%"),
             Step::Types { .. } | Step::FunctionalType(..) => self.at_type(),
             Step::Property { index, .. } => (self.info.definition.properties[usize::from(index)].codec.starts)(self),
@@ -279,12 +276,12 @@ impl OpParser<'_, '_> {
         if is_present { self.steps(steps).map(|()| true) } else { Ok(false) }
     }
 
-    fn clauses(&mut self, clauses: &[Step]) -> Result<()> {
+    fn clauses(&mut self, clauses: &[OptionalSteps]) -> Result<()> {
         let mut seen = 0u64;
         'next: loop {
             for (index, clause) in clauses.iter().enumerate() {
-                let (start, Step::Optional { present, .. }) = (self.at, clause) else { continue };
-                if self.optional(present)? {
+                let start = self.at;
+                if self.optional(&clause.present)? {
                     if seen >> index & 1 == 1 {
                         return Err(self.error_at(start, "this clause is given twice"));
                     }

@@ -9,6 +9,7 @@ use super::scanner::list_methods;
 use super::{OperandName, Parser, Reader, RegionArgument};
 use crate::builtin::{DictionaryAttr, NamedAttribute};
 use crate::context::OpInfo;
+use crate::define::SEGMENT_NAMES;
 use crate::diagnostic::counted;
 use crate::ir::store_inherent;
 use crate::ir::unit::NONE;
@@ -57,6 +58,10 @@ impl<'r, 'a> OpParser<'r, 'a> {
             dictionary: None,
             pieces: Pieces::default(),
         }
+    }
+
+    pub(crate) fn info(&self) -> &'a OpInfo {
+        self.info
     }
 
     /// The IR that is being read. It is not verified, and the op is not in it yet.
@@ -304,6 +309,9 @@ impl<'r, 'a> OpParser<'r, 'a> {
         }
         self.state.region_count = 0;
         self.attribute_dictionary()?;
+        if self.info.has(flag::IN_DICTIONARY) {
+            self.require_segment_sizes()?;
+        }
         self.expect(":")?;
         let (inputs, results) = match (self.at, self.at("(")) {
             (_, true) => self.functional_type()?,
@@ -322,11 +330,23 @@ impl<'r, 'a> OpParser<'r, 'a> {
             .try_for_each(|(name, ty)| self.resolve(name, ty).map(|value| self.state.operands.push(value)))
     }
 
+    /// Without them the op would seem to have empty lists, which may be valid.
+    fn require_segment_sizes(&self) -> Result<()> {
+        let is_lacking =
+            |name: &&str| self.info.definition.segment_words(name).is_some() && self.dictionary_entry(name).is_none();
+        match SEGMENT_NAMES.into_iter().find(is_lacking) {
+            Some(name) => Err(self.op_error(format_args!("has several lists, and so needs the attribute `{name}`"))),
+            None => Ok(()),
+        }
+    }
+
     fn generic_properties(&mut self) -> Result<()> {
         let (context, start, properties) = (self.context, self.at, self.attribute()?);
         if self.info.has(flag::UNREGISTERED) {
             self.state.words[0] = Attribute::word(Some(properties));
             return Ok(());
+        } else if self.info.has(flag::IN_DICTIONARY) {
+            return Err(self.op_error("has its attributes in `{...}`, and nothing in `<...>`"));
         }
         let dictionary = properties
             .cast::<DictionaryAttr>(context)

@@ -225,10 +225,10 @@ impl<'a> Reader<'a> {
             self.default_dialect = info.definition.default_dialect;
         }
         let mut parser = OpParser::new(self, kind, info, name_start, location);
-        match info.definition.syntax {
+        match &info.definition.syntax {
             _ if is_generic => parser.generic()?,
             Syntax::Format { steps, inferred } => parser.declarative(steps, inferred)?,
-            Syntax::Custom { parse, .. } => parse(&mut parser)?,
+            Syntax::Custom(hooks) => (hooks.parse)(&mut parser)?,
             Syntax::Generic => {
                 return Err(
                     parser.error_at(name_start, format_args!("`{}` has only the generic form", info.definition.name))

@@ -1,19 +1,10 @@
 //! Writing an op by its declarative format.
 
 use super::{OpPrinter, RegionStyle};
-use crate::define::{Anchor, Arity, Group, Step};
-use crate::ir::field::{operand_field, property_at, result_field};
-use crate::{Ir, Op, Region, Values};
-
-#[inline]
-fn values(op: Op, ir: &Ir, group: Group) -> Values<'_> {
-    match group {
-        Group::Operand(field) => operand_field(op, ir, field.into()),
-        Group::Result(field) => result_field(op, ir, field.into()),
-        Group::Operands => op.operands(ir),
-        Group::Results => op.results(ir),
-    }
-}
+use crate::builtin::DictionaryAttr;
+use crate::define::{Anchor, Arity, OptionalSteps, Step};
+use crate::ir::field::{field_values, property_at};
+use crate::{Ir, Op, Region};
 
 /// The indices of a region or successor field, of which `fixed` are single.
 fn indices(field: u8, fixed: u8, count: usize) -> std::ops::Range<usize> {
@@ -24,7 +15,7 @@ fn indices(field: u8, fixed: u8, count: usize) -> std::ops::Range<usize> {
 fn is_present(op: Op, ir: &Ir, anchor: Anchor) -> bool {
     let info = op.info(ir);
     match anchor {
-        Anchor::Values(group) => !values(op, ir, group).is_empty(),
+        Anchor::Values(group) => !field_values(op, ir, group).is_empty(),
         Anchor::Property(index) => property_at(op, ir, index.into())
             .is_some_and(|value| Some(value) != info.properties(ir)[usize::from(index)].default),
         Anchor::Region(index) if index < info.definition.regions.fixed => !op.region_at(ir, index.into()).is_empty(ir),
@@ -36,26 +27,23 @@ fn is_present(op: Op, ir: &Ir, anchor: Anchor) -> bool {
 impl OpPrinter<'_> {
     pub(super) fn steps(&mut self, op: Op, steps: &[Step]) {
         let (ir, info) = (self.ir, op.info(self.ir));
-        let definition = info.definition;
+        let definition = &*info.definition;
         for step in steps {
             match *step {
                 Step::Space => self.printer.text.push(' '),
                 Step::Newline => self.newline(),
-                Step::Literal(text) => self.write(text),
-                Step::Names(group) => self.values(values(op, ir, group)),
+                Step::Literal(ref text) => self.write(text),
+                Step::Names(group) => self.values(field_values(op, ir, group)),
                 Step::Types { group, qualified } => {
-                    let field = match group {
-                        Group::Operand(field) => definition.operands.get(usize::from(field)),
-                        Group::Result(field) => definition.results.get(usize::from(field)),
-                        Group::Operands | Group::Results => None,
-                    };
-                    match field.filter(|field| !qualified && field.arity == Arity::One) {
-                        Some(field) => values(op, ir, group).types().for_each(|ty| (field.constraint.print)(ty, self)),
-                        None => self.types(values(op, ir, group).types()),
+                    match definition.field(group).filter(|field| !qualified && field.arity == Arity::One) {
+                        Some(field) => {
+                            field_values(op, ir, group).types().for_each(|ty| (field.constraint.print)(ty, self))
+                        }
+                        None => self.types(field_values(op, ir, group).types()),
                     }
                 }
                 Step::FunctionalType(inputs, results) => {
-                    self.functional_type(values(op, ir, inputs).types(), values(op, ir, results).types())
+                    self.functional_type(field_values(op, ir, inputs).types(), field_values(op, ir, results).types())
                 }
                 Step::Property { index, qualified } => {
                     let index = usize::from(index);
@@ -84,18 +72,27 @@ impl OpPrinter<'_> {
                         field.in_dictionary
                     })
                 }
-                Step::Optional { anchors, present, absent } => {
-                    if let steps @ [_, ..] =
-                        if anchors.iter().any(|&anchor| is_present(op, ir, anchor)) { present } else { absent }
-                    {
-                        self.steps(op, steps);
-                    }
-                }
-                Step::Clauses(clauses) => self.steps(op, clauses),
-                Step::Custom { print, .. } => print(op, self),
+                Step::Optional(ref group) => self.optional(op, group),
+                Step::Clauses(ref clauses) => clauses.iter().for_each(|clause| self.optional(op, clause)),
+                Step::Custom(ref hooks) => (hooks.print)(op, self),
             }
         }
     }
+
+    #[inline]
+    fn optional(&mut self, op: Op, group: &OptionalSteps) {
+        let is_shown = group.anchors.iter().any(|&anchor| is_present(op, self.ir, anchor));
+        if let steps @ [_, ..] = if is_shown { &*group.present } else { &group.absent } {
+            self.steps(op, steps);
+        }
+    }
+}
+
+/// Whether the op's format would write a property that is a dictionary, which could be taken for its attributes or a
+/// region. Refusing each format in which that might happen would rule out the usual `attr-dict $value`.
+pub(super) fn shows_dictionary(op: Op, ir: &Ir) -> bool {
+    let shown = op.info(ir).definition.properties.iter().enumerate().filter(|(_, field)| !field.in_dictionary);
+    shown.filter_map(|(index, _)| property_at(op, ir, index)).any(|value| value.is::<DictionaryAttr>(ir))
 }
 
 /// Whether the parser would add the region's terminator just as it is.

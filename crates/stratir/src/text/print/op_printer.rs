@@ -7,6 +7,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::aliases::FileTables;
+use super::format::shows_dictionary;
+use super::irdl::{self, Treatment};
 use super::names::{Stem, UnitNames};
 use super::printer::list_methods;
 use super::survey::is_file_scoped;
@@ -248,7 +250,7 @@ impl<'a> OpPrinter<'a> {
         for ((field, property), &word) in info.definition.properties.iter().zip(info.properties(ir)).zip(op.words(ir)) {
             if let Some(value) = Attribute::from_word(word)
                 && is_shown(field, Some(value) == property.default)
-                && !elided.contains(&field.name)
+                && !elided.contains(&&*field.name)
             {
                 entries.push(NamedAttribute::new(property.name, value));
             }
@@ -323,17 +325,22 @@ impl<'a> OpPrinter<'a> {
     pub(super) fn spelled_op(&mut self, op: Op) {
         let (ir, record) = (self.ir, self.ir.op_record(op).1);
         let has_own_names = self.enter_names_of(op);
-        let definition = record.kind.info(ir).definition;
-        match definition.syntax {
-            Syntax::Format { steps, .. } if !self.options.generic => {
-                self.op_name(definition.name);
+        let definition = &record.kind.info(ir).definition;
+        let treatment = if self.options.style.is_for_irdl { irdl::treatment(op, ir) } else { Treatment::AsUsual };
+        match &definition.syntax {
+            _ if self.options.generic || treatment != Treatment::AsUsual => self.generic(op, treatment),
+            Syntax::Generic => self.generic(op, treatment),
+            Syntax::Format { .. } if definition.closures.is_some() && shows_dictionary(op, ir) => {
+                self.generic(op, treatment)
+            }
+            Syntax::Format { steps, .. } => {
+                self.op_name(&definition.name);
                 self.steps(op, steps);
             }
-            Syntax::Custom { print, .. } if !self.options.generic => {
-                self.op_name(definition.name);
-                print(op, self);
+            Syntax::Custom(hooks) => {
+                self.op_name(&definition.name);
+                (hooks.print)(op, self);
             }
-            _ => self.generic(op),
         }
         if has_own_names {
             self.names.pop();
@@ -363,12 +370,15 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
-    fn generic(&mut self, op: Op) {
+    fn generic(&mut self, op: Op, treatment: Treatment) {
         let ir = self.ir;
         if self.is_dry_run() {
             return self.generic_dry_run(op);
         }
-        self.string(op.name(ir).as_bytes());
+        match treatment {
+            Treatment::Unchecked => self.string(format!("{}.{}", irdl::UNCHECKED, op.name(ir)).as_bytes()),
+            Treatment::AsUsual | Treatment::Checked => self.string(op.name(ir).as_bytes()),
+        }
         self.list("(", ")", op.operands(ir), Self::value);
         if op.successors(ir).len() > 0 {
             self.list("[", "]", op.successors(ir), Self::successor);
@@ -377,7 +387,10 @@ impl<'a> OpPrinter<'a> {
         if op.words(ir).len() > op.info(ir).definition.properties.len() {
             NamedAttribute::sort_by_name(ir, &mut properties);
         }
-        if let Some(opaque) = op.opaque_properties(ir) {
+        let mut attributes = ir.op_record(op).1.attributes;
+        if op.has(ir, flag::IN_DICTIONARY) || treatment != Treatment::AsUsual {
+            attributes = if properties.is_empty() { attributes } else { Some(op.attributes(ir)) };
+        } else if let Some(opaque) = op.opaque_properties(ir) {
             self.printer.avoids_late_aliases = true;
             self.printer.list(" <", ">", [opaque], Printer::attribute);
             self.printer.avoids_late_aliases = false;
@@ -387,7 +400,7 @@ impl<'a> OpPrinter<'a> {
         if op.region_count(ir) > 0 {
             self.list(" (", ")", op.regions(ir), |printer, region| printer.region(region, RegionStyle::GENERIC));
         }
-        if let Some(attributes) = ir.op_record(op).1.attributes {
+        if let Some(attributes) = attributes {
             self.write(" ");
             self.attribute(attributes.into());
         }

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use hashbrown::{HashMap, HashSet};
 
 use super::aliases::FileTables;
+use super::irdl;
 use super::survey::{Surveyor, is_file_scoped};
 use super::templates::Templates;
 use crate::builtin::{CallSiteLoc, DYNAMIC, FloatAttr, FunctionType, FusedLoc, IntegerAttr, NameLoc};
@@ -274,8 +275,10 @@ impl<'a> Printer<'a> {
     #[doc(alias = "printStrippedAttrOrType")]
     pub fn stripped(&mut self, element: impl Into<Element>) {
         let element = element.into();
-        let (definition, start) = (self.context.interner.entry(element.id()).definition, self.text.len());
-        if !definition.is_builtin() && definition.self_type.is_none() && !self.alias_of(element) {
+        let (entry, start) = (self.context.interner.entry(element.id()), self.text.len());
+        let definition = entry.definition;
+        let needs_name = definition.is_builtin() || definition.self_type.is_some() || entry.dynamic_name().is_some();
+        if !needs_name && !self.alias_of(element) {
             self.nested(|printer| (definition.print)(element.id(), printer));
         }
         if self.text.len() == start {
@@ -341,16 +344,20 @@ impl<'a> Printer<'a> {
     }
 
     fn uncached_definition(&mut self, id: ElementId) {
-        let definition = self.context.interner.entry(id).definition;
-        let dot = definition.name.bytes().position(|byte| byte == b'.');
-        self.nested(|printer| match dot.map(|dot| (&definition.name[..dot], &definition.name[dot + 1..])) {
-            Some((dialect, name)) if dialect != "builtin" => {
-                printer.dialect_symbol(if definition.is_type { '!' } else { '#' }, dialect, |printer| {
-                    printer.write(name);
-                    (definition.print)(id, printer);
-                })
-            }
-            _ => (definition.print)(id, printer),
+        let (context, entry) = (self.context, self.context.interner.entry(id));
+        let definition = entry.definition;
+        if definition.is_builtin() {
+            return self.nested(|printer| (definition.print)(id, printer));
+        }
+        let full_name = entry.kind_name(context);
+        let is_unchecked = self.tables.style.is_for_irdl && irdl::is_unchecked(context, entry);
+        let (dialect, name) =
+            full_name.split_once('.').filter(|_| !is_unchecked).unwrap_or((irdl::UNCHECKED, full_name));
+        self.nested(|printer| {
+            printer.dialect_symbol(if definition.is_type { '!' } else { '#' }, dialect, |printer| {
+                printer.write(name);
+                (definition.print)(id, printer);
+            })
         });
     }
 

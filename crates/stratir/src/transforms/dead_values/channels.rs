@@ -240,12 +240,12 @@ fn list_around(fields: &[ValueField], segments: &[u32], count: usize, range: &Ra
 }
 
 pub(super) fn operand_list(ir: &Ir, sender: &Sender) -> Option<usize> {
-    let (op, definition) = (sender.op, sender.op.info(ir).definition);
+    let (op, definition) = (sender.op, &sender.op.info(ir).definition);
     let segments = &op.words(ir)[definition.operand_segment_words()];
-    list_around(definition.operands, segments, op.operands(ir).len(), &sender.operands)
+    list_around(&definition.operands, segments, op.operands(ir).len(), &sender.operands)
 }
 
 pub(super) fn result_list(ir: &Ir, op: Op) -> Option<usize> {
-    let (definition, count) = (op.info(ir).definition, op.results(ir).len());
-    list_around(definition.results, &op.words(ir)[definition.result_segment_words()], count, &(0..count))
+    let (definition, count) = (&op.info(ir).definition, op.results(ir).len());
+    list_around(&definition.results, &op.words(ir)[definition.result_segment_words()], count, &(0..count))
 }

@@ -9,6 +9,7 @@ mod gpu;
 mod gpu_corpus;
 mod growth;
 mod import;
+mod irdl;
 mod kernels;
 mod module;
 mod platforms;
@@ -43,6 +44,8 @@ enum Task {
     Difftest(difftest::Options),
     /// Check that `stratir reduce` takes Csmith's programs to under 30 ops in a minute, for faults planted in folds
     Reduce(reduce::Options),
+    /// Compare verdicts and text with mlir-opt on random IRDL, and keep what differs in target/irdl
+    Irdl(irdl::Options),
     /// Sort the conformance corpus's tier `gpu` by whether a chunk uses only what docs/gpu.md lists
     GpuCorpus(gpu_corpus::Options),
     /// Check the back end for other platforms, under qemu and wine and with LLVM's tools
@@ -67,6 +70,7 @@ fn main() -> Result<()> {
         Task::Import(options) => import::check(&options),
         Task::Difftest(options) => difftest::run(&options),
         Task::Reduce(options) => reduce::check(&options),
+        Task::Irdl(options) => irdl::run(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Platforms(options) => platforms::check(&options),
         Task::Traps(tool) => traps::run(&tool),

@@ -96,7 +96,6 @@ impl CommandLine {
     }
 
     /// As [`Self::texts`], for the names of files.
-    #[cfg(feature = "jit")]
     pub(crate) fn paths(&self, name: &str) -> impl Iterator<Item = &std::path::Path> {
         self.given.iter().filter(move |given| given.0 == name).filter_map(|given| Some(given.1.as_ref()?.as_ref()))
     }

@@ -15,6 +15,7 @@ mod expectations;
 mod files;
 mod flags;
 mod input;
+mod irdl;
 #[cfg(all(feature = "gpu", feature = "jit"))]
 mod launches;
 #[cfg(feature = "lsp")]

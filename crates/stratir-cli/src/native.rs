@@ -14,6 +14,7 @@ use crate::arrays::{self, Request};
 use crate::files::{self, Output};
 use crate::flags::{CommandLine, Flag, switch, valued};
 use crate::input::Input;
+use crate::irdl::{self, IrdlFiles};
 use crate::passes::{self, Passes};
 use crate::{Failure, Tool, report};
 
@@ -48,6 +49,7 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     switch("quick", "Compile in less time, to slower code"),
     #[cfg(feature = "gpu")]
     crate::shaders::BASELINE,
+    irdl::FLAG,
     UNREGISTERED,
     ONE_THREAD,
     HELP,
@@ -59,6 +61,7 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
     valued("cpu", "NAME", "Use the instructions of this processor, such as x86-64-v3 or native"),
     NARROW,
     REMARKS,
+    irdl::FLAG,
     UNREGISTERED,
     ONE_THREAD,
     HELP,
@@ -176,7 +179,7 @@ fn with_module<T>(
     inspect: impl FnOnce(&Ir, ModuleOp) -> Result<(), Diagnostic>,
     back_end: impl FnOnce(&mut Ir, ModuleOp) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
-    let (pipeline, mut context) = (Passes::new(tool, line)?, tool.context());
+    let (pipeline, mut context) = (Passes::new(tool, line)?, IrdlFiles::read(line)?.load_into(tool.context())?);
     context.set_threading(!line.switch(ONE_THREAD.name)?).set_diagnostic_handler(report);
     context.allow_unregistered_dialects(line.switch(UNREGISTERED.name)?).trace_patterns(line.switch("trace-patterns")?);
     let mut input = Input::read(line.input.as_deref(), None, &context)?;

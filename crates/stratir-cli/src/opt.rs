@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use crate::flags::{Flag, switch, valued};
 use crate::input::Kind;
+use crate::irdl::IrdlFiles;
 use crate::session::{self, Session};
 use crate::writers::{Writer, bytecode_version, write_op};
-use crate::{Failure, Tool, files, passes};
+use crate::{Failure, Tool, files, passes, reference};
 
 const FLAGS: &[Flag] = &[
     switch("emit-bytecode", "Write MLIR bytecode"),
@@ -22,6 +23,7 @@ const FLAGS: &[Flag] = &[
 const ABOUT_FLAGS: &[Flag] = &[
     switch("reduce", "As the first argument: shrink the input while a test succeeds; see `--reduce --help`"),
     switch("show-reference", "Write the reference of every dialect, or of =DIALECT"),
+    valued("show-irdl", "DIALECT", "Write the definitions of DIALECT as IRDL"),
     valued("show-completions", "SHELL", "Write a script for bash, fish or zsh that completes this command"),
     #[cfg(feature = "lsp")]
     switch("lsp", "Serve an editor as a language server"),
@@ -43,13 +45,15 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
     } else if line.get("reduce").is_some() {
         return Err(Failure::new("`--reduce` must be the first argument of the process"));
     } else if line.get("show-reference").is_some() {
-        return crate::reference::print(tool, line.text("show-reference").as_deref());
+        return reference::print(tool, &line, line.text("show-reference").as_deref(), &reference::MARKDOWN);
+    } else if let Some(dialect) = line.text("show-irdl") {
+        return reference::print(tool, &line, Some(&dialect), &reference::IRDL);
     } else if let Some(shell) = line.text("show-completions") {
         return crate::completions::print_for_flags(tool, &shell, flags);
     } else if line.switch("list-passes")? {
         return files::print(format!("Passes:\n{}", passes::pass_rows(&tool.passes)));
     } else if line.switch("show-dialects")? {
-        let context = tool.context();
+        let context = IrdlFiles::read(&line)?.load_into(tool.context())?;
         let mut names: Vec<_> = context.dialects().map(|dialect| dialect.name(&context)).collect();
         names.sort_unstable();
         return files::print(format!("Available Dialects: {}\n", names.join(",")));

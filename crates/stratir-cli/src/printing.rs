@@ -21,6 +21,7 @@ pub(crate) const FLAGS: &[Flag] = &[
     switch("mlir-print-unique-ssa-ids", "Let the numbers of values run on through the file"),
     switch("mlir-print-assume-verified", "Write the custom form without verifying first"),
     switch("mlir-use-nameloc-as-prefix", "Name each value after the name in its location"),
+    switch("print-for-irdl", "Write the dialects that MLIR lacks so that mlir-opt checks them by their IRDL"),
     valued(ELIDE_ELEMENTS, "N", "Leave out constants with more than N elements"),
     valued(ELIDE_RESOURCES, "N", "Leave out resources whose text is longer than N"),
     valued(HEX_ELEMENTS, "N", "Write constants with more than N elements in hexadecimal; -1 for never"),
@@ -36,6 +37,7 @@ pub(crate) fn options(line: &CommandLine) -> Result<PrintOptions, Failure> {
     let is_verified = line.switch_or("verify-each", true)? && !line.switch("run-reproducer")?;
     let options = PrintOptions::new()
         .generic(line.switch("mlir-print-op-generic")?)
+        .for_irdl(line.switch("print-for-irdl")?)
         .debug_info(line.switch("mlir-print-debuginfo")?)
         .pretty_locations(line.switch("mlir-pretty-debuginfo")?)
         .local_scope(line.switch("mlir-print-local-scope")?)

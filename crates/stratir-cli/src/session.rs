@@ -10,6 +10,7 @@ use stratir::{Context, Diagnostic, Ir, Op, Rewriter};
 use crate::files::Output;
 use crate::flags::{self, CommandLine, Flag, switch, valued};
 use crate::input::{Input, Kind, Piece};
+use crate::irdl::{self, IrdlFiles};
 use crate::passes::Passes;
 use crate::reporting::{Emitted, Expecting, Reporting, has_error};
 use crate::stopwatch::Stopwatch;
@@ -24,6 +25,7 @@ const OWN_FLAGS: &[Flag] = &[
     valued("o", "FILE", "Write to FILE, which is replaced only on success"),
     valued("pass-pipeline", "TEXT", "Run a pipeline, such as 'builtin.module(func.func(cse))'; -p for short"),
     switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
+    irdl::FLAG,
     switch("split-input-file", "Treat each piece between `// -----` lines, or =MARKER, as a file"),
     valued("output-split-marker", "MARKER", "Write MARKER between the outputs of those pieces"),
     switch("verify-diagnostics", "Match diagnostics with `expected-error {{...}}` comments"),
@@ -41,6 +43,7 @@ const OWN_FLAGS: &[Flag] = &[
 pub(crate) struct Session<'a> {
     tool: &'a Tool,
     line: &'a CommandLine,
+    irdl_files: IrdlFiles,
     passes: Passes<'a>,
     writing: WriteSettings<'a>,
     allow_unregistered: bool,
@@ -60,6 +63,7 @@ impl<'a> Session<'a> {
             tool,
             line,
             reporting: Reporting::new(line)?,
+            irdl_files: IrdlFiles::read(line)?,
             passes: Passes::new(tool, line)?,
             writing: WriteSettings { line, printing: printing::options(line)? },
             allow_unregistered: line.switch("allow-unregistered-dialect")?,
@@ -73,11 +77,11 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn context(&self) -> Context {
-        let mut context = self.tool.context();
+    fn context(&self) -> Result<Context, Failure> {
+        let mut context = self.irdl_files.load_into(self.tool.context())?;
         context.allow_unregistered_dialects(self.allow_unregistered).set_threading(self.threaded);
         context.trace_patterns(self.traces_patterns).set_caching(self.is_caching).show_op_on_diagnostic(self.shows_ops);
-        context
+        Ok(context)
     }
 
     /// Reads the input as `kind`, or as what it seems to be, and writes its pieces with `separator` lines between them.
@@ -118,7 +122,7 @@ impl<'a> Session<'a> {
         output: &mut Output,
         is_last: bool,
     ) -> Result<bool, Failure> {
-        let mut context = self.context();
+        let mut context = self.context()?;
         let emitted = Emitted::by(&mut context);
         let (mut ir, mut stopwatch) = (Ir::new(context), Stopwatch::start());
         let expects_nothing = self.reporting.expecting == Expecting::Nothing;
@@ -215,6 +219,7 @@ impl<'a> Session<'a> {
         if !self.checks_round_trip {
             return Ok(());
         }
-        top.ensure_valid(ir).and_then(|()| round_trip::verify(ir, top, || self.context())).map_err(|error| vec![error])
+        let context = || self.context().ok().expect("the IRDL files were loaded once before");
+        top.ensure_valid(ir).and_then(|()| round_trip::verify(ir, top, context)).map_err(|error| vec![error])
     }
 }

@@ -188,7 +188,7 @@ pub(crate) struct SizeBound {
 
 impl SizeBound {
     const GROWTH: usize = 256;
-    const SPARE_RECORDS: usize = 1 << 22;
+    const SPARE_RECORDS: usize = 1 << 20;
 
     /// Absent if `root` has no regions.
     pub(crate) fn of(ir: &Ir, root: Op) -> Option<Self> {

@@ -110,3 +110,30 @@ pdl.pattern : benefit(1) {
     erase %use
   }
 }
+
+// -----
+
+// PDLL writes `op<demo.add>(op<demo.zero>, op<demo.pair>)` so, if it does not know the ops.
+// CHECK-LABEL: func.func @ranges_of_results
+// CHECK-NEXT:    %[[ZERO:.*]] = "demo.zero"
+// CHECK-NEXT:    %[[PAIR:.*]]:2 = "demo.pair"
+// CHECK-NEXT:    "demo.add"(%[[ZERO]], %[[PAIR]]#0)
+// CHECK-NEXT:    return
+func.func @ranges_of_results() {
+  %0 = "demo.zero"() : () -> i8
+  %1:2 = "demo.pair"() : () -> (i8, i8)
+  "demo.add"(%0, %1#0, %1#1) : (i8, i8, i8) -> ()
+  "demo.add"(%0, %1#0) : (i8, i8) -> ()
+  return
+}
+
+pdl.pattern : benefit(1) {
+  %one = types
+  %two = types
+  %zero = operation "demo.zero" -> (%one : !pdl.range<type>)
+  %pair = operation "demo.pair" -> (%two : !pdl.range<type>)
+  %left = results of %zero
+  %right = results of %pair
+  %add = operation "demo.add"(%left, %right : !pdl.range<value>, !pdl.range<value>)
+  rewrite %add { erase %add }
+}

@@ -40,3 +40,7 @@ pub use self::entity::{Entities, Entity, IsEntity};
 pub use self::natives::Natives;
 pub use self::pass::ApplyPdl;
 pub use self::patterns::PdlPatterns;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/pdl.md")]
+struct Guide;

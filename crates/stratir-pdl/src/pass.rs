@@ -123,7 +123,8 @@ impl ApplyPdl {
         if op.is::<PatternOp>(context) {
             return Ok(());
         }
-        context.for_each_function(|function| self.apply(function, patterns))?;
+        // Patterns that never end would use up the whole bound of each function.
+        context.try_each_function(|function| self.apply(function, patterns))?;
         let rewrites = self.settings.converge_outside_functions(context, op, patterns)?;
         context.count("folds-and-patterns-applied", rewrites);
         Ok(())

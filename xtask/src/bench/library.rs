@@ -38,6 +38,14 @@ pub(super) fn race(runs: NonZero<usize>) -> Result<()> {
     Ok(())
 }
 
+/// Times a rewrite with few PDL patterns and with many. The benchmark writes its own table.
+pub(super) fn race_patterns() -> Result<()> {
+    let mut command = cargo();
+    command.args(["bench", "--quiet", "--profile=user", "--package=stratir-pdl", "--bench=many_patterns"]);
+    ensure!(command.current_dir(workspace_dir()).status()?.success(), "the benchmark of PDL failed");
+    Ok(())
+}
+
 fn ours() -> Command {
     let mut command = cargo();
     command.args(["bench", "--quiet", "--profile=user", "--package=stratir-dialects", "--bench=library"]);

@@ -27,7 +27,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
     /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `loops`, `arrays`,
-    /// `products`, `library` and `gpu`
+    /// `products`, `library`, `pdl` and `gpu`
     #[arg(long, value_name = "TEXT", default_value = "")]
     race: String,
     /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
@@ -50,9 +50,9 @@ impl Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let has_races = RACES.iter().any(|race| options.includes(race.name));
     let tables =
-        ["code", "tensors", "loops", "arrays", "products", "library", "gpu"].map(|name| options.includes(name));
+        ["code", "tensors", "loops", "arrays", "products", "library", "pdl", "gpu"].map(|name| options.includes(name));
     ensure!(has_races || tables.contains(&true), "no race's name holds `{}`", options.race);
-    let [has_code, has_tensors, has_loops, has_arrays, has_products, has_library, has_gpu] = tables;
+    let [has_code, has_tensors, has_loops, has_arrays, has_products, has_library, has_pdl, has_gpu] = tables;
     if has_races || has_code {
         let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
         let modules = options.selection.build(&[Flavor::O0, Flavor::O2g])?;
@@ -77,6 +77,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     if has_library {
         library::race(options.runs)?;
+    }
+    if has_pdl {
+        library::race_patterns()?;
     }
     if has_gpu { crate::gpu::race() } else { Ok(()) }
 }

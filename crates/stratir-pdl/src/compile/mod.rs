@@ -126,9 +126,13 @@ fn constant_of(ir: &Ir, handle: Value) -> Option<Entity> {
 /// How some handles list the operands or results of an op.
 fn listing_of(ir: &Ir, handles: Values<'_>) -> Option<Listing> {
     let count = handles.len();
-    let mut ranges = handles.enumerate().filter(|&(_, handle)| is_range(ir, handle));
-    let (first, _) = ranges.next().filter(|_| count > 1)?;
-    Some(Listing { count, only_range: ranges.next().is_none().then_some(first) })
+    let ranges: Vec<_> = handles.enumerate().filter(|&(_, handle)| is_range(ir, handle)).collect();
+    let &(last, _) = ranges.last().filter(|_| count > 1)?;
+    // Where PDLL does not know an op, it makes a range of the results even if there is one. Such a range is compared
+    // with them later, so it is safe to guess its size.
+    let mut open = ranges.iter().filter(|(_, handle)| handle.defined_by::<ResultsOp>(ir).is_none());
+    let rest = open.next().map_or(last, |&(first, _)| first);
+    Some(Listing { count, has_several_ranges: ranges.len() > 1, rest: open.next().is_none().then_some(rest) })
 }
 
 /// If `op` names results: the handle of their op, and the way from that to them.

@@ -42,8 +42,9 @@ pub(crate) enum Part {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Listing {
     pub(crate) count: usize,
-    /// Where the range is, unless there are several.
-    pub(crate) only_range: Option<usize>,
+    pub(crate) has_several_ranges: bool,
+    /// The handle that takes what is left if each other takes one value, unless that could be any of several.
+    pub(crate) rest: Option<usize>,
 }
 
 impl Access {
@@ -133,18 +134,17 @@ impl Side {
         {
             return Some(values.slice(segments.get(index)?.clone()));
         }
-        let only_range = listing.and_then(|listing| listing.only_range);
-        if suits(fields.count()) && (fields.has_segment_sizes() || only_range.is_none()) {
+        let needs_fields = listing.is_none_or(|listing| listing.has_several_ranges);
+        if suits(fields.count()) && (fields.has_segment_sizes() || needs_fields) {
             return self.field(ir, op, index);
         }
         let Some(listing) = listing else {
             // Nothing says where the group ends, so, as in MLIR, it is taken to be the last.
             return (index <= values.len()).then(|| values.slice(index..values.len()));
         };
-        // The range takes what the single handles leave.
-        let (range, length) = (only_range?, values.len().checked_sub(listing.count - 1)?);
-        let start = if index > range { index - 1 + length } else { index };
-        Some(values.slice(start..start + if index == range { length } else { 1 }))
+        let (rest, length) = (listing.rest?, values.len().checked_sub(listing.count - 1)?);
+        let start = if index > rest { index - 1 + length } else { index };
+        Some(values.slice(start..start + if index == rest { length } else { 1 }))
     }
 
     /// The groups of an op whose definition has no sizes, if an attribute gives some that add up.

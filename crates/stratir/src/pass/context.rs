@@ -159,6 +159,14 @@ impl<'a> PassContext<'a> {
         self.for_each_of(&functions, work).map(drop)
     }
 
+    /// As [`Self::for_each_function`], for work that takes long to fail: it stops soon after the first error.
+    pub fn try_each_function(&mut self, work: impl Fn(&mut PassContext<'_>) -> Result<()> + Sync) -> Result<()> {
+        // Which functions are reached does not depend on the threads.
+        const BATCH: usize = 256;
+        let functions = functions_in(&self.rewriter, self.op);
+        functions.chunks(BATCH).try_for_each(|batch| self.for_each_of(batch, &work).map(drop))
+    }
+
     /// Runs `work` in parallel on some function-like ops, and returns what it gave for each.
     pub(crate) fn for_each_of<R: Send>(
         &mut self,

@@ -59,7 +59,8 @@ pdl.pattern @p : benefit(1) {
   %y = result 0 of %inner
   %root = operation "demo.root"(%y : !pdl.value) -> (%type : !pdl.type)
   rewrite %root {
-    replace %root with %root
+    %own = result 0 of %root
+    replace %root with (%own : !pdl.value)
   }
 }
 
@@ -339,5 +340,17 @@ pdl.pattern @p : benefit(1) {
   rewrite %root {
     %new = operation "scf.yield"
     replace %root with %new
+  }
+}
+
+// -----
+
+// expected-error @+1 {{it replaces 'demo.root' by itself}}
+"demo.root"() : () -> ()
+
+pdl.pattern @p : benefit(1) {
+  %root = operation "demo.root"
+  rewrite %root {
+    replace %root with %root
   }
 }

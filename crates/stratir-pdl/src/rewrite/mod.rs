@@ -154,8 +154,11 @@ impl Rewriting<'_, '_, '_> {
             Step::Create(new) => Entity::Op(self.create(new)?),
             Step::ReplaceByOp(op, replacement) => {
                 let (op, replacement) = (self.read(*op)?.op(), self.read(*replacement)?.op());
+                if op == replacement {
+                    return self.refuse(Cause::Misfit, format!("it replaces '{}' by itself", op.name(self.attempt)));
+                }
                 // As in MLIR, an op with no results can be replaced by any.
-                let has_results = !op.results(self.attempt).is_empty() || op == replacement;
+                let has_results = !op.results(self.attempt).is_empty();
                 let values = has_results.then(|| replacement.results(self.attempt).collect());
                 return self.removals.add(self.attempt, op, values, self.step);
             }

@@ -62,7 +62,8 @@ impl Trial {
         }
         // In a conversion, the op around a terminator may be converted before or after it.
         let checks_parents = attempt.converter().is_none();
-        let verdict = self.verify(attempt, removals, created, checks_parents);
+        let retyped = self.retyped_ops(attempt);
+        let verdict = self.verify(attempt, removals, created, &retyped, checks_parents);
         for Retyped { used, old, .. } in self.retyped.iter().rev() {
             attempt.set_operand(used.op(), used.index(), *old);
         }
@@ -75,11 +76,25 @@ impl Trial {
         verdict
     }
 
+    /// The ops that a new type concerns, but for those that can wait. Patterns that lower a dialect change the type of an
+    /// op's operands before they come to that op.
+    fn retyped_ops(&self, attempt: &mut Attempt<'_, '_>) -> Vec<(Op, Location)> {
+        let (mut ops, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+        for Retyped { used, step, .. } in &self.retyped {
+            // What a terminator gives is checked by the op around it.
+            let parent = used.op().parent_op(attempt).filter(|_| used.op().has_trait::<Terminator>(attempt));
+            let concerned = [used.op()].into_iter().chain(parent).filter(|&op| seen.insert(op));
+            ops.extend(concerned.filter(|&op| !attempt.verify_later(op)).map(|op| (op, *step)));
+        }
+        ops
+    }
+
     fn verify(
         &self,
         ir: &Ir,
         removals: &Removals,
         created: &[(Op, Location)],
+        retyped: &[(Op, Location)],
         checks_parents: bool,
     ) -> Result<(), Refusal> {
         let blame = |step: Location, checked: Result<()>| {
@@ -88,13 +103,8 @@ impl Trial {
         for &(op, step) in created.iter().filter(|&&(op, _)| op.is_live(ir) && !removals.contains(op)) {
             blame(step, op.verify_alone(ir))?;
         }
-        let mut verified = hashbrown::HashSet::new();
-        for Retyped { used, step, .. } in &self.retyped {
-            // What a terminator gives is checked by the op around it.
-            let parent = used.op().parent_op(ir).filter(|_| used.op().has_trait::<Terminator>(ir));
-            for op in [used.op()].into_iter().chain(parent).filter(|&op| verified.insert(op)) {
-                blame(*step, op.verify_alone(ir))?;
-            }
+        for &(op, step) in retyped {
+            blame(step, op.verify_alone(ir))?;
         }
         for Ending { block, was_terminated, step } in &self.endings {
             blame(*step, block.verify_end(ir))?;

@@ -224,7 +224,7 @@ impl<'a> Driver<'a> {
             }
             match failure {
                 _ if has_changed => round += 1,
-                None => return Ok(casts),
+                None => return trials.groups.verify_the_rest(converter).map(|()| casts),
                 Some((op, mut tried)) => {
                     if self.conversion.patterns.has_groups && !converter.traces_patterns {
                         // Nothing has changed, so the patterns fail again, and this time the groups say why.

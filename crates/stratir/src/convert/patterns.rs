@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Converter;
 use super::retype::retype;
-use crate::rewrite::{Attempt, Editor, KeptDominance, PatternGroup, Rewrite, Trace};
+use crate::rewrite::{Attempt, Editor, GroupState, PatternGroup, Rewrite, Trace};
 use crate::{Op, OpKind, Result};
 
 type Apply = dyn Fn(Op, &mut Converter<'_>) -> Rewrite + Send + Sync;
@@ -56,7 +56,7 @@ pub(super) type Tried<'a> = Vec<(&'a str, Cow<'static, str>)>;
 /// Tries patterns on one op after another.
 #[derive(Default)]
 pub(super) struct Trials<'a> {
-    dominance: KeptDominance,
+    pub(super) groups: GroupState,
     /// For the last op. The members of groups are here only if they were asked to explain.
     pub(super) tried: Tried<'a>,
     /// A group is slower when it gives reasons, so it is asked only once an op is known to fail.
@@ -117,7 +117,7 @@ impl<'a> Trials<'a> {
     ) -> Result<bool> {
         let mut reasons = Vec::new();
         let wanted = (self.explains_groups || trace.is_some()).then_some(&mut reasons);
-        let attempt = Attempt::new(Editor::Converter(converter), 0..=u32::MAX, &mut self.dominance, wanted);
+        let attempt = Attempt::new(Editor::Converter(converter), 0..=u32::MAX, &mut self.groups, wanted);
         let applied = attempt.run(group, op, trace)?;
         self.tried.extend(reasons.into_iter().map(|(member, reason)| (group.members()[member].name(), reason.into())));
         Ok(applied.is_some())

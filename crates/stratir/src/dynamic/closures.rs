@@ -68,6 +68,10 @@ impl Closures {
         info.definition.closures.as_deref().expect("only an op that was loaded has these hooks")
     }
 
+    pub(crate) fn has_fold(&self) -> bool {
+        self.fold.is_some()
+    }
+
     pub(crate) fn add_patterns(&self, kind: OpKind, patterns: &mut Patterns) {
         for (name, pattern) in &self.patterns {
             let pattern = Arc::clone(pattern);

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut, RangeInclusive};
 use super::{Rewriter, Trace};
 use crate::analysis::Dominance;
 use crate::convert::Converter;
+use crate::traits::flag;
 use crate::{Ir, Location, Op, OpKind, Result};
 
 /// Patterns that are matched together, such as those of a PDL file. Both [`Patterns`](super::Patterns) and
@@ -66,11 +67,24 @@ pub(crate) enum Editor<'a, 'r> {
     Converter(&'a mut Converter<'r>),
 }
 
-/// The dominator trees that the attempts of one driver share, until control flow is edited.
+/// What the attempts of one driver share.
 #[derive(Default)]
-pub(crate) struct KeptDominance {
+pub(crate) struct GroupState {
     dominance: Dominance,
+    /// The count of edits at which that holds.
     control_flow_edits: u64,
+    /// The ops that may be invalid until the driver ends.
+    unverified: Vec<Op>,
+}
+
+impl GroupState {
+    pub(crate) fn verify_the_rest(&self, ir: &Ir) -> Result<()> {
+        for op in self.unverified.iter().filter(|op| op.is_live(ir)) {
+            let note = "a pattern changed this op, and none went on to replace it";
+            op.verify_alone(ir).map_err(|error| error.with_note(ir, op.location(ir), note))?;
+        }
+        Ok(())
+    }
 }
 
 /// The members of a group that did not apply, each with its reason.
@@ -80,7 +94,7 @@ pub(crate) type Reasons = Vec<(usize, String)>;
 pub struct Attempt<'a, 'r> {
     editor: Editor<'a, 'r>,
     benefits: RangeInclusive<u32>,
-    dominance: &'a mut KeptDominance,
+    state: &'a mut GroupState,
     /// Absent if nobody would read them.
     reasons: Option<&'a mut Reasons>,
 }
@@ -89,10 +103,10 @@ impl<'a, 'r> Attempt<'a, 'r> {
     pub(crate) fn new(
         editor: Editor<'a, 'r>,
         benefits: RangeInclusive<u32>,
-        dominance: &'a mut KeptDominance,
+        state: &'a mut GroupState,
         reasons: Option<&'a mut Reasons>,
     ) -> Self {
-        Self { editor, benefits, dominance, reasons }
+        Self { editor, benefits, state, reasons }
     }
 
     /// Calls the group. With a trace, reasons must be wanted.
@@ -138,10 +152,22 @@ impl<'a, 'r> Attempt<'a, 'r> {
     /// The IR and its dominance, whose trees are kept from one attempt to the next while they hold.
     pub fn dominance(&mut self) -> (&Ir, &Dominance) {
         let control_flow_edits = self.revision().control_flow;
-        if self.dominance.control_flow_edits != control_flow_edits {
-            *self.dominance = KeptDominance { dominance: Dominance::new(), control_flow_edits };
+        if self.state.control_flow_edits != control_flow_edits {
+            (self.state.dominance, self.state.control_flow_edits) = (Dominance::new(), control_flow_edits);
         }
-        (self, &self.dominance.dominance)
+        (self, &self.state.dominance)
+    }
+
+    /// Lets `op` be invalid for now, if nothing relies on it, and returns whether that is so. The driver then fails if
+    /// the op is still there, and invalid, when it ends.
+    ///
+    /// Folds rely on the ops that they look at. So this holds only for an op that was loaded at run time, and has none.
+    pub fn verify_later(&mut self, op: Op) -> bool {
+        let info = op.info(self);
+        let has_no_fold = info.definition.closures.as_ref().is_some_and(|closures| !closures.has_fold());
+        let can_wait = has_no_fold && !info.has(flag::IDEMPOTENT | flag::INVOLUTION);
+        self.state.unverified.extend(can_wait.then_some(op));
+        can_wait
     }
 
     /// A number that every edit raises.

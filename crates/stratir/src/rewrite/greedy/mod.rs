@@ -9,7 +9,7 @@ use super::constants::Constants;
 use super::dead_code::{erase_dead_code, erase_unreachable_blocks};
 use super::folding::Applied;
 use super::pattern::{Action, Pattern};
-use super::{Attempt, Editor, KeptDominance, PatternGroup, Patterns, Rewriter, SizeBound, Trace};
+use super::{Attempt, Editor, GroupState, PatternGroup, Patterns, Rewriter, SizeBound, Trace};
 use crate::diagnostic::counted;
 use crate::ir::Descendants;
 use crate::traits::flag;
@@ -75,7 +75,7 @@ fn run<'a>(
         size_bound,
         all_reachable: None,
         all_needed: None,
-        dominance: KeptDominance::default(),
+        groups: GroupState::default(),
         last: None,
         error: None,
         is_stopped: false,
@@ -85,7 +85,8 @@ fn run<'a>(
     rewriter.restore(point, location);
     rewriter.drop_stale_point();
     let end = if converged { End::Converged } else { End::AtBound(driver.last) };
-    driver.error.map_or(Ok((end, budget - driver.budget)), Err)
+    driver.error.map_or_else(|| driver.groups.verify_the_rest(rewriter), Err)?;
+    Ok((end, budget - driver.budget))
 }
 
 struct Driver<'a> {
@@ -103,7 +104,7 @@ struct Driver<'a> {
     all_reachable: Option<u64>,
     /// The count of edits at which no op was dead.
     all_needed: Option<u64>,
-    dominance: KeptDominance,
+    groups: GroupState,
     last: Option<LastPattern<'a>>,
     error: Option<Diagnostic>,
     /// Set when a group has failed, or has made the IR too large.
@@ -260,7 +261,7 @@ impl Driver<'_> {
     ) -> Option<usize> {
         let (trace, mut reasons) = (Trace::of(rewriter, op), Vec::new());
         let wanted = trace.map(|_| &mut reasons);
-        let attempt = Attempt::new(Editor::Rewriter(rewriter), pattern.benefits(), &mut self.dominance, wanted);
+        let attempt = Attempt::new(Editor::Rewriter(rewriter), pattern.benefits(), &mut self.groups, wanted);
         match attempt.run(group, op, trace) {
             Ok(Some(member)) => {
                 self.is_stopped = self.size_bound.is_exceeded(rewriter);

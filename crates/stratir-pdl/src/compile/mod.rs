@@ -59,10 +59,13 @@ pub(crate) fn compile(ir: &Ir, pattern: PatternOp, natives: &Natives) -> Result<
         None => matched_ops(ir, pattern).filter(|&op| !feeds_another(ir, op)).take(MOST_ROOTS_TRIED).collect(),
     };
     // As in MLIR, the root is the first of those from which the fewest ops must be looked for among users.
-    let attempts = roots.into_iter().map(|root| Ok((root, MatchCompiler::compile(ir, pattern, root, natives)?)));
-    let cost = |attempt: &Result<(_, (Matcher, _))>| attempt.as_ref().map_or(usize::MAX, |(_, (m, _))| m.search_count);
-    let best = attempts.min_by_key(cost).ok_or_else(|| rewrite.error(ir, "needs a 'pdl.operation' as its root"))?;
-    let (root, (matcher, bindings)) = best?;
+    let attempts = roots.into_iter().map(|root| (root, MatchCompiler::compile(ir, pattern, root, natives)));
+    let best = attempts.min_by_key(|(_, attempt)| match attempt {
+        Ok((matcher, _)) => matcher.search_count,
+        Err(_) => usize::MAX,
+    });
+    let (root, attempt) = best.ok_or_else(|| rewrite.error(ir, "needs a 'pdl.operation' as its root"))?;
+    let (matcher, bindings) = attempt?;
     let program = rewriting::compile(ir, rewrite, bindings, natives)?;
     Ok(Compiled { root: kind_of(ir, root)?, matcher, program })
 }

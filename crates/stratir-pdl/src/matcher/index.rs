@@ -135,7 +135,8 @@ impl Index {
         // All patterns ask in one order, the commonest question first, so that they stay together for long.
         let mut ranks = HashMap::new();
         for (position, (question, _)) in tests.iter().flatten().enumerate() {
-            ranks.entry(*question).or_insert((Reverse(0), position)).0.0 += 1;
+            let (Reverse(count), _) = ranks.entry(*question).or_insert((Reverse(0), position));
+            *count += 1;
         }
         tests.iter_mut().for_each(|tests| tests.sort_by_cached_key(|(question, _)| ranks[question]));
 
@@ -174,7 +175,9 @@ impl Index {
         while let Some(at) = pending.pop() {
             let node = &self.nodes[at];
             let below = |end| node.patterns.partition_point(|&pattern| pattern < end);
-            lists.extend(Some(&node.patterns[below(wanted.start)..below(wanted.end)]).filter(|list| !list.is_empty()));
+            if let list @ [_, ..] = &node.patterns[below(wanted.start)..below(wanted.end)] {
+                lists.push(list);
+            }
             for switch in &node.switches {
                 self.follow(ir, root, switch, &mut pending);
             }
@@ -208,8 +211,12 @@ impl Index {
                 if switch.nodes.len() > FEW_NAMES {
                     return add_each_once(reached, attribute_names(ir, op).map(Answer::Name).filter_map(node_for));
                 }
-                let has = |answer: &Answer| matches!(answer, Answer::Name(name) if attribute(ir, op, name.as_str(ir)).is_some());
-                return reached.extend(switch.nodes.iter().filter(|(answer, _)| has(answer)).map(|(_, &node)| node));
+                for (answer, &node) in &switch.nodes {
+                    if matches!(answer, Answer::Name(name) if attribute(ir, op, name.as_str(ir)).is_some()) {
+                        reached.push(node);
+                    }
+                }
+                return;
             }
             Question::UserKinds(path) => {
                 let users = at(path).and_then(|used| used.values().first().copied()).map(|used| used.users(ir));

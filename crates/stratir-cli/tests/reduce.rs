@@ -110,6 +110,40 @@ fn every_candidate_is_valid_and_any_number_of_jobs_gives_one_result() {
 }
 
 #[test]
+fn a_loop_whose_body_must_run_is_straightened() {
+    let folder = Folder::new(
+        "func.func @f(%more: i1, %x: i32) {
+          cf.br ^test(%x : i32)
+        ^test(%y: i32):
+          cf.cond_br %more, ^body, ^end
+        ^body:
+          %z = arith.muli %y, %y : i32
+          cf.br ^test(%z : i32)
+        ^end:
+          \"toy.after\"() : () -> ()
+          return
+        }",
+    );
+    // The last check refuses a block that nothing leads to.
+    let result = folder.reduce(&[r#"--test=grep -q muli "$1" && grep -q toy.after "$1" && ! grep -q "no pred" "$1""#]);
+    assert!(!result.contains("cf."), "{result}");
+}
+
+#[test]
+fn a_loaded_dialect_keeps_its_rules_and_its_syntax() {
+    let folder = Folder::new("%a = coin.toss\n%b = coin.toss\n%c = coin.both %a and %b\n%d = coin.both %c and %b");
+    let definitions = r#"irdl.dialect @coin {
+      irdl.operation @toss attributes {stratir.format = "attr-dict"} { %t = irdl.is i1 irdl.results(r: %t) }
+      irdl.operation @both attributes {stratir.format = "$x `and` $y attr-dict"} {
+        %t = irdl.is i1 irdl.operands(x: %t, y: %t) irdl.results(r: %t)
+      }
+    }"#;
+    fs::write(folder.0.path().join("coin.irdl"), definitions).unwrap();
+    let result = folder.reduce(&["--irdl-file=coin.irdl", "--test=grep -q coin.both"]);
+    assert!(result.lines().count() == 4 && result.contains(" and "), "{result}");
+}
+
+#[test]
 fn the_guides_example_gives_what_it_shows() {
     let block = |language: &str, index: usize| {
         let start = GUIDE.split(&format!("```{language}\n")).nth(index + 1).unwrap();

@@ -1,5 +1,6 @@
 //! The test that says whether a file is interesting.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,8 +9,8 @@ use std::process::{Command, ExitStatus};
 use stratir::pass::PassManager;
 
 use super::process::{Sandbox, shell};
-use crate::Failure;
 use crate::flags::CommandLine;
+use crate::{Failure, irdl};
 
 /// How much of the end of a test's output is shown when it refuses the input.
 const LINES_SHOWN: usize = 20;
@@ -17,19 +18,24 @@ const LINES_SHOWN: usize = 20;
 /// The `opt` of this executable. Passes run there and not in this process, since they may crash or hang.
 pub(super) struct OwnTool {
     path: PathBuf,
-    has_subcommands: bool,
+    /// Those that come before the file.
+    arguments: Vec<OsString>,
 }
 
 impl OwnTool {
-    pub(super) fn new(has_subcommands: bool) -> Result<Self, Failure> {
+    pub(super) fn new(line: &CommandLine, has_subcommands: bool) -> Result<Self, Failure> {
         let path = std::env::current_exe();
         let path = path.map_err(|error| Failure::new(format_args!("cannot find this executable: {error}")))?;
-        Ok(Self { path, has_subcommands })
+        let mut arguments = Vec::from_iter(has_subcommands.then(|| "opt".into()));
+        for file in line.paths(irdl::FLAG.name) {
+            arguments.extend([irdl::FLAG.spelling().into(), file.into()]);
+        }
+        Ok(Self { path, arguments })
     }
 
     fn opt(&self, file: &Path) -> Command {
         let mut command = Command::new(&self.path);
-        command.args(self.has_subcommands.then_some("opt")).arg(file);
+        command.args(&self.arguments).arg(file);
         command
     }
 

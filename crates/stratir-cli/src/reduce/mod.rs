@@ -30,6 +30,7 @@ use self::progress::Progress;
 use crate::files::Output;
 use crate::flags::{CommandLine, Flag, rows, switch, valued};
 use crate::input::Input;
+use crate::irdl::{self, IrdlFiles};
 use crate::{Failure, Tool, files, passes, signals};
 
 /// Stands for the subcommand in a tool that has none.
@@ -40,6 +41,7 @@ pub(crate) const FLAGS: &[Flag] = &[
     valued("o", "FILE", "Keep the best result so far in FILE, and not in NAME.reduced.mlir beside the input"),
     valued("pass-pipeline", "TEXT", "Shrink this pipeline too; -p for short. Passes may be given as flags instead"),
     switch("run-reproducer", "Shrink the pipeline that the input holds too"),
+    irdl::FLAG,
     valued("jobs", "N", "Run N tests at once, and not one for each processor"),
     valued("timeout", "SECONDS", "Stop a test after this long, and count it as failed"),
     switch("allow-unregistered-dialect", "Let the pipeline's input hold unknown dialects, if there is no `--test`"),
@@ -65,7 +67,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
     let timeout = line.text("timeout").map(|text| parse_seconds(&text).ok_or_else(|| not_positive("timeout", &text)));
     let (timeout, is_quiet) = (timeout.transpose()?, line.switch("quiet")?);
 
-    let mut context = tool.context();
+    let mut context = IrdlFiles::read(&line)?.load_into(tool.context())?;
     context.allow_unregistered_dialects(true).set_threading(false).set_diagnostic_handler(drop);
     let input = Input::read(line.input.as_deref(), None, &context)?;
     let mut ir = Ir::new(context);
@@ -75,7 +77,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         Failure::Reported
     })?;
     let pipeline = pipeline(tool, &line, &mut ir, module)?;
-    let own_tool = OwnTool::new(!command.ends_with(FLAG))?;
+    let own_tool = OwnTool::new(&line, !command.ends_with(FLAG))?;
     let judge = Judge::new(&line, pipeline.is_some())?;
 
     let forms = Form::all_for(input.kind, pipeline.is_some());

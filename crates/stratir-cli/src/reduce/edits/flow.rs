@@ -1,6 +1,6 @@
 //! Straightening control flow: branches, blocks, regions and calls.
 
-use stratir::analysis::DataLayout;
+use stratir::analysis::{DataLayout, Dominance};
 use stratir::prelude::*;
 use stratir::transforms::InlineBody;
 
@@ -20,6 +20,28 @@ pub(crate) const LAST_SUCCESSORS: Edit = Edit {
 
 pub(crate) const OTHER_SUCCESSORS: Edit =
     Edit { name: "branches", count: |ir, op| op.successors(ir).len().saturating_sub(1), change: take_successor };
+
+/// Makes a loop that tests at its top run once: the test goes, and the jumps back lead to its last successor.
+pub(crate) const LOOPS: Edit = Edit {
+    name: "loops",
+    count: |ir, op| {
+        let is_join = op.block(ir).is_some_and(|block| block.predecessors(ir).nth(1).is_some());
+        usize::from(op.successors(ir).len() == 2 && is_join)
+    },
+    change: |rewriter, survey, test, _| {
+        let (header, exit, dominance) = (test.block(rewriter)?, test.successor(rewriter, 1), Dominance::new());
+        let latches = header.predecessors(rewriter).filter(|&block| dominance.block_dominates(rewriter, header, block));
+        let jumps: Vec<_> = latches.filter_map(|latch| latch.last_op(rewriter)).collect();
+        if jumps.is_empty() || jumps.iter().any(|jump| jump.successors(rewriter).len() != 1) {
+            return None;
+        }
+        for jump in jumps {
+            let arguments = values_like(rewriter, survey, jump, exit.arguments(rewriter).to_vec(), &[]);
+            replace_by_jump(rewriter, jump, exit, &arguments)?;
+        }
+        take_successor(rewriter, survey, test, 0)
+    },
+};
 
 /// Merges a block into the only one that leads to it.
 pub(crate) const JUMPS: Edit = Edit {
@@ -115,7 +137,11 @@ fn take_successor(rewriter: &mut Rewriter<'_>, survey: &Survey, branch: Op, inde
         rewriter.inline_block(target, InsertPoint::End(block), &arguments);
         return Some(());
     }
-    let jump = branch.dialect(rewriter)?.build_jump(rewriter, target, &arguments)?;
+    replace_by_jump(rewriter, branch, target, &arguments)
+}
+
+fn replace_by_jump(rewriter: &mut Rewriter<'_>, branch: Op, target: Block, arguments: &[Value]) -> Option<()> {
+    let jump = branch.dialect(rewriter)?.build_jump(rewriter, target, arguments)?;
     rewriter.before(branch).create(jump);
     erase_if_unused(rewriter, branch)
 }

@@ -13,6 +13,7 @@ mod irdl;
 mod kernels;
 mod module;
 mod platforms;
+mod playground;
 mod process;
 mod programs;
 mod reduce;
@@ -42,6 +43,8 @@ enum Task {
     Import(import::Options),
     /// Compare what random programs compute around passes and in each back end, and save failures in target/difftest
     Difftest(difftest::Options),
+    /// Build the playground, as the one file target/playground/index.html. It needs Node.js
+    Playground(playground::Options),
     /// Check that `stratir reduce` takes Csmith's programs to under 30 ops in a minute, for faults planted in folds
     Reduce(reduce::Options),
     /// Compare verdicts and text with mlir-opt on random IRDL, and keep what differs in target/irdl
@@ -69,6 +72,7 @@ fn main() -> Result<()> {
         Task::CheckPrograms(options) => check::run(&options),
         Task::Import(options) => import::check(&options),
         Task::Difftest(options) => difftest::run(&options),
+        Task::Playground(options) => playground::build(&options),
         Task::Reduce(options) => reduce::check(&options),
         Task::Irdl(options) => irdl::run(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),

@@ -2,7 +2,7 @@
 
 /// How deep regions, types, attributes and locations can nest in any input, through aliases too. It is lower
 /// in WebAssembly, where the engine's own stack cannot grow.
-pub const MAX_NESTING: usize = if cfg!(target_family = "wasm") { 128 } else { 10_000 };
+pub const MAX_NESTING: usize = if cfg!(target_family = "wasm") { 100 } else { 10_000 };
 
 /// How deep the text of a pass pipeline can nest.
 pub const MAX_PIPELINE_NESTING: usize = 100;

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::{OpParser, OperandName, Parser};
 use crate::affine::{AffineBinaryOp, AffineExpr, AffineMap, IntegerSet};
 use crate::builtin::{AffineMapAttr, IntegerSetAttr};
+use crate::limits::MAX_NESTING;
 use crate::{Attribute, Result};
 
 /// The dimensions and symbols, by name.
@@ -81,6 +82,7 @@ impl<'a> Parser<'a> {
     fn affine_sum(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
         let mut sum = self.affine_product(leaf)?;
         loop {
+            self.check_chain(&sum)?;
             if self.eat("+") {
                 sum = sum + self.affine_product(leaf)?;
             } else if self.eat("-") {
@@ -94,6 +96,7 @@ impl<'a> Parser<'a> {
     fn affine_product(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
         let mut product = self.affine_operand(leaf)?;
         loop {
+            self.check_chain(&product)?;
             let start = self.at;
             let Some((_, op)) = PRODUCT_OPERATORS.into_iter().find(|(text, _)| self.eat(text)) else {
                 return Ok(product);
@@ -109,6 +112,12 @@ impl<'a> Parser<'a> {
             }
             product = AffineExpr::binary(op, product, rhs);
         }
+    }
+
+    /// A chain of operators is a deep tree, though its text is flat. That matters only where the stack cannot grow.
+    fn check_chain(&self, chain: &AffineExpr) -> Result<()> {
+        let is_too_deep = cfg!(target_family = "wasm") && chain.depth() as usize > MAX_NESTING;
+        if is_too_deep { Err(self.too_deep(self.at)) } else { Ok(()) }
     }
 
     fn affine_operand(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {

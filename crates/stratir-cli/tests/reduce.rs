@@ -218,8 +218,11 @@ fn a_test_that_hangs_is_stopped_with_its_children() {
 #[test]
 fn an_interrupt_leaves_the_best_result_and_nothing_else() {
     let folder = Folder::new(PROGRAM);
-    // `@square` goes first. The test then hangs on the first candidate that lacks the loop.
-    let test = format!(r#"--test=grep -q @main "$1" && {{ grep -q scf.for "$1" || {{ {HANG}; }}; }}"#);
+    // It hangs once the result on disk has lost `@square`.
+    let test = format!(
+        r#"--test=if grep -q @main in.reduced.mlir && ! grep -q @square in.reduced.mlir; then {HANG}; fi
+        grep -q scf.for "$1""#
+    );
     let mut command = folder.command(&["reduce", "in.mlir", &test, "--timeout=600", "--jobs=1"]);
     let child = command.stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| folder.read("pids").lines().count() == 2);

@@ -59,6 +59,8 @@ pub(super) const STEPS: &[Step] = &[
     Exact(&edits::UNUSED_OPS),
     Exact(&edits::OPS_TO_ZERO),
     Exact(&edits::REGIONS),
+    Exact(&edits::LOOPS),
+    Exact(&edits::JUMPS),
     Exact(&edits::EARLY_EXITS),
     Exact(&edits::UNREACHABLE_BLOCKS),
     Exact(&edits::OPS_TO_EARLIER_VALUES),

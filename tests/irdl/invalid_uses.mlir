@@ -1,4 +1,4 @@
-// RUN: stratir opt %s --irdl-file=%S/shapes.irdl --split-input-file --verify-diagnostics --allow-unregistered-dialect
+// RUN: stratir opt %s --irdl-file=%S/Inputs/shapes.irdl --split-input-file --verify-diagnostics --allow-unregistered-dialect
 
 // expected-error @+1 {{the type `geo.point` needs the parameter `coordinate` to be f32 or f64, but it is i32}}
 func.func private @f(!geo.point<i32>)

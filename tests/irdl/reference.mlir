@@ -1,4 +1,4 @@
-// RUN: stratir doc --irdl-file=%S/shapes.irdl | FileCheck %s
+// RUN: stratir doc --irdl-file=%S/Inputs/shapes.irdl | FileCheck %s
 
 // CHECK-NOT:  arith
 // CHECK:      # The `geo` dialect

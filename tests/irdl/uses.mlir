@@ -1,10 +1,10 @@
-// RUN: stratir opt %s --irdl-file=%S/shapes.irdl --verify-roundtrip | FileCheck %s
-// RUN: stratir opt %s --irdl-file=%S/shapes.irdl --mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
-// RUN: stratir opt %s --irdl-file=%S/shapes.irdl --canonicalize --cse | FileCheck %s --check-prefix=CLEAN
+// RUN: stratir opt %s --irdl-file=%S/Inputs/shapes.irdl --verify-roundtrip | FileCheck %s
+// RUN: stratir opt %s --irdl-file=%S/Inputs/shapes.irdl --mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
+// RUN: stratir opt %s --irdl-file=%S/Inputs/shapes.irdl --canonicalize --cse | FileCheck %s --check-prefix=CLEAN
 
 // Bytecode that was written with the dialect opens without it, and the reverse.
-// RUN: stratir opt %s --irdl-file=%S/shapes.irdl --emit-bytecode | stratir opt --allow-unregistered-dialect --emit-bytecode \
-// RUN:   | stratir opt --irdl-file=%S/shapes.irdl | FileCheck %s
+// RUN: stratir opt %s --irdl-file=%S/Inputs/shapes.irdl --emit-bytecode | stratir opt --allow-unregistered-dialect --emit-bytecode \
+// RUN:   | stratir opt --irdl-file=%S/Inputs/shapes.irdl | FileCheck %s
 
 // CHECK:      %0 = geo.open "sheet" {pages = 2 : i64}
 // CHECK-NEXT: %1 = geo.make(%arg0, %arg0) : f32

@@ -31,3 +31,7 @@ pub use self::load::{load, load_from};
 
 /// How many constraints one definition can have.
 pub const MAX_CONSTRAINTS: usize = 10_000;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/irdl.md")]
+struct Guide;

@@ -191,6 +191,10 @@ pub(super) fn free_if(rewriter: &mut Rewriter<'_>, condition: Truth, view: Value
 /// A new buffer of this type, with the elements of another.
 pub(super) fn copy_as(rewriter: &mut Rewriter<'_>, buffer: Value, ty: Type) -> Result<Value> {
     let mut bufferizer = Bufferizer::new(rewriter, None);
+    if let Some(view) = bufferizer.allocate_with_gaps(ty)? {
+        bufferizer.copy(buffer, view);
+        return Ok(view);
+    }
     let copy = bufferizer.duplicate(buffer, true)?;
     bufferizer.convert(copy, ty)
 }

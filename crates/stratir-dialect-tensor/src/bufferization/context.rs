@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use hashbrown::HashMap;
 use stratir::SymbolTable;
-use stratir::builtin::{DYNAMIC, MemRefType, StridedLayoutAttr, StringAttr, UnrankedMemRefType};
+use stratir::builtin::{DYNAMIC, MemRefType, RankedTensorType, StridedLayoutAttr, StringAttr, UnrankedMemRefType};
 use stratir::prelude::*;
 use stratir_dialect_std::memref::{self, Mixed, Strides};
 use stratir_dialect_std::scf::ForOp;
@@ -56,6 +56,20 @@ fn fits(context: &Context, from: Type, to: Type) -> bool {
     };
     check_cast(from, to, context).is_ok()
         && types.is_none_or(|(from, to)| from.layout(context) == to.layout(context) || is_implied((from, to)))
+}
+
+/// How many elements a buffer needs for this view of it, if all is static and no two indices share an element.
+fn extent(shape: &[i64], layout: &Strides) -> Option<i64> {
+    let mut dimensions: Vec<_> = layout.strides().iter().zip(shape).collect();
+    dimensions.sort_unstable();
+    let mut span = 1i64;
+    for (&stride, &size) in dimensions {
+        if size < 0 || stride < 0 || size > 1 && stride < span {
+            return None;
+        }
+        span = span.checked_add(stride.checked_mul((size - 1).max(0))?)?;
+    }
+    span.checked_add(layout.offset()).filter(|_| layout.offset() >= 0)
 }
 
 impl<'r, 'a> Bufferizer<'r, 'a> {
@@ -156,12 +170,29 @@ impl<'r, 'a> Bufferizer<'r, 'a> {
         if buffer.ty(self) == ty || fits(self, buffer.ty(self), ty) {
             return Ok(self.cast(buffer, ty));
         }
-        let new = self.allocate_like(buffer, space_of(ty, self))?;
+        let new = match self.allocate_with_gaps(ty)? {
+            Some(view) => view,
+            None => self.allocate_like(buffer, space_of(ty, self))?,
+        };
         if !fits(self, new.ty(self), ty) {
             return Err(self.refusal(format_args!("no new buffer has the layout of {}", shown(self, ty))));
         }
         self.copy(buffer, new);
         Ok(self.cast(new, ty))
+    }
+
+    /// A new buffer of a type whose static layout is not the identity, as a view of a longer one.
+    pub(super) fn allocate_with_gaps(&mut self, ty: Type) -> Result<Option<Value>> {
+        let Some(memref) = ty.cast::<MemRefType>(self) else { return Ok(None) };
+        let (shape, space) = (memref.shape(self).to_vec(), space_of(ty, self));
+        let is_dense = fits(self, self.buffer_type(ty, true, space)?, ty);
+        let Some(layout) = Strides::of(self, memref).filter(|_| !is_dense) else { return Ok(None) };
+        let Some(length) = extent(&shape, &layout) else { return Ok(None) };
+        let flat = RankedTensorType::new(self, vec![length], memref.element_type(self), None);
+        let whole = self.allocate_in(flat.into(), &[], space)?;
+        let (offsets, strides) = (vec![layout.offset()], layout.strides().to_vec());
+        let view = self.create(memref::ReinterpretCastOp::build(whole, [], [], [], offsets, shape, strides, ty));
+        Ok(Some(view.result(self)))
     }
 
     /// The type of a buffer for a tensor, that each of these buffers can be converted to.

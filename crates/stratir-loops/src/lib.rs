@@ -39,8 +39,12 @@ mod vectorize;
 mod wavefront;
 
 pub use self::passes::*;
-pub use self::processor::Processor;
-pub use self::threads::{THREAD_MARKS, share_loops};
+// These serve only the pipeline of `stratir-dialects`.
+#[doc(hidden)]
+pub use self::{
+    processor::Processor,
+    threads::{THREAD_MARKS, share_loops},
+};
 
 /// Why a loop is not transformed, as a remark says it.
 type Refusal = &'static str;

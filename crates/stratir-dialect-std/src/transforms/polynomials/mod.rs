@@ -69,6 +69,7 @@ pub fn approximate(rewriter: &mut Rewriter<'_>, op: Op) {
 }
 
 /// As [`approximate`], but only for a power with a small constant exponent, which is faster so even for a scalar.
+#[doc(hidden)]
 pub fn expand_constant_power(rewriter: &mut Rewriter<'_>, op: Op) {
     let is_power = op.is::<math::FPowIOp>(rewriter) || op.is::<math::PowFOp>(rewriter);
     if is_power && powers::exponent_of(rewriter, op).is_some() {

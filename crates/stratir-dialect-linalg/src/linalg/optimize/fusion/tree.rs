@@ -218,8 +218,7 @@ impl<'a> Tree<'a> {
         if let Some((source, indices)) = before_reshape(ir, value, map.results()) {
             self.ops_left -= 1;
             // Only dimensions of size 1 can come and go without changing the length of another.
-            let long_dimensions = |value: Value| shape_of(value, ir).iter().filter(|&&size| size != 1).count();
-            let keeps_sizes = long_dimensions(source) == long_dimensions(value)
+            let keeps_sizes = long_dimensions(source, ir) == long_dimensions(value, ir)
                 || !indices.iter().any(|index| index.as_dim().is_some());
             let path = Path { has_loop_sizes: path.has_loop_sizes && keeps_sizes, ..path };
             return Source::Reshaped(self.ask_for(source, AffineMap::new(self.loops, 0, indices), path));
@@ -257,12 +256,12 @@ impl<'a> Tree<'a> {
     /// Whether an op has only a few simple ops, and reads at most so many tensors that are as large as its result.
     fn is_cheap(&self, nest: AnyStructured, size: usize, most_reads: usize) -> bool {
         let ir = self.ir;
-        let long_dimensions = |value: Value| shape_of(value, ir).iter().filter(|&&size| size != 1).count();
-        let least = if most_reads == 0 { 0 } else { long_dimensions(nest.result_at(ir, 0)) };
+        let least = if most_reads == 0 { 0 } else { long_dimensions(nest.result_at(ir, 0), ir) };
         let read = nest.operands(ir).enumerate().filter(|&(at, _)| reads_operand(nest, ir, at));
         size <= if most_reads == 0 { MAX_COUNTING_OPS } else { MAX_REPEATED_OPS }
             && nest.payload(ir).ops(ir).take(size).all(|op| is_simple(ir, op))
-            && read.filter(|&(_, value)| is_tensor(value, ir) && long_dimensions(value) >= least).count() <= most_reads
+            && read.filter(|&(_, value)| is_tensor(value, ir) && long_dimensions(value, ir) >= least).count()
+                <= most_reads
     }
 
     /// Whether no user is sure to need the tensor in memory.
@@ -282,4 +281,9 @@ impl<'a> Tree<'a> {
             !map.results().contains(fastest) || fastest_index(&map, shape_of(operand, ir)) == Some(fastest)
         })
     }
+}
+
+/// How many of a tensor's sizes are not 1.
+fn long_dimensions(value: Value, ir: &Ir) -> usize {
+    shape_of(value, ir).iter().filter(|&&size| size != 1).count()
 }

@@ -33,7 +33,9 @@ fn use_a_context(number: usize) -> Result<()> {
            }}"#
     );
     stratir_irdl::load(ir.context(), &definitions, "d.irdl")?;
-    let rule = format!(r#"pdl.pattern : benefit(1) {{ %t = type  %o = operation "{name}.make" -> (%t : !pdl.type)  rewrite %o {{ erase %o }} }}"#);
+    let rule = format!(
+        r#"pdl.pattern : benefit(1) {{ %t = type  %o = operation "{name}.make" -> (%t : !pdl.type)  rewrite %o {{ erase %o }} }}"#
+    );
     let mut patterns = Patterns::new();
     PdlPatterns::parse(ir.context(), &rule, "d.pdl", &Natives::new())?.add_to(&mut patterns);
     ir.add_canonicalization_patterns(&patterns);

@@ -23,7 +23,8 @@ fn words(line: &str) -> Vec<String> {
 
 #[test]
 fn the_excerpts_are_from_the_files() {
-    let files = ["calc.irdl", "calc.pdl", "program.mlir"].map(|name| fs::read_to_string(Path::new(FOLDER).join(name)).unwrap());
+    let files =
+        ["calc.irdl", "calc.pdl", "program.mlir"].map(|name| fs::read_to_string(Path::new(FOLDER).join(name)).unwrap());
     for excerpt in blocks("mlir") {
         assert!(files.iter().any(|file| file.contains(excerpt)), "{excerpt}");
     }
@@ -33,7 +34,8 @@ fn the_excerpts_are_from_the_files() {
 fn the_commands_print_what_is_shown() {
     for block in blocks("console") {
         let (line, shown) = block.strip_prefix("$ stratir ").and_then(|block| block.split_once('\n')).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_stratir")).args(words(line)).current_dir(FOLDER).output().unwrap();
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_stratir")).args(words(line)).current_dir(FOLDER).output().unwrap();
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), shown, "{line}");
     }

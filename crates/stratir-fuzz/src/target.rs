@@ -8,7 +8,9 @@ use stratir::pass::{PassManager, PassRegistry};
 use stratir::text::PrintOptions;
 use stratir::{Context, Diagnostic, Ir};
 use stratir_dialects::convert::lower_to_llvm;
+use stratir_irdl::Irdl;
 use stratir_llvmir::{ImportOptions, export, import};
+use stratir_pdl::dialect::Pdl;
 
 /// Options that make a pass do something else. Each registered pass is also run without any.
 const VARIANTS: [&str; 7] = [
@@ -47,7 +49,8 @@ fn ir_with_caches(has_caches: bool) -> Ir {
     let mut context = Context::new();
     context.set_caching(has_caches);
     context.set_log_handler(|_| {});
-    stratir_dialects::register_all(&mut context).allow_unregistered_dialects(true).set_threading(false);
+    stratir_dialects::register_all(&mut context).register::<Irdl>().register::<Pdl>();
+    context.allow_unregistered_dialects(true).set_threading(false);
     context.set_diagnostic_handler(drop);
     Ir::new(context)
 }

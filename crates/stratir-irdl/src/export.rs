@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use stratir::define::{Bound, ElementOutline, FieldCount, FieldOutline, FieldSort};
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
@@ -23,25 +23,25 @@ pub fn export(context: &Context, dialect: DialectId) -> String {
     let (elements, others): (Vec<_>, Vec<_>) =
         elements.into_iter().partition(|element| context.has_irdl_syntax(element.name(), element.is_type()));
     for element in others {
-        _ = writeln!(text, "  // {} is left out: its text is no list of attributes.", base_of(&element).spelling());
+        _ = writeln!(text, "  // {} is left out: IRDL cannot have its name or its text.", base_of(&element).spelling());
     }
     let ops: Vec<_> = context.op_kinds().into_iter().filter(|kind| kind.dialect(context) == Some(dialect)).collect();
-    let symbols = symbols(context, &elements, &ops);
+    let defined: HashSet<_> = elements.iter().map(base_of).collect();
     for element in &elements {
-        let mut body = Body::new(context, name, &symbols);
+        let mut body = Body::new(context, name, &defined);
         let parameters = element.parameters().into_iter().enumerate();
         let parameters: Vec<_> =
             parameters.map(|(at, name)| format!("{}: {}", label(name, at), body.add("any"))).collect();
         body.list("parameters(", &parameters, ")");
-        let (noun, symbol) = (if element.is_type() { "type" } else { "attribute" }, &symbols[&base_of(element)]);
-        _ = write!(text, "  irdl.{noun} {symbol} {{\n{}  }}\n", body.text);
+        let (noun, symbol) = (if element.is_type() { "type" } else { "attribute" }, short(element.name()));
+        _ = write!(text, "  irdl.{noun} @{symbol} {{\n{}  }}\n", body.text);
     }
     for kind in ops {
         if let Some(obstacle) = kind.irdl_obstacle(context) {
             _ = writeln!(text, "  // {} is left out: {obstacle}.", kind.name(context));
             continue;
         }
-        let mut body = Body::new(context, name, &symbols);
+        let mut body = Body::new(context, name, &defined);
         body.op(kind);
         _ = write!(
             text,
@@ -60,18 +60,6 @@ fn short(name: &str) -> &str {
 
 fn base_of(element: &ElementOutline<'_>) -> Base {
     Base { is_type: element.is_type(), name: element.name().into() }
-}
-
-/// Ops, types and attributes share one table of symbols. A sigil tells apart those that have one name.
-fn symbols(context: &Context, elements: &[ElementOutline<'_>], ops: &[OpKind]) -> HashMap<Base, String> {
-    let mut uses = HashMap::<&str, usize>::new();
-    let names = elements.iter().map(ElementOutline::name).chain(ops.iter().map(|kind| kind.name(context)));
-    names.for_each(|name| *uses.entry(name).or_default() += 1);
-    let symbol = |element: &ElementOutline<'_>| match (uses[element.name()], short(element.name())) {
-        (1, name) => format!("@{name}"),
-        (_, name) => format!("@\"{}{name}\"", if element.is_type() { '!' } else { '#' }),
-    };
-    elements.iter().map(|element| (base_of(element), symbol(element))).collect()
 }
 
 /// A field's name means nothing to a verifier, so one that IRDL refuses is replaced.
@@ -101,14 +89,16 @@ fn traits(context: &Context, kind: OpKind) -> String {
 struct Body<'a> {
     context: &'a Context,
     dialect: &'a str,
-    symbols: &'a HashMap<Base, String>,
+    defined: &'a HashSet<Base>,
     text: String,
     value_count: usize,
+    /// For each class of fields that have one type, the bound and the constraint of its first.
+    classes: HashMap<usize, (Bound, String)>,
 }
 
 impl<'a> Body<'a> {
-    fn new(context: &'a Context, dialect: &'a str, symbols: &'a HashMap<Base, String>) -> Self {
-        Self { context, dialect, symbols, text: String::new(), value_count: 0 }
+    fn new(context: &'a Context, dialect: &'a str, defined: &'a HashSet<Base>) -> Self {
+        Self { context, dialect, defined, text: String::new(), value_count: 0, classes: HashMap::new() }
     }
 
     /// Writes a constraint, and gives its value.
@@ -135,7 +125,7 @@ impl<'a> Body<'a> {
             } else if name.starts_with("builtin.") {
                 alternatives.push(format!("base \"{}\"", base.spelling()));
             } else {
-                alternatives.push(format!("base @{}::{}", self.dialect, self.symbols.get(&base)?));
+                alternatives.push(format!("base @{}::@{}", self.dialect, short(&self.defined.get(&base)?.name)));
             }
         }
         for &element in elements {
@@ -155,10 +145,32 @@ impl<'a> Body<'a> {
         if values.len() > 1 { Some(self.add(&format!("any_of({})", values.join(", ")))) } else { values.pop() }
     }
 
+    /// The constraint of an operand or result. Those of one class share the constraint of the first, which is right only
+    /// if that field is always there.
+    fn value(&mut self, field: &FieldOutline<'_>, class: usize) -> String {
+        let Some((bound, first)) = self.classes.get(&class).cloned() else {
+            let own = self.bound(field).unwrap_or_else(|| self.add("any"));
+            if field.count() == FieldCount::One {
+                self.classes.insert(class, (field.bound().clone(), own.clone()));
+            }
+            return own;
+        };
+        match (*field.bound() != bound).then(|| self.bound(field)).flatten() {
+            Some(own) => self.add(&format!("all_of({own}, {first})")),
+            None => first,
+        }
+    }
+
     fn op(&mut self, kind: OpKind) {
         let fields = kind.fields(self.context);
         let classes = type_classes(self.context, kind, &fields);
-        let mut shared = HashMap::new();
+        // A single field goes first in its class, even if a list is declared before it.
+        let singles = fields
+            .iter()
+            .zip(&classes)
+            .enumerate()
+            .filter(|(_, (field, _))| is_value(field) && field.count() == FieldCount::One);
+        let mut values: HashMap<_, _> = singles.map(|(at, (field, &class))| (at, self.value(field, class))).collect();
         let [mut operands, mut results, mut attributes, mut regions] = Default::default();
         for (position, field) in fields.iter().enumerate() {
             let name = label(field.name(), position);
@@ -169,13 +181,7 @@ impl<'a> Body<'a> {
                     (&mut attributes, format!("{key} = {}", self.bound(field).unwrap_or_else(|| self.add("any"))))
                 }
                 (sort @ (FieldSort::Operand | FieldSort::Result), count) => {
-                    let is_alone = classes.iter().filter(|&&class| class == classes[position]).count() == 1;
-                    let class =
-                        (!is_alone).then(|| shared.entry(classes[position]).or_insert_with(|| self.add("any")).clone());
-                    let value = match (self.bound(field), class) {
-                        (Some(bound), Some(class)) => self.add(&format!("all_of({bound}, {class})")),
-                        (bound, class) => bound.or(class).unwrap_or_else(|| self.add("any")),
-                    };
+                    let value = values.remove(&position).unwrap_or_else(|| self.value(field, classes[position]));
                     let variadicity = match count {
                         FieldCount::One => "",
                         FieldCount::Optional => "optional ",
@@ -197,9 +203,12 @@ impl<'a> Body<'a> {
     }
 }
 
+fn is_value(field: &FieldOutline<'_>) -> bool {
+    matches!(field.sort(), FieldSort::Operand | FieldSort::Result)
+}
+
 /// A number for each field, which is equal for those that must have one type.
 fn type_classes(context: &Context, kind: OpKind, fields: &[FieldOutline<'_>]) -> Vec<usize> {
-    let is_value = |field: &FieldOutline<'_>| matches!(field.sort(), FieldSort::Operand | FieldSort::Result);
     let are_same = |field: &FieldOutline<'_>, other: &FieldOutline<'_>| {
         let both = |sort| field.sort() == sort && other.sort() == sort;
         field.same_type() == Some(other.name()) && other.count() == FieldCount::One

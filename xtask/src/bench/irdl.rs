@@ -72,12 +72,18 @@ fn program(functions: usize, constants: usize) -> String {
 pub(super) fn race(tool: &Path, runs: NonZero<usize>, scratch: &Path) -> Result<()> {
     let [definitions, input] = ["pairs.irdl", "input.mlir"].map(|name| scratch.join(name));
     fs::write(&definitions, DIALECT)?;
-    println!("\n| A million ops of an IRDL dialect | Stratir s | mlir-opt s | Speed-up | Memory |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n| A million ops of an IRDL dialect | Stratir s | mlir-opt s | Speed-up | Memory |\n|---|--:|--:|--:|--:|"
+    );
     for (name, functions, constants) in INPUTS {
         fs::write(&input, program(functions, constants))?;
         let entrant = |program: &Path, command: &[&str]| Entrant {
             program: program.into(),
-            arguments: command.iter().map(Into::into).chain([definitions.clone().into(), input.clone().into()]).collect(),
+            arguments: command
+                .iter()
+                .map(Into::into)
+                .chain([definitions.clone().into(), input.clone().into()])
+                .collect(),
             streams: Streams::Output(Some("-o")),
         };
         let entrants = [entrant(tool, &["opt", "--irdl-file"]), entrant(MLIR_OPT.as_ref(), &["--irdl-file"])];

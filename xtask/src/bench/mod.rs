@@ -3,6 +3,7 @@
 mod arrays;
 mod chart;
 mod code;
+mod irdl;
 mod library;
 mod measure;
 mod races;
@@ -27,7 +28,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
     /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `loops`, `arrays`,
-    /// `products`, `library`, `pdl` and `gpu`
+    /// `products`, `library`, `irdl`, `pdl` and `gpu`
     #[arg(long, value_name = "TEXT", default_value = "")]
     race: String,
     /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
@@ -49,10 +50,9 @@ impl Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let has_races = RACES.iter().any(|race| options.includes(race.name));
-    let tables =
-        ["code", "tensors", "loops", "arrays", "products", "library", "pdl", "gpu"].map(|name| options.includes(name));
-    ensure!(has_races || tables.contains(&true), "no race's name holds `{}`", options.race);
-    let [has_code, has_tensors, has_loops, has_arrays, has_products, has_library, has_pdl, has_gpu] = tables;
+    let tables = ["code", "tensors", "loops", "arrays", "products", "library", "irdl", "pdl", "gpu"];
+    ensure!(has_races || tables.iter().any(|name| options.includes(name)), "no race's name holds `{}`", options.race);
+    let has_code = options.includes("code");
     if has_races || has_code {
         let (tool, scratch) = (options.tool.resolve()?, tempfile::tempdir()?);
         let modules = options.selection.build(&[Flavor::O0, Flavor::O2g])?;
@@ -63,25 +63,28 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             code::race(&tool, &modules, options.runs, scratch.path())?;
         }
     }
-    if has_tensors {
+    if options.includes("tensors") {
         tensors::race(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
     }
-    if has_loops {
+    if options.includes("loops") {
         options.folders.race_loops(&options.tool.resolve()?)?;
     }
-    if has_arrays {
+    if options.includes("arrays") {
         options.folders.race_arrays(&options.tool.resolve()?, options.runs)?;
     }
-    if has_products {
+    if options.includes("products") {
         options.folders.race_products(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
     }
-    if has_library {
+    if options.includes("library") {
         library::race(options.runs)?;
     }
-    if has_pdl {
+    if options.includes("irdl") {
+        irdl::race(&options.tool.resolve()?, options.runs, tempfile::tempdir()?.path())?;
+    }
+    if options.includes("pdl") {
         library::race_patterns()?;
     }
-    if has_gpu { crate::gpu::race() } else { Ok(()) }
+    if options.includes("gpu") { crate::gpu::race() } else { Ok(()) }
 }
 
 fn report_races(options: &Options, tool: &Path, modules: &[Module], scratch: &Path) -> Result<()> {

@@ -16,7 +16,7 @@ use stratir::{Context, Ir, Op, Result, Rewriter};
 fn new_ir() -> Ir {
     let mut context = Context::new();
     stratir_dialects::register_all(&mut context).allow_unregistered_dialects(true).set_diagnostic_handler(drop);
-    context.register::<stratir_pdl::dialect::Pdl>();
+    context.register::<stratir_irdl::Irdl>().register::<stratir_pdl::dialect::Pdl>();
     Ir::new(context)
 }
 

@@ -25,7 +25,7 @@ pub struct ModeAttr {
     rounding: Rounding,
 }
 
-#[op("fix.q", traits(Pure), format = "$bits attr-dict `:` type($result)")]
+#[op("fix.make", traits(Pure), format = "$bits attr-dict `:` type($result)")]
 pub struct MakeOp {
     bits: Property<i64>,
     label: Option<Property<StringAttr>>,
@@ -54,19 +54,23 @@ pub struct ScopeOp {
 #[op("fix.end", traits(Terminator), format = "attr-dict")]
 pub struct EndOp {}
 
+#[op("fix.q")]
+pub struct NamesakeOp {}
+
 struct Fix;
 
 impl Dialect for Fix {
     const NAME: &str = "fix";
 
     fn register(registry: &mut Registry<'_>) {
-        register!(registry, [FixedType, ModeAttr, MakeOp, AddOp, ScopeOp, EndOp]);
+        register!(registry, [FixedType, ModeAttr, MakeOp, AddOp, ScopeOp, EndOp, NamesakeOp]);
     }
 }
 
 const PROGRAM: &str = r#"
-    %a = fix.q 3 : !fix.q<8, 4>
+    %a = fix.make 3 : !fix.q<8, 4>
     %b = fix.add %a, %a : !fix.q<8, 4>
+    "fix.q"() : () -> ()
     %c = unrealized_conversion_cast to f32
     "fix.scope"(%a, %b) <{mode = #fix.mode<rounding = up>, operandSegmentSizes = array<i32: 0, 2>}> ({ fix.end })
         : (!fix.q<8, 4>, !fix.q<8, 4>) -> ()

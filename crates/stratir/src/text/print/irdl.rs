@@ -39,6 +39,10 @@ impl OpKind {
         };
         let obstacles = [
             (!has_irdl_name(&op.name), "its name is not in snake case"),
+            (
+                context.has_irdl_syntax(&op.name, true) || context.has_irdl_syntax(&op.name, false),
+                "a type or attribute has its name",
+            ),
             (info.has(flag::TERMINATOR) || op.successors.fixed > 0 || op.successors.more, "it is a terminator"),
             (info.has(flag::NO_TERMINATOR), "its blocks need no terminator"),
             (info.has(flag::GRAPH_REGIONS | flag::SYMBOL_TABLE), "its regions are graphs or tables of symbols"),
@@ -52,10 +56,13 @@ impl OpKind {
 
 impl Context {
     /// Whether IRDL can define the type or attribute of this full name, so that MLIR reads its text: a name in snake
-    /// case, and then at most a list of attributes in angle brackets.
+    /// case, and then at most a list of attributes in angle brackets. Definitions share one table of names
+    /// there, in which a type goes before an attribute.
     pub fn has_irdl_syntax(&self, name: &str, is_type: bool) -> bool {
         let is_loaded = || self.dynamic_element(name, is_type).is_some();
-        has_irdl_name(name) && self.element_names(is_type).get(name).map_or_else(is_loaded, |own| is_plain_list(own))
+        has_irdl_name(name)
+            && (is_type || !self.has_irdl_syntax(name, true))
+            && self.element_names(is_type).get(name).map_or_else(is_loaded, |own| is_plain_list(own))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::cache::Cache;
 use super::op::check_op;
@@ -56,6 +56,8 @@ pub(super) struct Walker<'a> {
     pub(super) failures: Option<Vec<(Op, Diagnostic)>>,
     /// Whether the functions directly inside the root have passed their own checks.
     has_checked_headers: bool,
+    /// The functions that have passed their own checks in an earlier walk.
+    pub(super) known_headers: HashSet<Op>,
 }
 
 /// How many headers of functions one task checks.
@@ -76,6 +78,7 @@ impl<'a> Walker<'a> {
             dominance_errors: Vec::new(),
             failures: None,
             has_checked_headers: false,
+            known_headers: HashSet::new(),
         }
     }
 
@@ -83,7 +86,8 @@ impl<'a> Walker<'a> {
     /// after which [`Self::finish`] must follow.
     pub(super) fn check_op(&mut self, root: Op) -> Result<Vec<Op>> {
         self.visit(root).or_else(|error| self.fail(root, error))?;
-        self.has_checked_headers = self.bodies.is_empty() && headers_pass(self.ir, root);
+        self.has_checked_headers =
+            self.bodies.is_empty() && self.known_headers.is_empty() && headers_pass(self.ir, root);
         self.run()?;
         self.has_checked_headers = false;
         Ok(std::mem::take(&mut self.bodies))
@@ -183,7 +187,8 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, op: Op) -> Result<()> {
         let (unit, record) = self.ir.op_record(op);
         let info = record.kind.info(self.ir);
-        let is_checked_header = record.body != NONE && self.has_checked_headers && self.frames.len() == 1;
+        let is_checked_header = record.body != NONE
+            && (self.has_checked_headers && self.frames.len() == 1 || self.known_headers.contains(&op));
         if !is_checked_header {
             check_op(op, self.ir, info, self.cache.get_or_insert_default())?;
         }

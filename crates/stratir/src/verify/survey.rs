@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::body::{Walker, check_symbol_user};
 use super::rules::{check_inside, duplicate_symbols};
+use crate::builtin::SymbolRefAttr;
 use crate::interfaces::AnySymbolUser;
 use crate::interfaces::operand_rules::check_operands;
 use crate::traits::flag;
@@ -13,7 +14,7 @@ use crate::{Diagnostic, Ir, Op, SymbolTable, parallel};
 /// An error, after the op whose check found it.
 type Failure = (Op, Diagnostic);
 
-/// What is known of the functions of a module. The body of one must not change while it lives.
+/// What is known of the functions of a module. One must not change while it lives.
 #[derive(Default)]
 pub(crate) struct Survey {
     bodies: HashMap<Op, Findings>,
@@ -22,20 +23,21 @@ pub(crate) struct Survey {
 /// What the walk over a body, or over all that is outside bodies, has found.
 struct Findings {
     failures: Vec<Failure>,
-    /// They are checked anew each time, since the symbols may have changed.
-    symbol_users: Vec<AnySymbolUser>,
+    /// With their references. They are checked anew each time, since the symbols may have changed.
+    symbol_users: Vec<(AnySymbolUser, Vec<SymbolRefAttr>)>,
 }
 
 impl Survey {
-    /// All the errors in `root`. Only the bodies of functions that are new since the last call are walked.
+    /// All the errors in `root`. Only the functions that are new since the last call are walked.
     pub(crate) fn failures(&mut self, ir: &Ir, root: Op) -> Vec<Failure> {
         const GOES_ON: &str = "a walker that lists its failures goes on after them";
         let mut outer = Walker::new(ir);
         outer.failures = Some(Vec::new());
+        self.bodies.retain(|function, _| function.is_live(ir));
+        outer.known_headers.extend(self.bodies.keys());
         let functions = outer.check_op(root).expect(GOES_ON);
         outer.rest();
 
-        self.bodies.retain(|function, _| function.is_live(ir));
         let new: Vec<_> = functions.iter().copied().filter(|function| !self.bodies.contains_key(function)).collect();
         let walk = |walker: &mut Walker<'_>, function: Op| {
             walker.failures = Some(Vec::new());
@@ -49,9 +51,12 @@ impl Survey {
         let Findings { mut failures, symbol_users } = finish(&mut outer, ir, root, in_bodies);
         let failed_symbols: HashSet<_> =
             failures.iter().map(|failure| failure.0).filter(|op| op.symbol_name(ir).is_some()).collect();
-        for &user in symbol_users.iter().chain(bodies().flat_map(|body| &body.symbol_users)) {
-            if failed_symbols.is_empty() || !names_any(ir, user.into(), &failed_symbols) {
-                failures.extend(check_symbol_user(ir, user).err().map(|error| (user.into(), error)));
+        for (user, references) in symbol_users.iter().chain(bodies().flat_map(|body| &body.symbol_users)) {
+            let op = Op::from(*user);
+            if failed_symbols.is_empty()
+                || !references.iter().any(|&reference| meets(ir, op, reference, &failed_symbols))
+            {
+                failures.extend(check_symbol_user(ir, *user).err().map(|error| (op, error)));
             }
         }
         failures
@@ -86,17 +91,16 @@ fn finish(walker: &mut Walker<'_>, ir: &Ir, root: Op, in_bodies: Vec<Failure>) -
     if failures.is_empty() {
         failures.extend(check_operands(ir, std::mem::take(&mut walker.restricting)).err().map(with_subject));
     }
-    Findings { failures, symbol_users: walker.symbol_users.clone() }
+    let symbol_users = walker.symbol_users.iter().map(|&user| (user, user.symbol_references(ir))).collect();
+    Findings { failures, symbol_users }
 }
 
 /// Whether a reference of `user` leads to or through one of `symbols`.
-fn names_any(ir: &Ir, user: Op, symbols: &HashSet<Op>) -> bool {
-    user.symbol_references(ir).into_iter().any(|reference| {
-        let mut nested = reference.nested(ir).iter();
-        let root = user.lookup_symbol(ir, reference.root(ir));
-        let mut steps = std::iter::successors(root, |&table| SymbolTable::of(ir, table)?.lookup(ir, *nested.next()?));
-        steps.any(|symbol| symbols.contains(&symbol))
-    })
+fn meets(ir: &Ir, user: Op, reference: SymbolRefAttr, symbols: &HashSet<Op>) -> bool {
+    let mut nested = reference.nested(ir).iter();
+    let root = user.lookup_symbol(ir, reference.root(ir));
+    let mut steps = std::iter::successors(root, |&table| SymbolTable::of(ir, table)?.lookup(ir, *nested.next()?));
+    steps.any(|symbol| symbols.contains(&symbol))
 }
 
 impl Op {

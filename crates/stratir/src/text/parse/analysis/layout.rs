@@ -22,7 +22,8 @@ impl Layout {
     pub(super) fn new(text: &str, owner_indent: Option<usize>, first: usize) -> Self {
         let is_indented = match (owner_indent, indent_at(text, first)) {
             (Some(owner), Some(inner)) => owner > 0 || inner > 0 || text[first..].starts_with('^'),
-            _ => false,
+            (owner, None) => owner.is_some(),
+            (None, _) => false,
         };
         Self { owner_indent, is_indented }
     }

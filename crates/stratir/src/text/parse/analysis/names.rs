@@ -95,6 +95,9 @@ impl Reader<'_> {
 
     /// Reports each value that was named and not defined, at its first use.
     fn settle_values(&mut self) {
+        if self.recovery().op.is_cut_off {
+            return self.scope.awaited.clear();
+        }
         let awaited = self.scope.awaited.drain();
         let first_uses = awaited.filter_map(|(name, uses)| Some((uses.values().map(|used| used.1).min()?, name)));
         let mut undefined: Vec<_> = first_uses.collect();

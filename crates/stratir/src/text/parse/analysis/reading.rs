@@ -7,6 +7,7 @@ use super::recovery::{OpenOp, OpenRegion};
 use super::spans::Subject;
 use super::tokens::{code_end, indent_at};
 use crate::ir::unit::NONE;
+use crate::limits::MAX_NESTING;
 use crate::text::parse::{Reader, RegionArgument};
 use crate::{Diagnostic, Op, Region, Result, with_stack};
 
@@ -82,9 +83,21 @@ impl Reader<'_> {
         for warning in std::mem::take(&mut self.warnings) {
             self.report(&warning);
         }
-        let recovery = self.recovery();
-        recovery.close(index, start..end, name, Subject::Op { op, kind });
-        recovery.op = outer;
+        self.recovery().close(index, start..end, name, Subject::Op { op, kind });
+        if self.region_depth < MAX_NESTING && self.lacks_opening_brace(self.parser.at) {
+            self.region_without_op(block);
+        }
+        self.recovery().op = outer;
+    }
+
+    /// Reads a region whose op has lost its first line, and was indented as the one that has just ended.
+    fn region_without_op(&mut self, block: u32) {
+        let (start, recovery) = (self.parser.at, self.recovery());
+        recovery.op = OpenOp { indent: recovery.op.indent, unit: recovery.op.unit, resume: start, ..OpenOp::default() };
+        let (index, error) =
+            (recovery.open(), self.parser.error("this seems to be in a region, but no `{` starts one"));
+        let (op, kind, end) = self.skip_op(block, start, start..start, &error);
+        self.recovery().close(index, start..end, start..start, Subject::Op { op, kind });
     }
 
     /// Gives the op if it was made, and the error if there was one. After an error the reader is as before the op, but for
@@ -106,12 +119,14 @@ impl Reader<'_> {
         let op = (last(self) != before).then(|| self.ir.unit(unit).op(last(self)));
         match (op, &error) {
             (None, Some(error))
-                if error.message().starts_with("unknown op") && self.offset_of(error) == Some(name.start) =>
+                if !name.is_empty()
+                    && error.message().starts_with("unknown op")
+                    && self.offset_of(error) == Some(name.start) =>
             {
                 self.recovery().unknown_ops.insert(key, error.message().into());
             }
             // A function that lacks its `{` reads as a declaration.
-            (Some(op), None) if op.results(&self.ir).is_empty() && self.is_cut_off(op) => {
+            (Some(op), None) if op.results(&self.ir).is_empty() && self.lacks_body(op) => {
                 self.ir.destroy(unit, &[op.0.index()], &[]);
                 return (None, Some(self.parser.expected("`{`")));
             }
@@ -120,7 +135,7 @@ impl Reader<'_> {
         (op, error)
     }
 
-    fn is_cut_off(&mut self, op: Op) -> bool {
+    fn lacks_body(&mut self, op: Op) -> bool {
         op.region_count(&self.ir) > 0
             && self.recovery().op.regions.is_empty()
             && self.lacks_opening_brace(self.parser.at)

@@ -60,6 +60,8 @@ pub(super) struct OpenOp {
     pub(super) resume: usize,
     /// Whether its name is unknown, and so is the default dialect inside it.
     pub(super) is_unknown: bool,
+    /// Whether its text ends before the `{` of its region, and so may lack the names of arguments.
+    pub(super) is_cut_off: bool,
 }
 
 /// The innermost region that is being read.

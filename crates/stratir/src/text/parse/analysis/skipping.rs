@@ -39,6 +39,10 @@ enum Wrong {
     Header,
 }
 
+fn is_alias(token: Token<'_>) -> bool {
+    token.text().starts_with(['#', '!']) && !token.text().contains('.')
+}
+
 impl<'a> Reader<'a> {
     fn tokens_at(&self, offset: usize) -> impl Iterator<Item = Token<'a>> + Clone + use<'a> {
         Tokens::new(self.parser.source, offset).code()
@@ -50,7 +54,9 @@ impl<'a> Reader<'a> {
         for token in self.tokens_at(start) {
             let is_on_new_line = end > start && indent_at(self.parser.source, token.range().start).is_some();
             match (token.kind(), token.text()) {
-                (TokenKind::Word | TokenKind::String, _) if has_equals || !is_on_new_line => return token.range(),
+                (TokenKind::Word | TokenKind::String | TokenKind::Type, _) if has_equals || !is_on_new_line => {
+                    return token.range();
+                }
                 (TokenKind::Value, _) if !has_equals && (!is_on_new_line || self.parser.byte_at(end - 1) == b',') => {}
                 (TokenKind::Number, _) | (_, ":" | ",") if !has_equals && end > start => {}
                 (_, "=") if !has_equals && end > start => has_equals = true,
@@ -99,7 +105,7 @@ impl<'a> Reader<'a> {
         let written = if resume > start { self.symbol_between(start..resume) } else { None }.or(skipped.symbol);
         let symbol = match written.and_then(|offset| self.symbol_at(offset)) {
             _ if !region.holds_symbols || is_symbol == Some(false) => None,
-            None if is_symbol == Some(true) => Some(StringAttr::new(context, "")),
+            None if is_symbol.unwrap_or(spelling.contains('.')) => Some(StringAttr::new(context, "")),
             name => name,
         };
         let regions = std::mem::take(&mut self.recovery().op.regions);
@@ -162,7 +168,7 @@ impl<'a> Reader<'a> {
             {
                 let has_brace = !is_beyond && token.text() == "{" && self.opens_region(token);
                 // The default dialect inside may make an op of any word.
-                let may_be_op = is_beyond || at > start && token.kind() == TokenKind::Word && skipped.brackets == 0;
+                let may_be_op = is_beyond || at == start || token.kind() == TokenKind::Word && skipped.brackets == 0;
                 if has_brace || may_be_op && self.lacks_opening_brace(at) {
                     self.read_skipped_region(kind, token, has_brace, skipped);
                     tokens = self.tokens_at(skipped.end);
@@ -185,6 +191,10 @@ impl<'a> Reader<'a> {
                 (TokenKind::Value, _, Wrong::Op { name_start, .. }) if at > name_start => {
                     skipped.values.push(token.range())
                 }
+                // What stands before the definition of an alias has hidden it.
+                (TokenKind::Attribute | TokenKind::Type, _, Wrong::Op { .. }) if self.looks_like_start(token) => {
+                    self.excuse(token.range())
+                }
                 _ => skipped.symbol = skipped.symbol.or_else(|| self.symbol_start(token)),
             }
             skipped.end = token.range().end;
@@ -201,6 +211,7 @@ impl<'a> Reader<'a> {
         if !has_brace {
             self.mend_braces(start, -1);
         }
+        self.recovery().op.is_cut_off = !has_brace;
         self.parser.advance_to(start + usize::from(has_brace));
         let info = kind.map(|kind| kind.info(context));
         // An unknown op in a module is most likely a function, or a module.
@@ -254,7 +265,7 @@ impl<'a> Reader<'a> {
             TokenKind::Word => {
                 self.kind_named(token.text()).is_some() || token.text().contains('.') && !matches!(next, "," | "}")
             }
-            TokenKind::Attribute | TokenKind::Type => next == "=" && self.region_depth == 0,
+            TokenKind::Attribute | TokenKind::Type => next == "=" && self.region_depth == 0 && is_alias(token),
             _ => token.text() == "{-#",
         }
     }

@@ -91,6 +91,12 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    /// The same, but with this one program if none is named.
+    pub(crate) fn or_only(&self, program: &str) -> Self {
+        let only = if self.only.is_empty() { vec![program.into()] } else { self.only.clone() };
+        Self { only, flavor: self.flavor.clone() }
+    }
+
     /// Returns the selected modules, building those that are missing or out of date.
     pub(crate) fn build(&self, default_flavors: &[Flavor]) -> Result<Vec<Module>> {
         let dir = path::absolute(env::var_os("STRATIR_PROGRAMS").map_or(target_dir().join("programs"), PathBuf::from))?;

@@ -48,7 +48,7 @@ pub(super) fn median_costs<const N: usize>(entrants: &[Entrant; N], runs: NonZer
     }))
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }

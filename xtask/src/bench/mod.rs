@@ -3,6 +3,7 @@
 mod arrays;
 mod chart;
 mod code;
+mod editor;
 mod irdl;
 mod library;
 mod measure;
@@ -28,7 +29,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZero<usize>,
     /// Only the races whose names hold this text. The other tables are named `code`, `tensors`, `loops`, `arrays`,
-    /// `products`, `library`, `irdl`, `pdl` and `gpu`
+    /// `products`, `library`, `irdl`, `pdl`, `editor` and `gpu`
     #[arg(long, value_name = "TEXT", default_value = "")]
     race: String,
     /// Draw the races on SQLite at O0 here; the manual shows docs/performance.svg [default: target/performance.svg]
@@ -50,7 +51,7 @@ impl Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let has_races = RACES.iter().any(|race| options.includes(race.name));
-    let tables = ["code", "tensors", "loops", "arrays", "products", "library", "irdl", "pdl", "gpu"];
+    let tables = ["code", "tensors", "loops", "arrays", "products", "library", "irdl", "pdl", "editor", "gpu"];
     ensure!(has_races || tables.iter().any(|name| options.includes(name)), "no race's name holds `{}`", options.race);
     let has_code = options.includes("code");
     if has_races || has_code {
@@ -83,6 +84,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     if options.includes("pdl") {
         library::race_patterns()?;
+    }
+    if options.includes("editor") {
+        let modules = options.selection.or_only("lua").build(&[Flavor::O0])?;
+        editor::race(&options.tool.resolve()?, &modules, options.runs)?;
     }
     if options.includes("gpu") { crate::gpu::race() } else { Ok(()) }
 }

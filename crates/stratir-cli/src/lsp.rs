@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use crate::flags::{self, CommandLine, Flag, switch};
+use crate::irdl::{self, IrdlFiles};
 use crate::{Failure, Tool, files};
 
 pub(crate) const STDIO: Flag = switch("stdio", "Change nothing; some editors pass it to a language server");
 
 pub(crate) const FLAGS: &[Flag] = &[
     switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
+    irdl::FLAG,
     STDIO,
     switch("help", "Show this"),
 ];
@@ -32,8 +34,10 @@ pub(crate) fn serve(tool: &Tool, line: &CommandLine) -> Result<ExitCode, Failure
         )));
     }
     let allows_unregistered = line.switch("allow-unregistered-dialect")?;
+    let irdl_files = IrdlFiles::read(line)?;
+    irdl_files.load_into(tool.context())?;
     let new_context = || {
-        let mut context = tool.context();
+        let Ok(mut context) = irdl_files.load_into(tool.context()) else { unreachable!("they have loaded before") };
         context.allow_unregistered_dialects(allows_unregistered);
         context
     };

@@ -375,3 +375,24 @@ mod unix {
         assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
     }
 }
+
+#[cfg(feature = "lsp")]
+#[test]
+fn the_language_server_takes_the_flags_for_dialects() {
+    let folder = Folder::new("irdl.dialect @toy {\n  irdl.operation @nop\n}\n");
+    let text = r#"\"toy.nop\"() : () -> ()\n\"other.op\"() : () -> ()"#;
+    let open =
+        format!(r#"{{"method":"textDocument/didOpen","params":{{"textDocument":{{"uri":"a","text":"{text}"}}}}}}"#);
+    let messages =
+        [r#"{"id":1,"method":"initialize"}"#, &open, r#"{"id":2,"method":"shutdown"}"#, r#"{"method":"exit"}"#];
+    let input = messages.map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).concat();
+    let serve = |flags: &[&str]| finish(start(folder.0.path(), &[&["lsp"], flags].concat()), input.as_bytes());
+    let unknown_ops =
+        |flag| Some(serve(&[flag])).filter(|ran| ran.code == 0).map(|ran| ran.stdout.matches("unknown op").count());
+    assert_eq!(
+        ["--stdio", "--irdl-file=in.mlir", "--allow-unregistered-dialect"].map(unknown_ops),
+        [2, 1, 0].map(Some)
+    );
+    serve(&["--irdl-file=missing.irdl"]).fails("missing.irdl");
+    serve(&["in.mlir"]).fails("from the editor");
+}

@@ -15,9 +15,10 @@ const WARNING: u8 = 2;
 const INFORMATION: u8 = 3;
 const HINT: u8 = 4;
 
-pub(crate) fn diagnostics(document: &Document) -> Vec<Value> {
-    let mut all =
-        document.pieces().flat_map(|piece| labelled(piece).map(move |(problem, label)| (piece, problem, label)));
+/// Those that start no later than the byte `end` of their piece.
+pub(crate) fn diagnostics(document: &Document, end: usize) -> Vec<Value> {
+    let all = document.pieces().flat_map(|piece| labelled(piece).map(move |(problem, label)| (piece, problem, label)));
+    let mut all = all.filter(|(_, problem, _)| problem.range().start <= end);
     let first = all.by_ref().take(MOST_DIAGNOSTICS);
     let mut shown: Vec<_> = first.map(|(piece, problem, label)| diagnostic(piece, problem, label)).collect();
     if let Some((piece, problem, _)) = all.next() {

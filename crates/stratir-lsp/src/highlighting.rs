@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Value, json};
-use stratir::text::{TokenKind, Tokens};
+use stratir::text::{Span, TokenKind};
 
 use crate::document::{Document, Piece};
 use crate::mentions::{Mention, walk};
@@ -87,7 +87,7 @@ pub(crate) fn tokens(document: &Document, bytes: &Range<usize>) -> Value {
 /// With whether the token defines a name.
 fn colour<'a>(piece: Piece<'a>, scopes: &mut Scopes<'a>, mention: &Mention<'a>) -> Option<(Colour, bool)> {
     let (definition, range) = (scopes.resolve(mention), mention.token.range());
-    let is_assigned = || Tokens::new(piece.text(), range.end).next().is_some_and(|next| next.text() == "=");
+    let is_assigned = || mention.next(piece) == "=";
     let colour = match mention.token.kind() {
         _ if mention.is_op_name() => Colour::OpName,
         TokenKind::Value if definition.is_some_and(|value| value.op.is_none()) => Colour::Argument,
@@ -105,6 +105,6 @@ fn colour<'a>(piece: Piece<'a>, scopes: &mut Scopes<'a>, mention: &Mention<'a>) 
         TokenKind::Comment => Colour::Comment,
         _ => return None,
     };
-    let is_inside = |span: stratir::text::Span<'_>| span.name() == range || mention.path.op() == Some(span);
+    let is_inside = |span: Span<'_>| span.name() == range || mention.path.op() == Some(span);
     Some((colour, definition.is_some_and(|known| is_inside(known.span) && scopes.name_range(known.span) == range)))
 }

@@ -1,12 +1,13 @@
 //! What the editor shows about the thing under the pointer.
 
 use serde_json::{Value, json};
-use stratir::text::{Span, SpanKind, TokenKind, Tokens};
+use stratir::text::{Span, TokenKind};
 use stratir::{Context, Type};
 
 use crate::document::Piece;
 use crate::mentions::{Sort, mention_at};
 use crate::navigation::Target;
+use crate::scopes::body;
 
 /// Code that is longer is cut off. A constant may take megabytes.
 const LONGEST_CODE: usize = 1000;
@@ -41,12 +42,12 @@ pub(crate) fn documentation(context: &Context, name: &str) -> Option<String> {
     Some(entry.split("\n##").next()?.trim_end().into())
 }
 
-fn about_name(piece: Piece<'_>, target: &Target<'_>) -> Vec<String> {
+fn about_name<'a>(piece: Piece<'a>, target: &Target<'a>) -> Vec<String> {
     let (text, span) = (piece.text(), target.definition.span);
     match target.sort {
         Sort::Value => {
             let (mut name, mut types) = (text[span.name()].to_owned(), span.types());
-            let next = Tokens::new(text, target.mention.token.range().start).nth(1).map_or("", |next| next.text());
+            let next = target.mention.next(piece);
             let number = next.strip_prefix('#').and_then(|digits| digits.parse::<usize>().ok());
             if let Some(&ty) = number.and_then(|number| types.get(number)) {
                 (name, types) = (name + next, vec![ty]);
@@ -73,8 +74,7 @@ fn op_documentation(context: &Context, op: Span<'_>) -> Option<String> {
 
 /// An op's text before its first region.
 fn header<'a>(text: &'a str, op: Span<'_>) -> &'a str {
-    let body = op.children().find(|child| child.kind() == SpanKind::Region);
-    text[op.range().start..body.map_or(op.range().end, |body| body.range().start)].trim_end()
+    text[op.range().start..body(op).map_or(op.range().end, |body| body.range().start)].trim_end()
 }
 
 pub(crate) fn type_list(context: &Context, types: &[Type]) -> String {

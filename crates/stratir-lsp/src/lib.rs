@@ -21,6 +21,7 @@ mod hover;
 mod mentions;
 mod navigation;
 mod outline;
+mod preview;
 mod protocol;
 mod rename;
 mod scopes;

@@ -3,7 +3,7 @@
 //! The parser records only definitions. Uses are found here, in the text, so those in an op that is wrong count too.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -72,6 +72,11 @@ impl<'a> Mention<'a> {
         self.path.op().is_some_and(|op| op.name() == self.token.range())
     }
 
+    /// The text of the token after it, or nothing at the end.
+    pub(crate) fn next(&self, piece: Piece<'a>) -> &'a str {
+        Tokens::new(piece.text(), self.token.range().start).code().nth(1).map_or("", Token::text)
+    }
+
     /// What two mentions of one thing have in common.
     pub(crate) fn name(&self, context: &Context) -> Cow<'a, [u8]> {
         match self.sort {
@@ -101,7 +106,7 @@ pub(crate) fn walk<'a>(piece: Piece<'a>, wanted: &dyn Fn(Range<usize>) -> bool, 
 
 /// The mentions in an op's own text, outside its regions.
 pub(crate) fn own_mentions<'a>(piece: Piece<'a>, op: Span<'a>) -> Vec<Mention<'a>> {
-    let regions: Vec<_> = op.children().filter(|child| child.kind() == SpanKind::Region).map(Span::range).collect();
+    let regions: HashSet<_> = op.children().filter(|child| child.kind() == SpanKind::Region).map(Span::range).collect();
     let mut mentions = Vec::new();
     let wanted = |range: Range<usize>| !regions.contains(&range);
     let mut walker = Walker { text: piece.text(), wanted: &wanted, visit: &mut |mention| mentions.push(mention) };
@@ -134,22 +139,22 @@ struct Walker<'w, 'a> {
 impl<'a> Walker<'_, 'a> {
     /// Visits `range`, in which `children` lie.
     fn around(&mut self, path: &Path<'a>, range: Range<usize>, children: &mut dyn Iterator<Item = Span<'a>>) {
-        let mut done = range.start;
+        let (mut done, arguments) = (range.start, entry_arguments(path));
         for child in children.filter(|child| matches!(child.kind(), SpanKind::Op | SpanKind::Region)) {
-            self.stretch(path, done..child.range().start);
+            self.stretch(path, &arguments, done..child.range().start);
             if (self.wanted)(child.range()) {
                 with_stack(|| self.around(&path.enter(child), child.range(), &mut child.children()));
             }
             done = child.range().end;
         }
-        self.stretch(path, done..range.end);
+        self.stretch(path, &arguments, done..range.end);
     }
 
-    fn stretch(&mut self, path: &Path<'a>, range: Range<usize>) {
+    fn stretch(&mut self, path: &Path<'a>, arguments: &BTreeMap<usize, Span<'a>>, range: Range<usize>) {
         if range.is_empty() || !(self.wanted)(range.clone()) {
             return;
         }
-        let (mut before, mut reference, arguments) = (["", ""], Vec::new(), entry_arguments(path));
+        let (mut before, mut reference) = (["", ""], Vec::new());
         for token in Tokens::new(&self.text[..range.end], range.start) {
             let mut qualifiers = Vec::new();
             if token.kind() == TokenKind::Symbol {

@@ -66,20 +66,24 @@ impl NewName {
 
     /// It gets quotes if it needs them.
     fn of_symbol(context: &Context, wanted: &str) -> Result<Self, &'static str> {
-        let bare = wanted.strip_prefix('@').unwrap_or(wanted);
-        let name = if bare.starts_with('"') {
-            let string = context.parse_attribute(bare).ok().filter(|_| is_one_token(bare, ""));
-            string.and_then(|string| string.cast(context)).ok_or("it is no whole string")?
-        } else if wanted.starts_with(['%', '^', '#', '!']) {
+        if wanted.starts_with(['%', '^', '#', '!']) {
             return Err("a symbol starts with `@`");
-        } else {
-            StringAttr::new(context, bare)
+        }
+        let bare = wanted.strip_prefix('@').unwrap_or(wanted);
+        let string = match bare.starts_with('"') {
+            true => bare.to_owned(),
+            false => format!("\"{}\"", bare.replace('\\', "\\\\").replace('"', "\\\"")),
         };
+        let is_one_line = is_one_token(&string, "") && !string.contains(char::is_control);
+        let name = context.parse_attribute(&string).ok().and_then(|name| name.cast::<StringAttr>(context));
+        let name = name.filter(|_| is_one_line).ok_or("it must be a whole string on one line")?;
         if name.bytes(context).is_empty() {
             return Err("it is empty");
         }
-        let string = Attribute::from(name).display(context).to_string();
-        Ok(Self { name: name.bytes(context).into(), spelling: symbol_spelling(context, name), string })
+        // The printer would escape all but ASCII.
+        let printed = symbol_spelling(context, name);
+        let spelling = if printed.contains('"') { format!("@{string}") } else { printed };
+        Ok(Self { name: name.bytes(context).into(), spelling, string })
     }
 }
 

@@ -100,11 +100,18 @@ impl<'a> Scopes<'a> {
         self.visible(path, sort).into_iter().find_map(|scope| self.find(scope, sort, name))
     }
 
+    /// What the `@a` of `@a::@b` means. Some dialects, such as IRDL, look for it beyond the nearest table.
+    fn root(&mut self, path: &Path<'a>, name: &[u8]) -> Option<Definition<'a>> {
+        let regions = path.nests().filter(|nest| nest.span.kind() == SpanKind::Region).map(|nest| Some(nest.span));
+        let mut around = self.visible(path, Sort::Symbol).into_iter().chain(regions).chain([None]);
+        around.find_map(|scope| self.find(scope, Sort::Symbol, name))
+    }
+
     /// The scope that the `@a::@b::` before a symbol's name lead to. There must be some.
     pub(crate) fn qualified(&mut self, mention: &Mention<'a>) -> Option<Span<'a>> {
         let context = self.piece.context();
         let mut names = mention.qualifiers.iter().map(|qualifier| symbol_name(context, qualifier.text()));
-        let root = body(self.look_up(&mention.path, Sort::Symbol, &names.next()?)?.span)?;
+        let root = body(self.root(&mention.path, &names.next()?)?.span)?;
         names.try_fold(root, |table, name| body(self.find(Some(table), Sort::Symbol, &name)?.span))
     }
 
@@ -120,6 +127,7 @@ impl<'a> Scopes<'a> {
                     Some(Definition { span, scope: mention.path.nests().nth(1).map(|nest| nest.span), op: None })
                 }
                 None if mention.token.kind() == TokenKind::String => None,
+                None if mention.next(self.piece) == "::" => self.root(&mention.path, &name),
                 None => self.look_up(&mention.path, sort, &name),
             },
             Sort::Value | Sort::Block | Sort::Alias => self.look_up(&mention.path, sort, &name),
@@ -146,6 +154,6 @@ impl<'a> Scopes<'a> {
 }
 
 /// The first region of an op.
-fn body(op: Span<'_>) -> Option<Span<'_>> {
+pub(crate) fn body(op: Span<'_>) -> Option<Span<'_>> {
     op.children().find(|child| child.kind() == SpanKind::Region)
 }

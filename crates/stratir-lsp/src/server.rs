@@ -1,11 +1,12 @@
 //! The loop over an editor's messages.
 //!
-//! A change is applied to the text at once, but analysed only when a request needs that or nothing else is waiting. So a
-//! burst of edits costs one analysis.
+//! A change is applied to the text at once, but analysed only when a request needs that or nothing else is waiting. So
+//! a burst of edits costs one analysis.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
@@ -13,12 +14,15 @@ use stratir::Context;
 
 use crate::document::Document;
 use crate::features::{feature, introduction};
+use crate::preview::preview;
 use crate::protocol::{DidChange, DidOpen, Refusal, read};
 use crate::text::{Encoding, Text};
 use crate::transport::Inbox;
 use crate::{completion, diagnostics};
 
 const DID_CHANGE: &str = "textDocument/didChange";
+/// After a preview, the whole analysis waits so long for the next keystroke.
+const PAUSE_IN_TYPING: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -92,21 +96,33 @@ impl Server<'_> {
             if self.is_waiting(DID_CHANGE, |change| uri_of(change) == uri) {
                 continue;
             }
-            self.unpublished.remove(&uri);
-            let params = match self.documents.get_mut(&uri) {
-                Some(document) => {
-                    let found = guarded(|| {
-                        document.analyse(self.new_context);
-                        Ok(diagnostics::diagnostics(document))
-                    });
-                    let found = found.unwrap_or_else(|refusal| vec![diagnostics::failure(document, &refusal.message)]);
-                    json!({ "uri": uri, "version": document.version, "diagnostics": found })
+            let document = self.documents.get(&uri);
+            if let Some(Ok(Some(found))) = document.map(|document| guarded(|| Ok(preview(document, self.new_context))))
+            {
+                self.send_diagnostics(&uri, found)?;
+                if self.inbox.has_any_within(PAUSE_IN_TYPING) {
+                    continue;
                 }
-                None => json!({ "uri": uri, "diagnostics": [] }),
-            };
-            self.notify("textDocument/publishDiagnostics", params)?;
+            }
+            let found = self.documents.get_mut(&uri).map(|document| {
+                let found = guarded(|| {
+                    document.analyse(self.new_context);
+                    Ok(diagnostics::diagnostics(document, usize::MAX))
+                });
+                found.unwrap_or_else(|refusal| vec![diagnostics::failure(document, &refusal.message)])
+            });
+            self.send_diagnostics(&uri, found.unwrap_or_default())?;
+            self.unpublished.remove(&uri);
         }
         Ok(())
+    }
+
+    fn send_diagnostics(&mut self, uri: &str, found: Vec<Value>) -> io::Result<()> {
+        let mut params = json!({ "uri": uri, "diagnostics": found });
+        if let Some(version) = self.documents.get(uri).and_then(|document| document.version) {
+            params["version"] = version.into();
+        }
+        self.notify("textDocument/publishDiagnostics", params)
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {

@@ -41,7 +41,8 @@ pub(crate) struct Text {
     contents: String,
     line_starts: Vec<usize>,
     encoding: Encoding,
-    /// The last offset that was converted, with its character. Without it, many places on one line would take quadratic time.
+    /// The last offset that was converted, with its character. Without it, many places on one line would take quadratic
+    /// time.
     last: Cell<(usize, usize)>,
 }
 
@@ -60,6 +61,10 @@ impl Text {
 
     pub(crate) fn as_str(&self) -> &str {
         &self.contents
+    }
+
+    pub(crate) fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     pub(crate) fn apply(&mut self, change: Change) {

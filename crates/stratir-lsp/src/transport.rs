@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use lsp_server::Message;
 
@@ -34,6 +35,14 @@ impl Inbox {
     pub(crate) fn waiting(&mut self) -> impl Iterator<Item = &Message> {
         self.waiting.extend(self.receiver.try_iter());
         self.waiting.iter().flatten().flatten()
+    }
+
+    /// Whether a message is waiting, or comes within this time.
+    pub(crate) fn has_any_within(&mut self, patience: Duration) -> bool {
+        if self.waiting.is_empty() {
+            self.waiting.extend(self.receiver.recv_timeout(patience));
+        }
+        !self.waiting.is_empty()
     }
 
     /// Waits for the next message. There is none once the input has ended.

@@ -1,7 +1,10 @@
 //! The analysis of texts with the stock dialects, and the server as an editor uses it.
 
+mod client;
 mod corpus;
+mod features;
 mod recovery;
+mod server;
 mod updates;
 
 use stratir::Context;

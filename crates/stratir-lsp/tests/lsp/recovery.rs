@@ -159,3 +159,31 @@ fn text_past_the_limit_on_nesting_gets_one_error() {
     let analysis = analyze(context(), &["module {\n".repeat(depth), "}\n".repeat(depth)].concat());
     assert!(matches!(analysis.problems(), [only] if only.message().contains("nested deeper")), "{analysis:?}");
 }
+
+#[test]
+fn a_lost_header_gets_one_error() {
+    let text = "
+func.func @f() {
+  return
+}
+  «%0» = arith.addi %a, %a : i32
+  return
+}";
+    check(text, &["no `{`"]);
+    check("func.func @«f»\n  %0 = arith.addi %a, %a : i32\n  return\n}", &["expected `(`"]);
+}
+
+#[test]
+fn ops_with_no_name_do_not_share_an_error() {
+    check("«i32»\n«}»\n", &["unknown op `i32`", "expected an op"]);
+}
+
+#[test]
+fn an_alias_is_no_excuse_for_itself() {
+    check("#a = 1\n«#a» = 2\n#b = [«#b»]", &["twice", "not defined"]);
+}
+
+#[test]
+fn an_alias_behind_wrong_text_is_not_missed() {
+    check("«?»#a = 1\nmodule attributes {a.b = #a} {}", &["expected an op"]);
+}

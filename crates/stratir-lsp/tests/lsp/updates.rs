@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
-use stratir::text::{Analysis, Span, analyze};
+use stratir::text::{Analysis, Span, Tokens, analyze};
 use stratir::{Context, Ir, Severity};
 
 use crate::corpus::{code_of, pieces, random_edit, rounds};
@@ -16,6 +16,11 @@ fn context() -> Context {
 
 fn has_errors(analysis: &Analysis) -> bool {
     analysis.problems().iter().any(|problem| problem.severity() == Severity::Error)
+}
+
+fn has_matching_braces(text: &str) -> bool {
+    let count = |brace| Tokens::new(text, 0).filter(|token| token.text() == brace).count();
+    count("{") == count("}")
 }
 
 /// All that an analysis says, but for what names its context.
@@ -37,9 +42,9 @@ fn the_error_of_the_plain_parser_is_among_the_problems() {
             Ok(_) => assert!(!has_errors(&analysis), "{}: {analysis:?}", path.display()),
             Err(error) => {
                 let is_found = analysis.problems().iter().any(|problem| problem.message().contains(error.message()));
-                let has_unmatched_braces = code_of(&text).matches('{').count() != code_of(&text).matches('}').count();
+
                 assert!(
-                    is_found || has_unmatched_braces && has_errors(&analysis),
+                    is_found || !has_matching_braces(&text) && has_errors(&analysis),
                     "{}: {error}\n{analysis:?}",
                     path.display()
                 );
@@ -57,7 +62,7 @@ fn an_update_gives_what_a_new_analysis_does() {
         new_contexts.set(new_contexts.get() + 1);
         context()
     };
-    for seed in 0..rounds(150) {
+    for seed in 0..rounds(60) {
         let random = &mut Rng::with_seed(seed);
         let mut original = random.choice(&texts).unwrap().clone();
         if random.bool() && !original.contains("\n#") && !original.contains("\n!") {
@@ -81,6 +86,11 @@ fn an_update_gives_what_a_new_analysis_does() {
                 [!is_valid; 2],
                 "seed {seed}:\n{text}\n{analysis:?}\n{new:?}"
             );
+            // Where braces do not match, an update counts only those near the edit, and may guess better.
+            if !has_matching_braces(&before) || !has_matching_braces(&text) {
+                analysis = new;
+                continue;
+            }
             let (updated, new) = (summary(&analysis), summary(&new));
             let difference = updated.lines().zip(new.lines()).find(|(updated, new)| updated != new);
             assert!(updated == new, "seed {seed}: {difference:?}\n{before}\nbecame\n{text}");

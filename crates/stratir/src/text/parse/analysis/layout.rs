@@ -1,7 +1,7 @@
 //! Where a brace is missing or too many.
 //!
-//! One such brace changes the meaning of all that follows, so only indentation can tell where it is. That is asked only if
-//! the braces do not match, so valid text may be laid out in any way.
+//! One such brace changes the meaning of all that follows, so only indentation can tell where it is. That is asked only
+//! if the braces do not match, so valid text may be laid out in any way.
 
 use std::ops::Range;
 

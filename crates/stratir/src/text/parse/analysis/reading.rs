@@ -100,8 +100,8 @@ impl Reader<'_> {
         self.recovery().close(index, start..end, start..start, Subject::Op { op, kind });
     }
 
-    /// Gives the op if it was made, and the error if there was one. After an error the reader is as before the op, but for
-    /// its position.
+    /// Gives the op if it was made, and the error if there was one. After an error the reader is as before the op, but
+    /// for its position.
     fn try_op(&mut self, block: u32, name: Range<usize>) -> (Option<Op>, Option<Diagnostic>) {
         let (unit, dialect, scopes) = (self.scope.unit, self.default_dialect, self.outer_scopes.len());
         let key = (&self.parser.source[name.clone()], dialect);

@@ -18,8 +18,8 @@ thread_local! {
     static CONFLICTS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Notes that something, such as a named struct, was declared in two ways. The earlier way outlives its text, so after an
-/// edit only a new context can tell whether the two still clash.
+/// Notes that something, such as a named struct, was declared in two ways. The earlier way outlives its text, so after
+/// an edit only a new context can tell whether the two still clash.
 #[cold]
 pub(crate) fn note_conflict() {
     CONFLICTS.set(CONFLICTS.get() + 1);
@@ -95,8 +95,8 @@ impl Recovery<'_> {
 }
 
 impl<'a> Reader<'a> {
-    /// A reader at the start of `window`, in which the braces should match. Readers that share an `Ir` differ in `serial`,
-    /// so that no two of their ops get one location.
+    /// A reader at the start of `window`, in which the braces should match. Readers that share an `Ir` differ in
+    /// `serial`, so that no two of their ops get one location.
     pub(super) fn with_recovery(
         context: &'a Context,
         ir: Ir,

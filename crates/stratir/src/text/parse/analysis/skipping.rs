@@ -1,7 +1,7 @@
 //! Passing over the text of an op that is wrong. Its regions are still read.
 //!
-//! Where it ends is a guess: before the first line that looks like the start of something else, and is not indented as the
-//! rest of an open bracket.
+//! Where it ends is a guess: before the first line that looks like the start of something else, and is not indented as
+//! the rest of an open bracket.
 
 use std::ops::Range;
 
@@ -48,7 +48,8 @@ impl<'a> Reader<'a> {
         Tokens::new(self.parser.source, offset).code()
     }
 
-    /// The name of the op that starts at `start`. If there is none, it is the empty range after the names of its results.
+    /// The name of the op that starts at `start`. If there is none, it is the empty range after the names of its
+    /// results.
     pub(super) fn op_name(&self, start: usize) -> Range<usize> {
         let (mut end, mut has_equals) = (start, false);
         for token in self.tokens_at(start) {
@@ -72,8 +73,8 @@ impl<'a> Reader<'a> {
         OpKind::lookup(context, name).or_else(|| OpKind::lookup(context, &format!("{}.{name}", self.default_dialect)))
     }
 
-    /// Reports `error`, moves past the op that starts at `start`, and adds a placeholder to `block`. Returns that, the kind
-    /// that `name` says, and where the op ends.
+    /// Reports `error`, moves past the op that starts at `start`, and adds a placeholder to `block`. Returns that, the
+    /// kind that `name` says, and where the op ends.
     pub(super) fn skip_op(
         &mut self,
         block: u32,

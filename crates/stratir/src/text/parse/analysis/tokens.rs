@@ -135,7 +135,8 @@ impl<'a> Tokens<'a> {
         match *rest.as_bytes() {
             [b'/', b'/', ..] => {
                 // In a body that ends on this line, it is part of the body.
-                let stop = self.run_end(start, |byte| !matches!(byte, b'\n' | b'\r') && !(is_in_body && byte == b'>'));
+                let stops = |byte| matches!(byte, b'\n' | b'\r') || is_in_body && byte == b'>';
+                let stop = self.run_end(start, |byte| !stops(byte));
                 match self.byte_at(stop) {
                     b'>' => (TokenKind::Word, stop),
                     _ => (TokenKind::Comment, stop),

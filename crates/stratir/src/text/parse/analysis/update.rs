@@ -1,8 +1,8 @@
 //! Following an edit by reading again only the ops that it touches.
 //!
 //! The ops directly in a module share nothing but aliases and symbols. So the reader starts at one that lies before the
-//! edit, and stops at the first after it that starts where one did before. Where that does not work out, or the ops share
-//! more, all is read again.
+//! edit, and stops at the first after it that starts where one did before. Where that does not work out, or the ops
+//! share more, all is read again.
 
 use std::ops::Range;
 use std::sync::Arc;

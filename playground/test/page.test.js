@@ -157,7 +157,7 @@ test("markup in the input stays text", async (t) => {
 
 test("a slow input can be stopped, or edited meanwhile", async (t) => {
   const ui = await open(t);
-  // Writing a number of 16 million bits in decimal takes minutes.
+  // Writing a number of 16 million bits in decimal takes far longer than this test.
   const slow = sum(1).replace("40", "-1").replace("addi", "shrui").replaceAll("i32", "i16000000");
   await ui.fill("Pipeline", "canonicalize");
   await ui.fill("IR", slow);

@@ -19,12 +19,20 @@ mod unix {
     // Handlers stay for good, so all calls share one set.
     static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
         let signals = Signals { end_at_once: Arc::new(true.into()), caught: Arc::default() };
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+        let ignored = ignored_signals().unwrap_or_default();
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
             _ = flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize);
             _ = flag::register_conditional_default(signal, Arc::clone(&signals.end_at_once));
         }
         signals
     });
+
+    /// A bit for each, on Linux. A handler would undo what `nohup` has done.
+    fn ignored_signals() -> Option<u128> {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+        u128::from_str_radix(mask.trim(), 16).ok()
+    }
 
     /// Runs `work`. A signal that asks the process to end meanwhile takes effect after the outermost such call.
     pub(crate) fn without_interruption<T>(work: impl FnOnce() -> T) -> T {

@@ -226,14 +226,23 @@ fn an_interrupt_leaves_the_best_result_and_nothing_else() {
     let mut command = folder.command(&["reduce", "in.mlir", &test, "--timeout=600", "--jobs=1"]);
     let child = command.stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| folder.read("pids").lines().count() == 2);
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    // Not `INT`, which a shell ignores for good if it runs these tests in the background.
+    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap().success());
     let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.signal(), Some(2));
+    assert_eq!(output.status.signal(), Some(15));
     assert!(String::from_utf8_lossy(&output.stderr).contains("Interrupted"));
     let best = folder.read("in.reduced.mlir");
     assert!(best.contains("scf.for") && !best.contains("@square"), "{best}");
     assert!(folder.is_clean());
     folder.assert_no_survivors();
+}
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let folder = Folder::new(PROGRAM);
+    let script = r#"trap '' HUP; exec "$0" reduce in.mlir --test='kill -HUP $PPID; grep -q arith.xori "$1"'"#;
+    assert!(Command::new("sh").args(["-c", script, TOOL]).current_dir(&folder.0).output().unwrap().status.success());
+    assert!(!folder.read("in.reduced.mlir").contains("scf.for"));
 }
 
 #[test]

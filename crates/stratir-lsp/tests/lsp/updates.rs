@@ -98,3 +98,30 @@ fn an_update_gives_what_a_new_analysis_does() {
     }
     assert!(new_contexts.get() < updates * 2 / 3, "{} of {updates} updates read all again", new_contexts.get());
 }
+
+#[test]
+fn edits_around_a_module_read_it_again_only_if_they_change_more_than_comments() {
+    let original = "#a = unit\nmodule {\n  module @a {\n  }\n  module @a {\n  }\n}\n";
+    let edits = [
+        ("#a", "// é\n #a", false),
+        ("unit\n", "unit // é\n\n", false),
+        ("\n}\n", "\n }\n", false),
+        ("\n}\n", "\n}// é", false),
+        ("unit\n", "unit", true),
+        ("unit\n", "unit //", true),
+        ("\n}\n", "\n//}\n", true),
+    ];
+    for (old, new, reads_all) in edits {
+        let (mut analysis, text, has_read_all) =
+            (analyze(context(), original), original.replace(old, new), Cell::new(false));
+        analysis.update(&text, || {
+            has_read_all.set(true);
+            context()
+        });
+        assert_eq!(
+            (summary(&analysis), has_read_all.get()),
+            (summary(&analyze(context(), &text)), reads_all),
+            "{text}"
+        );
+    }
+}

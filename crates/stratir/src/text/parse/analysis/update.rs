@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::Layout;
-use super::spans::{Subject, inside, siblings};
-use super::tokens::{indent_at, line_end};
+use super::spans::{Record, Subject, inside, siblings};
+use super::tokens::{Tokens, indent_at, line_end};
 use super::{Analysis, Recovery, analyze};
 use crate::ir::ROOT;
 use crate::ir::unit::NONE;
@@ -53,6 +53,13 @@ impl Edit {
     fn moved(&self, offset: usize) -> usize {
         if offset >= self.old_end { offset - self.old_end + self.new_end } else { offset }
     }
+
+    fn move_records(&self, records: &mut [Record]) {
+        for record in records {
+            record.range = self.moved(record.range.start)..self.moved(record.range.end);
+            record.name = self.moved(record.name.start)..self.moved(record.name.end);
+        }
+    }
 }
 
 /// The innermost module around an edit.
@@ -77,17 +84,46 @@ impl Analysis {
         if text == self.text {
             return;
         }
+        let edit = Edit::between(&self.text, text);
+        if self.move_past_comments(text, &edit).is_some() {
+            return;
+        }
         let may_reuse = !self.is_entangled && self.bytes_reread < MOST_REREADINGS * text.len();
-        if !may_reuse || self.reread(text).is_none() {
+        if !may_reuse || self.reread(text, edit).is_none() {
             // Freeing the old IR first halves the peak of memory.
             (self.ir, self.records) = (Ir::new(Arc::clone(self.ir.context())), Vec::new());
             *self = analyze(new_context(), text);
         }
     }
 
+    /// Follows an edit that leaves only spaces and comments between two things at the top of the text, if it is one.
+    fn move_past_comments(&mut self, text: &str, edit: &Edit) -> Option<()> {
+        let tops = || siblings(&self.records, 0..self.records.len());
+        let next = tops().find(|&top| self.records[top].range.end > edit.start).unwrap_or(self.records.len());
+        let start = tops().take_while(|&top| top < next).last().map_or(0, |top| self.records[top].range.end);
+        let end = self.records.get(next).map_or(self.text.len(), |record| record.range.start);
+        // Recovery goes by the layout, and so may not come to the same guess.
+        if edit.old_end > end || !self.syntax_problems.is_empty() {
+            return None;
+        }
+        let next_code = Tokens::new(text, start).code().next().map_or(text.len(), |token| token.range().start);
+        let joins_two = start > 0 && next_code == start && next_code < text.len();
+        if next_code != edit.moved(end) || joins_two {
+            return None;
+        }
+        edit.move_records(&mut self.records[next..]);
+        self.follow(text, edit);
+        Some(())
+    }
+
+    /// The last step of an update.
+    fn follow(&mut self, text: &str, edit: &Edit) {
+        self.text.replace_range(edit.start..edit.old_end, &text[edit.start..edit.new_end]);
+        self.verify();
+    }
+
     /// After it has given nothing, the analysis is of no more use.
-    fn reread(&mut self, text: &str) -> Option<()> {
-        let edit = Edit::between(&self.text, text);
+    fn reread(&mut self, text: &str, edit: Edit) -> Option<()> {
         // An error before the edit may be due to text that the edit has changed.
         let evidence = self.syntax_problems.iter().map(|syntax| &syntax.evidence);
         let from = evidence.filter(|seen| seen.end >= edit.start).map(|seen| seen.start).fold(edit.start, usize::min);
@@ -132,9 +168,8 @@ impl Analysis {
         self.ir = reader.ir;
         self.replace_ops(&table, first..last, block)?;
         self.replace_notes(&table, first..last, window.clone(), &edit, *reader.recovery?);
-        self.text.replace_range(edit.start..edit.old_end, &text[edit.start..edit.new_end]);
         self.bytes_reread += edit.moved(window.end) - window.start + 1;
-        self.verify();
+        self.follow(text, &edit);
         Some(())
     }
 
@@ -147,7 +182,7 @@ impl Analysis {
             if self.unmatched_braces.contains(&region.range.start) {
                 return None;
             }
-            let is_inside = line_end(&self.text, region.range.start) < range.start && range.end < region.range.end - 1;
+            let is_inside = line_end(&self.text, region.range.start) < range.start && range.end < region.range.end;
             // A region that was empty has no block.
             (is_inside && region.held > 0).then(|| (member, op, region.range.start + 1..region.range.end - 1))
         };
@@ -218,10 +253,7 @@ impl Analysis {
             record.range.end = edit.moved(record.range.end);
             record.held = record.held - old.len() + new.records.len();
         }
-        for record in &mut self.records[old.end..] {
-            record.range = edit.moved(record.range.start)..edit.moved(record.range.end);
-            record.name = edit.moved(record.name.start)..edit.moved(record.name.end);
-        }
+        edit.move_records(&mut self.records[old.end..]);
         self.records.splice(old, new.records);
 
         self.syntax_problems.retain(|syntax| !window.contains(&syntax.evidence.start));

@@ -181,6 +181,7 @@ fn ops_with_no_name_do_not_share_an_error() {
 #[test]
 fn an_alias_is_no_excuse_for_itself() {
     check("#a = 1\n«#a» = 2\n#b = [«#b»]", &["twice", "not defined"]);
+    check("unrealized_conversion_cast to «!t» = i32", &["not defined"]);
 }
 
 #[test]

@@ -24,6 +24,8 @@ struct Skipped {
     braces: usize,
     /// The values that it names after its last region.
     values: Vec<Range<usize>>,
+    /// The aliases whose definitions it seems to hide.
+    aliases: Vec<Range<usize>>,
     /// Where its name as a symbol would be.
     symbol: Option<usize>,
 }
@@ -94,6 +96,8 @@ impl<'a> Reader<'a> {
         if !is_excused {
             self.report_skipped(start..skipped.end, reached, error);
         }
+        // Only now, or the op's own error might be taken for one that follows from another.
+        skipped.aliases.into_iter().for_each(|alias| self.excuse(alias));
         self.define_untyped_in(start..name.start);
         // More ops may have been on the line.
         for value in skipped.values {
@@ -192,9 +196,8 @@ impl<'a> Reader<'a> {
                 (TokenKind::Value, _, Wrong::Op { name_start, .. }) if at > name_start => {
                     skipped.values.push(token.range())
                 }
-                // What stands before the definition of an alias has hidden it.
                 (TokenKind::Attribute | TokenKind::Type, _, Wrong::Op { .. }) if self.looks_like_start(token) => {
-                    self.excuse(token.range())
+                    skipped.aliases.push(token.range())
                 }
                 _ => skipped.symbol = skipped.symbol.or_else(|| self.symbol_start(token)),
             }

@@ -64,7 +64,7 @@ irdl.dialect @d {
 
 irdl.dialect @d {
   irdl.type @t {
-    // expected-error @+1 {{names @t, which is not defined; write `@dialect::@name`}}
+    // expected-error @+1 {{names @t, which is not in this file as `@dialect::@name`}}
     %0 = irdl.base @t
   }
 }

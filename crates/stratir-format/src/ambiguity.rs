@@ -234,13 +234,19 @@ impl Checker<'_> {
     }
 }
 
-/// After an op that `ends_block` comes no value.
-pub(crate) fn check(fields: &Fields, pieces: &[Piece], ends_block: bool, strictness: Strictness) -> Checked<()> {
+/// Gives the keywords that the parser would take if they came after the op. After one that `ends_block` comes no value.
+pub(crate) fn check(
+    fields: &Fields,
+    pieces: &[Piece],
+    ends_block: bool,
+    strictness: Strictness,
+) -> Checked<Vec<String>> {
     let swallows = Checker { fields, strictness }.sequence(pieces)?.swallows;
     // The next op starts with the name of a result, or with its own in quotes.
     let takes_op = swallows.contains(&Token::Value) || swallows.contains(&Token::Attribute);
     if strictness == Strictness::Worst && (swallows.contains(&Token::Block) || takes_op && !ends_block) {
         return Err("the format ends in what may be absent, and would then take the start of the next line".into());
     }
-    Ok(())
+    let word = |token| if let Token::Literal(text) = token { Some(text).filter(|text| is_word(text)) } else { None };
+    Ok(swallows.into_iter().filter_map(word).collect())
 }

@@ -14,6 +14,8 @@ pub struct Compiled<'a, H: 'static> {
     pub inferred: Vec<(&'a Field, Option<&'a Field>)>,
     /// The properties that it shows outside the dictionary.
     pub shown_properties: Vec<&'a Field>,
+    /// The keywords of the optional parts that it ends in.
+    pub last_words: Vec<String>,
     /// Why some ops would not read back as they were. An op's own rules may rule those out.
     pub hazard: Option<String>,
 }
@@ -75,7 +77,8 @@ pub fn compile<'a, H>(
         return Err("the format needs `attr-dict`, for the attributes that it does not name".into());
     }
     ambiguity::check(fields, &pieces, ends_block, Strictness::Usual)?;
-    hazard = hazard.or_else(|| ambiguity::check(fields, &pieces, ends_block, Strictness::Worst).err());
+    let worst = ambiguity::check(fields, &pieces, ends_block, Strictness::Worst);
+    let last_words = worst.map_err(|problem| _ = hazard.get_or_insert(problem)).unwrap_or_default();
     if !shown.iter().filter(|field| field.sort == Sort::Region).is_sorted_by_key(|field| field.index) {
         hazard = Some("the format must show the regions in their order".into());
     }
@@ -87,7 +90,7 @@ pub fn compile<'a, H>(
         }
     }
     shown.retain(|field| field.sort == Sort::Property);
-    Ok(Compiled { steps, inferred, shown_properties: shown, hazard })
+    Ok(Compiled { steps, inferred, shown_properties: shown, last_words, hazard })
 }
 
 impl<'a, H> Compiler<'a, '_, H> {

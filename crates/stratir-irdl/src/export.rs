@@ -19,6 +19,9 @@ use crate::load::TRAITS;
 pub fn export(context: &Context, dialect: DialectId) -> String {
     let name = dialect.name(context);
     let mut text = format!("irdl.dialect @{name} {{\n");
+    if dialect.is_dynamic() {
+        text += "  // It was loaded, so its constraints are closures. They are left out.\n";
+    }
     let elements = dialect.elements(context);
     let (elements, others): (Vec<_>, Vec<_>) =
         elements.into_iter().partition(|element| context.has_irdl_syntax(element.name(), element.is_type()));

@@ -130,7 +130,8 @@ pub(crate) fn referenced_definition(user: Op, ir: &Ir, reference: SymbolRefAttr)
     match table.and_then(|table| table.resolve(ir, reference)) {
         Some(found) if found.is::<TypeOp>(ir) || found.is::<AttributeOp>(ir) => Ok(found),
         found => {
-            let problem = if found.is_some() { "no type or attribute" } else { "not defined; write `@dialect::@name`" };
+            let problem =
+                if found.is_some() { "no type or attribute" } else { "not in this file as `@dialect::@name`" };
             Err(user.error(ir, format_args!("names {}, which is {problem}", Attribute::from(reference).display(ir))))
         }
     }

@@ -39,6 +39,7 @@ const KNOWN_TRAITS: &[(&str, AddTrait)] = by_name![
     Pure,
     RecursiveMemoryEffects,
     RecursivelySpeculatable,
+    ReturnLike,
     SameOperandsAndResultElementType,
     SameOperandsAndResultShape,
     SameOperandsAndResultType,
@@ -124,8 +125,8 @@ impl<'a> Extensions<'a> {
         self.format.is_some()
     }
 
-    pub(super) fn is_constant(&self) -> bool {
-        self.traits.iter().any(|(name, _)| *name == "ConstantLike")
+    pub(super) fn has_trait(&self, wanted: &str) -> bool {
+        self.traits.iter().any(|(name, _)| *name == wanted)
     }
 
     /// Gives the op its documentation, traits and format.

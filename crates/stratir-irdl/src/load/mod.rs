@@ -2,6 +2,7 @@
 
 mod extensions;
 mod op;
+mod properties;
 mod reader;
 mod ties;
 

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use stratir::builtin::{ArrayAttr, StringAttr, SymbolRefAttr};
-use stratir::dynamic::{DynamicOp, DynamicProperty, DynamicValue};
+use stratir::builtin::StringAttr;
+use stratir::dynamic::{DynamicOp, DynamicValue};
 use stratir::limits::MAX_FIELDS;
 use stratir::prelude::*;
-use stratir::{Element, OpKind};
+use stratir::{DialectId, Element, OpKind};
 
 use super::extensions::Extensions;
+use super::properties::properties;
 use super::reader::{Body, Field, Reader, full_name};
 use super::ties::Ties;
-use crate::constraints::{Check, Constraints, Rule, Variable, unwrapped};
+use crate::constraints::{Check, Constraints, Variable, unwrapped};
 use crate::dialect::child;
 use crate::{AttributesOp, OperandsOp, OperationOp, RegionOp, RegionsOp, ResultsOp, Variadicity, VariadicityArrayAttr};
 
@@ -57,11 +58,12 @@ pub(super) fn define(
     };
     op = rules.operands.iter().fold(op, |op, field| op.operand(value(field, false)));
     op = rules.results.iter().fold(op, |op, field| op.result(value(field, true)));
-    for field in &rules.attributes {
-        op = op.property(property(&rules.constraints, field).declared_as(check.describe(field.variable)));
+    let properties = properties(ir, &rules.constraints, &rules.attributes, extensions.has_trait("Symbol"));
+    for (property, field) in properties.into_iter().zip(&rules.attributes) {
+        op = op.property(property.declared_as(check.describe(field.variable)));
     }
     op = rules.regions.iter().fold(op, |op, region| op.region(&region.name));
-    if extensions.is_constant() {
+    if extensions.has_trait("ConstantLike") {
         let [Field { name: value, .. }] = &rules.attributes[..] else {
             return Err(definition.error(ir, "is `ConstantLike`, and so needs one attribute, which is its value"));
         };
@@ -71,22 +73,26 @@ pub(super) fn define(
         });
         constants.push(ConstantOp { name, rules: Arc::clone(&rules) });
     }
-    let shared = Arc::clone(&rules);
-    Ok(op
-        .with_trait::<PropertiesInDictionary>()
-        .with_trait::<ContextFree>()
-        .verify(move |op, ir| shared.verify(op, ir)))
+    let (op, shared) = (op.with_trait::<PropertiesInDictionary>(), Arc::clone(&rules));
+    Ok(if extensions.has_trait("Terminator") || extensions.has_trait("ReturnLike") {
+        op.verify(move |op, ir| shared.verify(op, ir).and_then(|()| verify_place_of_terminator(op, ir)))
+    } else {
+        op.with_trait::<ContextFree>().verify(move |op, ir| shared.verify(op, ir))
+    })
 }
 
-/// In a format, a colon may follow an attribute only if that is known to take no `: type`.
-fn property(constraints: &Constraints, field: &Field) -> DynamicProperty {
-    let base = if let Rule::Base(base) = &constraints.0[field.variable] { base.spelling() } else { String::new() };
-    match base.as_str() {
-        "#builtin.array" => DynamicProperty::of::<ArrayAttr>(&field.name),
-        "#builtin.string" => DynamicProperty::of::<StringAttr>(&field.name),
-        "#builtin.symbol_ref" => DynamicProperty::of::<SymbolRefAttr>(&field.name),
-        "#builtin.type" => DynamicProperty::of::<Type>(&field.name),
-        _ => DynamicProperty::new(&field.name),
+/// Functions and the ops of other dialects take a terminator that says no more for one that never passes control on.
+fn verify_place_of_terminator(op: Op, ir: &Ir) -> Result<()> {
+    let knows_nothing =
+        |parent: &Op| !parent.kind(ir).is_registered(ir) || parent.dialect(ir).is_some_and(DialectId::is_dynamic);
+    let Some(parent) = op.parent_op(ir).filter(|parent| !knows_nothing(parent)) else { return Ok(()) };
+    match parent.interface::<AnyFunction>(ir) {
+        Some(_) if !op.has_trait::<ReturnLike>(ir) => {
+            Err(op.error(ir, "needs the trait `ReturnLike` to end a function"))
+        }
+        Some(function) if op.operands(ir).types().eq(function.result_types(ir).iter().copied()) => Ok(()),
+        Some(_) => Err(op.error(ir, "needs operands of the types that its function returns")),
+        None => Err(op.error(ir, format_args!("cannot end a block of '{}'", parent.name(ir)))),
     }
 }
 

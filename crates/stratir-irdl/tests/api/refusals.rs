@@ -39,6 +39,7 @@ fn extensions() {
         (r#"stratir.same_type = {c = "a"}"#, "no operand or result `c`"),
         (r#"stratir.same_type = {a = "c"}"#, "`c` is no other operand"),
         (r#"stratir.format = "`(` $a `)` `(` $b `)` attr-dict""#, "needs `type($a)`"),
+        (r#"stratir.format = "`(` $b `)` attr-dict `:` functional-type($a, $b) (`module` $a^)?""#, "the next op"),
         (r#"stratir.format = "custom<X>($a) attr-dict""#, "only for the macro"),
         (r#"stratir.format = "(`(` $a^ `:` $b `)`)? attr-dict `:` functional-type($a, $b)""#, "another field decides"),
         (r#"stratir.format = "functional-type($a, $b) `(` $a `)` attr-dict $b""#, "the next line"),

@@ -1,6 +1,7 @@
 //! The ops that say how a match is rewritten.
 
 use stratir::prelude::*;
+use stratir::text::RegionStyle;
 
 use super::types::element_or_self;
 use super::{AnyHandle, Name, OneOp, OneValue, PatternOp, RangeType, TypeRange, ValueRange};
@@ -11,8 +12,8 @@ use super::{AnyHandle, Name, OneOp, OneValue, PatternOp, RangeType, TypeRange, V
     traits(Terminator, HasParent<PatternOp>, NoTerminator, NoRegionArguments),
     implements(VerifyRegions),
     default_dialect = "pdl",
-    format = "($root^)? (`with` $function^ (`(` $external_args^ `:` type($external_args) `)`)?)? ($body^)?
-              attr-dict-with-keyword"
+    format = "($root^)? (`with` $function^ (`(` $external_args^ `:` type($external_args) `)`)?)?
+              `` custom<Steps>($body) attr-dict-with-keyword"
 )]
 pub struct RewriteOp {
     /// The op that the pattern is tried on. New ops go before it.
@@ -24,6 +25,18 @@ pub struct RewriteOp {
     external_args: Vec<Operand<AnyHandle>>,
     /// The steps.
     body: Region,
+}
+
+/// As in MLIR, `{}` has no block, and so is the same as no steps at all.
+fn parse_steps(parser: &mut OpParser<'_, '_>) -> Result<Region> {
+    if parser.at("{") { parser.region(&[]) } else { Ok(parser.empty_region()) }
+}
+
+fn print_steps(printer: &mut OpPrinter<'_>, body: Region) {
+    if !body.is_empty(printer.ir()) {
+        printer.write(" ");
+        printer.region(body, RegionStyle::FULL);
+    }
 }
 
 impl VerifyRegions for RewriteOp {

@@ -11,14 +11,15 @@ use crate::define::expansion::{Count, Slot, SlotSpace, Syntax, no_patterns};
 use crate::define::{Arity, Inference, OpDefinition, PropertyField, SEGMENT_NAMES, ValueField};
 use crate::limits::MAX_FIELDS;
 use crate::traits::{OpTrait, SameOperandsAndResultType, SameResultsType, SameTypeOperands, TraitEntry, flag};
+use crate::{Context, OpKind};
 
 impl DynamicOp {
-    pub(super) fn compile(mut self) -> Result<OpDefinition, String> {
+    pub(super) fn compile(mut self, context: &Context) -> Result<OpDefinition, String> {
         // They are printed in this order.
         self.properties.sort_by(|a, b| a.name.cmp(&b.name));
         self.check_traits()?;
         let (fields, description) = (self.fields()?, self.description());
-        let (syntax, shown_properties) = self.compile_syntax(&fields)?;
+        let (syntax, shown_properties) = self.compile_syntax(context, &fields)?;
         let (operand_segments, result_segments) =
             (fields.list_count(Sort::Operand) > 1, fields.list_count(Sort::Result) > 1);
         for (name, has_segments) in SEGMENT_NAMES.into_iter().zip([operand_segments, result_segments]) {
@@ -155,17 +156,22 @@ impl DynamicOp {
     }
 
     /// Also gives the properties that the syntax shows outside the dictionary.
-    fn compile_syntax(&self, fields: &Fields) -> Result<(Syntax, Vec<u8>), String> {
+    fn compile_syntax(&self, context: &Context, fields: &Fields) -> Result<(Syntax, Vec<u8>), String> {
         let Some(format) = &self.format else {
             let syntax = if self.closures.syntax.is_some() { Syntax::Custom(OWN_SYNTAX) } else { Syntax::Generic };
             return Ok((syntax, Vec::new()));
         };
-        let Compiled { steps, inferred, shown_properties, hazard } =
+        let Compiled { steps, inferred, shown_properties, last_words, hazard } =
             stratir_format::compile(fields, format, self.has_flag(flag::TERMINATOR), &|_, _| {
                 Err("`custom<...>` calls Rust functions, and so is only for the macro".into())
             })?;
         if let Some(hazard) = hazard {
             return Err(hazard);
+        }
+        if let Some(word) =
+            last_words.iter().find(|word| !self.has_flag(flag::TERMINATOR) && can_name_an_op(context, word))
+        {
+            return Err(format!("the format can end before `{word}`, and would then take the name of the next op"));
         }
         let inference = |(field, source): (&Field, Option<&Field>)| match source {
             Some(source) => Ok((field.group(), source.as_source())),
@@ -205,7 +211,10 @@ impl DynamicOp {
 
     fn description(&self) -> String {
         let format = self.format.as_deref().unwrap_or(if self.closures.syntax.is_some() { "custom" } else { "" });
-        let traits: Vec<_> = self.traits.iter().map(|(_, path)| format!("`{}`", without_modules(path))).collect();
+        // These say how the op is stored, and nothing of what it means.
+        let shown =
+            self.traits.iter().filter(|(entry, _)| entry.flags & (flag::IN_DICTIONARY | flag::CONTEXT_FREE) == 0);
+        let traits: Vec<_> = shown.map(|(_, path)| format!("`{}`", without_modules(path))).collect();
         let mut description = DescriptionWriter::new(&self.documentation, format, &traits.join(", "));
         let qualified = |arity, what: &str| match arity {
             Arity::One => what.to_owned(),
@@ -226,6 +235,13 @@ impl DynamicOp {
         }
         description.finish()
     }
+}
+
+/// Inside some ops, those of one dialect are written without its prefix.
+fn can_name_an_op(context: &Context, word: &str) -> bool {
+    let prefixes = context.ops.iter().flatten().map(|info| info.definition.default_dialect);
+    let mut in_full = prefixes.filter(|prefix| !prefix.is_empty()).map(|prefix| format!("{prefix}.{word}"));
+    word.contains('.') || in_full.any(|name| OpKind::lookup(context, &name).is_some())
 }
 
 fn value_field(value: &DynamicValue) -> ValueField {

@@ -93,7 +93,7 @@ impl DynamicDialect {
         let compile = |op: DynamicOp| {
             let (name, location) = (op.name.clone(), op.location);
             let refusal = |problem| Diagnostic::error(context, location, format_args!("in `{name}`: {problem}"));
-            Ok((op.compile().map_err(refusal)?, location))
+            Ok((op.compile(context).map_err(refusal)?, location))
         };
         let ops = ops.into_iter().map(compile).collect::<Result<_>>()?;
         Ok(NewDialect { name, location, ops, elements, materialize_constant })

@@ -179,11 +179,20 @@ impl<'a> FoldContext<'a> {
         let (ir, operands) = (self.ir, op.operands(self.ir));
         let first = operands.get(0)?;
         let inner = first.defining_op(ir).filter(|inner| operands.len() == 1 && inner.has_same_header(ir, op));
+        // An op that was loaded may be invalid while patterns change the types around it.
+        let is_loaded = op.info(ir).definition.closures.is_some();
+        let to = |value: Value| {
+            Folded::to(Some(value).filter(|value| !is_loaded || value.ty(ir) == op.result_at(ir, 0).ty(ir))?)
+        };
         if op.has(ir, flag::IDEMPOTENT) && (inner.is_some() || operands.len() == 2 && operands.get(1) == Some(first)) {
-            return Folded::to(first);
+            return to(first);
         }
         if let Some(inner) = inner.filter(|_| op.has(ir, flag::INVOLUTION)) {
-            return Folded::to(inner.operand(ir, 0));
+            return to(inner.operand(ir, 0));
+        }
+        // Its constraints may differ from one operand to the next.
+        if is_loaded && operands.types().any(|ty| ty != first.ty(ir)) {
+            return None;
         }
         let is_constant = |value: &Value| value.defining_op(ir).is_some_and(|op| op.has(ir, flag::CONSTANT));
         if !op.has(ir, flag::COMMUTATIVE) || operands.clone().is_sorted_by_key(|value| is_constant(&value)) {

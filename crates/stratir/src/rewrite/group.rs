@@ -5,7 +5,6 @@ use std::ops::{Deref, DerefMut, RangeInclusive};
 use super::{Rewriter, Trace};
 use crate::analysis::Dominance;
 use crate::convert::Converter;
-use crate::traits::flag;
 use crate::{Ir, Location, Op, OpKind, Result};
 
 /// Patterns that are matched together, such as those of a PDL file. Both [`Patterns`](super::Patterns) and
@@ -161,11 +160,10 @@ impl<'a, 'r> Attempt<'a, 'r> {
     /// Lets `op` be invalid for now, if nothing relies on it, and returns whether that is so. The driver then fails if
     /// the op is still there, and invalid, when it ends.
     ///
-    /// Folds rely on the ops that they look at. So this holds only for an op that was loaded at run time, and has none.
+    /// Folds rely on the ops that they look at. So this holds only for an op that was loaded at run time, and has none of
+    /// its own.
     pub fn verify_later(&mut self, op: Op) -> bool {
-        let info = op.info(self);
-        let has_no_fold = info.definition.closures.as_ref().is_some_and(|closures| !closures.has_fold());
-        let can_wait = has_no_fold && !info.has(flag::IDEMPOTENT | flag::INVOLUTION);
+        let can_wait = op.info(self).definition.closures.as_ref().is_some_and(|closures| !closures.has_fold());
         self.state.unverified.extend(can_wait.then_some(op));
         can_wait
     }

@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         }
         let dialect = context.dialect(namespace);
         if dialect.is_some_and(crate::DialectId::is_dynamic) {
-            return self.dynamic_symbol(name, is_type);
+            return self.dynamic_symbol(name, is_type, known_type);
         }
         let end = if has_body { self.balanced_end(name_end)? } else { name_end };
         let body = if is_pretty { start + namespace.len() + 2..end } else { name_end + 1..end - 1 };

@@ -1,14 +1,19 @@
 //! The types and attributes of dialects that were loaded at run time.
 
 use super::Parser;
-use crate::Result;
 use crate::context::ElementId;
 use crate::dynamic::DynamicElement;
+use crate::{Result, Type};
 
 impl Parser<'_> {
     /// Reads `!dialect.name<parameters>` or `!dialect<name<parameters>>`, or the same with `#`. `spelled` is the
     /// `dialect.name` or `dialect` after the sigil.
-    pub(super) fn dynamic_symbol(&mut self, spelled: &str, is_type: bool) -> Result<ElementId> {
+    pub(super) fn dynamic_symbol(
+        &mut self,
+        spelled: &str,
+        is_type: bool,
+        known_type: Option<Type>,
+    ) -> Result<ElementId> {
         let (context, start, is_pretty) = (self.context, self.at, spelled.contains('.'));
         let end = start + 1 + spelled.len();
         self.advance_to(end);
@@ -27,7 +32,7 @@ impl Parser<'_> {
         }
         // MLIR allows a type after any dialect's attribute, though these have none.
         if !is_type {
-            self.trailing_type(None)?;
+            self.trailing_type(known_type)?;
         }
         element.instantiate(context, parameters).map_err(|problem| self.error_at(start, problem))
     }

@@ -224,7 +224,9 @@ impl<'a> OpParser<'_, 'a> {
                     |parser| parser.at("{"),
                     |parser| {
                         let region = parser.region_with_implicit_terminator(&[])?;
-                        if parser.info.has(flag::SINGLE_BLOCK) {
+                        // MLIR gives a block to each such region, though an empty one may then be invalid.
+                        let is_loaded = parser.info.definition.closures.is_some();
+                        if parser.info.has(if is_loaded { flag::NO_TERMINATOR } else { flag::SINGLE_BLOCK }) {
                             parser.last_block(region);
                         }
                         Ok(())

@@ -385,6 +385,15 @@ impl<'r, 'a> OpParser<'r, 'a> {
         fields.find_map(|(field, property)| field.codec.normalize.filter(|_| property.name == entry.name()))
     }
 
+    /// For the ops that MLIR has, the dictionary wins, as it does there.
+    fn refuse_repeated_properties(&self) -> Result<()> {
+        let mut given = self.info.definition.properties.iter().zip(&self.state.words).filter(|(_, word)| **word != 0);
+        match given.find(|(field, _)| self.dictionary_entry(&field.name).is_some()) {
+            Some((field, _)) => Err(self.op_error(format_args!("is given `{}` twice", field.name))),
+            None => Ok(()),
+        }
+    }
+
     /// Makes the op, detached, after reading its location.
     #[inline]
     pub(super) fn create(&mut self, is_generic: bool) -> Result<Op> {
@@ -392,6 +401,9 @@ impl<'r, 'a> OpParser<'r, 'a> {
         if let Some(dictionary) = self.dictionary {
             let (entries, mut discardable) = (dictionary.entries(context), SmallVec::<[_; 8]>::new());
             let explicit = if is_generic { self.state.words.clone() } else { SmallVec::new() };
+            if !is_generic && self.info.definition.closures.is_some() {
+                self.refuse_repeated_properties()?;
+            }
             for &entry in entries {
                 if self.normalizer(entry).is_some()
                     || !store_inherent(context, self.info, &mut self.state.words, entry)

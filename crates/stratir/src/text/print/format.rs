@@ -1,10 +1,11 @@
 //! Writing an op by its declarative format.
 
 use super::{OpPrinter, RegionStyle};
-use crate::builtin::DictionaryAttr;
+use crate::builtin::{DictionaryAttr, StringAttr};
 use crate::define::{Anchor, Arity, OptionalSteps, Step};
 use crate::ir::field::{field_values, property_at};
-use crate::{Ir, Op, Region};
+use crate::traits::flag;
+use crate::{Attribute, Ir, Op, Region};
 
 /// The indices of a region or successor field, of which `fixed` are single.
 fn indices(field: u8, fixed: u8, count: usize) -> std::ops::Range<usize> {
@@ -88,11 +89,18 @@ impl OpPrinter<'_> {
     }
 }
 
-/// Whether the op's format would write a property that is a dictionary, which could be taken for its attributes or a
-/// region. Refusing each format in which that might happen would rule out the usual `attr-dict $value`.
-pub(super) fn shows_dictionary(op: Op, ir: &Ir) -> bool {
+/// Whether the format of an op that was loaded would not read back for this very op. To refuse each format in which that
+/// can happen would rule out the usual ones, such as `attr-dict $value`.
+pub(super) fn defeats_its_format(op: Op, ir: &Ir) -> bool {
+    // The one would be taken for the op's attributes or a region, and the type of the other for the op's own.
+    let is_ambiguous = |value: Attribute| {
+        value.is::<DictionaryAttr>(ir)
+            || value.cast::<StringAttr>(ir).is_some_and(|text| text.explicit_type(ir).is_some())
+    };
     let shown = op.info(ir).definition.properties.iter().enumerate().filter(|(_, field)| !field.in_dictionary);
-    shown.filter_map(|(index, _)| property_at(op, ir, index)).any(|value| value.is::<DictionaryAttr>(ir))
+    // Here `{}` stands for an empty block.
+    let lacks_block = op.has(ir, flag::NO_TERMINATOR) && op.regions(ir).any(|region| region.is_empty(ir));
+    lacks_block || shown.filter_map(|(index, _)| property_at(op, ir, index)).any(is_ambiguous)
 }
 
 /// Whether the parser would add the region's terminator just as it is.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::aliases::FileTables;
-use super::format::shows_dictionary;
+use super::format::defeats_its_format;
 use super::irdl::{self, Treatment};
 use super::names::{Stem, UnitNames};
 use super::printer::list_methods;
@@ -330,7 +330,7 @@ impl<'a> OpPrinter<'a> {
         match &definition.syntax {
             _ if self.options.generic || treatment != Treatment::AsUsual => self.generic(op, treatment),
             Syntax::Generic => self.generic(op, treatment),
-            Syntax::Format { .. } if definition.closures.is_some() && shows_dictionary(op, ir) => {
+            Syntax::Format { .. } if definition.closures.is_some() && defeats_its_format(op, ir) => {
                 self.generic(op, treatment)
             }
             Syntax::Format { steps, .. } => {

@@ -12,6 +12,8 @@ use crate::process::{self, parallel_map};
 use crate::tools::{OPTIMIZE, ToolOption, cargo, target_dir, transforming_flags, workspace_dir};
 use crate::{csmith, kernels};
 
+const GENERATOR: &str = "stratir-difftest";
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Run this many of Csmith's C programs through the back ends. Those that take over a second are replaced
@@ -51,15 +53,17 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn generator(seed: u64, count: u64, folder: &Path) -> Command {
-    let mut command = cargo();
-    command.args(["run", "--quiet", "--package", "stratir-difftest", "--"]).current_dir(workspace_dir());
-    command.arg(seed.to_string()).arg(count.to_string()).arg(folder);
-    command
+pub(crate) fn generator(seed: u64, count: u64, folder: &Path) -> Result<Command> {
+    // With the features of the whole workspace, it shares its dependencies with the tests.
+    let build = ["build", "--quiet", "--workspace", "--bin", GENERATOR];
+    ensure!(cargo().args(build).current_dir(workspace_dir()).status()?.success(), "the generator does not build");
+    let mut command = Command::new(target_dir().join("debug").join(GENERATOR));
+    command.arg(seed.to_string()).arg(count.to_string()).arg(folder).current_dir(workspace_dir());
+    Ok(command)
 }
 
 fn run_random(options: &Options, saved: &Path) -> Result<bool> {
-    Ok(generator(options.seed, options.random as u64, saved).status()?.success())
+    Ok(generator(options.seed, options.random as u64, saved)?.status()?.success())
 }
 
 /// How one way to run a program went. The program counts as the last of these that any way gives.
@@ -73,7 +77,7 @@ enum Verdict {
 /// Each of these programs compares what it computes with what the interpreter did, and returns 0 if they agree.
 fn run_native(options: &Options, saved: &Path) -> Result<bool> {
     let (tool, programs) = (options.tool.resolve()?, tempfile::tempdir()?);
-    let written = generator(options.seed, options.native, programs.path()).arg("--write").status()?;
+    let written = generator(options.seed, options.native, programs.path())?.arg("--write").status()?;
     ensure!(written.success(), "the random programs could not be written");
     let check = |seed: u64, back_end, flags: &[&str]| {
         let name = format!("{seed}.{}", if back_end == BackEnd::Mlir { "portable.mlir" } else { "mlir" });

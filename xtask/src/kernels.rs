@@ -10,5 +10,5 @@ use crate::difftest::generator;
 pub(crate) fn run(tool: &Path, seed: u64, count: u64, saved: &Path) -> Result<bool> {
     // The generator runs in another folder. A bare name is left for the search path to find.
     let tool = if tool.exists() { std::path::absolute(tool)? } else { tool.into() };
-    Ok(generator(seed, count, saved).arg("--kernels").arg(tool).status()?.success())
+    Ok(generator(seed, count, saved)?.arg("--kernels").arg(tool).status()?.success())
 }

@@ -46,6 +46,9 @@ pub(crate) struct Options {
     /// Only these platforms
     #[arg(long, value_delimiter = ',', default_value = "host,arm,windows")]
     platform: Vec<Platform>,
+    /// The targets that `builds` checks
+    #[arg(long, value_delimiter = ',', default_values = rust::OTHER_TRIPLES)]
+    triple: Vec<String>,
     /// Check the Csmith programs with this many seeds, which take the flavours in turn. About a tenth run too long to use
     #[arg(long, value_name = "N", default_value = "240")]
     csmith: u64,
@@ -72,7 +75,7 @@ enum Case<'a> {
 pub(crate) fn check(options: &Options) -> Result<()> {
     let has = |part| options.parts.contains(&part);
     if has(Part::Builds) {
-        rust::check_all()?;
+        rust::check_builds(&options.triple)?;
     }
     let has_objects = has(Part::Signatures) || has(Part::Operations) || has(Part::Objects);
     for &platform in options.platform.iter().filter(|_| has(Part::Jit) || has_objects) {

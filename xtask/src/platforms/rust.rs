@@ -9,7 +9,7 @@ use super::platform::wine_environment;
 use crate::tools::{CLANG, cargo, workspace_dir};
 
 /// The host is built by every other check.
-const OTHER_TRIPLES: [&str; 4] =
+pub(super) const OTHER_TRIPLES: [&str; 4] =
     ["aarch64-unknown-linux-gnu", "aarch64-apple-darwin", "x86_64-apple-darwin", "x86_64-pc-windows-msvc"];
 
 fn cross_cargo(words: &[&str]) -> Command {
@@ -19,9 +19,9 @@ fn cross_cargo(words: &[&str]) -> Command {
 }
 
 /// Checks that the command compiles, with its default features and with no warning.
-pub(super) fn check_all() -> Result<()> {
+pub(super) fn check_builds(triples: &[String]) -> Result<()> {
     let mut command = cross_cargo(&["clippy", "-p", "stratir-cli"]);
-    command.args(OTHER_TRIPLES.map(|triple| format!("--target={triple}"))).args(["--", "-Dwarnings"]);
+    command.args(triples.iter().map(|triple| format!("--target={triple}"))).args(["--", "-Dwarnings"]);
     // The crate that grows stacks builds a few lines of C and assembly. Nothing is linked, so any compiler will do.
     command.env("TARGET_CC", CLANG).env("TARGET_AR", "llvm-ar-22");
     command.env("CC_x86_64_pc_windows_msvc", Platform::Windows.gcc()).env("AR_x86_64_pc_windows_msvc", "llvm-lib-22");

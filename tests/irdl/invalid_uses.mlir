@@ -44,6 +44,11 @@ func.func @f(%a: i32) {
 
 // -----
 
+// expected-error @+1 {{the dictionary has `title` twice}}
+%0 = "geo.open"() {title = "a", title = "b"} : () -> !geo.canvas
+
+// -----
+
 // expected-error @+1 {{needs the attribute `title`}}
 %0 = "geo.open"() : () -> !geo.canvas
 

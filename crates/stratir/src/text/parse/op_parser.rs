@@ -9,7 +9,6 @@ use super::scanner::list_methods;
 use super::{OperandName, Parser, Reader, RegionArgument};
 use crate::builtin::{DictionaryAttr, NamedAttribute};
 use crate::context::OpInfo;
-use crate::define::SEGMENT_NAMES;
 use crate::diagnostic::counted;
 use crate::ir::store_inherent;
 use crate::ir::unit::NONE;
@@ -308,9 +307,10 @@ impl<'r, 'a> OpParser<'r, 'a> {
             self.expect(")")?;
         }
         self.state.region_count = 0;
-        self.attribute_dictionary()?;
         if self.info.has(flag::IN_DICTIONARY) {
-            self.require_segment_sizes()?;
+            self.dictionary_of_properties()?;
+        } else {
+            self.attribute_dictionary()?;
         }
         self.expect(":")?;
         let (inputs, results) = match (self.at, self.at("(")) {
@@ -328,16 +328,6 @@ impl<'r, 'a> OpParser<'r, 'a> {
             .into_iter()
             .zip(inputs)
             .try_for_each(|(name, ty)| self.resolve(name, ty).map(|value| self.state.operands.push(value)))
-    }
-
-    /// Without them the op would seem to have empty lists, which may be valid.
-    fn require_segment_sizes(&self) -> Result<()> {
-        let is_lacking =
-            |name: &&str| self.info.definition.segment_words(name).is_some() && self.dictionary_entry(name).is_none();
-        match SEGMENT_NAMES.into_iter().find(is_lacking) {
-            Some(name) => Err(self.op_error(format_args!("has several lists, and so needs the attribute `{name}`"))),
-            None => Ok(()),
-        }
     }
 
     fn generic_properties(&mut self) -> Result<()> {

@@ -384,12 +384,16 @@ impl<'a> OpPrinter<'a> {
             self.list("[", "]", op.successors(ir), Self::successor);
         }
         let mut properties: SmallVec<[_; 8]> = op.properties(ir).collect();
-        if op.words(ir).len() > op.info(ir).definition.properties.len() {
+        let has_one_dictionary = op.has(ir, flag::IN_DICTIONARY) || treatment != Treatment::AsUsual;
+        if has_one_dictionary {
+            properties.extend_from_slice(op.discardable_attributes(ir));
+        }
+        if has_one_dictionary || op.words(ir).len() > op.info(ir).definition.properties.len() {
             NamedAttribute::sort_by_name(ir, &mut properties);
         }
-        let mut attributes = ir.op_record(op).1.attributes;
-        if op.has(ir, flag::IN_DICTIONARY) || treatment != Treatment::AsUsual {
-            attributes = if properties.is_empty() { attributes } else { Some(op.attributes(ir)) };
+        let mut dictionary = SmallVec::new();
+        if has_one_dictionary {
+            dictionary = properties;
         } else if let Some(opaque) = op.opaque_properties(ir) {
             self.printer.avoids_late_aliases = true;
             self.printer.list(" <", ">", [opaque], Printer::attribute);
@@ -400,7 +404,9 @@ impl<'a> OpPrinter<'a> {
         if op.region_count(ir) > 0 {
             self.list(" (", ")", op.regions(ir), |printer, region| printer.region(region, RegionStyle::GENERIC));
         }
-        if let Some(attributes) = attributes {
+        if !dictionary.is_empty() {
+            self.printer.list(" {", "}", dictionary, Printer::named_attribute);
+        } else if let Some(attributes) = ir.op_record(op).1.attributes {
             self.write(" ");
             self.attribute(attributes.into());
         }

@@ -10,6 +10,8 @@ use crate::{func, llvm, scf};
 /// The levels that a module has something of.
 #[derive(Default, PartialEq)]
 pub(crate) struct Levels {
+    /// Whether it has ops of `stablehlo`, or of the dialects that come with it.
+    stablehlo: bool,
     pub(crate) tensors: bool,
     structured: bool,
     affine: bool,
@@ -23,6 +25,7 @@ impl Levels {
     pub(crate) fn of(ir: &Ir, module: Op) -> Self {
         let (mut levels, [llvm, affine, bufferization, linalg]) =
             (Self::default(), ["llvm", "affine", "bufferization", "linalg"].map(|name| ir.dialect(name)));
+        let from_jax = ["stablehlo", "chlo", "sdy"].map(|name| ir.dialect(name));
         let is_tensor = |ty: Type| AnyTensor::accepts(ty, ir);
         module.visit(ir, |op| {
             let dialect = op.dialect(ir);
@@ -37,6 +40,7 @@ impl Levels {
                 || signature.is_some_and(|signature| {
                     signature.inputs(ir).iter().chain(signature.results(ir)).copied().any(is_tensor)
                 });
+            levels.stablehlo |= from_jax.contains(&dialect);
             levels.own_loops |= as_own_loop(ir, op).is_some();
             levels.affine |= dialect == affine;
             levels.bufferization |= dialect == bufferization;
@@ -56,12 +60,23 @@ fn as_own_loop(ir: &Ir, op: Op) -> Option<scf::AnyCountedLoop> {
     op.interface::<scf::AnyCountedLoop>(ir).filter(|_| op.dialect(ir) != ir.dialect("scf"))
 }
 
+/// Lowers the highest level, and gives those that the module then has.
+pub(crate) fn lower_stablehlo(rewriter: &mut Rewriter<'_>, module: Op) -> Result<Levels> {
+    let levels = Levels::of(rewriter, module);
+    #[cfg(feature = "stablehlo")]
+    if levels.stablehlo {
+        crate::stablehlo::lower_to_linalg(rewriter, module)?;
+        return Ok(Levels::of(rewriter, module));
+    }
+    Ok(levels)
+}
+
 /// `before_loops` is called once the structured ops are on buffers.
 pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op, before_loops: &dyn Fn(&mut Rewriter<'_>)) -> Result<()> {
     if cfg!(not(any(feature = "affine", feature = "tensor"))) {
         return Ok(());
     }
-    let levels = Levels::of(rewriter, module);
+    let levels = lower_stablehlo(rewriter, module)?;
     if levels == Levels::default() {
         return Ok(());
     }
@@ -120,7 +135,8 @@ fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<crate::bufferiza
     PromoteBuffersToStack::new().apply(rewriter, module, Some(&new_buffers));
     // From this the JIT knows which memrefs a caller may share, and which it must free.
     for (function, signature) in signatures {
-        if function.signature(rewriter) != signature {
+        // An earlier level may have noted a type that says more.
+        if function.signature(rewriter) != signature && function.attribute(rewriter, llvm::SOURCE_TYPE).is_none() {
             let signature = TypeAttr::new(rewriter, signature);
             rewriter.set_attribute(function, llvm::SOURCE_TYPE, signature);
         }

@@ -17,6 +17,9 @@ pub use stratir_dialect_affine::affine;
 #[cfg(feature = "linalg")]
 #[doc(inline)]
 pub use stratir_dialect_linalg::linalg;
+#[cfg(feature = "stablehlo")]
+#[doc(inline)]
+pub use stratir_dialect_stablehlo as stablehlo;
 #[cfg(feature = "arith")]
 #[doc(inline)]
 pub use stratir_dialect_std::arith;
@@ -78,6 +81,8 @@ pub fn register_all(context: &mut Context) -> &mut Context {
     context.register::<tensor::Tensor>().register::<bufferization::Bufferization>();
     #[cfg(feature = "linalg")]
     context.register::<linalg::Linalg>();
+    #[cfg(feature = "stablehlo")]
+    context.register::<stablehlo::Stablehlo>();
     context
 }
 
@@ -97,6 +102,8 @@ pub fn register_passes(registry: &mut PassRegistry) {
     stratir_dialect_tensor::register_passes(registry);
     #[cfg(feature = "linalg")]
     stratir_dialect_linalg::register_passes(registry);
+    #[cfg(feature = "stablehlo")]
+    stablehlo::register_passes(registry);
     #[cfg(feature = "loops")]
     loops::register_passes(registry);
 }

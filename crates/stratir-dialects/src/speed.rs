@@ -113,7 +113,8 @@ impl Pass for OptimizeForCpu {
     }
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
-        let (module, _levels) = (context.op(), levels::Levels::of(context, context.op()));
+        let module = context.op();
+        let _levels = levels::lower_stablehlo(context, module)?;
         #[cfg(feature = "linalg")]
         let has_tensors = _levels.tensors && context.dialect("linalg").is_some();
         #[cfg(feature = "linalg")]

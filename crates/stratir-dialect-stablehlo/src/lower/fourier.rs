@@ -1,0 +1,80 @@
+//! Fourier transforms, by Stockham's form of the algorithm of Cooley and Tukey: one pass for each factor of a length.
+
+use std::f64::consts::TAU;
+
+use super::arrays::{counters, fixed};
+use super::code::Term;
+use crate::node::Node;
+use crate::types::{ArrayType, Element};
+
+pub(super) fn fft<'e>(node: &Node, input: Term<'e>) -> Term<'e> {
+    let (code, ty, kind, lengths) = (input.code, &node.results[0], node.keyword("fft_type"), node.list("fft_length"));
+    let (first, last, is_inverse) = (ty.rank() - lengths.len(), ty.rank() - 1, matches!(kind, "IFFT" | "IRFFT"));
+    let outer_transforms = |tensor| (first..last).fold(tensor, |tensor, axis| transform(tensor, axis, is_inverse));
+    let spectrum = match kind {
+        "RFFT" => {
+            let whole = transform(input.converted(ty.element), last, is_inverse);
+            outer_transforms(whole.slice(&fixed(&vec![0; ty.rank()]), &ty.shape, &vec![1; ty.rank()]))
+        }
+        "IRFFT" => {
+            // The spectrum of real numbers is symmetric, so only half of it is given.
+            let half = outer_transforms(input);
+            let whole = code.generate(&input.shaped(&ty.shape), |position| {
+                let (at, mirrored) = (position[last], code.index(ty.shape[last]) - position[last]);
+                let element = half.at(&[&position[..last], &[at.min(mirrored)]].concat());
+                mirrored.below(at).select(element.conjugate(), element)
+            });
+            transform(whole, last, is_inverse)
+        }
+        _ => transform(outer_transforms(input), last, is_inverse),
+    };
+    if !is_inverse {
+        return spectrum;
+    }
+    let count: i64 = lengths.iter().product();
+    spectrum.map(ty.element, |sum| match ty.element {
+        Element::Complex(_) => (sum.real() / count).with_imaginary(sum.imaginary() / count),
+        _ => sum.real() / count,
+    })
+}
+
+/// The prime factors of a length, with each two twos as a four.
+fn radices(mut length: i64) -> Vec<i64> {
+    let mut found = Vec::new();
+    for radix in [4, 2].into_iter().chain((3..).step_by(2)) {
+        while length % radix == 0 {
+            found.push(radix);
+            length /= radix;
+        }
+        if radix > 4 && radix * radix > length {
+            break;
+        }
+    }
+    found.extend((length > 1).then_some(length));
+    found
+}
+
+/// The sums along one dimension, not yet divided by its length.
+fn transform(input: Term<'_>, axis: usize, is_inverse: bool) -> Term<'_> {
+    let (code, shape) = (input.code, input.shape());
+    let (outer, length, inner): (i64, _, i64) =
+        (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());
+    let roots = code.generate(&input.shaped(&[length]), |position| {
+        let angle = position[0].converted(Element::F64) * (if is_inverse { TAU } else { -TAU } / length as f64);
+        angle.function("cos").with_imaginary(angle.function("sin")).converted(input.element)
+    });
+    // `tensor` has transforms of the length `done`, one for each run of evenly spaced elements.
+    let (mut tensor, mut done) = (input, 1);
+    for radix in radices(length) {
+        let rest = length / done / radix;
+        let parts = (tensor.reshaped(&[outer, done, radix, rest * inner]), counters([0, 2, 4, 3]));
+        let zeros = code.zeros(&ArrayType::new(&[outer, radix, done, rest * inner], input.element));
+        tensor = code.nest(5, &[parts], &[zeros.each()], |elements| {
+            let position = code.position(5);
+            let turns = (position[1] * done + position[2]) * position[4] % (done * radix);
+            vec![elements[1] + elements[0] * roots.at(&[turns * rest])]
+        })[0];
+        done *= radix;
+    }
+    tensor.reshaped(&shape)
+}

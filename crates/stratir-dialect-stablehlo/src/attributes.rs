@@ -43,6 +43,8 @@ enumerations! {
     Precision PrecisionAttr "stablehlo.precision" { Default "DEFAULT", High "HIGH", Highest "HIGHEST" }
     /// Whether a Fourier transform is forward or inverse, and of complex or real numbers.
     FftType FftTypeAttr "stablehlo.fft_type" { Fft "FFT", Ifft "IFFT", Rfft "RFFT", Irfft "IRFFT" }
+    /// A generator of random bits. The default is Philox.
+    RngAlgorithm RngAlgorithmAttr "stablehlo.rng_algorithm" { Default "DEFAULT", ThreeFry "THREE_FRY", Philox "PHILOX" }
     /// What is done to a triangular matrix before it is solved for.
     Transposition TranspositionAttr "stablehlo.transpose" { No "NO_TRANSPOSE", Plain "TRANSPOSE", Adjoint "ADJOINT" }
 }
@@ -179,5 +181,5 @@ pub(crate) fn dimension_lists(value: Attribute, context: &Context) -> Vec<(&'sta
 
 pub(crate) fn register(registry: &mut Registry<'_>) {
     register!(registry, [ComparisonDirectionAttr, ComparisonTypeAttr, PrecisionAttr, FftTypeAttr, TranspositionAttr]);
-    register!(registry, [GatherAttr, ScatterAttr, DotAttr, ConvAttr, OutputOperandAliasAttr]);
+    register!(registry, [GatherAttr, ScatterAttr, DotAttr, ConvAttr, OutputOperandAliasAttr, RngAlgorithmAttr]);
 }

@@ -170,7 +170,8 @@ pub(crate) fn padding_in(value: Attribute, context: &Context) -> Option<Vec<i64>
     let table = value.cast::<DenseElementsAttr>(context)?;
     let is_table = matches!(table.ty(context).ranked_shape(context)?, [0..=MOST_ROWS, 2]);
     let numbers = table.ints(context).filter(|_| is_table && table.element_type(context).is_signless(context, 64))?;
-    numbers.map(|number| number.to_i64()).collect()
+    // A splat holds its one number once.
+    numbers.cycle().take(table.count(context) as usize).map(|number| number.to_i64()).collect()
 }
 
 /// How many elements go before, after and between those of one dimension. The first two may be negative.

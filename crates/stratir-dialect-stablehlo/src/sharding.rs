@@ -80,12 +80,20 @@ annotations! {
 }
 
 /// Names an arrangement of devices.
-#[op("sdy.mesh", traits(Symbol), format = "$sym_name `=` $mesh attr-dict")]
+#[op("sdy.mesh", traits(Symbol), format = "custom<Name>($sym_name) `=` $mesh attr-dict")]
 pub(crate) struct MeshOp {
     /// The name.
     sym_name: Property<StringAttr>,
     /// The arrangement.
     mesh: Property<MeshAttr>,
+}
+
+fn parse_name(parser: &mut OpParser<'_, '_>) -> Result<StringAttr> {
+    parser.symbol_name()
+}
+
+fn print_name(printer: &mut OpPrinter<'_>, name: StringAttr) {
+    printer.symbol_name(name);
 }
 
 /// Gives its operand back, and asks for a sharding of it.

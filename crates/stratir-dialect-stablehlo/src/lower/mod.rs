@@ -15,6 +15,7 @@ mod indexing;
 mod inverses;
 mod movement;
 mod products;
+mod random;
 mod reductions;
 mod refusals;
 mod scalar;
@@ -143,6 +144,7 @@ impl<'e> Lowering<'e> {
             "scatter" => self.scatter(node, operands),
             "sort" => self.sort(node, operands),
             "top_k" => sorting::top_k(node, operands[0]),
+            "rng_bit_generator" => random::bits(node, operands[0]),
             "gather" => vec![indexing::gather(node, operands[0], operands[1])],
             "dot_general" => vec![products::dot_general(node, operands)],
             "convolution" => vec![products::convolution(node, operands)],

@@ -67,6 +67,7 @@ fn read(op: Op, ir: &Ir) -> Result<Node, String> {
     }
     match node.name() {
         "remainder" => require!(!node.results[0].element.is_complex(), "has complex operands")?,
+        "rng_bit_generator" => require!(node.results[1].element.is_integer(), "makes floats, and not integers")?,
         "bitcast_convert" if node.operands != node.results => {
             let is_plain = types().all(|ty| ty.element != Element::Bool && !ty.element.is_complex());
             require!(is_plain, "regroups the bits of booleans or complex numbers")?;

@@ -90,9 +90,9 @@ pub(super) fn zeta<'e>(s: Term<'e>, q: Term<'e>) -> Term<'e> {
     }
     let power = far.binary("math.powf", -s);
     let sum = (head + (power * tail).unless(power.equals(0), 0)).unless(is_too_negative, f64::NAN);
-    let at_pole = is_integer(s * 0.5).select(s.like(f64::INFINITY), f64::NAN);
+    let at_pole = s.like(f64::INFINITY).unless(!is_integer(s * 0.5), f64::NAN);
     let is_undefined = s.below(1) | q.at_most(0) & !is_integer(s);
-    sum.unless(is_pole(q), at_pole).unless(is_undefined, f64::NAN).unless(s.equals(1), f64::INFINITY)
+    sum.unless(is_undefined, f64::NAN).unless(is_pole(q), at_pole).unless(s.equals(1), f64::INFINITY)
 }
 
 pub(super) fn polygamma<'e>(order: Term<'e>, x: Term<'e>) -> Term<'e> {

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 
 use crate::syntax::{convolution::CONVOLUTION, forms};
 use crate::verify::{algebra, elementwise, indexing, movement};
-use crate::{ConvAttr, DotAttr, FftType, GatherAttr, Precision, Transposition};
+use crate::{ConvAttr, DotAttr, FftType, GatherAttr, Precision, RngAlgorithm, Transposition};
 
 define! {
     register_constant [traits(Pure, ConstantLike), implements(Verify, Fold, ValueNames), format = "attr-dict $value"]
@@ -196,6 +196,17 @@ define! {
         fft_length: Property<Vec<i64>>,
         /// The result.
         result: OpResult,
+    }
+    /// Random bits that follow from a state.
+    RngBitGeneratorOp "stablehlo.rng_bit_generator", algebra::random_bits, forms::RNG => {
+        /// The key, and then the counter.
+        initial_state: Operand,
+        /// The generator.
+        rng_algorithm: Property<RngAlgorithm>,
+        /// The state to go on from.
+        output_state: OpResult,
+        /// The bits.
+        output: OpResult,
     }
     /// The triangular factor of each positive definite matrix.
     CholeskyOp "stablehlo.cholesky", algebra::cholesky, forms::CHOLESKY => {

@@ -70,6 +70,8 @@ pub(crate) const FFT: Form = Form(
     Types::Functional,
 );
 
+pub(crate) const RNG: Form = Form(&[SPACE, Operands, Text(", algorithm = "), Keyword("rng_algorithm", "stablehlo.rng_algorithm")], Types::Functional);
+
 const TARGET: &str = "call_target_name";
 pub(crate) const CUSTOM_CALL: Form =
     Form(&[SPACE, Special(&[TARGET], parse_target, print_target), Text("("), Operands, Text(")")], Types::Functional);

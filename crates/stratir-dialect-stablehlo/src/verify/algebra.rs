@@ -1,4 +1,4 @@
-//! Products, Fourier transforms and triangular matrices.
+//! Products, Fourier transforms, random bits and triangular matrices.
 
 use stratir_dialect_std::support::{Checked, require};
 
@@ -66,6 +66,15 @@ pub(crate) fn fft(node: &Node) -> Checked {
         *last = *last / 2 + 1;
     }
     same_types("its spectrum", std::slice::from_ref(spectrum), &[wanted])
+}
+
+pub(crate) fn random_bits(node: &Node) -> Checked {
+    let (state, element) = (&node.operands[0], node.results[1].element);
+    let longest = if node.keyword("rng_algorithm") == "THREE_FRY" { 2 } else { 3 };
+    let is_state = [2, longest].iter().any(|&length| *state == ArrayType::new(&[length], Element::Unsigned(64)));
+    require!(is_state, "needs a state of 2 numbers of ui64, or of 3 for Philox")?;
+    require!(element.is_integer() || element.is_float(), "cannot make elements of {element}")?;
+    same_types("its next state", &node.results[..1], &node.operands)
 }
 
 /// The sizes of the batch of square matrices that the first operand is, and their order.

@@ -39,6 +39,7 @@ struct Tutorial;
 #[doc = include_str!("../../../docs/llvm-ir.md")]
 #[doc = include_str!("../../../docs/lowering.md")]
 #[doc = include_str!("../../../docs/tensors.md")]
+#[doc = include_str!("../../../docs/stablehlo.md")]
 #[doc = include_str!("../../../docs/bufferization.md")]
 #[doc = include_str!("../../../README.md")]
 struct Manual;

@@ -88,7 +88,9 @@ fn threefry_bits<'e>(key: Term<'e>, counter: Term<'e>, ty: &ArrayType) -> (Terms
             place[at] = place[at] >> 1;
         }
         let [low, high] = threefry(key, counter + ordinal(key.like(0), &place, &counted));
-        paired.map_or_else(|| join(low, high), |at| (position[at] & 1).equals(0).select(low, high)).converted(ty.element)
+        paired
+            .map_or_else(|| join(low, high), |at| (position[at] & 1).equals(0).select(low, high))
+            .converted(ty.element)
     });
     (vec![counter + counted.iter().product::<i64>()], bits)
 }
@@ -100,7 +102,8 @@ fn philox_bits<'e>(key: Term<'e>, counter: [Term<'e>; 2], ty: &ArrayType) -> (Te
         let at = ordinal(key.like(0), position, &ty.shape);
         let [a, b, c, d] = philox(key, advanced(counter, at / per_counter));
         let by_bit = |bit: i64, clear, set| (at & bit).equals(0).select(clear, set);
-        let chosen = if is_wide { by_bit(1, join(a, b), join(c, d)) } else { by_bit(2, by_bit(1, a, b), by_bit(1, c, d)) };
+        let chosen =
+            if is_wide { by_bit(1, join(a, b), join(c, d)) } else { by_bit(2, by_bit(1, a, b), by_bit(1, c, d)) };
         chosen.converted(ty.element)
     });
     let used = (ty.shape.iter().product::<i64>() + per_counter - 1) / per_counter;

@@ -70,7 +70,10 @@ pub(crate) const FFT: Form = Form(
     Types::Functional,
 );
 
-pub(crate) const RNG: Form = Form(&[SPACE, Operands, Text(", algorithm = "), Keyword("rng_algorithm", "stablehlo.rng_algorithm")], Types::Functional);
+pub(crate) const RNG: Form = Form(
+    &[SPACE, Operands, Text(", algorithm = "), Keyword("rng_algorithm", "stablehlo.rng_algorithm")],
+    Types::Functional,
+);
 
 const TARGET: &str = "call_target_name";
 pub(crate) const CUSTOM_CALL: Form =

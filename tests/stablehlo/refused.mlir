@@ -1,0 +1,41 @@
+// RUN: stratir opt %s --split-input-file --allow-unregistered-dialect --verify-diagnostics --lower-to-loops
+// All of these can be read.
+// RUN: stratir opt %s --split-input-file --allow-unregistered-dialect
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{'stablehlo.custom_call' op cannot be lowered: it calls `lapack_sgetrf_ffi`, which is not supported}}
+  %0 = stablehlo.custom_call @lapack_sgetrf_ffi(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{'stablehlo.all_gather' op cannot be lowered: it is not supported}}
+  %0 = "stablehlo.all_gather"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<?xf32>) {
+  // expected-error @below {{has the type tensor<?xf32>: its shape is dynamic}}
+  %0 = stablehlo.add %x, %x : tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xi4>) {
+  // expected-error @below {{its elements are not of a type that NumPy has}}
+  %0 = stablehlo.add %x, %x : tensor<4xi4>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<complex<f32>>) {
+  // expected-error @below {{has complex operands}}
+  %0 = stablehlo.remainder %x, %x : tensor<complex<f32>>
+  return
+}

@@ -39,3 +39,28 @@ func.func @f(%x: tensor<complex<f32>>) {
   %0 = stablehlo.remainder %x, %x : tensor<complex<f32>>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{has the attribute `result_accuracy`, which is not supported}}
+  %0 = "stablehlo.tanh"(%x) <{result_accuracy = #stablehlo.result_accuracy<ulps = 1>}> : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  %0 = "stablehlo.sort"(%x) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %less = func.call @forever(%a) : (tensor<f32>) -> tensor<i1>
+    stablehlo.return %less : tensor<i1>
+  }) : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+func.func private @forever(%a: tensor<f32>) -> tensor<i1> {
+  // expected-error @below {{needs a callee of one block that is not recursive}}
+  %0 = call @forever(%a) : (tensor<f32>) -> tensor<i1>
+  return %0 : tensor<i1>
+}

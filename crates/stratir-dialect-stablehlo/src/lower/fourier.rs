@@ -61,7 +61,13 @@ fn transform(input: Term<'_>, axis: usize, is_inverse: bool) -> Term<'_> {
         (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());
     let roots = code.generate(&input.shaped(&[length]), |position| {
         let angle = position[0].converted(Element::F64) * (if is_inverse { TAU } else { -TAU } / length as f64);
-        angle.function("cos").with_imaginary(angle.function("sin")).converted(input.element)
+        // At each quarter turn the parts are exact, so that what should be real has no imaginary part.
+        let is_on_axis = (position[0] * 4 % length).equals(0);
+        let [real, imaginary] = ["cos", "sin"].map(|name| {
+            let part = angle.function(name);
+            is_on_axis.select(part.function("roundeven"), part)
+        });
+        real.with_imaginary(imaginary).converted(input.element)
     });
     // `tensor` has transforms of the length `done`, one for each run of evenly spaced elements.
     let (mut tensor, mut done) = (input, 1);

@@ -5,7 +5,7 @@ use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 use stratir_dialect_std::arith;
-use stratir_dialect_tensor::tensor::{ConcatOp, PadOp};
+use stratir_dialect_tensor::tensor::PadOp;
 
 use super::arrays::{computed, counter, fixed};
 use super::code::{Code, Term, lowered_tensor};
@@ -101,14 +101,14 @@ pub(super) fn reversed<'e>(input: Term<'e>, dimensions: &[usize]) -> Term<'e> {
     })
 }
 
-fn concatenate<'e>(inputs: &[Term<'e>], dimension: usize, ty: &ArrayType) -> Term<'e> {
-    let parts: Vec<_> = inputs.iter().filter(|input| !input.shape().contains(&0)).collect();
-    if let [only] = parts[..] {
-        return *only;
+/// Puts each part into a new tensor, since the optimiser sees through that, and not through a `tensor.concat`.
+fn concatenate<'e>(parts: &[Term<'e>], dimension: usize, ty: &ArrayType) -> Term<'e> {
+    let (mut whole, mut offsets) = (parts[0].code.empty(ty), vec![0; ty.rank()]);
+    for &part in parts {
+        whole = whole.with_slice(&fixed(&offsets), &vec![1; ty.rank()], part);
+        offsets[dimension] += part.shape()[dimension];
     }
-    let values = parts.iter().map(|part| part.value);
-    inputs[0]
-        .derive(|rewriter| *rewriter.create(ConcatOp::build(dimension as u64, values, lowered_tensor(ty, rewriter))))
+    whole
 }
 
 /// The result must have some element.

@@ -44,6 +44,10 @@ pub(super) fn dot_general<'e>(node: &Node, operands: &[Term<'e>]) -> Term<'e> {
 /// Splits one dimension of an access in two, whose outer one is the group.
 fn grouped((tensor, mut indices): Access<'_>, at: usize, groups: i64, group: AffineExpr) -> Access<'_> {
     let mut shape = tensor.shape();
+    if shape[at] == groups {
+        indices[at] = group;
+        return (tensor, indices);
+    }
     shape[at] /= groups;
     shape.insert(at, groups);
     indices.insert(at, group);
@@ -61,9 +65,10 @@ pub(super) fn convolution<'e>(node: &Node, operands: &[Term<'e>]) -> Term<'e> {
     let groups = feature_groups * batch_groups;
 
     // The loops go over the result, whose features are split by group, then over a window, then over input features.
-    let (group, is_grouped) = (output[1], groups > 1);
-    let result_loop = |at: usize| at + usize::from(is_grouped && at >= group);
-    let first_term = rank + usize::from(is_grouped);
+    // A depthwise convolution has one feature in each group, and vectorises only if that gets no loop.
+    let (group, is_split) = (output[1], groups > 1 && ty.shape[output[1]] > groups);
+    let result_loop = |at: usize| at + usize::from(is_split && at >= group);
+    let first_term = rank + usize::from(is_split);
     let features = first_term + windows.len();
     let mut paddings = vec![Padding::default(); rank];
     let (mut read, mut weights) = (vec![counter(features); rank], vec![counter(features); rank]);
@@ -83,10 +88,12 @@ pub(super) fn convolution<'e>(node: &Node, operands: &[Term<'e>]) -> Term<'e> {
         (reversed(operands[1].converted(element), &flipped), weights),
     ];
     let mut shape = ty.shape.clone();
-    if is_grouped {
+    if groups > 1 {
         let [image, filter] = factors;
         let split = input[usize::from(feature_groups > 1)];
         factors = [grouped(image, split, groups, counter(group)), grouped(filter, kernel[1], groups, counter(group))];
+    }
+    if is_split {
         shape[group] /= groups;
         shape.insert(group, groups);
     }

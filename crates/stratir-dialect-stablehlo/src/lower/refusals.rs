@@ -41,6 +41,9 @@ fn check_other(op: Op, ir: &Ir) -> Checked {
 
 fn read(op: Op, ir: &Ir) -> Result<Node, String> {
     require!(op.kind(ir).is_registered(ir), "is not supported")?;
+    for demand in ["algorithm", "result_accuracy"] {
+        require!(op.attribute(ir, demand).is_none(), "has the attribute `{demand}`, which is not supported")?;
+    }
     if let Some(call) = op.cast::<CustomCallOp>(ir) {
         let target = call.call_target_name(ir).as_str(ir);
         let is_annotation = ANNOTATIONS.contains(&target) && op.operands(ir).types().eq(op.results(ir).types());

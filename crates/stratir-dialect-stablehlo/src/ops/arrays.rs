@@ -154,6 +154,8 @@ define! {
         rhs: Operand,
         /// The batch and contracted dimensions.
         dot_dimension_numbers: Property<DotAttr>,
+        /// In which types it is to be computed. An op that has this is not lowered.
+        algorithm: Option<Property<Attribute>>,
         /// The precision that is asked for each factor.
         precision_config: Option<Property<ArrayOf<Precision>>>,
         /// The result.

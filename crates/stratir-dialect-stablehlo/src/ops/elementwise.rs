@@ -10,30 +10,16 @@ unary! {
     register_unary forms::SAME;
     /// The absolute value, or the modulus of a complex number.
     AbsOp "stablehlo.abs" check::magnitude;
-    /// The cube root.
-    CbrtOp "stablehlo.cbrt" check::inexact;
     /// The least integer that is not less.
     CeilOp "stablehlo.ceil" check::float;
-    /// The cosine.
-    CosineOp "stablehlo.cosine" check::inexact;
     /// The number of zero bits before the highest one.
     CountLeadingZerosOp "stablehlo.count_leading_zeros" check::integer;
-    /// `e^x`.
-    ExponentialOp "stablehlo.exponential" check::inexact;
-    /// `e^x - 1`, exact near zero.
-    ExponentialMinusOneOp "stablehlo.exponential_minus_one" check::inexact;
     /// The greatest integer that is not greater.
     FloorOp "stablehlo.floor" check::float;
     /// The imaginary part.
     ImagOp "stablehlo.imag" check::part;
     /// Whether it is neither infinite nor NaN.
     IsFiniteOp "stablehlo.is_finite" check::float_test;
-    /// The natural logarithm.
-    LogOp "stablehlo.log" check::inexact;
-    /// `log(1 + x)`, exact near zero.
-    LogPlusOneOp "stablehlo.log_plus_one" check::inexact;
-    /// `1 / (1 + e^-x)`.
-    LogisticOp "stablehlo.logistic" check::inexact;
     /// `-x`.
     NegateOp "stablehlo.negate" check::number;
     /// The complement of each bit.
@@ -46,10 +32,35 @@ unary! {
     RoundNearestAfzOp "stablehlo.round_nearest_afz" check::float;
     /// The nearest integer, with ties to the even one.
     RoundNearestEvenOp "stablehlo.round_nearest_even" check::float;
-    /// `1 / sqrt(x)`.
-    RsqrtOp "stablehlo.rsqrt" check::inexact;
     /// `x / abs(x)`, or `x` if that is zero or NaN.
     SignOp "stablehlo.sign" check::signed;
+}
+
+elementwise! {
+    register_approximated {
+        /// The argument.
+        input: Operand,
+        /// How exact the result must be. An op that has this is not lowered.
+        result_accuracy: Option<Property<Attribute>>,
+        /// The function of each element.
+        result: OpResult,
+    } forms::SAME;
+    /// The cube root.
+    CbrtOp "stablehlo.cbrt" check::inexact;
+    /// The cosine.
+    CosineOp "stablehlo.cosine" check::inexact;
+    /// `e^x`.
+    ExponentialOp "stablehlo.exponential" check::inexact;
+    /// `e^x - 1`, exact near zero.
+    ExponentialMinusOneOp "stablehlo.exponential_minus_one" check::inexact;
+    /// The natural logarithm.
+    LogOp "stablehlo.log" check::inexact;
+    /// `log(1 + x)`, exact near zero.
+    LogPlusOneOp "stablehlo.log_plus_one" check::inexact;
+    /// `1 / (1 + e^-x)`.
+    LogisticOp "stablehlo.logistic" check::inexact;
+    /// `1 / sqrt(x)`.
+    RsqrtOp "stablehlo.rsqrt" check::inexact;
     /// The sine.
     SineOp "stablehlo.sine" check::inexact;
     /// The square root.

@@ -80,6 +80,7 @@ use stratir::Registry;
 pub(crate) fn register(registry: &mut Registry<'_>) {
     let groups = [
         elementwise::register_unary,
+        elementwise::register_approximated,
         elementwise::register_binary,
         elementwise::register_others,
         arrays::register_constant,

@@ -194,6 +194,14 @@ impl<'e> Term<'e> {
         if shape.is_empty() { self } else { Self { value: self.filled_tensor(shape), ..self } }
     }
 
+    /// The one scalar that this was filled with, if any. An op that takes that has one input less to be fused.
+    pub(super) fn or_its_filling(self) -> Self {
+        let filling = self.code.edit(|ir| Some(self.value.defined_by::<FillOp>(ir)?.operand(ir, 0)));
+        // A fill that the module came with may convert its scalar.
+        let filling = filling.filter(|value| self.code.edit(|ir| value.ty(ir) == self.element.lowered(ir)));
+        Self { value: filling.unwrap_or(self.value), ..self }
+    }
+
     pub(super) fn map(self, element: Element, body: impl FnOnce(Self) -> Self) -> Self {
         self.code.gather(&ArrayType::new(&self.shape(), element), &[self.each()], |elements| body(elements[0]))
     }

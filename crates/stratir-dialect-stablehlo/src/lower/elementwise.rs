@@ -11,7 +11,7 @@ pub(super) fn lower<'e>(node: &Node, operands: &[Term<'e>]) -> Term<'e> {
     if node.name() == "convert" {
         return operands[0].converted(ty.element);
     }
-    let inputs: Vec<_> = operands.iter().map(|operand| operand.each()).collect();
+    let inputs: Vec<_> = operands.iter().map(|operand| operand.or_its_filling().each()).collect();
     operands[0].code.gather(ty, &inputs, |elements| element_of(node, elements))
 }
 

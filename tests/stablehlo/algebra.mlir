@@ -16,7 +16,8 @@
 // CHECK-NEXT: [0.0, 0.0, inf]
 // CHECK-NEXT: [-0.57721566490153{{[0-9]*}}, 0.42278433509846{{[0-9]*}}, NaN]
 func.func @main() -> (
-    tensor<2x1xf64>, tensor<2x2xf64>, tensor<2x1xf64>, tensor<1x2x2xi32>, tensor<2xcomplex<f32>>, tensor<1xcomplex<f32>>, tensor<3xf64>, tensor<3xf64>) {
+    tensor<2x1xf64>, tensor<2x2xf64>, tensor<2x1xf64>, tensor<1x2x2xi32>, tensor<2xcomplex<f32>>,
+    tensor<1xcomplex<f32>>, tensor<3xf64>, tensor<3xf64>) {
   %a = stablehlo.constant dense<[[4.0, 2.0], [2.0, 10.0]]> : tensor<2x2xf64>
   %b = stablehlo.constant dense<[[8.0], [14.0]]> : tensor<2x1xf64>
   %x = stablehlo.constant dense<[[[1, 2, 3], [4, 5, 6]]]> : tensor<1x2x3xi32>
@@ -38,5 +39,6 @@ func.func @main() -> (
   %6 = chlo.lgamma %n : tensor<3xf64> -> tensor<3xf64>
   %7 = chlo.digamma %n : tensor<3xf64> -> tensor<3xf64>
   return %0, %1, %2, %3, %4, %5, %6, %7
-    : tensor<2x1xf64>, tensor<2x2xf64>, tensor<2x1xf64>, tensor<1x2x2xi32>, tensor<2xcomplex<f32>>, tensor<1xcomplex<f32>>, tensor<3xf64>, tensor<3xf64>
+    : tensor<2x1xf64>, tensor<2x2xf64>, tensor<2x1xf64>, tensor<1x2x2xi32>, tensor<2xcomplex<f32>>,
+    tensor<1xcomplex<f32>>, tensor<3xf64>, tensor<3xf64>
 }

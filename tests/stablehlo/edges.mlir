@@ -18,7 +18,8 @@
 // CHECK-NEXT: [NaN, inf, -inf, -1.5]
 // CHECK-NEXT: 33802440
 func.func @main() -> (
-    tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xui8>, tensor<4xf32>, tensor<4xi1>, tensor<4xf32>, tensor<ui32>) {
+    tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xui8>,
+    tensor<4xi8>, tensor<4xui8>, tensor<4xf32>, tensor<4xi1>, tensor<4xf32>, tensor<ui32>) {
   %x = stablehlo.constant dense<[7, -128, -7, 1]> : tensor<4xi8>
   %y = stablehlo.constant dense<[0, -1, 2, 8]> : tensor<4xi8>
   %u = stablehlo.constant dense<[200, 200, 3, 2]> : tensor<4xui8>
@@ -40,5 +41,6 @@ func.func @main() -> (
   %12 = stablehlo.reduce_precision %f, format = e4m1 : tensor<4xf32>
   %13 = stablehlo.bitcast_convert %u : (tensor<4xui8>) -> tensor<ui32>
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13
-    : tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xui8>, tensor<4xf32>, tensor<4xi1>, tensor<4xf32>, tensor<ui32>
+    : tensor<4xi8>, tensor<4xi8>, tensor<4xui8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xi8>, tensor<4xui8>,
+    tensor<4xi8>, tensor<4xui8>, tensor<4xf32>, tensor<4xi1>, tensor<4xf32>, tensor<ui32>
 }

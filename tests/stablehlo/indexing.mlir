@@ -16,7 +16,8 @@
 // CHECK-NEXT: [1, 0, 6, 0]
 // CHECK-NEXT: {{^}}0
 func.func @main() -> (
-    tensor<3x2xi32>, tensor<4xi32>, tensor<2xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<3xi32>, tensor<4xi32>, tensor<i32>) {
+    tensor<3x2xi32>, tensor<4xi32>, tensor<2xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>,
+    tensor<3xi32>, tensor<4xi32>, tensor<i32>) {
   %x = stablehlo.constant dense<[30, 10, 40, 20]> : tensor<4xi32>
   %at = stablehlo.constant dense<[[-1], [1], [3]]> : tensor<3x1xi64>
   %new = stablehlo.constant dense<[[1, 2], [3, 4], [5, 6]]> : tensor<3x2xi32>
@@ -65,5 +66,6 @@ func.func @main() -> (
   %9 = stablehlo.reduce(%none init: %zero) applies stablehlo.maximum across dimensions = [0]
     : (tensor<0xi32>, tensor<i32>) -> tensor<i32>
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9
-    : tensor<3x2xi32>, tensor<4xi32>, tensor<2xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<3xi32>, tensor<4xi32>, tensor<i32>
+    : tensor<3x2xi32>, tensor<4xi32>, tensor<2xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>,
+    tensor<3xi32>, tensor<4xi32>, tensor<i32>
 }

@@ -1,4 +1,4 @@
-//! The folds: an op that changes nothing is its operand, and one that only moves a constant's elements may be a constant.
+//! The folds: an op that changes nothing is its operand, and one that only moves a splat is a splat.
 
 use stratir::builtin::DenseElementsAttr;
 use stratir::prelude::*;

@@ -1,4 +1,5 @@
-//! The `stablehlo` and `chlo` dialects that JAX writes, and their lowering. Users reach them through `stratir-dialects`.
+//! The `stablehlo` and `chlo` dialects that JAX writes, and their lowering. Users reach them through
+//! `stratir-dialects`.
 //!
 //! The ops here are those that run on one device. They may be read and printed with any types, but they are checked and
 //! lowered only on tensors of static shapes, whose elements are of a type that NumPy has, or `bf16`.

@@ -124,7 +124,7 @@ define! {
         /// Takes the elements so far and then the new ones, and combines them.
         body: Region,
     }
-    /// Combines windows of updates into tensors, at computed indices. A window that is not all inside is left out.
+    /// Combines windows of updates into tensors, at computed indices. One that is not all inside is left out.
     ScatterOp "stablehlo.scatter", indexing::scatter => {
         /// The tensors, of one shape.
         inputs: Vec<Operand>,

@@ -124,8 +124,34 @@ dimension_numbers! {
     DotAttr "stablehlo.dot" [
         lhs_batching_dimensions, rhs_batching_dimensions, lhs_contracting_dimensions, rhs_contracting_dimensions
     ];
-    /// A result of a custom call that may take an operand's buffer.
-    OutputOperandAliasAttr "stablehlo.output_operand_alias" [output_tuple_indices, operand_tuple_indices] operand_index;
+}
+
+/// A result of a custom call that may take an operand's buffer.
+#[attribute("stablehlo.output_operand_alias", format = custom)]
+pub struct OutputOperandAliasAttr {
+    /// Which result it is, if there are several.
+    output_tuple_indices: Vec<i64>,
+    /// Which operand it is.
+    operand_index: i64,
+    /// Which part of that, if it is a tuple.
+    operand_tuple_indices: Vec<i64>,
+}
+
+impl ElementSyntax for OutputOperandAliasAttr {
+    fn parse(parser: &mut Parser<'_>) -> Result<Self> {
+        let fields = parse_fields(parser, &["output_tuple_indices", "operand_tuple_indices", "operand_index"], 2)?;
+        Ok(Self::new(parser.context(), fields[0].clone(), fields[2].first().copied().unwrap_or(0), fields[1].clone()))
+    }
+
+    // Unlike the dimension numbers, it is read by others only with all its fields, in this order.
+    fn print(self, printer: &mut Printer<'_>) {
+        let context = printer.context();
+        printer.write("<output_tuple_indices = ");
+        print_numbers(printer, self.output_tuple_indices(context));
+        printer.display(format_args!(", operand_index = {}, operand_tuple_indices = ", self.operand_index(context)));
+        print_numbers(printer, self.operand_tuple_indices(context));
+        printer.write(">");
+    }
 }
 
 /// The role of each dimension in a convolution.

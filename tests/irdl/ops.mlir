@@ -77,3 +77,13 @@ irdl.dialect @d {
     %0 = irdl.region with size 0
   }
 }
+
+// -----
+
+// With no entries, the braces are the op's own dictionary.
+// CHECK: irdl.attributes {"a note" = 1 : i64}
+irdl.dialect @d {
+  irdl.operation @o {
+    "irdl.attributes"() <{attributeValueNames = []}> {"a note" = 1} : () -> ()
+  }
+}

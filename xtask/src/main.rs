@@ -54,7 +54,7 @@ enum Task {
     /// Check the back end for other platforms, under qemu and wine and with LLVM's tools
     Platforms(platforms::Options),
     /// Run the programs in tests/traps through the JIT after each pass, and through LLVM with and without its optimiser
-    Traps(tools::ToolOption),
+    Traps(traps::Options),
 }
 
 fn main() -> Result<()> {
@@ -77,6 +77,6 @@ fn main() -> Result<()> {
         Task::Irdl(options) => irdl::run(&options),
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Platforms(options) => platforms::check(&options),
-        Task::Traps(tool) => traps::run(&tool),
+        Task::Traps(options) => traps::run(&options),
     }
 }

@@ -1,5 +1,6 @@
 //! Runs the programs in `tests/traps`. Each returns 0 if it was compiled rightly.
 
+use std::num::NonZero;
 use std::path::Path;
 use std::process::Command;
 
@@ -40,12 +41,22 @@ const TENSOR_ROUTES: [&[&str]; 3] = [
     ],
 ];
 
-pub(crate) fn run(tool: &ToolOption) -> Result<()> {
-    let tool = tool.resolve()?;
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Run each trap after one pass in this many. Which ones differs from trap to trap
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZero<usize>,
+    #[command(flatten)]
+    tool: ToolOption,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let (tool, every) = (options.tool.resolve()?, options.every.get());
     let traps = files_with_extension(&workspace_dir().join("tests/traps"), "mlir")?;
     let traps = [traps, files_with_extension(&workspace_dir().join(TENSOR_TRAPS), "mlir")?].concat();
     let passes = transforming_flags(&tool)?;
-    let verdicts = parallel_map(&traps, |trap| {
+    let verdicts = parallel_map(&Vec::from_iter(traps.iter().enumerate()), |&(index, trap)| {
+        let passes: Vec<_> = passes.iter().skip(index % every).step_by(every).cloned().collect();
         let verdict = match trap.parent().is_some_and(|folder| folder.ends_with(TENSOR_TRAPS)) {
             true => check_tensors(&tool, trap),
             false => check(&tool, trap).and_then(|()| check_each_pass(&tool, trap, &passes)),

@@ -1,6 +1,6 @@
 //! A compiled module, before it has an address. Both the loader and the object writer start from here.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use stratir::Op;
 use stratir::builtin::StringAttr;
 use stratir_dialect_llvm::llvm::{ComdatKind, Linkage, Visibility};
@@ -25,7 +25,15 @@ pub(crate) enum Output {
         is_restricted: bool,
         /// The host may have given it a `sqrt` of its own.
         may_replace_math: bool,
+        /// It asks the host before it overflows the stack or traps.
+        is_checked: bool,
     },
+}
+
+impl Output {
+    pub(crate) fn is_checked(self) -> bool {
+        matches!(self, Self::Memory { is_checked: true, .. })
+    }
 }
 
 pub(crate) struct Image {
@@ -42,6 +50,10 @@ pub(crate) struct Image {
     pub(crate) functions: Vec<(usize, Lines)>,
     /// In memory, the symbol of each assertion's message, and where the assertion is.
     pub(crate) assertions: Vec<(usize, stratir::Location)>,
+    /// If it is checked, the functions that may be on the stack more than once.
+    pub(crate) recursive: HashSet<Op>,
+    /// The bytes in one frame of each function.
+    pub(crate) frames: usize,
     by_key: HashMap<SectionKey, usize>,
     size: u64,
 }
@@ -242,6 +254,8 @@ impl Image {
             comdats,
             functions,
             assertions,
+            recursive: HashSet::new(),
+            frames: 0,
             by_key: HashMap::new(),
             size: 0,
         }

@@ -98,7 +98,9 @@ pub(super) fn for_call(
     let loads = lines(
         types().map(|(at, ty)| format!("{}%a{at} = llvm.load %w{at} : {POINTER} -> {ty}", word(&format!("w{at}"), at))),
     );
-    let (named, returned) = result.map_or(("", "()".into()), |ty| ("%r =", ty.display(context).to_string()));
+    // Each scalar names the result's type, which without an alias would take quadratic time.
+    let alias = result.map_or(String::new(), |ty| format!("!result = {}", ty.display(context)));
+    let (named, returned) = if result.is_some() { ("%r =", "!result") } else { ("", "()") };
     let stores = scalars.iter().enumerate().map(|(at, (position, kind))| {
         let (address, ty) = (word(&format!("v{at}"), at), spelled(*kind));
         match joined(position.iter().map(u64::to_string)) {
@@ -107,7 +109,8 @@ pub(super) fn for_call(
         }
     });
     let text = format!(
-        "llvm.func @callee({types}) -> {returned}
+        "{alias}
+        llvm.func @callee({types}) -> {returned}
         llvm.func @adapter(%words: {POINTER}) {{
           {loads}
           {named} llvm.call @callee({}) : ({types}) -> {returned}

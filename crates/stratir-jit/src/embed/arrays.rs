@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use smallvec::SmallVec;
 use stratir::builtin::{ComplexType, IndexType};
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
@@ -12,7 +13,7 @@ use super::callable::sealed::{self, Expected, Taken};
 use super::memref::{Descriptor, MemRefError};
 use super::program::Program;
 use super::signature::Scalar;
-use crate::load::{HUGE_PAGE, prefer_huge_pages};
+use crate::load::{Free, HUGE_PAGE, prefer_huge_pages};
 
 const CACHE_LINE: usize = 64;
 
@@ -21,8 +22,9 @@ const CACHE_LINE: usize = 64;
 pub(super) struct Owned {
     allocated: usize,
     first: *mut u8,
-    /// It may have its own allocator.
-    program: Program,
+    free: Option<Free>,
+    /// It is kept only if it has its own allocator.
+    _program: Option<Program>,
 }
 
 // SAFETY: nothing else has the buffer's address.
@@ -32,13 +34,15 @@ unsafe impl Sync for Owned {}
 
 impl Owned {
     pub(super) fn new(descriptor: &Descriptor, program: &Program) -> Self {
-        Self { allocated: descriptor.allocated, first: descriptor.aligned, program: program.clone() }
+        let kept = &program.0.kept;
+        let _program = kept.has_own_allocator.then(|| program.clone());
+        Self { allocated: descriptor.allocated, first: descriptor.aligned, free: kept.runtime().free, _program }
     }
 }
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        if let Some(free) = self.program.0.kept.runtime().free {
+        if let Some(free) = self.free {
             // SAFETY: a function gives each tensor that it returns a new buffer.
             unsafe { free(std::ptr::with_exposed_provenance_mut(self.allocated)) };
         }
@@ -96,7 +100,7 @@ impl<T: Scalar, const RANK: usize> sealed::Returned for Tensor<T, RANK> {
 impl<T: Scalar, const RANK: usize> Returned for Tensor<T, RANK> {}
 
 /// The type of the elements of an [`Array`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Element {
     /// A byte that is 0 or 1, for an `i1`.
@@ -134,13 +138,6 @@ impl Element {
         })
     }
 
-    /// Whether an array of these can stand for one of `ty`. A signless integer takes either sign.
-    pub(super) fn suits(self, context: &Context, ty: Type) -> bool {
-        let is_signless = Either::<SignlessInteger, Index>::accepts(ty, context);
-        Self::of(context, ty)
-            == Some(if let (Self::Unsigned(width), true) = (self, is_signless) { Self::Signed(width) } else { self })
-    }
-
     /// How many bytes one takes.
     pub fn size(self) -> usize {
         match self {
@@ -174,7 +171,7 @@ impl fmt::Display for Element {
 #[derive(Debug)]
 pub struct Array<'a> {
     element: Element,
-    sizes: Vec<usize>,
+    sizes: SmallVec<[usize; 4]>,
     length: usize,
     storage: Storage<'a>,
 }
@@ -249,6 +246,16 @@ impl<'a> Array<'a> {
     pub fn bytes(&self) -> &[u8] {
         // SAFETY: each kind of storage has this many bytes, for as long as it lives.
         unsafe { &*slice_at(self.first(), self.length) }
+    }
+
+    /// Its elements, unless they are borrowed.
+    pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        match &mut self.storage {
+            Storage::Borrowed(_) => None,
+            Storage::Own(bytes, start) => Some(&mut bytes[*start..][..self.length]),
+            // SAFETY: the buffer is this one's own, and has this many bytes.
+            Storage::Returned(elements) => Some(unsafe { &mut *slice_at(elements.first, self.length) }),
+        }
     }
 
     /// Its type as the IR would write it, such as `tensor<2x3xf32>`.

@@ -7,6 +7,7 @@ use stratir_dialect_llvm::llvm::{ArrayType, StructType};
 
 use self::sealed::{Expected, Taken, Words};
 use super::adapters;
+use super::dynamic::ArrayTypes;
 use super::memref::Declared;
 use super::program::Program;
 use super::signature::sealed::Kind;
@@ -14,7 +15,7 @@ use super::signature::{Function, IrType, Scalar};
 use crate::load::{Failure, catch_failure, freeing_on_failure};
 
 /// A result has at most this many scalars.
-const MAX_SCALARS: usize = 1024;
+const MAX_SCALARS: usize = 16384;
 
 pub(super) mod sealed {
     pub type Words = smallvec::SmallVec<[u64; 32]>;
@@ -84,8 +85,7 @@ pub(super) struct Inner {
     name: String,
     pub(super) parameters: Vec<Expected>,
     pub(super) results: Vec<Expected>,
-    pub(super) parameter_types: Vec<Type>,
-    pub(super) result_types: Vec<Type>,
+    pub(super) array_types: Result<ArrayTypes>,
     result_words: usize,
     adapter: (Program, usize),
 }
@@ -146,17 +146,16 @@ impl Callable {
             }
             other => other.map(|(ty, _)| ty).into_iter().collect(),
         };
-        let parameter_types =
-            ty.source.map_or(ty.lowered.parameters(context), |source| source.inputs(context)).to_vec();
+        let parameter_types = ty.source.map_or(ty.lowered.parameters(context), |source| source.inputs(context));
         let result_types = ty.source.map_or_else(lowered_results, |source| source.results(context).to_vec());
+        let array_types = ArrayTypes::of(context, ty, parameter_types, &result_types);
         let adapter = adapters::for_call(context, address, &kinds, returned, &scalars)?;
         Ok(Self(Arc::new(Inner {
             program: program.clone(),
             name: name.into(),
             parameters,
             results,
-            parameter_types,
-            result_types,
+            array_types,
             result_words: scalars.len(),
             adapter,
         })))
@@ -199,7 +198,8 @@ impl Callable {
         words.resize(words.len().max(*result_words), 0);
         let outcome = freeing_on_failure(is_tracked || program.0.kept.may_fail, || {
             // SAFETY: the words have room for the results, and the caller vouches for the arguments.
-            catch_failure(|| unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) })?;
+            let call = || unsafe { Function::<extern "C" fn(*mut u64)>::new(adapter.1).call(words.as_mut_ptr()) };
+            program.0.kept.runtime().with_stack(|| catch_failure(call))?;
             Ok(take(&mut Taken { words: words.iter(), program }))
         });
         outcome.map_err(|failure| self.explain(failure))

@@ -2,13 +2,43 @@
 
 use stratir::prelude::*;
 
+use super::array_type::ArrayType;
 use super::arrays::{Array, Element, Owned};
 use super::callable::Callable;
 use super::callable::sealed::{Expected, Taken, Words};
 use super::memref::{Descriptor, dense_strides};
+use super::signature::IrType;
 use crate::load::free_if_owned;
 
+#[derive(Debug)]
+pub(super) struct ArrayTypes {
+    parameters: Vec<ArrayType>,
+    results: Vec<ArrayType>,
+}
+
+impl ArrayTypes {
+    pub(super) fn of(context: &Context, function: &IrType, parameters: &[Type], results: &[Type]) -> Result<Self> {
+        let one = |&ty: &Type| {
+            let element = ty.element_or_self(context).display(context);
+            ArrayType::of(context, ty)
+                .ok_or_else(|| function.error(context, format_args!("but no array holds {element}")))
+        };
+        let all = |types: &[Type]| types.iter().map(one).collect::<Result<Vec<_>>>();
+        Ok(Self { parameters: all(parameters)?, results: all(results)? })
+    }
+}
+
 impl Callable {
+    /// The types of the arrays that [`call_on_arrays`](Self::call_on_arrays) takes, and of those that it gives.
+    ///
+    /// # Errors
+    ///
+    /// If no array holds the elements of one.
+    pub fn array_types(&self) -> Result<(&[ArrayType], &[ArrayType])> {
+        let types = self.0.array_types.as_ref().map_err(Diagnostic::clone)?;
+        Ok((&types.parameters, &types.results))
+    }
+
     /// Calls the function with an array for each tensor, memref or scalar that it takes, and gives one for each result.
     ///
     /// No input changes: a tensor is used where it lies, and a memref is given a copy.
@@ -21,27 +51,15 @@ impl Callable {
     ///
     /// Its IR must have no undefined behaviour for these arguments, and must neither keep nor free any.
     pub unsafe fn call_on_arrays(&self, inputs: &[Array<'_>]) -> Result<Vec<Array<'static>>> {
-        let (context, own) = (&*self.0.program.0.context, &*self.0);
+        let own = &*self.0;
         if inputs.len() != own.parameters.len() {
             return Err(self.misuse(format_args!("but is given {} arguments", inputs.len())));
         }
-        let element = |ty: &Type| {
-            let problem =
-                || self.misuse(format_args!("but no array holds {}", ty.element_or_self(context).display(context)));
-            Element::of(context, ty.element_or_self(context)).ok_or_else(problem)
-        };
-        let elements = own.result_types.iter().map(element).collect::<Result<Vec<_>>>()?;
+        let (parameters, results) = self.array_types()?;
         let (mut words, mut copies) = (Words::new(), Vec::new());
-        for (index, input) in inputs.iter().enumerate() {
-            let ty = own.parameter_types[index];
-            let suits = input.element().suits(context, ty.element_or_self(context))
-                && ty.ranked_shape(context).unwrap_or_default().len() == input.sizes().len();
-            if !suits || push(input, &own.parameters[index], &mut words, &mut copies).is_err() {
-                return Err(self.misuse(format_args!(
-                    "but argument {index} is {}, not {}",
-                    input.type_name(),
-                    ty.display(context)
-                )));
+        for (index, (input, ty)) in inputs.iter().zip(parameters).enumerate() {
+            if !ty.accepts(input) || push(input, &own.parameters[index], &mut words, &mut copies).is_err() {
+                return Err(self.misuse(format_args!("but argument {index} is {}, not {ty}", input.type_name())));
             }
         }
         let returns_memrefs =
@@ -49,8 +67,9 @@ impl Callable {
         let take_all = |taken: &mut Taken<'_>| {
             let mut buffers = Vec::new();
             // SAFETY: the function has just returned these.
-            let take_one = |(expected, &element)| unsafe { take(expected, element, taken, &mut buffers) };
-            let results = own.results.iter().zip(&elements).map(take_one).collect();
+            let take_one =
+                |(expected, ty): (_, &ArrayType)| unsafe { take(expected, ty.element(), taken, &mut buffers) };
+            let results = own.results.iter().zip(results).map(take_one).collect();
             buffers.into_iter().for_each(free_if_owned);
             results
         };

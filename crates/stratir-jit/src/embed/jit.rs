@@ -27,6 +27,7 @@ pub struct Jit {
     pub(super) allowed: Option<HashSet<Vec<u8>>>,
     pub(super) cpu: Option<String>,
     pub(super) is_quick: bool,
+    pub(super) is_checked: bool,
     avoids_wide_vectors: bool,
     pub(super) prints_result: bool,
     pub(super) hides_from_debuggers: bool,
@@ -101,6 +102,13 @@ impl Jit {
     /// Whether to compile in less time, to slower code. It is off at first.
     pub fn quick(self, is_quick: bool) -> Self {
         Self { is_quick, ..self }
+    }
+
+    /// Whether a [`Callable`](crate::Callable) gives an error where the process would end: for a recursion or an
+    /// `alloca` that is too large for the stack, and for `llvm.intr.trap`. It costs a few nanoseconds at each such
+    /// `alloca` and in each call of a recursive function. It is off at first.
+    pub fn checked(self, is_checked: bool) -> Self {
+        Self { is_checked, ..self }
     }
 
     /// Whether loops of vectors may use [wide registers](Target::with_wide_vectors). It is on at first.

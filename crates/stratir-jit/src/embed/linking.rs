@@ -10,10 +10,11 @@ use super::adapters;
 use super::closure::Bound;
 use super::jit::{Jit, Offered};
 use super::program::{Export, Kept, Loaded, Program};
-use super::signature::IrType;
+use super::signature::{IrType, source_type};
 use crate::image::{Image, Location, Output, Role, SectionKind, Symbol};
 use crate::load::{
-    Announcement, Free, Memory, Registration, ThreadLocals, find_in, find_in_system, open_all, write_perf_map,
+    Announcement, Free, Memory, Registration, ThreadLocals, find_allocator, find_in, find_in_system, open_all,
+    write_perf_map,
 };
 use crate::module::compile;
 use crate::{Lowered, refusal};
@@ -24,6 +25,7 @@ struct Binder<'a> {
     ir: &'a Ir,
     image: &'a Image,
     kept: Kept,
+    has_tensors: bool,
 }
 
 impl Jit {
@@ -33,12 +35,14 @@ impl Jit {
         let may_replace_math = !self.libraries.is_empty()
             || !self.programs.is_empty()
             || self.symbols.keys().any(|name| name.starts_with(b"sqrt"));
-        let output = Output::Memory { is_restricted: self.allowed.is_some(), may_replace_math };
+        let output =
+            Output::Memory { is_restricted: self.allowed.is_some(), may_replace_math, is_checked: self.is_checked };
         let image = compile(ir, module, &target, &machine, output)?;
         let cannot_load = |reason: String| module.error(ir, format_args!("cannot be loaded: {reason}"));
         // SAFETY: the caller vouches for the libraries.
         let libraries = unsafe { open_all(&self.libraries) }.map_err(cannot_load)?.into();
-        let mut binder = Binder { jit: self, ir, image: &image, kept: Kept::new(libraries, self.programs.clone()) };
+        let kept = Kept::new(libraries, self.programs.clone());
+        let mut binder = Binder { jit: self, ir, image: &image, kept, has_tensors: has_tensors(ir, &image) };
         let is_needed = |symbol: &Symbol| symbol.is_used && !symbol.is_defined;
         let addresses =
             image.symbols.iter().map(|symbol| if is_needed(symbol) { binder.resolve(symbol) } else { Ok(0) });
@@ -46,12 +50,12 @@ impl Jit {
         binder.kept.may_fail =
             !image.assertions.is_empty() || !binder.kept.closures.is_empty() || !self.programs.is_empty();
         let memory = Memory::load(&image, &mut addresses).map_err(cannot_load)?;
-        binder.kept.runtime_mut().free = self.free_for(&image, &addresses);
+        (binder.kept.runtime_mut().free, binder.kept.has_own_allocator) = self.free_for(&image, &addresses);
         self.finish(ir, &image, memory, binder.kept).map_err(cannot_load)
     }
 
-    /// The `free` that goes with a module's `malloc`.
-    fn free_for(&self, image: &Image, addresses: &[usize]) -> Option<Free> {
+    /// The `free` that goes with a module's `malloc`, and whether it can be called only while the module is loaded.
+    fn free_for(&self, image: &Image, addresses: &[usize]) -> (Option<Free>, bool) {
         let bound = |name: &[u8]| {
             let index = image.symbols.iter().position(|symbol| symbol.is_used && symbol.name == name);
             index.map(|index| addresses[index]).or(match self.symbols.get(name) {
@@ -59,10 +63,12 @@ impl Jit {
                 _ => None,
             })
         };
-        let malloc = bound(b"malloc")?;
-        let address = if Some(malloc) == find_in_system(b"malloc") { find_in_system(b"free") } else { bound(b"free") };
+        let Some(malloc) = bound(b"malloc") else { return (None, false) };
+        let finders = [find_allocator, find_in_system];
+        let lasting = finders.into_iter().find(|find| find(b"malloc") == Some(malloc)).and_then(|find| find(b"free"));
+        let address = std::ptr::with_exposed_provenance(lasting.or_else(|| bound(b"free")).unwrap_or(0));
         // SAFETY: a function of this name has this type, and null is `None`.
-        unsafe { std::mem::transmute::<*const (), Option<Free>>(std::ptr::with_exposed_provenance(address?)) }
+        (unsafe { std::mem::transmute::<*const (), Option<Free>>(address) }, lasting.is_none())
     }
 
     fn finish(&self, ir: &Ir, image: &Image, memory: Memory, mut kept: Kept) -> Lowered<Loaded> {
@@ -70,6 +76,7 @@ impl Jit {
         let thread_locals = thread_locals(image, &memory, &kept)?;
         let runtime = kept.runtime_mut();
         (runtime.thread_locals, runtime.is_restricted) = (thread_locals, self.allowed.is_some());
+        runtime.frames = image.frames;
         runtime.assertions = image.assertions.iter().map(|&(message, location)| (address(message), location)).collect();
         let exports = image
             .symbols
@@ -108,6 +115,12 @@ impl Jit {
             memory,
         })
     }
+}
+
+/// Whether a function took or gave a tensor before it was lowered.
+fn has_tensors(ir: &Ir, image: &Image) -> bool {
+    let sources = image.functions.iter().filter_map(|&(symbol, _)| source_type(ir, image.symbols[symbol].op));
+    sources.flat_map(|ty| ty.inputs(ir).iter().chain(ty.results(ir))).any(|&ty| AnyTensor::accepts(ty, ir))
 }
 
 fn thread_locals(image: &Image, memory: &Memory, kept: &Kept) -> Lowered<Option<ThreadLocals>> {
@@ -224,6 +237,9 @@ impl Binder<'_> {
 
     /// The C library ties some functions to the module that calls them, and so has those only in its static part.
     fn in_system(&mut self, name: &[u8]) -> Result<Option<usize>> {
+        if let Some(address) = find_allocator(name).filter(|_| self.has_tensors) {
+            return Ok(Some(address));
+        }
         let Some(forwarding) = adapters::forwarding(name) else { return Ok(find_in_system(name)) };
         let adapter = adapters::for_static_function(self.ir.context(), forwarding, self.kept.take_handle())?;
         Ok(Some(self.keep(adapter)))

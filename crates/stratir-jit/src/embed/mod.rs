@@ -12,6 +12,7 @@ macro_rules! for_each_arity {
 }
 
 mod adapters;
+mod array_type;
 mod arrays;
 mod callable;
 mod closure;
@@ -23,6 +24,7 @@ mod process;
 mod program;
 mod signature;
 
+pub use self::array_type::ArrayType;
 pub use self::arrays::{Array, Element, Tensor};
 pub use self::callable::{Argument, Arguments, Callable, Results, Returned};
 pub use self::closure::Closure;

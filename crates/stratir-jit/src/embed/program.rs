@@ -53,6 +53,8 @@ pub(super) struct Kept {
     has_handle: bool,
     /// Whether a call can come back as an error.
     pub(super) may_fail: bool,
+    /// Its buffers do not come from the C library.
+    pub(super) has_own_allocator: bool,
     pub(super) programs: Vec<Program>,
     pub(super) closures: Vec<Arc<Bound>>,
     pub(super) libraries: Arc<[Library]>,
@@ -69,6 +71,7 @@ impl Kept {
             runtime: NonNull::from(Box::leak(Box::default())),
             has_handle: false,
             may_fail: false,
+            has_own_allocator: false,
             programs,
             closures: Vec::new(),
             libraries,

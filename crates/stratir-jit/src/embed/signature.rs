@@ -202,6 +202,11 @@ impl RustType {
     }
 }
 
+/// The type that a function had before it was lowered, if that has tensors or memrefs.
+pub(super) fn source_type(ir: &Ir, function: Op) -> Option<builtin::FunctionType> {
+    function.attribute_as::<TypeAttr>(ir, SOURCE_TYPE)?.value(ir).cast(ir)
+}
+
 /// What a check needs to know of a function, after its IR is gone.
 pub(crate) struct IrType {
     name: StringAttr,
@@ -223,7 +228,7 @@ impl IrType {
         Self {
             name: function.sym_name(ir),
             lowered: function.signature(ir),
-            source: function.attribute_as::<TypeAttr>(ir, SOURCE_TYPE).and_then(|source| source.value(ir).cast(ir)),
+            source: source_type(ir, function.into()),
             location: function.location(ir),
             parameters: attributes.iter().filter_map(|each| each.cast(ir)).collect(),
             is_foreign: !convention.is_ok_and(|(convention, _)| convention == platform.convention()),

@@ -294,6 +294,7 @@ impl Translator<'_, '_> {
                 let count = self.num(op.array_size(ir))?;
                 let (count, top) = (self.widened(&count), self.top());
                 let bytes = self.scale(count, size);
+                self.check_stack(bytes);
                 let below = self.cursor.ins().isub(top, bytes);
                 let aligned = self.with_immediate(Opcode::Band, below, alignment.max(STACK_ALIGNMENT).wrapping_neg());
                 self.set_top(aligned);

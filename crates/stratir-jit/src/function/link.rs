@@ -25,6 +25,7 @@ pub(crate) struct Code {
     /// Why other compilers' code cannot call it, if so.
     pub(crate) unusual: Option<String>,
     pub(crate) frames: Frames,
+    pub(crate) frame_size: usize,
     pub(crate) lines: Lines,
 }
 
@@ -103,7 +104,8 @@ impl Linker<'_> {
         }
         let piece = Piece { skew, ..Piece::new(bytes, alignment, relocations) };
         let References { thread_locals, assertions, .. } = self.references;
-        Ok(Code { piece, helpers, thread_locals, assertions, unusual, frames, lines: positions.finish() })
+        let frame_size = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
+        Ok(Code { piece, helpers, thread_locals, assertions, unusual, frames, frame_size, lines: positions.finish() })
     }
 
     /// Also whether it is called, and whether it may lie in another library.

@@ -19,6 +19,10 @@ pub(crate) const TRACK_HOOK: &str = "stratir.track";
 pub(crate) const UNTRACK_HOOK: &str = "stratir.untrack";
 /// Is told of a failed assertion, by the address of its message.
 pub(crate) const ASSERTION_HOOK: &str = "stratir.assertion";
+/// Is told how many bytes a frame is about to grow by, or 0 at the start of a recursive function.
+pub(crate) const STACK_HOOK: &str = "stratir.stack";
+/// Is told that a trap is next.
+pub(crate) const TRAP_HOOK: &str = "stratir.trap";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Referent {

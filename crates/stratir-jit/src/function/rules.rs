@@ -151,6 +151,7 @@ fn instructions() -> Vec<(OpKind, Rule)> {
             if this.call_trap_function(op) {
                 return Ok(());
             }
+            this.report_trap();
             // Cranelift's trap ends its block, and LLVM's does not.
             let rest = this.new_block();
             this.trap();

@@ -36,10 +36,10 @@ fn protection(kind: SectionKind) -> Protection {
 }
 
 /// Asks for huge pages behind fresh memory, which starts at a multiple of their size.
-pub(crate) fn prefer_huge_pages(_bytes: &mut [u8]) {
+pub(crate) fn prefer_huge_pages(_bytes: *mut [u8]) {
     // SAFETY: this advice changes no contents and no mapping. It is no harm if it is refused.
     #[cfg(target_os = "linux")]
-    let _ = unsafe { libc::madvise(_bytes.as_mut_ptr().cast(), _bytes.len(), libc::MADV_HUGEPAGE) };
+    let _ = unsafe { libc::madvise(_bytes.cast(), _bytes.len(), libc::MADV_HUGEPAGE) };
 }
 
 fn is_huge(section: &Section) -> bool {

@@ -8,7 +8,12 @@ use stratir::Location;
 
 use super::ThreadLocals;
 use super::buffers;
-use crate::function::{ASSERTION_HOOK, RUNTIME, THREAD_BLOCK_HOOK, TRACK_HOOK, UNTRACK_HOOK};
+use crate::function::{ASSERTION_HOOK, RUNTIME, STACK_HOOK, THREAD_BLOCK_HOOK, TRACK_HOOK, TRAP_HOOK, UNTRACK_HOOK};
+
+/// What a call finds on the stack beyond its module's frames, for the functions of the host that it calls.
+const HOST_STACK: usize = 128 << 10;
+/// A call that has to move to another stack gets this much more, which is what a thread usually has.
+const FRESH_STACK: usize = 8 << 20;
 
 /// What the hooks know of one module. Its address is also the module's `__dso_handle`.
 #[derive(Default)]
@@ -19,6 +24,8 @@ pub(crate) struct Runtime {
     pub(crate) is_restricted: bool,
     /// What frees the module's buffers. An allocator of the host's may have nothing for that.
     pub(crate) free: Option<buffers::Free>,
+    /// The bytes in one frame of each function.
+    pub(crate) frames: usize,
 }
 
 /// What unwinds the stack to [`catch_failure`].
@@ -45,12 +52,27 @@ pub(crate) fn catch_failure(call: impl FnOnce()) -> Result<(), Failure> {
     outcome.map_err(|payload| *payload.downcast().unwrap_or_else(|other| resume_unwind(other)))
 }
 
+/// Ends the running call with an error, if it has a caller to go back to.
+pub(super) fn fail_if_catching(message: impl FnOnce() -> String) {
+    if is_catching() {
+        resume_unwind(Box::new(Failure { message: message(), address: 0, location: None }));
+    }
+}
+
 impl Runtime {
+    /// Runs a call on a stack that has room for the module's frames.
+    pub(crate) fn with_stack<R>(&self, call: impl FnOnce() -> R) -> R {
+        // It is twice what a check asks for, since that is made below some of the frames.
+        stacker::maybe_grow(2 * (self.frames + HOST_STACK), 2 * self.frames + FRESH_STACK, call)
+    }
+
     /// The address of a hook, or of the runtime itself.
     pub(crate) fn find(&self, name: &[u8]) -> Option<usize> {
         let hooks = [
             (THREAD_BLOCK_HOOK, thread_block as *const ()),
             (ASSERTION_HOOK, assertion as *const ()),
+            (STACK_HOOK, check_stack as *const ()),
+            (TRAP_HOOK, trap as *const ()),
             (TRACK_HOOK, buffers::track as *const ()),
             (UNTRACK_HOOK, buffers::untrack as *const ()),
             (RUNTIME, (&raw const *self).cast()),
@@ -61,6 +83,19 @@ impl Runtime {
 
 extern "C" fn thread_block(runtime: &Runtime) -> usize {
     runtime.thread_locals.as_ref().map_or(0, ThreadLocals::block)
+}
+
+extern "C-unwind" fn check_stack(runtime: &Runtime, bytes: usize) {
+    if stacker::remaining_stack().is_some_and(|left| left < bytes.saturating_add(runtime.frames + HOST_STACK)) {
+        fail_if_catching(|| match bytes {
+            0 => "the recursion is too deep for the stack".into(),
+            _ => format!("the stack has no room for {bytes} more bytes"),
+        });
+    }
+}
+
+extern "C-unwind" fn trap() {
+    fail_if_catching(|| "a trap was reached".into());
 }
 
 /// If this returns, the module goes on to print the message and abort.

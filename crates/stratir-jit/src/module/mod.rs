@@ -6,6 +6,7 @@ mod initializer;
 mod symbols;
 
 use hashbrown::HashMap;
+use stratir::analysis::CallGraph;
 use stratir::builtin::{ModuleOp, StringAttr};
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{AliasOp, FuncOp, GlobalOp};
@@ -24,6 +25,11 @@ pub(crate) fn compile(ir: &Ir, module: ModuleOp, target: &Target, machine: &Mach
     module.ensure_valid(ir)?;
     let (rules, mut image) = (target.layout_rules(ir, module)?, Image::new(target.platform, output, module.into()));
     let lists = symbols::declare(ir, module, &mut image)?;
+    if output.is_checked() {
+        let graph = CallGraph::new(ir, module);
+        let may_recur = |&function: &Op| graph.is_recursive(function) || graph.is_address_taken(function);
+        image.recursive = graph.functions().iter().map(|&function| function.into()).filter(may_recur).collect();
+    }
     let defined = |is: fn(Op, &Ir) -> bool| -> Vec<usize> {
         (0..image.symbols.len()).filter(|&at| image.symbols[at].is_defined && is(image.symbols[at].op, ir)).collect()
     };
@@ -65,7 +71,7 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     fn add(&mut self, image: &mut Image, symbol: usize, code: Code) -> Lowered<()> {
-        let (Code { mut piece, helpers, thread_locals, assertions, unusual, frames, lines }, op) =
+        let (Code { mut piece, helpers, thread_locals, assertions, unusual, frames, frame_size, lines }, op) =
             (code, image.symbols[symbol].op);
         for (name, relocation) in helpers {
             let symbol = *self.helpers.entry(name).or_insert_with_key(|name| helper(self.ir, image, name, op));
@@ -78,6 +84,7 @@ impl Linker<'_> {
         let place = image.append(key, piece)?;
         image.symbols[symbol].place = Some(place);
         image.assertions.extend(assertions);
+        image.frames += frame_size;
         image.functions.push((symbol, lines));
         self.unusual.extend(unusual.map(|reason| (symbol, reason)));
         self.unwinding.add(image, place, frames)

@@ -3,9 +3,9 @@
 //! A model has hundreds of steps that each take some microseconds, which is less than it takes to wake a thread. So
 //! helpers stay awake for a while after each job, and the caller works too and never waits for one that has not begun.
 
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{LazyLock, Mutex};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
@@ -17,8 +17,10 @@ const WAKEFULNESS: Duration = Duration::from_micros(500);
 const SPINS: usize = 64;
 const MOST_THREADS: usize = 256;
 
-/// Only the holder of this lock posts a job.
-static POOL: Mutex<Pool> = Mutex::new(Pool { process: 0, helpers: Vec::new() });
+/// The process in which a thread holds the pool, or 0. A plain lock could stay taken for good in a child of `fork`.
+static HOLDER: AtomicU32 = AtomicU32::new(0);
+/// Only its holder touches it, or posts a job.
+static mut POOL: Pool = Pool { process: 0, helpers: Vec::new() };
 /// The job that helpers may join, or null.
 static JOB: AtomicPtr<Job<'static>> = AtomicPtr::new(std::ptr::null_mut());
 /// How many jobs there have been.
@@ -65,13 +67,15 @@ pub(super) fn thread_count(limit: usize) -> usize {
 pub(super) fn share(tasks: usize, limit: usize, task: &(dyn Fn(usize) + Sync)) {
     let threads = thread_count(limit).min(tasks);
     // The pool is taken if this is a task itself, or another thread is calling. Then the processors are busy anyway.
-    let Some(mut pool) = (threads > 1).then(|| POOL.try_lock().ok()).flatten() else {
+    let Some(own) = (threads > 1).then(std::process::id).filter(|&own| HOLDER.swap(own, SeqCst) != own) else {
         return (0..tasks).for_each(task);
     };
-    let Pool { process, helpers } = &mut *pool;
-    // A child of `fork` has none of its parent's threads.
-    if std::mem::replace(process, std::process::id()) != *process {
-        helpers.clear();
+    let pool = &raw mut POOL;
+    // SAFETY: this thread holds the pool.
+    let Pool { process, helpers } = unsafe { &mut *pool };
+    // A child of `fork` has none of its parent's threads, one of which may have been changing the list.
+    if std::mem::replace(process, own) != own {
+        std::mem::forget(std::mem::take(helpers));
         JOINED.store(0, SeqCst);
     }
     let start_of = |thread: usize| tasks * thread / threads;
@@ -89,6 +93,7 @@ pub(super) fn share(tasks: usize, limit: usize, task: &(dyn Fn(usize) + Sync)) {
     // All tasks are claimed. A helper that joins from now on finds no job, so only those that have joined are awaited.
     JOB.store(std::ptr::null_mut(), SeqCst);
     while !spin_until(|| JOINED.load(SeqCst) == 0) {}
+    HOLDER.store(0, SeqCst);
 }
 
 /// Waits a little, and gives whether the condition has come true.

@@ -57,6 +57,7 @@ pub struct Tool {
     name: String,
     dialects: Box<dyn Fn(&mut Context)>,
     passes: PassRegistry,
+    launcher: Vec<OsString>,
     has_panicked: Arc<AtomicBool>,
 }
 
@@ -143,6 +144,7 @@ impl Tool {
             name: name.into(),
             dialects: Box::new(dialects),
             passes: PassRegistry::new(),
+            launcher: Vec::new(),
             has_panicked: Arc::default(),
         }
     }
@@ -154,9 +156,21 @@ impl Tool {
         self
     }
 
+    /// Sets the program and the first arguments that start this tool, if the current executable alone does not.
+    /// `reduce` runs passes in such a process.
+    #[must_use]
+    pub fn launcher(self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self { launcher: words.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Runs as `stratir` does, with the process's arguments, of which the first is a subcommand.
     pub fn main(&self) -> ExitCode {
-        let mut arguments = std::env::args_os().skip(1);
+        self.main_with(std::env::args_os().skip(1))
+    }
+
+    /// Runs as `stratir` does, with these arguments.
+    pub fn main_with(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        let mut arguments = arguments.into_iter().map(Into::into);
         let first = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
         self.exit_code(match SUBCOMMANDS.iter().find(|subcommand| subcommand.name == first) {
             Some(subcommand) => (subcommand.run)(self, &format!("{} {first}", self.name), arguments.collect()),

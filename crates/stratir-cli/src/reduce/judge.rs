@@ -23,10 +23,11 @@ pub(super) struct OwnTool {
 }
 
 impl OwnTool {
-    pub(super) fn new(line: &CommandLine, has_subcommands: bool) -> Result<Self, Failure> {
-        let path = std::env::current_exe();
+    pub(super) fn new(launcher: &[OsString], line: &CommandLine, has_subcommands: bool) -> Result<Self, Failure> {
+        let path = launcher.first().map_or_else(std::env::current_exe, |program| Ok(program.into()));
         let path = path.map_err(|error| Failure::new(format_args!("cannot find this executable: {error}")))?;
-        let mut arguments = Vec::from_iter(has_subcommands.then(|| "opt".into()));
+        let mut arguments =
+            Vec::from_iter(launcher.iter().skip(1).cloned().chain(has_subcommands.then(|| "opt".into())));
         for file in line.paths(irdl::FLAG.name) {
             arguments.extend([irdl::FLAG.spelling().into(), file.into()]);
         }

@@ -77,7 +77,7 @@ pub(crate) fn run(tool: &Tool, command: &str, arguments: Vec<OsString>) -> Resul
         Failure::Reported
     })?;
     let pipeline = pipeline(tool, &line, &mut ir, module)?;
-    let own_tool = OwnTool::new(&line, !command.ends_with(FLAG))?;
+    let own_tool = OwnTool::new(&tool.launcher, &line, !command.ends_with(FLAG))?;
     let judge = Judge::new(&line, pipeline.is_some())?;
 
     let forms = Form::all_for(input.kind, pipeline.is_some());

@@ -3,7 +3,10 @@
 // A test executable would have to link with an interpreter.
 #![cfg(not(test))]
 
+mod calls;
+mod command;
 mod errors;
+mod fork;
 mod ir;
 mod registry;
 
@@ -14,5 +17,8 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<errors::Error>())?;
+    fork::install_handlers();
+    module.add_function(wrap_pyfunction!(command::run_command, module)?)?;
+    calls::register(module)?;
     ir::register(module)
 }

@@ -1,0 +1,18 @@
+//! Compiling IR, and calling it on Python's arrays.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod compile;
+mod dispatch;
+mod dlpack;
+mod function;
+mod input;
+mod numpy;
+
+use pyo3::prelude::*;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<function::Function>()?;
+    module.add_class::<dispatch::Dispatcher>()?;
+    module.add_function(wrap_pyfunction!(compile::compile, module)?)
+}

@@ -1,0 +1,79 @@
+"""The results of a jitted function. To make a `jax.Array` would take several times as long as a small call."""
+
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+class Array(np.ndarray[Any, np.dtype[Any]]):
+    """A read-only NumPy array that also has the usual members of a `jax.Array`. JAX's functions take it as it is."""
+
+    __slots__ = ()
+    __module__ = "stratir.jax"
+
+    @property
+    def at(self) -> Any:
+        """As `jax.Array.at`. Its updates give a `jax.Array`."""
+        return jnp.asarray(self).at
+
+    def block_until_ready(self) -> Self:
+        """Return the array, which is ready as soon as the call has returned."""
+        return self
+
+    def is_ready(self) -> bool:
+        """Return True."""
+        return True
+
+    def devices(self) -> set[Any]:
+        """Return the first CPU device."""
+        return {jax.devices("cpu")[0]}
+
+    def sort(self, *args: Any, **kwargs: Any) -> Any:
+        """Return a sorted copy, as `jax.Array.sort` does. NumPy's own functions sort a copy in place."""
+        if self.flags.writeable:
+            super().sort(*args, **kwargs)
+            return self
+        return jnp.sort(self, *args, **kwargs)
+
+    def __getitem__(self, index: Any) -> Any:
+        # A function that JAX traces may have closed over the array, and NumPy cannot index with a tracer.
+        parts = index if isinstance(index, tuple) else (index,)
+        if any(isinstance(part, jax.core.Tracer) for part in parts):
+            return jnp.asarray(self)[index]
+        return super().__getitem__(index)
+
+
+# In JAX, `x += 1` binds the name to a new array.
+for _name in (
+    "add",
+    "and",
+    "floordiv",
+    "lshift",
+    "matmul",
+    "mod",
+    "mul",
+    "or",
+    "pow",
+    "rshift",
+    "sub",
+    "truediv",
+    "xor",
+):
+    setattr(Array, f"__i{_name}__", getattr(np.ndarray, f"__{_name}__"))
+
+
+class WeakArray(Array):
+    """A result whose type is weak, like that of a Python number. It stays so as an argument of a jitted function."""
+
+    __slots__ = ()
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
+        operands = context[1] if context else [self]
+        is_weak = all(type(operand) in (WeakArray, int, float, complex) for operand in operands)
+        return array.view(WeakArray if is_weak and array.dtype == self.dtype else Array)
+
+    def astype(self, *args: Any, **kwargs: Any) -> Any:
+        """As `ndarray.astype`. The new type is not weak."""
+        return self.view(Array).astype(*args, **kwargs)

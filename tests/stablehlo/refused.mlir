@@ -3,16 +3,68 @@
 // RUN: stratir opt %s --split-input-file --allow-unregistered-dialect
 
 func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{'stablehlo.custom_call' op cannot be lowered: it calls `lapack_sgetrf_ffi`, which is not supported}}
-  %0 = stablehlo.custom_call @lapack_sgetrf_ffi(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @below {{'stablehlo.custom_call' op cannot be lowered: it calls `exit`, which is not supported}}
+  %0 = stablehlo.custom_call @exit(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+module attributes {stratir.custom_calls = ["own"]} {
+  func.func @f(%x: tensor<4x2xf32>) {
+    // expected-error @below {{it calls `own` with layouts that do not fit its types}}
+    stablehlo.custom_call @own(%x) {operand_layouts = [dense<0> : tensor<2xindex>]} : (tensor<4x2xf32>) -> ()
+    return
+  }
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{'stablehlo.all_gather' op cannot be lowered: it needs collectives}}
+  %0 = "stablehlo.all_gather"(%x) <{all_gather_dim = 0, replica_groups = dense<0> : tensor<1x1xi64>,
+    channel_handle = #stablehlo.channel_handle<handle = 1, type = 1>}> : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>, %token: !stablehlo.token) {
+  // expected-error @below {{'stablehlo.outfeed' op cannot be lowered: it needs collectives and other transfers}}
+  %0 = "stablehlo.outfeed"(%x, %token) : (tensor<4xf32>, !stablehlo.token) -> !stablehlo.token
   return
 }
 
 // -----
 
 func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{'stablehlo.all_gather' op cannot be lowered: it is not supported}}
-  %0 = "stablehlo.all_gather"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @below {{'stablehlo.uniform_quantize' op cannot be lowered: it needs quantised types}}
+  %0 = stablehlo.uniform_quantize %x : (tensor<4xf32>) -> tensor<4x!quant.uniform<i8<-127:127>:f32, 0.5:-3>>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x!quant.uniform<u8:f32:0, {1.0e-01:3, 2.0}>>) {
+  // expected-error @below {{quantised types are not supported}}
+  %0 = stablehlo.add %x, %x : tensor<2x!quant.uniform<u8:f32:0, {1.0e-01:3, 2.0}>>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>, %size: tensor<i32>) {
+  // expected-error @below {{'stablehlo.set_dimension_size' op cannot be lowered: it needs dynamic shapes}}
+  %0 = stablehlo.set_dimension_size %x, %size, dim = 0
+    : (tensor<4xf32>, tensor<i32>) -> tensor<?xf32, #stablehlo.bounds<4>>
+  return
+}
+
+// -----
+
+func.func @f(%token: !stablehlo.token) {
+  // expected-error @below {{'stablehlo.add' op cannot be lowered: it takes or gives a tuple or a token}}
+  %0 = stablehlo.add %token, %token : !stablehlo.token
   return
 }
 

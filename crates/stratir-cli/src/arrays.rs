@@ -26,6 +26,20 @@ pub(crate) struct Request {
     calls: Option<u64>,
 }
 
+/// The lowering of StableHLO puts a tuple's members in its place, and refuses one that has too many.
+fn without_tuples(mut pending: Vec<Type>, context: &Context) -> Vec<Type> {
+    const MOST_MEMBERS: usize = 1 << 20;
+    let mut found = Vec::new();
+    for _ in 0..pending.len() + MOST_MEMBERS {
+        let Some(ty) = pending.pop() else { break };
+        match ty.cast::<stratir::builtin::TupleType>(context) {
+            Some(tuple) => pending.extend(tuple.types(context).iter().take(MOST_MEMBERS.saturating_sub(pending.len()))),
+            None => found.push(ty),
+        }
+    }
+    found
+}
+
 impl Request {
     pub(crate) fn new(line: &CommandLine) -> Result<Self, Failure> {
         let count = |text: String| {
@@ -60,6 +74,7 @@ impl Request {
             table.and_then(|table| table.lookup(ir, StringAttr::new(ir, entry))?.interface::<AnyFunction>(ir));
         let (arguments, results) =
             function.map(|entry| (entry.argument_types(ir), entry.result_types(ir))).unwrap_or_default();
+        let [arguments, results] = [arguments, results].map(|types| without_tuples(types, ir));
         let (wanted, given) = (results.len(), self.outputs.len());
         if let Some(entry) = function.filter(|_| given > 0 && given != wanted) {
             return Err(entry.error(ir, format_args!("has {wanted} results, but `--output` is given {given} times")));

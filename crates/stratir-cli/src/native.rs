@@ -27,6 +27,12 @@ const RESULT_TYPES: [&str; 5] = ["i32", "i64", "f32", "f64", "void"];
 const OPTIMIZING: [&str; 3] = ["O1", "O2", "O3"];
 const REMARKS: Flag = switch("remarks", "With `-O`, say what became of each loop, or why nothing did");
 const NARROW: Flag = switch("no-wide-vectors", "Use vectors of at most 128 bits, even where the processor has AVX2");
+#[cfg(feature = "dialects")]
+const CUSTOM_CALLS: Flag = valued(
+    "custom-calls",
+    "A,B",
+    "Turn StableHLO's custom calls of A into calls of the C function stratir_custom_call_A",
+);
 const HELP: Flag = switch("help", "Show this");
 
 pub(crate) const RUN_FLAGS: &[Flag] = &[
@@ -43,6 +49,8 @@ pub(crate) const RUN_FLAGS: &[Flag] = &[
     switch(OPTIMIZING[1], "The same as `-O`"),
     switch(OPTIMIZING[2], "The same as `-O`"),
     valued("shared-libs", "A,B", "Look for undefined symbols in these libraries first"),
+    #[cfg(feature = "dialects")]
+    CUSTOM_CALLS,
     valued("cpu", "NAME", "Use only the instructions of this processor, such as x86-64-v2, and not all of the host's"),
     NARROW,
     switch("perf-map", "List the program's functions in /tmp/perf-PID.map, for perf"),
@@ -61,6 +69,8 @@ pub(crate) const COMPILE_FLAGS: &[Flag] = &[
     valued("cpu", "NAME", "Use the instructions of this processor, such as x86-64-v3 or native"),
     NARROW,
     REMARKS,
+    #[cfg(feature = "dialects")]
+    CUSTOM_CALLS,
     irdl::FLAG,
     UNREGISTERED,
     ONE_THREAD,
@@ -190,6 +200,10 @@ fn with_module<T>(
         match target {
             Some(target) => target.use_layout(&mut ir, module),
             None => stratir_jit::use_host_layout(&mut ir, module),
+        }
+        #[cfg(feature = "dialects")]
+        for list in line.texts(CUSTOM_CALLS.name) {
+            stratir_dialects::stablehlo::allow_custom_calls(&mut ir, module, list.split(','));
         }
         module.ensure_valid(&ir)?;
         inspect(&ir, module)?;

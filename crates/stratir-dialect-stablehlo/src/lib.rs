@@ -8,6 +8,7 @@ mod attributes;
 mod folds;
 mod lower;
 mod node;
+mod opaque;
 mod ops;
 mod sharding;
 mod syntax;
@@ -19,14 +20,18 @@ use stratir::builtin::ElementsAttr;
 use stratir::pass::PassRegistry;
 use stratir::prelude::*;
 use stratir_dialect_linalg::linalg::Linalg;
+use stratir_dialect_std::cf::Cf;
 use stratir_dialect_std::func::Func;
+use stratir_dialect_tensor::bufferization::Bufferization;
 
 pub use self::attributes::*;
-pub use self::lower::{StablehloToLinalg, lower_to_linalg};
+pub use self::lower::{StablehloToLinalg, allow_custom_calls, lower_to_linalg};
 pub use self::ops::arrays::*;
 pub use self::ops::chlo;
 pub use self::ops::elementwise::*;
 pub use self::ops::regions::*;
+pub use self::ops::tuples::*;
+pub use self::ops::unsupported::*;
 pub use self::sharding::Sdy;
 
 /// The dialect, to pass to [`Context::register`]. It brings [`Chlo`], [`Sdy`], and those that its lowering uses.
@@ -39,7 +44,9 @@ impl Dialect for Stablehlo {
 
     fn register(registry: &mut Registry<'_>) {
         registry.context().register::<Func>().register::<Linalg>().register::<Chlo>().register::<Sdy>();
+        registry.context().register::<Cf>().register::<Bufferization>().register::<opaque::Quant>();
         attributes::register(registry);
+        opaque::register(registry);
         ops::register(registry);
     }
 

@@ -4,6 +4,8 @@
 use stratir::builtin::StringAttr;
 use stratir::prelude::*;
 
+use crate::opaque::kept_as_text;
+
 /// The dialect `sdy` of sharding annotations, which the lowering drops. [`Stablehlo`](crate::Stablehlo) registers it.
 #[derive(Debug)]
 pub struct Sdy;
@@ -18,57 +20,8 @@ impl Dialect for Sdy {
     }
 }
 
-/// Reads from a `<` to its `>`, and gives that with the usual spaces.
-fn parse_bracketed(parser: &mut Parser<'_>) -> Result<String> {
-    const MARKS: [&str; 13] = ["->", "<", ">", "[", "]", "{", "}", "(", ")", ",", "=", ":", "?"];
-    let context = parser.context();
-    parser.expect("<")?;
-    let (mut text, mut depth) = (String::from("<"), 1);
-    while depth > 0 {
-        let follows_word = text.ends_with(|last: char| last.is_alphanumeric() || last == ')');
-        if let Some(mark) = MARKS.into_iter().find(|mark| parser.eat(mark)) {
-            depth += i32::from(mark == "<") - i32::from(mark == ">");
-            text += if mark == "{" && follows_word { " " } else { "" };
-            text += if mark == "," { ", " } else { mark };
-        } else if parser.at("@") {
-            let name = parser.symbol_ref()?;
-            text += &Attribute::from(name).display(context).to_string();
-        } else if parser.at("\"") {
-            let string = StringAttr::new(context, parser.string()?);
-            text += &Attribute::from(string).display(context).to_string();
-        } else if parser.at_number() {
-            text += &parser.integer::<i64>()?.to_string();
-        } else {
-            text += if follows_word { " " } else { "" };
-            text += parser.keyword()?;
-        }
-    }
-    Ok(text)
-}
-
-macro_rules! annotations {
-    ($($(#[$doc:meta])* $name:ident $text:tt)*) => {$(
-        $(#[$doc])*
-        #[attribute($text, format = custom)]
-        pub(crate) struct $name {
-            /// All from its `<` to its `>`.
-            text: String,
-        }
-
-        impl ElementSyntax for $name {
-            fn parse(parser: &mut Parser<'_>) -> Result<Self> {
-                let text = parse_bracketed(parser)?;
-                Ok(Self::new(parser.context(), text))
-            }
-
-            fn print(self, printer: &mut Printer<'_>) {
-                printer.display(self.text(printer.context()));
-            }
-        }
-    )*};
-}
-
-annotations! {
+kept_as_text! {
+    attribute
     /// The axes along which devices are arranged.
     MeshAttr "sdy.mesh"
     /// How a tensor is split among the devices.

@@ -6,6 +6,8 @@ use stratir::builtin::{ComplexType, FloatType, IndexType, IntegerType, RankedTen
 use stratir::num::FloatFormat;
 use stratir::prelude::*;
 
+use crate::opaque::QuantisedType;
+
 /// With no more elements than these in a tensor, no arithmetic on its sizes overflows.
 const MOST_ELEMENTS: i128 = 1 << 48;
 
@@ -118,7 +120,9 @@ impl ArrayType {
         let tensor = ty.cast::<RankedTensorType>(context).ok_or("it is not a ranked tensor")?;
         let shape = tensor.shape(context);
         if shape.iter().any(|&size| size < 0) {
-            return Err("its shape is dynamic");
+            return Err("its shape is dynamic, and dynamic shapes are not supported");
+        } else if tensor.element_type(context).is::<QuantisedType>(context) {
+            return Err("quantised types are not supported");
         } else if tensor.encoding(context).is_some() {
             return Err("it has an encoding");
         } else if !is_within_limit(shape.iter().map(|&size| size.into())) {

@@ -38,8 +38,8 @@ mod target;
 mod tuning;
 
 pub use self::embed::{
-    Argument, Arguments, Array, ArrayType, Callable, Closure, Element, Function, Jit, MemRef, MemRefError,
-    OwnedFunction, Program, Results, Returned, ReturnedMemRef, Scalar, Signature, Tensor,
+    Argument, Arguments, Array, ArrayType, Callable, Closure, CustomCall, Element, Function, Jit, MemRef, MemRefError,
+    Output, OwnedFunction, Program, Results, Returned, ReturnedMemRef, Scalar, Setting, Signature, Tensor,
 };
 pub use self::object::object_file;
 pub use self::target::{Target, TargetError, use_host_layout};

@@ -9,8 +9,10 @@ mod calls;
 mod code;
 mod control;
 mod conversions;
+mod custom;
 mod elementwise;
 mod fourier;
+mod host;
 mod indexing;
 mod inverses;
 mod movement;
@@ -22,6 +24,7 @@ mod scalar;
 mod sorting;
 mod special;
 mod triangular;
+mod tuples;
 
 use std::cell::RefCell;
 
@@ -30,6 +33,7 @@ use stratir::pass::{Pass, PassContext};
 use stratir::prelude::*;
 
 use self::code::{Code, Term};
+pub use self::custom::allow_custom_calls;
 use crate::node::Node;
 
 /// `stablehlo-legalize-to-linalg`: see [`lower_to_linalg`].
@@ -78,6 +82,7 @@ pub fn lower_to_linalg(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
     }
     module.ensure_valid(rewriter)?;
     calls::resolve(rewriter, module)?;
+    tuples::flatten(rewriter, module)?;
     let nodes = refusals::read_all(rewriter, module)?;
     boundary::convert_signatures(rewriter, module);
     let rewriter = RefCell::new(rewriter);
@@ -135,7 +140,8 @@ impl<'e> Lowering<'e> {
             "while" => self.while_loop(node, operands),
             "if" => code.choose(operands[0], &node.results, || self.apply(node, 0, &[]), || self.apply(node, 1, &[])),
             "case" => self.case(node, operands[0], 0..node.bodies.len()),
-            "optimization_barrier" | "custom_call" | "sharding_constraint" => operands.to_vec(),
+            "optimization_barrier" | "sharding_constraint" => operands.to_vec(),
+            "custom_call" => self.custom_call(node, operands),
             // So each rule below has some element to compute.
             _ if node.results.iter().all(|ty| ty.is_empty()) => node.results.iter().map(|ty| code.empty(ty)).collect(),
             "reduce" => self.reduce(node, operands),

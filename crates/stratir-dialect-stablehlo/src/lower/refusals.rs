@@ -7,20 +7,19 @@ use stratir_dialect_std::support::{Checked, require};
 
 use super::boundary::signless;
 use super::calls::combiner_around;
+use super::custom::Meaning;
 use super::is_ours;
+use crate::ConstantOp;
 use crate::node::Node;
+use crate::ops::unsupported::unsupported_need;
 use crate::sharding::MeshOp;
 use crate::types::Element;
-use crate::{ConstantOp, CustomCallOp};
-
-/// The custom calls that only say where their operand is to lie.
-const ANNOTATIONS: [&str; 3] = ["Sharding", "LayoutConstraint", "annotate_device_placement"];
 
 /// Reads each op that is to be lowered, or fails at the first that cannot be.
 pub(super) fn read_all(ir: &Ir, module: Op) -> Result<HashMap<Op, Node>> {
     let mut nodes = HashMap::new();
     for op in module.walk(ir).filter(|op| !op.is::<MeshOp>(ir)) {
-        let refusal = |problem: String| op.error(ir, format_args!("cannot be lowered: it {problem}"));
+        let refusal = |problem| refusal(op, ir, problem);
         if is_ours(op, ir) {
             nodes.insert(op, read(op, ir).map_err(refusal)?);
         } else {
@@ -28,6 +27,32 @@ pub(super) fn read_all(ir: &Ir, module: Op) -> Result<HashMap<Op, Node>> {
         }
     }
     Ok(nodes)
+}
+
+pub(super) fn refusal(op: Op, ir: &Ir, problem: String) -> Diagnostic {
+    op.error(ir, format_args!("cannot be lowered: it {problem}"))
+}
+
+fn check_supported(op: Op, ir: &Ir) -> Checked {
+    require!(op.kind(ir).is_registered(ir), "is not supported")?;
+    unsupported_need(op.name(ir)).map_or(Ok(()), |need| Err(format!("needs {need}, which are not supported")))
+}
+
+fn check_place(op: Op, ir: &Ir) -> Checked {
+    let mut regions = std::iter::successors(op.parent_region(ir), |region| region.parent_op(ir).parent_region(ir));
+    let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
+    require!(is_ordered && regions.all(|region| region.single_block(ir).is_some()), "is not in a function of one block")
+}
+
+/// Checks an op that has tuples or tokens.
+pub(super) fn check_carrier(op: Op, ir: &Ir) -> Result<()> {
+    const CARRIERS: &str = "func.func func.call func.return stablehlo.after_all stablehlo.case stablehlo.create_token \
+        stablehlo.custom_call stablehlo.get_tuple_element stablehlo.if stablehlo.optimization_barrier \
+        stablehlo.return stablehlo.tuple stablehlo.while";
+    let is_carrier = CARRIERS.split(' ').any(|name| name == op.name(ir));
+    let checked = check_supported(op, ir).and(require!(is_carrier, "takes or gives a tuple or a token"));
+    let placed = if op.name(ir) == "func.func" { Ok(()) } else { check_place(op, ir) };
+    checked.and(placed).map_err(|problem| refusal(op, ir, problem))
 }
 
 fn check_other(op: Op, ir: &Ir) -> Checked {
@@ -40,24 +65,14 @@ fn check_other(op: Op, ir: &Ir) -> Checked {
 }
 
 fn read(op: Op, ir: &Ir) -> Result<Node, String> {
-    require!(op.kind(ir).is_registered(ir), "is not supported")?;
+    check_supported(op, ir)?;
     for demand in ["algorithm", "result_accuracy"] {
         require!(op.attribute(ir, demand).is_none(), "has the attribute `{demand}`, which is not supported")?;
-    }
-    if let Some(call) = op.cast::<CustomCallOp>(ir) {
-        let target = call.call_target_name(ir).as_str(ir);
-        let is_annotation = ANNOTATIONS.contains(&target) && op.operands(ir).types().eq(op.results(ir).types());
-        require!(is_annotation, "calls `{target}`, which is not supported")?;
     }
     if let Some(constant) = op.cast::<ConstantOp>(ir) {
         DenseElementsAttr::resolve(ir, constant.value(ir)).map_err(|why| format!("has no dense elements: {why}"))?;
     }
-    let mut regions = std::iter::successors(op.parent_region(ir), |region| region.parent_op(ir).parent_region(ir));
-    let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
-    require!(
-        is_ordered && regions.all(|region| region.single_block(ir).is_some()),
-        "is not in a function of one block"
-    )?;
+    check_place(op, ir)?;
 
     let node = Node::of(op, ir)?;
     let types = || node.operands.iter().chain(&node.results);
@@ -69,6 +84,11 @@ fn read(op: Op, ir: &Ir) -> Result<Node, String> {
         )?;
     }
     match node.name() {
+        "custom_call" => {
+            let is_in_combiner = combiner_around(op, ir).is_some();
+            let is_plain = matches!(Meaning::of(&node, ir)?, Meaning::Annotation);
+            require!(is_plain || !is_in_combiner, "is in a region on single elements")?;
+        }
         "remainder" => require!(!node.results[0].element.is_complex(), "has complex operands")?,
         "rng_bit_generator" => require!(node.results[1].element.is_integer(), "makes floats, and not integers")?,
         "bitcast_convert" if node.operands != node.results => {

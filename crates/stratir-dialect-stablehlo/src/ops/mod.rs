@@ -74,6 +74,8 @@ pub(crate) mod arrays;
 pub mod chlo;
 pub(crate) mod elementwise;
 pub(crate) mod regions;
+pub(crate) mod tuples;
+pub(crate) mod unsupported;
 
 use stratir::Registry;
 
@@ -93,6 +95,8 @@ pub(crate) fn register(registry: &mut Registry<'_>) {
         regions::register_reduce,
         regions::register_listed,
         regions::register_generic,
+        tuples::register,
+        unsupported::register,
     ];
     for register in groups {
         register(registry);

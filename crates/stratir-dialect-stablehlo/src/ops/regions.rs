@@ -19,7 +19,7 @@ define! {
 
 define! {
     register_calls [implements(Verify), format = custom]
-    /// Calls what a back end provides. Only those that annotate a value with its sharding or layout are lowered.
+    /// Calls what a back end or the host provides.
     CustomCallOp "stablehlo.custom_call", |_| Ok(()), forms::CUSTOM_CALL => {
         /// The arguments.
         inputs: Vec<Operand>,

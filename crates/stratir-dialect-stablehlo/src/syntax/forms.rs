@@ -19,6 +19,10 @@ pub(crate) const COMPLEX: Form = Form(&[SPACE, Operands], Types::Complex);
 pub(crate) const ARROW: Form = Form(&[SPACE, Operands], Types::Arrow);
 pub(crate) const BARRIER: Form = Form(&[SPACE, Operands], Types::Pairwise);
 pub(crate) const RETURN: Form = Form(&[SPACE, Operands], Types::Operands);
+pub(crate) const SAME_OR_NONE: Form = Form(&[Piece::SpacedOperands], Types::Same);
+pub(crate) const TUPLE: Form = Form(&[Piece::SpacedOperands], Types::Tuple);
+pub(crate) const MEMBER: Form =
+    Form(&[SPACE, Operands, Text("["), Piece::NarrowNumber("index"), Text("]")], Types::Functional);
 pub(crate) const IOTA: Form = Form(&[Text(" dim = "), Number("iota_dimension")], Types::Same);
 pub(crate) const BROADCAST: Form =
     Form(&[SPACE, Operands, Text(", dims = "), Numbers("broadcast_dimensions")], Types::Functional);

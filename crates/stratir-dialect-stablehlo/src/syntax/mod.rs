@@ -5,7 +5,7 @@ pub(crate) mod forms;
 pub(crate) mod regions;
 
 use stratir::OpKind;
-use stratir::builtin::{ComplexType, DenseArrayAttr, IntegerAttr, IntegerType};
+use stratir::builtin::{ComplexType, DenseArrayAttr, IntegerAttr, IntegerType, TupleType};
 use stratir::prelude::*;
 
 use crate::attributes::{from_keyword, keyword_of};
@@ -22,9 +22,13 @@ enum Piece {
     /// Tokens, with the spaces that are printed between them.
     Text(&'static str),
     Operands,
+    /// A space and the operands, if there are any.
+    SpacedOperands,
     /// A property of integers, as `[1, 2]`.
     Numbers(&'static str),
     Number(&'static str),
+    /// The same, as an `i32`.
+    NarrowNumber(&'static str),
     /// A property that is written as any attribute is.
     Attribute(&'static str),
     /// A property, and the name of the attribute whose keyword stands for it.
@@ -45,6 +49,8 @@ enum Types {
     Select,
     /// That of the result, whose parts the operands are.
     Complex,
+    /// That of the result, whose members the operands are.
+    Tuple,
     /// `a, b -> c`
     Arrow,
     /// Those of the operands, which the results have too.
@@ -101,7 +107,10 @@ fn parse_pieces(parser: &mut OpParser<'_, '_>, pieces: &[Piece], names: &mut Vec
     for piece in pieces {
         match *piece {
             Piece::Text(tokens) => expect_all(parser, tokens)?,
-            Piece::Operands => parse_operands(parser, names)?,
+            Piece::Operands | Piece::SpacedOperands => parse_operands(parser, names)?,
+            Piece::NarrowNumber(name) => {
+                parser.integer::<i32>().map(|number| set_number(parser, name, 32, number.into()))?
+            }
             Piece::Numbers(name) => parse_numbers(parser).map(|numbers| set_numbers(parser, name, numbers))?,
             Piece::Number(name) => parser.integer().map(|number| set_number(parser, name, 64, number))?,
             Piece::Attribute(name) => parser.attribute().map(|value| parser.set_dictionary_entry(name, value))?,
@@ -122,8 +131,14 @@ fn print_pieces(printer: &mut OpPrinter<'_>, pieces: &[Piece], op: Op, shown: &m
         match *piece {
             Piece::Text(tokens) => printer.write(tokens),
             Piece::Operands => printer.values(op.operands(ir)),
+            Piece::SpacedOperands => {
+                printer.write(if op.operands(ir).is_empty() { "" } else { " " });
+                printer.values(op.operands(ir));
+            }
             Piece::Numbers(name) => print_numbers(printer, &numbers_of(op, ir, name)),
-            Piece::Number(name) => numbers_of(op, ir, name).into_iter().for_each(|number| printer.signed(number)),
+            Piece::Number(name) | Piece::NarrowNumber(name) => {
+                numbers_of(op, ir, name).into_iter().for_each(|number| printer.signed(number))
+            }
             Piece::Attribute(name) => op.attribute(ir, name).into_iter().for_each(|value| printer.attribute(value)),
             Piece::Keyword(name, _) => {
                 printer.write(op.attribute(ir, name).and_then(|value| keyword_of(value, ir)).unwrap_or_default());
@@ -136,9 +151,11 @@ fn print_pieces(printer: &mut OpPrinter<'_>, pieces: &[Piece], op: Op, shown: &m
             Piece::Special(_, _, print) => print(printer, op),
         }
         match *piece {
-            Piece::Numbers(name) | Piece::Number(name) | Piece::Attribute(name) | Piece::Keyword(name, _) => {
-                shown.push(name)
-            }
+            Piece::Numbers(name)
+            | Piece::Number(name)
+            | Piece::NarrowNumber(name)
+            | Piece::Attribute(name)
+            | Piece::Keyword(name, _) => shown.push(name),
             Piece::Special(names, ..) => shown.extend(names),
             _ => {}
         }
@@ -165,6 +182,9 @@ impl Types {
             (Self::Same, &[ty]) => Ok((vec![ty; count], types)),
             (Self::Select, &[condition, ty]) => Ok((vec![condition, ty, ty], vec![ty])),
             (Self::Complex, &[ty]) if let Some(part) = parts_of(ty, parser.context()) => Ok((vec![part; 2], types)),
+            (Self::Tuple, &[ty]) if let Some(tuple) = ty.cast::<TupleType>(parser.context()) => {
+                Ok((tuple.types(parser.context()).to_vec(), types))
+            }
             (Self::Arrow, _) => Ok((types, parser.expect("->").and_then(|()| parser.result_types())?)),
             (Self::Pairwise, _) => Ok((types.clone(), types)),
             (Self::Operands, _) => Ok((types, Vec::new())),
@@ -181,6 +201,7 @@ impl Types {
             (Self::Same, &[ty]) if operands.iter().all(|&operand| operand == ty) => Some(&results[..]),
             (Self::Select, &[ty]) if operands.get(1..) == Some(&[ty; 2]) => Some(&operands[..2]),
             (Self::Complex, &[ty]) if operands.iter().all(|&part| Some(part) == parts_of(ty, ir)) => Some(&results[..]),
+            (Self::Tuple, _) => Some(&results[..]),
             (Self::Pairwise, _) if operands == results => Some(&operands[..]),
             (Self::Arrow | Self::Operands, _) => Some(&operands[..]),
             _ => None,

@@ -31,6 +31,7 @@ fn check_structure(op: Op, ir: &Ir) -> Checked {
             require!(agree, "needs the types of its operands for its results, and for the arguments of its regions")?;
         }
     }
+    crate::ops::tuples::check_members(op, ir)?;
     for property in op.properties(ir) {
         let value = property.value();
         match property.name().as_str(ir) {

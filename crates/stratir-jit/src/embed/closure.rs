@@ -58,7 +58,10 @@ pub(super) struct Bound {
 /// What the adapter of a closure calls. `returned` is the address after the module's call.
 pub(super) extern "C-unwind" fn dispatch(bound: &Bound, words: *mut u64, returned: usize) {
     let call = || catch_unwind(AssertUnwindSafe(|| (bound.closure.call)(words)));
-    let Err(payload) = freeing_on_failure(false, call) else { return };
+    let Err(mut payload) = freeing_on_failure(false, call) else { return };
+    if let Some(failure) = payload.downcast_mut::<Failure>().filter(|failure| failure.address == Failure::CALLER) {
+        failure.address = returned;
+    }
     if !is_catching() || payload.is::<Failure>() {
         resume_unwind(payload);
     }

@@ -36,6 +36,11 @@ pub(crate) struct Failure {
     pub(crate) location: Option<Location>,
 }
 
+impl Failure {
+    /// The address of one from a closure, until the address that the closure was called from takes its place.
+    pub(crate) const CALLER: usize = 0;
+}
+
 thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
 }

@@ -120,6 +120,20 @@ fn group(context: &Context, source: Option<&[Type]>, scalars: impl IntoIterator<
     source.iter().map(one).collect::<Option<_>>().filter(|_| scalars.next().is_none())
 }
 
+/// The attributes of a memref are those of its second scalar, which points to its elements.
+fn find_read_only(context: &Context, function: &IrType, parameters: &mut [Expected]) {
+    let mut first = 0;
+    for parameter in parameters {
+        first += match parameter {
+            Expected::Scalar(_) => 1,
+            Expected::MemRef(declared) => {
+                declared.is_read_only |= function.has(context, first + 1, "llvm.readonly");
+                declared.parts().count()
+            }
+        };
+    }
+}
+
 impl Callable {
     pub(super) fn new(program: &Program, name: &str) -> Result<Self> {
         let (context, (ty, address)) = (&program.0.context, program.0.find_function(name)?);
@@ -135,8 +149,9 @@ impl Callable {
         let kinds: Option<Vec<_>> =
             ty.lowered.parameters(context).iter().map(|&each| Kind::of(context, each)).collect();
         let kinds = kinds.ok_or_else(unfit)?;
-        let parameters =
+        let mut parameters =
             group(context, ty.source.map(|source| source.inputs(context)), kinds.iter().copied()).ok_or_else(unfit)?;
+        find_read_only(context, ty, &mut parameters);
         let results =
             group(context, ty.source.map(|source| source.results(context)), scalars.iter().map(|each| each.1))
                 .ok_or_else(unfit)?;

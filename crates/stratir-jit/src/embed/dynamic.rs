@@ -41,7 +41,7 @@ impl Callable {
 
     /// Calls the function with an array for each tensor, memref or scalar that it takes, and gives one for each result.
     ///
-    /// No input changes: a tensor is used where it lies, and a memref is given a copy.
+    /// No input changes: a tensor is used where it lies, and a memref is a copy unless it has `llvm.readonly`.
     ///
     /// # Errors
     ///
@@ -95,7 +95,7 @@ fn push(
         return Ok(());
     };
     let mut first = input.first();
-    if !declared.is_tensor {
+    if !declared.is_read_only {
         copies.push(copy_of(input.element(), input.sizes(), |bytes| bytes.copy_from_slice(input.bytes())));
         first = copies[copies.len() - 1].first();
     }

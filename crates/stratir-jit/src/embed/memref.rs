@@ -82,6 +82,8 @@ pub struct Declared {
     layout: Option<(i64, Vec<i64>)>,
     /// A function never writes the buffer of a tensor that it is given, and gives away that of one which it returns.
     pub(super) is_tensor: bool,
+    /// It is a tensor, or an argument with `llvm.readonly`.
+    pub(super) is_read_only: bool,
 }
 
 impl Declared {
@@ -92,7 +94,7 @@ impl Declared {
         let memref = ty.cast::<MemRefType>(context);
         let layout = memref.and_then(|ty| ty.layout(context)).map_or(Some(None), |layout| strided(layout).map(Some))?;
         let (element, sizes) = (Kind::of(context, ty.element_or_self(context)), ty.ranked_shape(context)?.into());
-        Some(Self { element, sizes, layout, is_tensor: memref.is_none() })
+        Some(Self { element, sizes, layout, is_tensor: memref.is_none(), is_read_only: memref.is_none() })
     }
 
     pub(super) fn rank(&self) -> usize {

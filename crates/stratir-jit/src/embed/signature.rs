@@ -246,7 +246,7 @@ impl IrType {
         )
     }
 
-    fn has(&self, context: &Context, parameter: usize, attribute: &str) -> bool {
+    pub(super) fn has(&self, context: &Context, parameter: usize, attribute: &str) -> bool {
         self.parameters.get(parameter).is_some_and(|all| all.get(context, attribute).is_some())
     }
 

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod embedding;
+mod limits;
 mod loading;
 mod numbers;
 mod system;

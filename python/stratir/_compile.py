@@ -9,6 +9,7 @@ from stratir import _native
 # The command starts sooner without `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
     from typing import Any, Protocol
 
     class _Module(Protocol):
@@ -26,6 +27,7 @@ def compile(
     entry: str | None = None,
     optimize: bool = True,
     threads: int | None = None,
+    custom_calls: Mapping[str, Callable[..., Any]] | None = None,
 ) -> _native.Function:
     """Compile IR of any level to machine code for this processor.
 
@@ -36,6 +38,8 @@ def compile(
         entry: The function to call. By default it is the only public one, or else `main`.
         optimize: Whether to do what `stratir run -O` does.
         threads: The most threads that a call uses. By default there is one for each processor.
+        custom_calls: A function for each target of `stablehlo.custom_call`. It gets the operands as NumPy arrays and the
+            entries of `backend_config` as keywords, and returns the results. What it raises comes out of the call.
 
     Raises:
         stratir.Error: If the IR is not valid or cannot be compiled.
@@ -43,7 +47,7 @@ def compile(
     if threads is not None and not 1 <= threads <= _MOST_THREADS:
         raise ValueError(f"`threads` is from 1 to {_MOST_THREADS}, not {threads}")
     name = os.fsencode(source).decode(errors="replace") if isinstance(source, os.PathLike) else _UNNAMED
-    return _native.compile(_contents(source), name, entry, optimize, threads or 0)
+    return _native.compile(_contents(source), name, entry, optimize, threads or 0, dict(custom_calls or {}))
 
 
 def _contents(source: object) -> bytes:

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, final
 
 from typing_extensions import disjoint_base
@@ -22,5 +22,12 @@ class Dispatcher:
     ) -> Self: ...
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
 
-def compile(source: bytes, name: str, entry: str | None, optimize: bool, threads: int) -> Function: ...
+def compile(
+    source: bytes,
+    name: str,
+    entry: str | None,
+    optimize: bool,
+    threads: int,
+    custom_calls: dict[str, Callable[..., Any]],
+) -> Function: ...
 def run_command(launcher: Sequence[str], arguments: Sequence[str]) -> int: ...

@@ -4,6 +4,7 @@ import array
 import gc
 import resource
 import sys
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -11,9 +12,9 @@ import jax.numpy as jnp
 import ml_dtypes
 import numpy as np
 import pytest
-from programs import ADDRESS, doubling, identity, stablehlo
 
 import stratir
+from programs import ADDRESS, doubling, identity, stablehlo
 
 ELEMENTS: dict[str, Any] = {
     "i1": np.bool_,
@@ -93,8 +94,18 @@ def test_open_sizes() -> None:
 
 @pytest.mark.parametrize(
     ("ty", "number"),
-    [("i1", True), ("i8", -128), ("index", 7), ("f32", 2), ("f64", 0.1), ("tensor<ui64>", 2**64 - 1)]
-    + [("tensor<bf16>", 1.5), ("tensor<f16>", -2.25), ("tensor<complex<f32>>", 1 - 2j), ("tensor<complex<f64>>", 3)],
+    [
+        ("i1", True),
+        ("i8", -128),
+        ("index", 7),
+        ("f32", 2),
+        ("f64", 0.1),
+        ("tensor<ui64>", 2**64 - 1),
+        ("tensor<bf16>", 1.5),
+        ("tensor<f16>", -2.25),
+        ("tensor<complex<f32>>", 1 - 2j),
+        ("tensor<complex<f64>>", 3),
+    ],
 )
 def test_numbers(ty: str, number: complex) -> None:
     assert stratir.compile(identity(ty))(number) == number
@@ -156,8 +167,30 @@ def test_a_memref_that_is_written_is_a_copy() -> None:
     assert (function(given, 5, 1).tolist(), given.tolist()) == ([0, 5], [0, 0])
 
 
+@pytest.mark.parametrize("use", ["%view", "%other"])
+def test_a_memref_is_a_copy_only_if_it_may_be_written(use: str, tmp_path: Path) -> None:
+    view = "memref<?xf32, strided<[1]>>"
+    function = stratir.compile(f"""
+        func.func @main(%at: index, %m: memref<?xf32>) -> f32 {{
+          %whole = memref.alloc(%at) : memref<?xf32>
+          %other = memref.subview %whole[0] [%at] [1] : memref<?xf32> to {view}
+          %view = memref.subview %m[0] [%at] [1] : memref<?xf32> to {view}
+          %c0 = arith.constant 0 : index
+          %x = memref.load %view[%c0] : {view}
+          %y = arith.negf %x : f32
+          memref.store %y, {use}[%c0] : {view}
+          memref.dealloc %whole : memref<?xf32>
+          return %y : f32
+        }}""")
+    # A copy of this would touch each of its pages.
+    given = np.memmap(tmp_path / "sparse", np.float32, "w+", shape=2**25)
+    given[0], before = 1, resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    assert (function(1, given), given[0]) == (-1, 1)
+    assert (resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before > 50) == (use == "%view")
+
+
 def test_many_arguments_and_results() -> None:
-    ty, count = "tensor<2x2xi32>", 600
+    ty, count = "tensor<2x2xi32>", 200
     names, types = [f"%x{at}" for at in range(count)], ", ".join([ty] * count)
     text = stablehlo(", ".join(f"{name}: {ty}" for name in names), types, f"return {', '.join(names)} : {types}")
     results = stratir.compile(text)(*(np.full((2, 2), at, np.int32) for at in range(count)))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import CHAIN, doubling
 
 import stratir
+from programs import CHAIN, doubling
 
 TEXT = doubling("tensor<2xf32>")
 ONES = np.ones(2, np.float32)

@@ -38,10 +38,10 @@ def successor(x: Any) -> Any:
 
 
 def assert_same(got: Any, wanted: Any) -> None:
-    assert jax.tree.structure(got) == jax.tree.structure(wanted)
+    assert str(jax.tree.structure(got)) == str(jax.tree.structure(wanted))
     for ours, theirs in zip(jax.tree.leaves(got), jax.tree.leaves(wanted), strict=True):
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
-        if jax.dtypes.issubdtype(ours.dtype, jax.dtypes.prng_key):
+        if jnp.issubdtype(ours.dtype, jax.dtypes.prng_key):
             assert_same(jax.random.key_data(ours), jax.random.key_data(theirs))
         elif ours.dtype != jax.dtypes.float0:
             np.testing.assert_allclose(np.asarray(ours, complex), np.asarray(theirs, complex), rtol=1e-5)
@@ -69,7 +69,7 @@ def test_pytrees_and_keywords() -> None:
     pair(extra=X, layer=Layer(jnp.ones(2), 1), b=1, a=2)
     pair(extra=X, layer=Layer(jnp.ones(2), 1), a=1, b=2)
     for result in (None, (), (X,), [X, X]):
-        Pair(lambda result=result: result)()  # type: ignore[misc]
+        Pair(lambda result=result: result)()
 
 
 @pytest.mark.parametrize("options", [{"static_argnums": 1}, {"static_argnames": "n"}, {"static_argnums": [1]}])

@@ -3,6 +3,7 @@
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax._src import config, core
 from jax._src.array import ArrayImpl as JaxArray
@@ -26,7 +27,7 @@ def unwrap(leaf: Any) -> tuple[Any, object]:
     aval = core.shaped_abstractify(leaf) if hasattr(leaf, "__jax_array__") else jax.typeof(leaf)
     if not isinstance(aval, core.ShapedArray):
         raise TypeError(f"stratir.jax.jit takes no argument of the type {aval}")
-    if jax.dtypes.issubdtype(aval.dtype, jax.dtypes.prng_key):
+    if jnp.issubdtype(aval.dtype, jax.dtypes.prng_key):
         return leaf._base_array, aval
     if aval.dtype == jax.dtypes.float0:
         return np.zeros(aval.shape, bool), aval

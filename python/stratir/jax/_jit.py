@@ -4,7 +4,7 @@ import functools
 import inspect
 import sys
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, overload
 
 import jax
@@ -33,7 +33,9 @@ class Jitted(Dispatcher):
 
     def __new__(cls, function: Callable[..., Any], options: dict[str, Any]) -> Self:
         """Use `jit` instead."""
-        for_jax = {name: value for name, value in options.items() if name not in ("threads", *_IGNORED_OPTIONS)}
+        for_jax = {
+            name: value for name, value in options.items() if name not in ("threads", "custom_calls", *_IGNORED_OPTIONS)
+        }
         in_jax = jax.jit(function, keep_unused=True, **for_jax)
         cache: dict[object, list[tuple[object, Executable]]] = {}
         numbers, names = _static_arguments(function, options["static_argnums"], options["static_argnames"])
@@ -49,9 +51,9 @@ class Jitted(Dispatcher):
     def __reduce__(self) -> str | tuple[Any, ...]:
         # A decorator has taken the function's name, so that only this can be found by it.
         name: str = getattr(self, "__qualname__", "")
-        found = functools.reduce(
-            lambda owner, part: getattr(owner, part, None), name.split("."), sys.modules.get(self.__module__)
-        )
+        found: object = sys.modules.get(self.__module__)
+        for part in name.split("."):
+            found = getattr(found, part, None)
         return name if found is self else (Jitted, (self.__wrapped__, self._options))
 
     def __repr__(self) -> str:
@@ -82,7 +84,8 @@ class Jitted(Dispatcher):
         self, key: object, settings: object, args: tuple[Any, ...], kwargs: dict[str, Any] | None
     ) -> Executable:
         # There is no lock, which a child of `fork` could find taken. At worst two threads compile the same.
-        executable = compile_traced(self.trace(*args, **kwargs or {}), self._options["threads"])
+        traced = self.trace(*args, **kwargs or {})
+        executable = compile_traced(traced, self._options["threads"], self._options["custom_calls"])
         if len(self._cache) >= _MOST_KEYS:
             self._cache.pop(next(iter(self._cache.copy()), None), None)
         self._cache.setdefault(key, []).append((settings, executable))
@@ -132,6 +135,7 @@ def jit(
     static_argnums: int | Iterable[int] | None = None,
     static_argnames: str | Iterable[str] | None = None,
     threads: int | None = None,
+    custom_calls: Mapping[str, Callable[..., Any]] | None = None,
     **options: Any,
 ) -> Jitted: ...
 @overload
@@ -140,6 +144,7 @@ def jit(
     static_argnums: int | Iterable[int] | None = None,
     static_argnames: str | Iterable[str] | None = None,
     threads: int | None = None,
+    custom_calls: Mapping[str, Callable[..., Any]] | None = None,
     **options: Any,
 ) -> Callable[[Callable[..., Any]], Jitted]: ...
 def jit(
@@ -149,6 +154,7 @@ def jit(
     static_argnums: int | Iterable[int] | None = None,
     static_argnames: str | Iterable[str] | None = None,
     threads: int | None = None,
+    custom_calls: Mapping[str, Callable[..., Any]] | None = None,
     **options: Any,
 ) -> Jitted | Callable[[Callable[..., Any]], Jitted]:
     """Wrap a function as `jax.jit` does, to be compiled by Stratir and run on the CPU.
@@ -161,11 +167,13 @@ def jit(
         static_argnums: The positions of the arguments that are constants of the trace. They must be hashable.
         static_argnames: The same, by name.
         threads: The most threads that a call uses. By default there is one for each processor.
+        custom_calls: A function for each target of `jax.ffi.ffi_call`, as for `stratir.compile`.
         options: The other keywords of `jax.jit`. No argument is ever donated.
     """
     options |= {
         "static_argnums": _as_tuple(static_argnums),
         "static_argnames": _as_tuple(static_argnames),
         "threads": threads,
+        "custom_calls": dict(custom_calls or {}),
     }
     return functools.partial(Jitted, options=options) if function is None else Jitted(function, options)

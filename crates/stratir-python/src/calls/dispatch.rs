@@ -239,7 +239,7 @@ fn run<'py>(
         }
         for ((leaf, array), ty) in leaves.iter().zip(arrays).zip(types) {
             inputs.push(match array {
-                None => number_as(leaf, ty)?,
+                None => number_as(leaf, ty.element())?,
                 Some(array) if array.element() == ty.element() => array,
                 // Unless 64-bit types are on, JAX narrows them.
                 Some(_) => {

@@ -3,10 +3,12 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
+use pyo3::{PyTraverseError, PyVisit};
 use stratir_jit::{Array, ArrayType, Callable};
 
-use super::input::{Lender, PerArgument, number_as};
-use super::numpy::{NumPy, dtype_of, name_of};
+use super::callbacks::{Callback, failure};
+use super::input::{Lender, PerArgument};
+use super::numpy::{NumPy, describe, dtype_of};
 use crate::errors::exception;
 use crate::fork;
 
@@ -21,14 +23,15 @@ pub(super) struct Function {
     pub(super) parameters: Vec<ArrayType>,
     /// Each with its dtype.
     results: Vec<(ArrayType, Py<PyAny>)>,
+    callbacks: Vec<Callback>,
 }
 
 impl Function {
-    pub(super) fn new(py: Python<'_>, name: String, callable: Callable) -> PyResult<Self> {
+    pub(super) fn new(py: Python<'_>, name: String, callable: Callable, callbacks: Vec<Callback>) -> PyResult<Self> {
         let (parameters, results) = callable.array_types().map_err(exception)?;
         let with_dtype = |ty: &ArrayType| Ok((ty.clone(), dtype_of(py, ty.element())?.unbind()));
         let (parameters, results) = (parameters.to_vec(), results.iter().map(with_dtype).collect::<PyResult<_>>()?);
-        Ok(Self { name, callable, parameters, results })
+        Ok(Self { name, callable, parameters, results, callbacks })
     }
 
     /// Calls it, and gives each result as an array of the next class.
@@ -43,8 +46,8 @@ impl Function {
         classes: impl Iterator<Item = &'a Py<PyType>>,
     ) -> PyResult<PerArgument<Bound<'py, PyAny>>> {
         // SAFETY: whoever compiles IR vouches for it, as the documentation of `compile` says.
-        let results = fork::calling(py, || unsafe { self.callable.call_on_arrays(inputs) }).map_err(exception)?;
-        let numpy = NumPy::get(py)?;
+        let results = fork::calling(py, || unsafe { self.callable.call_on_arrays(inputs) });
+        let (results, numpy) = (results.map_err(|diagnostic| failure(py, diagnostic))?, NumPy::get(py)?);
         let typed = results.into_iter().zip(&self.results).zip(classes);
         // SAFETY: the dtype is that of the result's type, and the caller vouches for the class.
         typed.map(|((result, (_, dtype)), class)| unsafe { numpy.adopt(class, dtype.bind(py), result) }).collect()
@@ -73,12 +76,11 @@ pub(super) unsafe fn read<'py>(
     ty: &ArrayType,
 ) -> PyResult<Array<'static>> {
     // SAFETY: the caller vouches for the result.
-    let array = unsafe { lender.lend(object) }?.map_or_else(|| number_as(object, ty), Ok)?;
+    let array = unsafe { lender.lend_as(object, ty.element()) }?;
     if ty.accepts(&array) {
         return Ok(array);
     }
-    let element = name_of(array.element()).unwrap_or_default();
-    let problem = format!("{ty} is needed, not an array of {element} with the shape {:?}", array.sizes());
+    let problem = format!("{ty} is needed, not {}", describe(array.element(), array.sizes()));
     Err(if ty.accepts_element(array.element()) {
         PyValueError::new_err(problem)
     } else {
@@ -107,6 +109,10 @@ impl Function {
             [result] => Ok(result.clone()),
             _ => Ok(PyTuple::new(py, results)?.into_any()),
         }
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.callbacks.iter().try_for_each(|callback| visit.call(&**callback))
     }
 
     fn __repr__(&self) -> String {

@@ -6,11 +6,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyCapsule, PyComplex, PyFloat, PyInt};
 use smallvec::SmallVec;
 use stratir::num::{Float, FloatFormat};
-use stratir_jit::{Array, ArrayType, Element};
+use stratir_jit::{Array, Element};
 
 use super::buffer::Buffer;
 use super::dlpack;
-use super::numpy::NumPy;
+use super::numpy::{NumPy, describe};
 
 /// A list with an item for each argument.
 pub(super) type PerArgument<T> = SmallVec<[T; 4]>;
@@ -61,19 +61,29 @@ impl<'py> Lender<'py> {
         self.objects.push(array);
         lent.map(Some)
     }
+
+    /// As [`lend`](Self::lend), but a number of Python's own gets these elements.
+    ///
+    /// # Safety
+    ///
+    /// Likewise.
+    pub(super) unsafe fn lend_as(&mut self, object: &Bound<'py, PyAny>, element: Element) -> PyResult<Array<'static>> {
+        // SAFETY: the caller vouches for the result.
+        unsafe { self.lend(object) }?.map_or_else(|| number_as(object, element), Ok)
+    }
 }
 
 fn is_number(object: &Bound<'_, PyAny>) -> bool {
     object.is_instance_of::<PyFloat>() || object.is_instance_of::<PyInt>() || object.is_instance_of::<PyComplex>()
 }
 
-/// One of Python's numbers with the elements of a type. A float is rounded, and nothing else is lost.
-pub(super) fn number_as(number: &Bound<'_, PyAny>, ty: &ArrayType) -> PyResult<Array<'static>> {
-    let (element, is_bool) = (ty.element(), number.is_instance_of::<PyBool>());
+/// One of Python's numbers as such an element. A float is rounded, and nothing else is lost.
+pub(super) fn number_as(number: &Bound<'_, PyAny>, element: Element) -> PyResult<Array<'static>> {
+    let is_bool = number.is_instance_of::<PyBool>();
     let bits = match element {
         Element::Bool if is_bool => u128::from(number.is_truthy()?),
         Element::Signed(_) | Element::Unsigned(_) if !is_bool && number.is_instance_of::<PyInt>() => {
-            integer_bits(number, ty)?
+            integer_bits(number, element)?
         }
         Element::Float(format) if !is_bool && !number.is_instance_of::<PyComplex>() => {
             float_bits(format, number.extract()?)
@@ -82,18 +92,21 @@ pub(super) fn number_as(number: &Bound<'_, PyAny>, ty: &ArrayType) -> PyResult<A
             let part = |name| Ok::<_, PyErr>(float_bits(format, number.getattr(name)?.extract()?));
             part("real")? | part("imag")? << format.width()
         }
-        _ => return Err(PyTypeError::new_err(format!("{ty} is needed, not a `{}`", number.get_type().name()?))),
+        _ => {
+            let (wanted, class) = (describe(element, &[]), number.get_type().name()?);
+            return Err(PyTypeError::new_err(format!("a `{class}` cannot stand for {wanted}")));
+        }
     };
     let fill = |bytes: &mut [u8]| bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
     Ok(Array::filled(element, &[], fill).expect("it has one element"))
 }
 
-fn integer_bits(number: &Bound<'_, PyAny>, ty: &ArrayType) -> PyResult<u128> {
-    let count = 1i128 << (8 * ty.element().size());
-    let range = if matches!(ty.element(), Element::Signed(_)) { -count / 2..count / 2 } else { 0..count };
+fn integer_bits(number: &Bound<'_, PyAny>, element: Element) -> PyResult<u128> {
+    let count = 1i128 << (8 * element.size());
+    let range = if matches!(element, Element::Signed(_)) { -count / 2..count / 2 } else { 0..count };
     let value = number.extract::<i64>().map(i128::from).or_else(|_| number.extract::<u64>().map(i128::from));
     let bits = value.ok().filter(|value| range.contains(value)).map(i128::cast_unsigned);
-    bits.ok_or_else(|| PyOverflowError::new_err(format!("the integer does not fit in {ty}")))
+    bits.ok_or_else(|| PyOverflowError::new_err(format!("the integer does not fit in {element}")))
 }
 
 fn float_bits(format: FloatFormat, value: f64) -> u128 {

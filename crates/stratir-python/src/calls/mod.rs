@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod callbacks;
 mod compile;
 mod dispatch;
 mod dlpack;
+mod entry;
 mod function;
 mod input;
 mod numpy;

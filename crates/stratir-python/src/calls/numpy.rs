@@ -227,6 +227,26 @@ impl NumPy {
         }
     }
 
+    /// An `ndarray` with these elements.
+    pub(super) fn copy<'py>(&self, py: Python<'py>, array: &Array<'_>) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: the class is `ndarray`, and the dtype is that of the elements.
+        unsafe { self.copy_as(&self.array_type, &dtype_of(py, array.element())?, array) }
+    }
+
+    unsafe fn copy_as<'py>(
+        &self,
+        class: &Py<PyType>,
+        dtype: &Bound<'py, PyAny>,
+        array: &Array<'_>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: the caller vouches for the class and the dtype, so the new array has as many bytes.
+        unsafe {
+            let (copy, bytes) = (self.create(class, dtype, array.sizes(), None, null_mut())?, array.bytes());
+            (*copy.as_ptr().cast::<RawArray>()).data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            Ok(copy)
+        }
+    }
+
     /// Hands a result to NumPy. One of a subclass is read-only.
     ///
     /// # Safety
@@ -241,9 +261,7 @@ impl NumPy {
         // SAFETY: the memory has these sizes, and does not move with its owner.
         unsafe {
             let array = if result.bytes().len() <= TINY {
-                let (array, bytes) = (self.create(class, dtype, result.sizes(), None, null_mut())?, result.bytes());
-                (*array.as_ptr().cast::<RawArray>()).data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-                array
+                self.copy_as(class, dtype, &result)?
             } else {
                 let data = result.bytes_mut().expect("a result has its own memory").as_mut_ptr();
                 let sizes = smallvec::SmallVec::<[usize; 4]>::from_slice(result.sizes());
@@ -282,7 +300,7 @@ pub(super) fn element_of_kind(kind: u8, size: usize) -> Option<Element> {
 }
 
 /// NumPy's name for the type, if it has one.
-pub(super) fn name_of(element: Element) -> Option<String> {
+fn name_of(element: Element) -> Option<String> {
     let kind = match element {
         Element::Bool => return Some("bool".into()),
         Element::Signed(_) => "int",
@@ -293,6 +311,11 @@ pub(super) fn name_of(element: Element) -> Option<String> {
         _ => return None,
     };
     Some(format!("{kind}{}", 8 * element.size()))
+}
+
+/// An array's type, for an error.
+pub(super) fn describe(element: Element, sizes: &[usize]) -> String {
+    format!("an array of {} with the shape {sizes:?}", name_of(element).unwrap_or_else(|| element.to_string()))
 }
 
 pub(super) fn dtype_of(py: Python<'_>, element: Element) -> PyResult<Bound<'_, PyAny>> {

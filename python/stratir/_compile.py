@@ -38,8 +38,8 @@ def compile(
         entry: The function to call. By default it is the only public one, or else `main`.
         optimize: Whether to do what `stratir run -O` does.
         threads: The most threads that a call uses. By default there is one for each processor.
-        custom_calls: A function for each target of `stablehlo.custom_call`. It gets the operands as NumPy arrays and the
-            entries of `backend_config` as keywords, and returns the results. What it raises comes out of the call.
+        custom_calls: A function for each target of `stablehlo.custom_call`. It gets the operands as NumPy arrays and
+            the entries of `backend_config` as keywords, and returns the results. What it raises comes out of the call.
 
     Raises:
         stratir.Error: If the IR is not valid or cannot be compiled.

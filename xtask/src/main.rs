@@ -19,6 +19,7 @@ mod programs;
 mod reduce;
 mod tools;
 mod traps;
+mod wheel;
 
 use anyhow::Result;
 use clap::Parser;
@@ -55,6 +56,8 @@ enum Task {
     Platforms(platforms::Options),
     /// Run the programs in tests/traps through the JIT after each pass, and through LLVM with and without its optimiser
     Traps(traps::Options),
+    /// Install the Python package from a wheel of its sdist and from a git URL, and run the README's example with each
+    Wheel,
 }
 
 fn main() -> Result<()> {
@@ -78,5 +81,6 @@ fn main() -> Result<()> {
         Task::GpuCorpus(options) => gpu_corpus::run(&options),
         Task::Platforms(options) => platforms::check(&options),
         Task::Traps(options) => traps::run(&options),
+        Task::Wheel => wheel::check(),
     }
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::process;
+use crate::process::{self, show};
 use crate::tools::{cargo, target_dir, workspace_dir};
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -28,12 +28,12 @@ pub(crate) fn build(options: &Options) -> Result<()> {
         command.args(arguments).current_dir(&web).env("PLAYGROUND_PAGE", &page);
         command
     };
-    run(&mut npm(&["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]))?;
+    show(&mut npm(&["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]))?;
     let engine = build_engine(&folder, if options.quick { "playground-quick" } else { "playground" })?;
-    run(npm(&["run", "--silent", "build"]).env("PLAYGROUND_ENGINE", engine))?;
+    show(npm(&["run", "--silent", "build"]).env("PLAYGROUND_ENGINE", engine))?;
     if options.test {
-        run(&mut npm(&["run", "--silent", "check"]))?;
-        run(&mut npm(&["run", "--silent", "test"]))?;
+        show(&mut npm(&["run", "--silent", "check"]))?;
+        show(&mut npm(&["run", "--silent", "test"]))?;
     }
     println!("Open {} in a browser, or put it on any web server.", page.display());
     Ok(())
@@ -50,17 +50,10 @@ fn build_engine(folder: &Path, profile: &str) -> Result<PathBuf> {
         ensure!(has_source, "Rust has no standard library for WebAssembly: run `rustup target add {TARGET}`");
         command.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std=std,panic_abort");
     }
-    run(&mut command)?;
+    show(&mut command)?;
     Ok(build_folder.join(TARGET).join(profile).join("stratir_playground.wasm"))
 }
 
 fn rustc_path(arguments: &[&str]) -> Result<PathBuf> {
     Ok(String::from_utf8(process::run(Command::new("rustc").args(arguments))?)?.trim().into())
-}
-
-/// Shows the command's output, and sets it no time limit.
-fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
 }

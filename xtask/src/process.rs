@@ -19,6 +19,13 @@ pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>> {
     run_within(command.stdin(Stdio::null()), HANG)?.with_context(|| format!("{command:?} ran for over {HANG:?}"))
 }
 
+/// Shows the command's output, and sets it no time limit.
+pub(crate) fn show(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(())
+}
+
 /// Returns what a command printed, or `None` if it had to be stopped at `limit`. Any status but 0 is an error.
 pub(crate) fn run_within(command: &mut Command, limit: Duration) -> Result<Option<Vec<u8>>> {
     // Files never fill up as pipes do, so nothing has to drain them while we wait.

@@ -26,7 +26,7 @@ pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 /// The choice of `stratir` binary.
 #[derive(clap::Args)]
 pub(crate) struct ToolOption {
-    /// Run `PATH` instead of building the release binary
+    /// Run `PATH` instead of building the release binary [default: $STRATIR_TOOL]
     #[arg(long, value_name = "PATH")]
     tool: Option<PathBuf>,
 }
@@ -34,8 +34,8 @@ pub(crate) struct ToolOption {
 impl ToolOption {
     /// Returns the binary's path, after bringing the release build up to date if no other was named.
     pub(crate) fn resolve(&self) -> Result<PathBuf> {
-        if let Some(path) = &self.tool {
-            return Ok(path.clone());
+        if let Some(path) = self.tool.clone().or_else(|| env::var_os("STRATIR_TOOL").map(PathBuf::from)) {
+            return Ok(path);
         }
         let status = cargo().args(["build", "--release"]).current_dir(workspace_dir()).status()?;
         ensure!(status.success(), "the release build failed");

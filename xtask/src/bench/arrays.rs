@@ -8,9 +8,10 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::measure::{Entrant, Streams, median_costs};
+use crate::process::show;
 use crate::tools::{target_dir, workspace_dir};
 
 /// What goes before a command, for each number of processors.
@@ -29,13 +30,6 @@ pub(super) struct Folders {
     /// The files of `arrays`, which are written if the folder is missing [default: target/arrays]
     #[arg(long, value_name = "FOLDER")]
     arrays: Option<PathBuf>,
-}
-
-/// Runs a command whose output is the report.
-fn show(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
 }
 
 fn after(prefix: &[&str], program: &Path) -> Command {

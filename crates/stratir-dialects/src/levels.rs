@@ -61,11 +61,16 @@ fn as_own_loop(ir: &Ir, op: Op) -> Option<scf::AnyCountedLoop> {
 }
 
 /// Lowers the highest level, and gives those that the module then has.
-pub(crate) fn lower_stablehlo(rewriter: &mut Rewriter<'_>, module: Op) -> Result<Levels> {
+pub(crate) fn lower_stablehlo(
+    rewriter: &mut Rewriter<'_>,
+    module: Op,
+    _kernel_threads: Option<usize>,
+) -> Result<Levels> {
     let levels = Levels::of(rewriter, module);
     #[cfg(feature = "stablehlo")]
     if levels.stablehlo {
-        crate::stablehlo::lower_to_linalg(rewriter, module)?;
+        let pass = crate::stablehlo::StablehloToLinalg::new();
+        _kernel_threads.map_or(pass, |threads| pass.kernels(threads)).apply(rewriter, module)?;
         return Ok(Levels::of(rewriter, module));
     }
     Ok(levels)
@@ -76,7 +81,7 @@ pub(crate) fn lower(rewriter: &mut Rewriter<'_>, module: Op, before_loops: &dyn 
     if cfg!(not(any(feature = "affine", feature = "tensor"))) {
         return Ok(());
     }
-    let levels = lower_stablehlo(rewriter, module)?;
+    let levels = lower_stablehlo(rewriter, module, None)?;
     if levels == Levels::default() {
         return Ok(());
     }

@@ -22,7 +22,7 @@ impl OptimizeForCpu {
         Self::default()
     }
 
-    /// Sets whether the code uses what only the JIT has: kernels for large products and convolutions, and threads.
+    /// Sets whether the code uses what only the JIT has: kernels for large products, convolutions and factorisations, and threads.
     #[must_use]
     pub fn kernels(self, calls_kernels: bool) -> Self {
         Self { calls_kernels, ..self }
@@ -114,7 +114,7 @@ impl Pass for OptimizeForCpu {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let module = context.op();
-        let _levels = levels::lower_stablehlo(context, module)?;
+        let _levels = levels::lower_stablehlo(context, module, self.calls_kernels.then_some(self.threads))?;
         #[cfg(feature = "linalg")]
         let has_tensors = _levels.tensors && context.dialect("linalg").is_some();
         #[cfg(feature = "linalg")]

@@ -1,12 +1,13 @@
 //! Custom calls: which are known, and those that the host supplies.
 
-use stratir::builtin::{ArrayAttr, DenseElementsAttr, StringAttr};
+use stratir::builtin::{ArrayAttr, DenseElementsAttr, StringAttr, SymbolRefAttr};
 use stratir::prelude::*;
 use stratir_dialect_std::support::require;
 
 use super::Lowering;
 use super::code::{Term, Terms};
-use super::host::Setting;
+use super::host::{Setting, is_declaration};
+use super::lapack::Routine;
 use crate::node::Node;
 use crate::types::{ArrayType, Element, pick};
 use crate::{CustomCallOp, OutputOperandAliasAttr};
@@ -46,7 +47,7 @@ fn allowed_in(holder: Op, ir: &Ir) -> &[Attribute] {
     holder.attribute_as::<ArrayAttr>(ir, ALLOWED).map_or(&[], |list| list.items(ir))
 }
 
-pub(super) fn is_from_host(call: CustomCallOp, ir: &Ir) -> bool {
+fn is_from_host(call: CustomCallOp, ir: &Ir) -> bool {
     let target = Attribute::from(call.call_target_name(ir));
     call.ancestors(ir).any(|holder| allowed_in(holder, ir).contains(&target))
 }
@@ -58,6 +59,7 @@ pub(super) enum Meaning {
     Allocation,
     /// Its first operand must be true, or else this is the error.
     Assertion(String),
+    Lapack(Routine),
     Host(HostCall),
 }
 
@@ -86,6 +88,12 @@ impl Meaning {
                 )?;
                 Ok(Self::Annotation)
             }
+            _ if target.starts_with("lapack_") => {
+                let routine = Routine::of(target, node, ir).filter(|_| has_lapack_layouts(node, ir));
+                let problem =
+                    || format!("calls `{target}`, which is not supported with these types, layouts and settings");
+                routine.map(Self::Lapack).ok_or_else(problem)
+            }
             "AllocateBuffer" => Ok(Self::Allocation),
             "shape_assertion" if node.operands.first() == Some(&ArrayType::new(&[], Element::Bool)) => {
                 require!(node.results.is_empty(), "calls `{target}`, which has no results")?;
@@ -105,8 +113,8 @@ impl HostCall {
         if callees.is_some_and(|list| !list.items(ir).is_empty()) {
             return Err(problem("`called_computations`, which a host function cannot call"));
         } else if call
-            .resolve_symbol(ir, stratir::builtin::SymbolRefAttr::flat(ir, format!("{PREFIX}{target}")))
-            .is_some_and(|symbol| !super::host::is_declaration(symbol, ir))
+            .resolve_symbol(ir, SymbolRefAttr::flat(ir, format!("{PREFIX}{target}")))
+            .is_some_and(|symbol| !is_declaration(symbol, ir))
         {
             return Err(problem(&format!("another symbol named `{PREFIX}{target}` in the module")));
         }
@@ -138,6 +146,25 @@ fn memory_orders(layouts: Option<Attribute>, types: &[ArrayType], ir: &Ir) -> Op
     layouts.iter().zip(types).map(order).collect()
 }
 
+/// Whether the matrices, which have the highest rank, lie column after column. With no layouts they are taken to.
+fn has_lapack_layouts(node: &Node, ir: &Ir) -> bool {
+    let call = CustomCallOp::from_unchecked(node.op);
+    let rank = node.results.iter().map(ArrayType::rank).max().unwrap_or(0);
+    let is_expected = |(mut order, ty): (Vec<usize>, &ArrayType)| {
+        if ty.rank() == rank && !ty.is_empty() {
+            order.swap(rank - 2, rank - 1);
+        }
+        order.is_sorted()
+    };
+    [(call.operand_layouts(ir), &node.operands), (call.result_layouts(ir), &node.results)].into_iter().all(
+        |(layouts, types)| {
+            layouts.is_none()
+                || memory_orders(layouts, types, ir)
+                    .is_some_and(|orders| orders.into_iter().zip(types).all(is_expected))
+        },
+    )
+}
+
 fn aliases_of(node: &Node, ir: &Ir) -> Option<Vec<Option<usize>>> {
     let mut aliases = vec![None; node.results.len()];
     let Some(list) = CustomCallOp::from_unchecked(node.op).output_operand_aliases(ir) else { return Some(aliases) };
@@ -161,6 +188,7 @@ impl<'e> Lowering<'e> {
                 code.assert(operands[0], &message);
                 Vec::new()
             }
+            Meaning::Lapack(routine) => self.lapack(node.op, routine, operands, &node.results),
             Meaning::Host(call) => self.host_call(node, &call, operands),
         }
     }

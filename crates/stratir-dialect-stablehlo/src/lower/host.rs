@@ -16,7 +16,7 @@ use crate::types::{ArrayType, Element};
 /// How many words a `struct stratir_array` has.
 const FIELDS: usize = 5;
 const WORD: usize = size_of::<i64>();
-pub(super) const STATUS: Element = Element::Signed(32);
+const STATUS: Element = Element::Signed(32);
 
 /// A constant that a call passes by name.
 pub(super) struct Setting {
@@ -43,6 +43,11 @@ impl Setting {
             }
         }
         settings
+    }
+
+    pub(super) fn integers(name: &str, numbers: impl Iterator<Item = i64>) -> Self {
+        let bytes: Vec<_> = numbers.flat_map(i64::to_le_bytes).collect();
+        Self { name: name.into(), element: "i64".into(), shape: vec![(bytes.len() / WORD) as i64], bytes }
     }
 
     fn new(name: String, value: Attribute, context: &Context) -> Self {

@@ -15,6 +15,7 @@ mod fourier;
 mod host;
 mod indexing;
 mod inverses;
+mod lapack;
 mod movement;
 mod products;
 mod random;
@@ -23,7 +24,6 @@ mod refusals;
 mod scalar;
 mod sorting;
 mod special;
-mod triangular;
 mod tuples;
 
 use std::cell::RefCell;
@@ -38,13 +38,25 @@ use crate::node::Node;
 
 /// `stablehlo-legalize-to-linalg`: see [`lower_to_linalg`].
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct StablehloToLinalg;
+pub struct StablehloToLinalg {
+    kernel_threads: Option<usize>,
+}
 
 impl StablehloToLinalg {
     /// The pass.
     pub fn new() -> Self {
-        Self
+        Self::default()
+    }
+
+    /// Lets it call the JIT's kernels for large factorisations, on at most so many threads, or on all for 0.
+    #[must_use]
+    pub fn kernels(self, threads: usize) -> Self {
+        Self { kernel_threads: Some(threads) }
+    }
+
+    /// Runs it on a module.
+    pub fn apply(self, rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+        lower_module(rewriter, module, self)
     }
 }
 
@@ -59,7 +71,7 @@ impl Pass for StablehloToLinalg {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let module = context.op();
-        lower_to_linalg(context, module)
+        self.apply(context, module)
     }
 }
 
@@ -74,6 +86,14 @@ fn is_ours(op: Op, ir: &Ir) -> bool {
 /// Tensors of unsigned integers become signless, in signatures too. A public function keeps the type that it had as
 /// its `source_type`, from which the JIT knows which arrays are unsigned.
 pub fn lower_to_linalg(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
+    StablehloToLinalg::new().apply(rewriter, module)
+}
+
+fn lower_module(
+    rewriter: &mut Rewriter<'_>,
+    module: Op,
+    StablehloToLinalg { kernel_threads }: StablehloToLinalg,
+) -> Result<()> {
     if !module.walk(rewriter).any(|op| is_ours(op, rewriter)) {
         return Ok(());
     }
@@ -86,7 +106,7 @@ pub fn lower_to_linalg(rewriter: &mut Rewriter<'_>, module: Op) -> Result<()> {
     let nodes = refusals::read_all(rewriter, module)?;
     boundary::convert_signatures(rewriter, module);
     let rewriter = RefCell::new(rewriter);
-    Lowering { code: Code::new(&rewriter), nodes, terms: RefCell::default() }.lower_inside(module);
+    Lowering { code: Code::new(&rewriter), nodes, terms: RefCell::default(), kernel_threads }.lower_inside(module);
     Ok(())
 }
 
@@ -95,6 +115,8 @@ struct Lowering<'e> {
     nodes: HashMap<Op, Node>,
     /// What each value has become. A body that is copied several times overwrites its entries.
     terms: RefCell<HashMap<Value, Term<'e>>>,
+    /// The most threads for a kernel, if kernels may be called.
+    kernel_threads: Option<usize>,
 }
 
 impl<'e> Lowering<'e> {
@@ -155,8 +177,8 @@ impl<'e> Lowering<'e> {
             "dot_general" => vec![products::dot_general(node, operands)],
             "convolution" => vec![products::convolution(node, operands)],
             "fft" => vec![fourier::fft(node, operands[0])],
-            "cholesky" => vec![triangular::cholesky(node, operands[0])],
-            "triangular_solve" => vec![triangular::solve(node, operands[0], operands[1])],
+            "cholesky" => vec![self.cholesky(node, operands[0])],
+            "triangular_solve" => vec![self.triangular_solve(node, operands)],
             "bitcast_convert" => vec![conversions::bitcast(node, operands[0])],
             _ => vec![movement::lower(code, node, operands).unwrap_or_else(|| elementwise::lower(node, operands))],
         }

@@ -149,17 +149,8 @@ fn print_variadic_list(
     });
 }
 
-/// Whether the op's own `{...}` is next, which it is if no `"name" = %value` comes before that.
-fn at_dictionary(parser: &mut OpParser<'_, '_>) -> bool {
-    let start = parser.position();
-    let is_next = parser.eat("{")
-        && (parser.peek_keyword().is_some() || parser.string().is_ok() && !(parser.eat("=") && parser.at("%")));
-    parser.rewind(start);
-    is_next
-}
-
 fn parse_entries(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, Vec<StringAttr>)> {
-    if at_dictionary(parser) || !parser.eat("{") {
+    if parser.at_attribute_dictionary() || !parser.eat("{") {
         return Ok(Default::default());
     }
     let entries = parser.separated(|parser| {

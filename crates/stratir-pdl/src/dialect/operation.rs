@@ -31,18 +31,9 @@ pub struct OperationOp {
     handle: OpResult<OneOp>,
 }
 
-/// Whether the op's own `{...}` is next, which it is if no `"name" = %value` comes before that.
-fn at_dictionary(parser: &mut OpParser<'_, '_>) -> bool {
-    let start = parser.position();
-    let is_next = parser.eat("{")
-        && (parser.peek_keyword().is_some() || parser.string().is_ok() && !(parser.eat("=") && parser.at("%")));
-    parser.rewind(start);
-    is_next
-}
-
 fn parse_attributes(parser: &mut OpParser<'_, '_>) -> Result<(Vec<OperandName>, ArrayAttr)> {
     let (mut values, mut names) = (Vec::new(), Vec::new());
-    if !at_dictionary(parser) && parser.eat("{") {
+    if !parser.at_attribute_dictionary() && parser.eat("{") {
         parser.separated(|parser| {
             names.push(Attribute::from(parser.attribute_as::<StringAttr>()?));
             parser.expect("=")?;

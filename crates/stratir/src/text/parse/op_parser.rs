@@ -233,6 +233,16 @@ impl<'r, 'a> OpParser<'r, 'a> {
         }
     }
 
+    /// Whether the op's own `{...}` is next, in a syntax that may have `{"name" = %value, ...}` before that. An empty
+    /// `{}` counts as such a list.
+    pub fn at_attribute_dictionary(&mut self) -> bool {
+        let start = self.position();
+        let is_next = self.eat("{")
+            && (self.peek_keyword().is_some() || self.string().is_ok() && !(self.eat("=") && self.at("%")));
+        self.rewind(start);
+        is_next
+    }
+
     /// Reads the op's `{...}`, if it is next. Its entries become properties where the op declares their names.
     #[inline]
     pub fn attribute_dictionary(&mut self) -> Result<()> {

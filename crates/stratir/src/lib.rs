@@ -39,7 +39,6 @@
 //! |---|---|
 //! | `parallel`, the default | Work on several threads. |
 //! | `bytecode` | The module `bytecode`, and a dialect's own encodings. |
-//! | `test-files` | The module `test_files`. |
 //! | `uniformity` | `UniformityAnalysis`, and the passes `annotate-uniformity` and `check-barriers`. |
 
 // Some of what the modules offer each other serves only an optional one.
@@ -69,6 +68,7 @@ mod parallel;
 pub mod pass;
 pub mod rewrite;
 #[cfg(feature = "test-files")]
+#[doc(hidden)]
 pub mod test_files;
 pub mod text;
 pub mod traits;

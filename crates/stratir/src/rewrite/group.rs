@@ -162,6 +162,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
     ///
     /// Folds rely on the ops that they look at. So this holds only for an op that was loaded at run time, and has none of
     /// its own.
+    #[doc(hidden)]
     pub fn verify_later(&mut self, op: Op) -> bool {
         let can_wait = op.info(self).definition.closures.as_ref().is_some_and(|closures| !closures.has_fold());
         self.state.unverified.extend(can_wait.then_some(op));
@@ -169,6 +170,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
     }
 
     /// A number that every edit raises.
+    #[doc(hidden)]
     pub fn edit_count(&self) -> u64 {
         self.revision().any
     }

@@ -120,6 +120,7 @@ impl Greedy {
     /// As [`Self::converge`], but stays out of the functions inside `root`, which a pass
     /// [gives to threads](crate::pass::PassContext::for_each_function). Returns the number of rewrites.
     #[track_caller]
+    #[doc(hidden)]
     pub fn converge_outside_functions(
         self,
         rewriter: &mut Rewriter<'_>,

@@ -32,6 +32,7 @@ fn is_unknown_to_mlir(context: &Context, dialect: Option<DialectId>) -> bool {
 
 impl OpKind {
     /// Why no IRDL that MLIR loads could accept valid ops of this kind, if none could.
+    #[doc(hidden)]
     pub fn irdl_obstacle(self, context: &Context) -> Option<&'static str> {
         let (info, op) = (self.info(context), &self.info(context).definition);
         let lacks_sizes = |fields: &[ValueField], has_sizes: bool| {
@@ -58,6 +59,7 @@ impl Context {
     /// Whether IRDL can define the type or attribute of this full name, so that MLIR reads its text: a name in snake
     /// case, and then at most a list of attributes in angle brackets. Definitions share one table of names
     /// there, in which a type goes before an attribute.
+    #[doc(hidden)]
     pub fn has_irdl_syntax(&self, name: &str, is_type: bool) -> bool {
         let is_loaded = || self.dynamic_element(name, is_type).is_some();
         has_irdl_name(name)

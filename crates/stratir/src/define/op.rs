@@ -180,6 +180,11 @@ pub const fn no_patterns(_: &mut Patterns) {}
 pub const fn no_interfaces(_: &mut InterfaceTable) {}
 
 impl OpDefinition {
+    /// Whether it was loaded at run time, and not made by the macro.
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.closures.is_some()
+    }
+
     /// An unknown op has one property word, for whatever stood between `<` and `>`.
     pub(crate) fn unregistered() -> &'static Self {
         static UNREGISTERED: OpDefinition = OpDefinition {

@@ -225,7 +225,7 @@ impl<'a> OpParser<'_, 'a> {
                     |parser| {
                         let region = parser.region_with_implicit_terminator(&[])?;
                         // MLIR gives a block to each such region, though an empty one may then be invalid.
-                        let is_loaded = parser.info.definition.closures.is_some();
+                        let is_loaded = parser.info.definition.is_loaded();
                         if parser.info.has(if is_loaded { flag::NO_TERMINATOR } else { flag::SINGLE_BLOCK }) {
                             parser.last_block(region);
                         }

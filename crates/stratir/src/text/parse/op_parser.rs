@@ -401,7 +401,7 @@ impl<'r, 'a> OpParser<'r, 'a> {
         if let Some(dictionary) = self.dictionary {
             let (entries, mut discardable) = (dictionary.entries(context), SmallVec::<[_; 8]>::new());
             let explicit = if is_generic { self.state.words.clone() } else { SmallVec::new() };
-            if !is_generic && self.info.definition.closures.is_some() {
+            if !is_generic && self.info.definition.is_loaded() {
                 self.refuse_repeated_properties()?;
             }
             for &entry in entries {

@@ -330,7 +330,7 @@ impl<'a> OpPrinter<'a> {
         match &definition.syntax {
             _ if self.options.generic || treatment != Treatment::AsUsual => self.generic(op, treatment),
             Syntax::Generic => self.generic(op, treatment),
-            Syntax::Format { .. } if definition.closures.is_some() && defeats_its_format(op, ir) => {
+            Syntax::Format { .. } if definition.is_loaded() && defeats_its_format(op, ir) => {
                 self.generic(op, treatment)
             }
             Syntax::Format { steps, .. } => {

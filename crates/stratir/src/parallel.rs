@@ -5,7 +5,7 @@ use crate::Context;
 /// The number of threads that [`map`] uses.
 pub(crate) fn thread_count(context: &Context) -> usize {
     #[cfg(feature = "parallel")]
-    if context.is_threaded() && (rayon_core::current_thread_index().is_some() || *pool::IS_RUNNING) {
+    if context.is_threaded() && (rayon_core::current_thread_index().is_some() || pool::is_running()) {
         return rayon_core::current_num_threads();
     }
     let _ = context;
@@ -21,8 +21,14 @@ mod pool {
     /// The C library reserves up to 128 MB of addresses for each thread's heap. Threads get a quarter of a limit.
     const ADDRESSES_PER_THREAD: usize = 512 << 20;
 
-    /// Starts rayon's global pool, unless the program has. If the system refuses threads, the work is done without.
-    pub(super) static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
+    /// Whether rayon's global pool has threads here. A child of `fork` has none of its parent's, and would wait for ever.
+    pub(super) fn is_running() -> bool {
+        static STARTED_IN: LazyLock<Option<u32>> = LazyLock::new(|| start().then(std::process::id));
+        STARTED_IN.is_some_and(|process| process == std::process::id())
+    }
+
+    /// Starts that pool, unless the program has. If the system refuses threads, the work is done without.
+    fn start() -> bool {
         let threads = address_limit().map_or(0, |bytes| (bytes / ADDRESSES_PER_THREAD).clamp(1, wanted_threads()));
         // Only the system's refusal has a source.
         rayon_core::ThreadPoolBuilder::new()
@@ -30,7 +36,7 @@ mod pool {
             .build_global()
             .err()
             .is_none_or(|e| e.source().is_none())
-    });
+    }
 
     /// Runs `work` on that many threads, and on this one after `first`. Not generic, to keep builds quick.
     pub(super) fn share(threads: usize, first: Box<dyn FnOnce() + '_>, work: &(dyn Fn() + Sync)) {

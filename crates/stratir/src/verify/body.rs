@@ -296,13 +296,14 @@ impl Drop for Walker<'_> {
 
 /// Checks the functions directly inside `root` in parallel, if they are many. Which error is first is left to the walk.
 fn headers_pass(ir: &Ir, root: Op) -> bool {
-    if !root.has(ir, flag::SYMBOL_TABLE) || parallel::thread_count(ir) == 1 {
+    if !root.has(ir, flag::SYMBOL_TABLE) || !ir.is_threaded() {
         return false;
     }
     let inside = root.regions(ir).flat_map(|region| region.ops(ir));
     let functions: Vec<_> = inside.filter(|&op| ir.op_record(op).1.body != NONE).collect();
     let pass = |cache: &mut Cache, task: &[Op]| task.iter().all(|&op| check_op(op, ir, op.info(ir), cache).is_ok());
     functions.len() > HEADERS_PER_TASK
+        && parallel::thread_count(ir) > 1
         && !parallel::map(ir, functions.chunks(HEADERS_PER_TASK).collect(), Cache::default, pass).contains(&false)
 }
 

@@ -216,7 +216,7 @@ impl OpKind {
             .map_or((false, false), |dialect| (dialect.allows_unknown_ops, dialect.is_partial));
         let was_read_before_loading = || Self::lookup(context, name).is_some();
         if allows_unknown
-            || context.allows_unregistered && (is_partial || dialect.is_none() || was_read_before_loading())
+            || context.allows_unregistered_dialects() && (is_partial || dialect.is_none() || was_read_before_loading())
         {
             return Ok(());
         }

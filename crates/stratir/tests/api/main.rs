@@ -17,6 +17,7 @@ mod model;
 mod module_op;
 mod optional_groups;
 mod options;
+mod parts;
 mod passes;
 mod pattern_groups;
 mod random_edits;

@@ -7,9 +7,9 @@ __all__ = ["Error", "Function", "__version__", "compile"]
 
 
 def __getattr__(name: str) -> object:
-    # `stratir.jax` needs no import of its own, and JAX is not imported before it is used.
-    if name == "jax":
-        import stratir.jax
+    # These need no import of their own, and cost nothing before they are used.
+    if name in ("dialects", "ir", "jax", "passmanager", "rewrite"):
+        import importlib
 
-        return stratir.jax
+        return importlib.import_module(f"stratir.{name}")
     raise AttributeError(f"module 'stratir' has no attribute {name!r}")

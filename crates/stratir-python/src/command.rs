@@ -16,6 +16,8 @@ const PANICKED: u8 = 101;
 /// Runs the command, and gives its exit status. `launcher` is the command line that starts it anew.
 #[pyfunction]
 pub(crate) fn run_command(py: Python<'_>, launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    // The bindings of the IR have silenced panics, which only a library should.
+    drop(std::panic::take_hook());
     py.detach(|| {
         let tool = Tool::new("stratir", registry::add_dialects).passes(registry::add_passes).launcher(launcher);
         let code = catch_unwind(AssertUnwindSafe(|| tool.main_with(arguments))).ok();

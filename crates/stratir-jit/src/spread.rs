@@ -74,7 +74,7 @@ impl Field {
         match (self.class, self.width) {
             _ if self.lanes < 2 => None,
             (Class::Integer, 1) => Some((CHUNK_BITS / self.lanes.next_power_of_two()).clamp(8, 64)),
-            (Class::Integer | Class::Float, 8 | 16 | 32 | 64) => Some(self.width),
+            (Class::Integer | Class::Float, 8 | 16 | 32 | 64) | (Class::Soft(_), 16) => Some(self.width),
             _ => None,
         }
     }
@@ -82,6 +82,10 @@ impl Field {
     /// Whether it is held in chunks that are laid out as it is in memory.
     pub(crate) fn is_plain_simd(self) -> bool {
         self.chunk_lane_width() == Some(self.width)
+    }
+
+    pub(crate) fn is_soft(self) -> bool {
+        matches!(self.class, Class::Soft(_))
     }
 
     pub(crate) fn is_mask(self) -> bool {

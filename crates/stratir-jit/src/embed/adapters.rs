@@ -20,7 +20,7 @@ fn load(context: &Arc<Context>, jit: Jit, text: &str) -> Result<(Program, usize)
     let mut ir = Ir::new(Arc::clone(context));
     let module = ir.parse(text)?;
     // SAFETY: an adapter has no constructors, and needs no library.
-    let loaded = unsafe { jit.debug_info(false).bind(&ir, module) }?;
+    let loaded = unsafe { jit.debug_info(false).quick(true).bind(&ir, module) }?;
     let address = loaded.find_function("adapter")?.1;
     Ok((loaded.into(), address))
 }

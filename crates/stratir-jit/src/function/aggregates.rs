@@ -9,7 +9,7 @@ use stratir_dialect_llvm::llvm::{self, ArrayType};
 
 use super::{Held, Lanes, Num, Parts, Translator};
 use crate::Lowered;
-use crate::module::data::{Writer, number};
+use crate::module::data::{Writer, number, splat_bits};
 use crate::spread::Field;
 
 impl Translator<'_, '_> {
@@ -21,6 +21,12 @@ impl Translator<'_, '_> {
             && let Some(bits) = number(value, field.width, ir).and_then(|bits| bits.to_u64())
         {
             return self.hold(op.into(), Held::Bits(ty, bits));
+        }
+        if let [field] = spread.fields[..]
+            && let Some(bits) = splat_bits(value, field, ir)
+        {
+            let chunk = self.bits(field.part_type(), bits);
+            return self.set_result(op.into(), vec![chunk; spread.parts.len()]);
         }
         let size = self.spreads.size(result.ty(ir))?;
         let mut writer = Writer::new(ir, self.image, self.spreads, None);

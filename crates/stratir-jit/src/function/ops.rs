@@ -17,7 +17,8 @@ impl Translator<'_, '_> {
         match self.spread(op.result_at(self.ir, 0))?.parts[..] {
             [ty] if !ty.is_vector() => self.hold(op, Held::Bits(ty, 0)),
             ref types => {
-                let zeros: Parts = types.iter().map(|&ty| self.bits(ty, 0)).collect();
+                let runs = types.chunk_by(|one, other| one == other);
+                let zeros: Parts = runs.flat_map(|run| std::iter::repeat_n(self.bits(run[0], 0), run.len())).collect();
                 self.set_result(op, zeros)
             }
         }

@@ -59,7 +59,11 @@ impl Translator<'_, '_> {
             let (condition, bits) =
                 if operation == IntOp::Or { (IntCC::NotEqual, bits) } else { (IntCC::Equal, self.not(&bits)) };
             return Ok(Some(Num::new(1, self.compare_with(condition, &bits, 0))));
-        } else if !may_reorder(self.ir, op) || !field.is_plain_simd() || !field.lanes.is_multiple_of(count) {
+        } else if !may_reorder(self.ir, op)
+            || !field.is_plain_simd()
+            || field.is_soft()
+            || !field.lanes.is_multiple_of(count)
+        {
             return Ok(None);
         }
         let (chunks, lane) = (self.parts(vector)?.into_vec(), field.lane());

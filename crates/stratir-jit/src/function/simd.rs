@@ -25,7 +25,8 @@ impl Translator<'_, '_> {
             return Ok(false);
         }
         let (from, to) = (self.field(first)?, self.field(result)?);
-        if from.chunk_lane_width().and(to.chunk_lane_width()).is_none() || from.lanes != to.lanes {
+        let is_soft = from.is_soft() || to.is_soft();
+        if from.chunk_lane_width().and(to.chunk_lane_width()).is_none() || from.lanes != to.lanes || is_soft {
             return Ok(false);
         }
         let chunks = match rule {

@@ -13,7 +13,7 @@ use stratir_dialect_llvm::llvm;
 
 use crate::Lowered;
 use crate::image::{Image, MAX_SIZE, Relocation, repeat_start};
-use crate::spread::Spreads;
+use crate::spread::{Field, Spreads};
 use crate::target::RelocationKind;
 
 /// A number, plus the address of one symbol, minus that of another.
@@ -337,4 +337,14 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.relocations.insert(offset, Relocation { offset, kind, symbol, addend });
         Ok(())
     }
+}
+
+/// The bits of each lane, if a constant has the same in all and is a vector whose chunks lie as in memory.
+pub(crate) fn splat_bits(value: Attribute, field: Field, context: &Context) -> Option<u64> {
+    let dense =
+        value.cast::<DenseElementsAttr>(context).filter(|dense| field.is_plain_simd() && dense.is_splat(context))?;
+    let is_exact = dense.element_type(context).scalar_width(context) == Some(field.width)
+        && dense.count(context) == u64::from(field.lanes);
+    let first = dense.bytes(context).get(..field.width as usize / 8).filter(|_| is_exact)?;
+    Some(first.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
 }

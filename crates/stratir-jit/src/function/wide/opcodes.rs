@@ -263,6 +263,8 @@ pub(super) const I32_TO_F32: Opcode = vex(NONE, 1, 0x5b);
 pub(super) const F32_TO_I32: Opcode = vex(PF3, 1, 0x5b);
 /// These two read the lower half of their source.
 pub(super) const I32_TO_F64: Opcode = vex(PF3, 1, 0xe6).reading(16);
+pub(super) const F16_TO_F32: Opcode = vex(P66, 2, 0x13).reading(16);
+pub(super) const F32_TO_F16: Opcode = vex(P66, 3, 0x1d).with_form(Form::Outward);
 pub(super) const F32_TO_F64: Opcode = vex(NONE, 1, 0x5a).reading(16);
 /// These two fill the lower half of their result.
 pub(super) const F64_TO_I32: Opcode = vex(P66, 1, 0xe6);

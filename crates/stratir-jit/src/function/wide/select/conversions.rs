@@ -1,6 +1,6 @@
 //! Conversions between the widths of lanes, and between integers and floats.
 
-use stratir::num::IntOp;
+use stratir::num::{FloatComparison, FloatFormat, IntOp};
 
 use super::super::opcodes::{self, OnFloats, Opcode, Rounding};
 use super::super::program::{Node, Program};
@@ -43,6 +43,42 @@ impl Program {
             }
             _ => self.resize_floats(vector, to.width),
         }
+    }
+
+    /// Converts between `f32` and a float of 16 bits. Every processor with AVX2 has the instructions for `f16`.
+    pub(super) fn convert_halves(&mut self, vector: &Vector, from: FloatFormat, to: FloatFormat) -> Option<Vector> {
+        use FloatFormat::{Bf16, F16, F32};
+        const TO_NEAREST_EVEN: u8 = 0;
+        Some(match (from, to) {
+            (F16, F32) => self.widen(vector, opcodes::F16_TO_F32),
+            (F32, F16) => self.narrow(vector, |this, pair| {
+                let halves = pair.map(|part| this.apply_with(opcodes::F32_TO_F16, &[part], TO_NEAREST_EVEN));
+                this.apply_with(opcodes::INSERT_HALF, &halves, 1)
+            }),
+            (Bf16, F32) => {
+                let words = self.resize(vector, 32, false);
+                self.map([&words], |this, [part]| this.shift(IntOp::Shl, 32, part, 16))
+            }
+            (F32, Bf16) => {
+                let words = self.map([vector], |this, [part]| this.upper_half_rounded(part));
+                self.resize(&words, 16, false)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The `bf16` that is nearest to each `f32`, in the lower half of its lane.
+    fn upper_half_rounded(&mut self, bits: Node) -> Node {
+        const UNDER_HALF: u64 = 0x7fff;
+        const QUIET: u64 = 0x40;
+        // Adding the last bit that stays makes ties go to even. A NaN could round to an infinity.
+        let upper = self.shift(IntOp::LShr, 32, bits, 16);
+        let (last, raised) = (self.with_bits(opcodes::AND, 32, upper, 1), self.splat(32, UNDER_HALF));
+        let raised = self.integer(IntOp::Add, 32, bits, raised);
+        let sum = self.integer(IntOp::Add, 32, raised, last);
+        let (rounded, nan) = (self.shift(IntOp::LShr, 32, sum, 16), self.with_bits(opcodes::OR, 32, upper, QUIET));
+        let is_nan = self.compare_floats(FloatComparison::Uno, 32, bits, bits);
+        self.choose(32, is_nan, nan, rounded)
     }
 
     /// Doubles the width, with an instruction that reads half a register.

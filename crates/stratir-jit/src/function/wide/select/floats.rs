@@ -34,7 +34,7 @@ impl Program {
         self.apply_with(opcodes::round(width), &[a], rounding as u8)
     }
 
-    fn compare_floats(&mut self, comparison: FloatComparison, width: u32, a: Node, b: Node) -> Node {
+    pub(super) fn compare_floats(&mut self, comparison: FloatComparison, width: u32, a: Node, b: Node) -> Node {
         self.apply_with(opcodes::on_floats(OnFloats::Compare, width), &[a, b], opcodes::predicate(comparison))
     }
 

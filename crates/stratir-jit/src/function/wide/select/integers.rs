@@ -119,7 +119,7 @@ impl Program {
             return self.apply(opcode, &[a]);
         }
         let signs = self.signs(a);
-        self.negate_where(a, signs)
+        self.negate_where(64, a, signs)
     }
 
     /// The mask of the negative lanes of 64 bits.
@@ -128,9 +128,9 @@ impl Program {
         self.apply(opcodes::greater(64), &[zero, a])
     }
 
-    pub(super) fn negate_where(&mut self, a: Node, mask: Node) -> Node {
+    pub(super) fn negate_where(&mut self, width: u32, a: Node, mask: Node) -> Node {
         let flipped = self.integer(IntOp::Xor, 64, a, mask);
-        self.integer(IntOp::Sub, 64, flipped, mask)
+        self.integer(IntOp::Sub, width, flipped, mask)
     }
 
     pub(super) fn funnel_shift(

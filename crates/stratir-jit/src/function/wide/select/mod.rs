@@ -49,6 +49,8 @@ pub(super) struct Selector<'s, 't, 'a> {
     sums: HashMap<Value, Sum>,
     /// The nodes that hold sums.
     summed: HashMap<Sum, Node>,
+    /// The nodes that hold a word times a number.
+    multiples: HashMap<(Value, u64), Node>,
     atoms: Vec<Value>,
     /// The first value that was extracted from each position of an aggregate.
     members: HashMap<(Value, Vec<i64>), Value>,
@@ -58,7 +60,7 @@ pub(super) struct Selector<'s, 't, 'a> {
 impl<'s, 't, 'a> Selector<'s, 't, 'a> {
     pub(super) fn new(caller: &'s mut Translator<'t, 'a>, is_loop: bool) -> Self {
         let (inner, before, taken, inside, arguments, inputs) = Default::default();
-        let (vectors, words, sums, summed, atoms, members) = Default::default();
+        let (vectors, words, sums, summed, multiples, atoms, members) = Default::default();
         let (ir, program) = (caller.ir, Program::new(is_loop));
         Self {
             ir,
@@ -73,6 +75,7 @@ impl<'s, 't, 'a> Selector<'s, 't, 'a> {
             words,
             sums,
             summed,
+            multiples,
             atoms,
             members,
             inputs,
@@ -127,6 +130,7 @@ impl<'s, 't, 'a> Selector<'s, 't, 'a> {
         }
         let vector = match rule {
             Rule::Scalar(_) | Rule::Int(_) | Rule::Float(_) => self.lanewise(op, rule, field)?,
+            Rule::Reduce(_) if field.is_soft() => return None,
             Rule::Reduce(operation) => self.reduce(op, operation, field)?,
             _ if op.is::<LoadOp>(ir) => self.load(op.expect_cast(ir), field)?,
             _ if op.is::<SelectOp>(ir) => self.choice(op)?,
@@ -157,6 +161,10 @@ impl<'s, 't, 'a> Selector<'s, 't, 'a> {
         let operands = op.operands(ir).map(|operand| self.vector(operand)).collect::<Option<Vec<_>>>()?;
         let (program, width, is_float) = (&mut self.program, from.width, from.class == Class::Float);
         match (rule, &operands[..]) {
+            (Rule::Scalar(ScalarOp::Cast(cast)), [a]) if from.is_soft() || to.is_soft() => {
+                program.convert_halves(a, from.format()?, to.format().filter(|_| cast != Cast::Bits)?)
+            }
+            _ if from.is_soft() => None,
             (Rule::Scalar(ScalarOp::Cast(cast)), [a]) if cast != Cast::Bits => {
                 Some(program.convert(a, from, to, cast == Cast::Signed))
             }

@@ -4,7 +4,7 @@ use stratir::num::{Cast, IntOp, ScalarOp};
 use stratir::prelude::*;
 use stratir_dialect_llvm::llvm::{ExtractValueOp, GepOp};
 
-use super::super::super::rules::Rule;
+use super::super::super::rules::{Rule, rule_of};
 use super::super::opcodes;
 use super::super::program::{Address, Node};
 use super::{Input, Selector, Sum};
@@ -12,6 +12,12 @@ use crate::spread::{Class, Field};
 
 /// A constant up to this is a displacement, with room to spare for the parts of a vector.
 const MOST_DISPLACEMENT: u64 = 1 << 30;
+
+/// How many ops an address is taken apart through.
+const MOST_DEPTH: usize = 6;
+
+/// A sum, to which a value times a number may be added.
+type SumAndWord = (Sum, Option<(Value, u64)>);
 
 /// Whether it may be held in a general register.
 pub(super) fn is_word(field: Field) -> bool {
@@ -124,12 +130,62 @@ impl Selector<'_, '_, '_> {
 
     /// All addresses with the same step share one index, so that only this has to be raised.
     pub(super) fn address(&mut self, pointer: Value) -> Option<Address> {
-        let Some(sum) = self.sum(pointer) else { return self.word(pointer).map(Address::of) };
+        let Some(sum) = self.sum(pointer) else { return self.address_with_word(pointer) };
         let (start, _) = sum.start_and_step();
         let (offset, growth) = (displacement(start.constant_term()).unwrap_or(0), sum.minus(&start));
         let base = self.register_for(&start.minus(&Sum::constant(i64::from(offset) as u64)));
         let index = growth.as_constant().is_none().then(|| self.register_for(&growth));
         Some(Address { base: Some(base), index, offset })
+    }
+
+    /// An address that depends on a computed word, such as a clamped counter. Those that share the word share its multiple.
+    fn address_with_word(&mut self, pointer: Value) -> Option<Address> {
+        let parts =
+            self.sum_and_word(pointer, MOST_DEPTH).filter(|parts| parts.0.start_and_step().1.as_constant() == Some(0));
+        let Some((sum, Some((word, scale)))) = parts.filter(|parts| parts.0.as_constant().is_none()) else {
+            return self.word(pointer).map(Address::of);
+        };
+        let offset = displacement(sum.constant_term()).unwrap_or(0);
+        let base = self.register_for(&sum.minus(&Sum::constant(i64::from(offset) as u64)));
+        let index = match self.multiples.get(&(word, scale)) {
+            Some(&index) => index,
+            None => self.word(word).and_then(|word| self.scaled(word, scale))?,
+        };
+        self.multiples.insert((word, scale), index);
+        Some(Address { base: Some(base), index: Some(index), offset })
+    }
+
+    /// A value of 64 bits as a sum and at most one multiple of another value.
+    fn sum_and_word(&mut self, value: Value, depth: usize) -> Option<SumAndWord> {
+        if let Some(sum) = self.sum(value) {
+            return Some((sum, None));
+        }
+        let taken_apart = depth.checked_sub(1).and_then(|depth| self.terms_of(value.defining_op(self.ir)?, depth));
+        taken_apart.or_else(|| self.is_long_word(value).then(|| (Sum::constant(0), Some((value, 1)))))
+    }
+
+    fn terms_of(&mut self, op: Op, depth: usize) -> Option<SumAndWord> {
+        let ir = self.ir;
+        let operand = |at: usize| op.operand(ir, at);
+        // An op from before the routine has operands that the caller may no longer have.
+        (self.taken.contains(&op) && self.is_long_word(op.results(ir).next()?)).then_some(())?;
+        let (offset, terms) = match rule_of(ir, op)? {
+            Rule::Scalar(ScalarOp::Int(IntOp::Add)) => (0, vec![(operand(0), 1), (operand(1), 1)]),
+            Rule::Scalar(ScalarOp::Int(IntOp::Mul)) => (0, vec![(operand(0), self.known(operand(1))?)]),
+            _ => {
+                let (offset, scaled) = self.caller.element_offsets(op.cast(ir)?).ok()?;
+                (offset, scaled.into_iter().chain([(operand(0), 1)]).collect())
+            }
+        };
+        let (mut total, mut only) = (Sum::constant(offset), None);
+        for (term, factor) in terms {
+            let (sum, word) = self.sum_and_word(term, depth)?;
+            total = total.plus(&sum.scaled(factor));
+            if let Some((word, scale)) = word {
+                only.replace((word, scale.wrapping_mul(factor))).is_none().then_some(())?;
+            }
+        }
+        total.is_short().then_some((total, only))
     }
 
     /// The result of an op that is best done in general registers.

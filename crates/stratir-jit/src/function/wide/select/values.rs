@@ -7,8 +7,8 @@ use stratir_dialect_llvm::llvm::{ConstantOp, InsertElementOp, PoisonOp, ShuffleV
 use super::super::opcodes::{self, VECTOR_BYTES};
 use super::super::program::{Address, Node, Program, SHARES};
 use super::{Input, Selector};
-use crate::module::data::{Writer, number};
-use crate::spread::{CHUNK_BITS, Class, Field};
+use crate::module::data::{Writer, number, splat_bits};
+use crate::spread::{CHUNK_BITS, Field};
 use crate::target::WIDE_BITS;
 
 /// A value of more bits than this would spend its life in memory.
@@ -95,7 +95,7 @@ impl Selector<'_, '_, '_> {
     /// Describes a value that a routine can hold.
     pub(super) fn field(&mut self, value: Value) -> Option<Field> {
         let field = self.caller.spreads.field(value.ty(self.ir)).ok()?;
-        let has_lanes = matches!(field.width, 1 | 8 | 16 | 32 | 64) && !matches!(field.class, Class::Soft(_));
+        let has_lanes = matches!(field.width, 1 | 8 | 16 | 32 | 64) && (!field.is_soft() || field.width == 16);
         let fits = field.lanes <= MOST_BITS / field.width.max(8) && field.is_vector == (field.lanes > 1);
         (has_lanes && fits).then_some(field)
     }
@@ -169,6 +169,9 @@ impl Selector<'_, '_, '_> {
     fn constant(&mut self, op: Op, field: Field) -> Option<Vector> {
         let (ir, mut bytes) = (self.ir, Vec::new());
         if let Some(constant) = op.cast::<ConstantOp>(ir) {
+            if let Some(bits) = splat_bits(constant.value(ir), field, ir) {
+                return Some(self.constant_vector(field, |_| bits));
+            }
             let mut writer = Writer::new(ir, self.caller.image, self.caller.spreads, None);
             writer.attribute(constant.value(ir), constant.res(ir).ty(ir), 0).ok()?;
             bytes = writer.relocations.is_empty().then_some(writer.bytes)?;

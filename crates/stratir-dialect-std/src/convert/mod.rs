@@ -159,7 +159,9 @@ pub fn lower_to_llvm(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     options.keeps_source_types = true;
     let (job, rewriter) = (Job { dialects: &[], options, mode: Mode::Full }, &mut Rewriter::new(ir));
     confinement::mark_handovers(rewriter, module);
-    job.prepare(rewriter, module)?.run(rewriter, module, job.mode)?;
+    let conversion = job.prepare(rewriter, module)?;
+    memref::mark_lean_descriptors(rewriter, module);
+    conversion.run(rewriter, module, job.mode)?;
     module.ensure_valid(ir).map_err(|error| error.with_note(ir, module.location(ir), "the IR is invalid once lowered"))
 }
 

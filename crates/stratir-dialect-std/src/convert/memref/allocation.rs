@@ -6,7 +6,7 @@ use stratir::convert::{Conversion, Converter};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 
-use super::descriptor::{Number, address_space, dense_strides, pack};
+use super::descriptor::{Number, address_space, dense_strides, pack_result};
 use crate::convert::arith::{convert_number, elements};
 use crate::convert::emit::{Emit, Lowered, define_global, fill_with_zeros, may_branch, pointer_type, rule};
 use crate::llvm::{self, Linkage};
@@ -46,7 +46,7 @@ pub(super) fn allocate(
     let (strides, count) = dense_strides(rw, &sizes, Number::Known(1));
     let pointer = ty.expect_cast::<llvm::StructType>(rw).fields(rw)[0];
     let pointers = place(rw, element, count)?.map(|value| in_space(rw, value, pointer));
-    Ok(vec![pack(rw, ty, pointers, Number::Known(0), [&sizes, &strides])])
+    Ok(vec![pack_result(rw, (op, ty), pointers, Number::Known(0), [&sizes, &strides])])
 }
 
 /// The two parts of the only element of `value`, which is how the constant of a struct is spelled.

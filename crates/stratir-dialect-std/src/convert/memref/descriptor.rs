@@ -6,6 +6,7 @@ use stratir::convert::Converter;
 use stratir::num::Int;
 use stratir::prelude::*;
 
+use super::lean::is_lean;
 use crate::convert::emit::{Emit, pointer_type, struct_type};
 use crate::memref::Strides;
 use crate::{llvm, memory};
@@ -146,6 +147,29 @@ pub(super) fn pack(
         }
     }
     whole
+}
+
+/// As [`pack`], for the result of `op`. If that is [lean](super::lean), the numbers that its type has are left out.
+pub(super) fn pack_result(
+    rw: &mut Converter<'_>,
+    (op, ty): (Op, Type),
+    pointers: [Value; 2],
+    offset: Number,
+    layout: [&[Number]; 2],
+) -> Value {
+    let memref = op.result_at(rw, 0).ty_as::<MemRefType>(rw);
+    let Some(known) = Strides::of(rw, memref).filter(|_| is_lean(rw, op)) else {
+        return pack(rw, ty, pointers, offset, layout);
+    };
+    let mut open = Vec::from_iter((known.offset() == DYNAMIC).then(|| (vec![2], offset)));
+    for ((field, numbers), known) in (3..).zip(layout).zip([memref.shape(rw), known.strides()]) {
+        let all = (0..).zip(numbers).zip(known).filter(|(_, known)| **known == DYNAMIC);
+        open.extend(all.map(|((dim, &number), _)| (vec![field, dim], number)));
+    }
+    open.into_iter().fold(rw.aggregate(ty, &pointers), |whole, (position, number)| {
+        let value = number.value(rw);
+        rw.insert(whole, &position, value)
+    })
 }
 
 /// A lowered ranked memref. What its type says is not read from it.

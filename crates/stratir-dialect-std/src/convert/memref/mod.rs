@@ -4,6 +4,7 @@ mod access;
 mod allocation;
 mod descriptor;
 mod heap;
+mod lean;
 mod unranked;
 mod views;
 
@@ -13,6 +14,7 @@ use stratir::convert::Conversion;
 #[cfg(feature = "vector")]
 pub(super) use self::descriptor::Descriptor;
 pub(super) use self::descriptor::{StaticLayout, descriptor_type};
+pub(super) use self::lean::mark_lean_descriptors;
 pub(super) use self::unranked::{Unranked, check_stored, convert_arguments};
 use super::options::Settings;
 

@@ -4,7 +4,7 @@ use stratir::builtin::{DYNAMIC, MemRefType};
 use stratir::convert::{Conversion, Converter};
 use stratir::prelude::*;
 
-use super::descriptor::{Descriptor, Number, any_pointers, dense_strides, pack};
+use super::descriptor::{Descriptor, Number, any_pointers, dense_strides, pack, pack_result};
 use super::unranked::{Unranked, fixed_place};
 use crate::convert::emit::{Emit, Lowered, pointer_type, rule};
 use crate::convert::options::Settings;
@@ -130,7 +130,7 @@ fn subview(rw: &mut Converter<'_>, op: memref::SubViewOp, operands: &[Value], ty
         known => Number::Known(known),
     };
     let kept_strides: Vec<_> = kept.iter().zip(layout.strides()).map(stride).collect();
-    Ok(vec![pack(rw, types[0], pointers, offset, [&kept_sizes, &kept_strides])])
+    Ok(vec![pack_result(rw, (op.into(), types[0]), pointers, offset, [&kept_sizes, &kept_strides])])
 }
 
 fn view(rw: &mut Converter<'_>, op: memref::ViewOp, operands: &[Value], types: &[Type]) -> Lowered {
@@ -139,7 +139,7 @@ fn view(rw: &mut Converter<'_>, op: memref::ViewOp, operands: &[Value], types: &
     let sizes = Number::mixed(shape, &mut operands[2..].iter().copied());
     let (pointers, strides) =
         ([source.pointer(rw, 0), source.address(rw, &operands[1..2])], dense_strides(rw, &sizes, Number::Known(1)).0);
-    Ok(vec![pack(rw, types[0], pointers, Number::Known(0), [&sizes, &strides])])
+    Ok(vec![pack_result(rw, (op.into(), types[0]), pointers, Number::Known(0), [&sizes, &strides])])
 }
 
 fn transpose(rw: &mut Converter<'_>, op: memref::TransposeOp, operands: &[Value], types: &[Type]) -> Lowered {
@@ -159,7 +159,7 @@ fn expand(rw: &mut Converter<'_>, op: memref::ExpandShapeOp, operands: &[Value],
     }
     // A memref of rank 0 has no groups.
     strides.resize(sizes.len(), Number::Known(1));
-    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+    Ok(vec![pack_result(rw, (op.into(), types[0]), pointers, offset, [&sizes, &strides])])
 }
 
 fn collapse(rw: &mut Converter<'_>, op: memref::CollapseShapeOp, operands: &[Value], types: &[Type]) -> Lowered {
@@ -184,7 +184,7 @@ fn collapse(rw: &mut Converter<'_>, op: memref::CollapseShapeOp, operands: &[Val
         });
         strides.push(if known == DYNAMIC { stride } else { Number::Known(known) });
     }
-    Ok(vec![pack(rw, types[0], pointers, offset, [&sizes, &strides])])
+    Ok(vec![pack_result(rw, (op.into(), types[0]), pointers, offset, [&sizes, &strides])])
 }
 
 fn reshape(rw: &mut Converter<'_>, op: memref::ReshapeOp, operands: &[Value], types: &[Type]) -> Lowered {

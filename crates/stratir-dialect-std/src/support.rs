@@ -19,6 +19,7 @@ pub use crate::scf::{
     carried::{simplify_for_values, simplify_yielded},
     regions::{Bindings, block_of, check_block, check_types, exit_of, parse_results, print_result_list, print_results},
     simplify::{inline_chosen_region, refuse_allocations, replace_by_block, replace_by_values},
+    splitting::{Parts, split_passed_values},
 };
 pub use crate::walking::ops_outside_functions;
 pub use crate::{require, result_names};

@@ -136,6 +136,12 @@ fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<crate::bufferiza
     bufferization::eliminate_empty_tensors(rewriter, module);
     let pass = OneShotBufferize::new().function_boundaries(BoundaryLayout::Identity).keep_public_arguments(true);
     let new_buffers = pass.apply(rewriter, module)?;
+    // A buffer that both branches yield need not pass through them, which would keep it from being hoisted.
+    for choice in module.post_order(rewriter) {
+        if choice != module && choice.is::<scf::IfOp>(rewriter) {
+            _ = stratir_dialect_std::support::simplify_yielded::<scf::YieldOp>(choice, rewriter);
+        }
+    }
     BufferLoopHoisting::apply(rewriter, module, Some(&new_buffers));
     PromoteBuffersToStack::new().apply(rewriter, module, Some(&new_buffers));
     // From this the JIT knows which memrefs a caller may share, and which it must free.

@@ -1,6 +1,8 @@
 //! MLIR 22's dialects, each behind a feature of its name. They use only Stratir's public API.
 
 #[cfg(feature = "convert")]
+mod cleaning;
+#[cfg(feature = "convert")]
 pub mod convert;
 #[cfg(feature = "convert")]
 mod levels;

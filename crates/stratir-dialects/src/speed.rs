@@ -2,12 +2,12 @@
 
 use stratir::pass::{Pass, PassContext, PassOptions, PipelineError};
 use stratir::prelude::*;
-use stratir::transforms::Optimize;
 
+use crate::cleaning::Cleaning;
 use crate::levels;
 
 /// `optimize-for-cpu`: optimises a module at each of its levels, and lowers it to loops on the way. It is what `-O` means
-/// to `run` and `compile`. For a module with no tensors, loops or copies of memrefs, it is just [`Optimize`].
+/// to `run` and `compile`. For a module with no tensors, loops or copies of memrefs, it is just [`Optimize`](stratir::transforms::Optimize).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OptimizeForCpu {
     calls_kernels: bool,
@@ -54,29 +54,33 @@ impl OptimizeForCpu {
 }
 
 #[cfg(feature = "linalg")]
-fn optimize_tensors(context: &mut PassContext<'_>) -> Result<()> {
-    use stratir::transforms::{Canonicalize, Cse};
+fn optimize_tensors(context: &mut PassContext<'_>, cleaning: Cleaning) -> Result<()> {
+    use stratir::transforms::Cse;
 
-    use crate::linalg::{ChooseDestinations, Decompose, ElementwiseToLinalg, FoldTranspositions};
-    use crate::linalg::{FuseElementwiseOps, ReorderDimensions, ScalarizeSmallTensors};
+    use crate::cleaning::{canonicalize_once, on_functions};
+    use crate::linalg::{ChooseDestinations, Decompose, ElementwiseToLinalg, FoldTranspositions, FuseElementwiseOps};
+    use crate::linalg::{MergeStructuredOps, ReorderDimensions, ScalarizeSmallTensors, SplitShortDimensions};
 
-    let (optimize, canonicalize) = (Optimize::new(), Canonicalize::new());
-    let passes: [&dyn Pass; 12] = [
-        &ElementwiseToLinalg::new(),
-        &Decompose::new(),
-        &optimize,
+    context.run_pass(&ElementwiseToLinalg::new())?;
+    context.run_pass(&Decompose::new())?;
+    cleaning.inline(context)?;
+    cleaning.clean_values(context)?;
+    let canonicalize = canonicalize_once();
+    let passes: [&dyn Pass; 11] = [
         &ScalarizeSmallTensors::new(),
         &canonicalize,
         // Constants are transposed before a product takes them as they are. Fusion then leaves plain transpositions.
         &FoldTranspositions::new(),
         &FuseElementwiseOps::new(),
         &FoldTranspositions::new(),
+        &SplitShortDimensions::new(),
+        &MergeStructuredOps::new(),
         &ReorderDimensions::new(),
         &canonicalize,
         &Cse::new(),
         &ChooseDestinations::new(),
     ];
-    passes.into_iter().try_for_each(|pass| context.run_pass(pass))
+    on_functions(context, &passes)
 }
 
 #[cfg(feature = "loops")]
@@ -114,12 +118,15 @@ impl Pass for OptimizeForCpu {
 
     fn run(&self, context: &mut PassContext<'_>) -> Result<()> {
         let module = context.op();
+        let cleaning = Cleaning::of(context, module);
+        // An op of StableHLO is copied and merged more quickly than all that it becomes.
+        cleaning.inline(context)?;
         let _levels = levels::lower_stablehlo(context, module, self.calls_kernels.then_some(self.threads))?;
         #[cfg(feature = "linalg")]
         let has_tensors = _levels.tensors && context.dialect("linalg").is_some();
         #[cfg(feature = "linalg")]
         if has_tensors {
-            optimize_tensors(context)?;
+            optimize_tensors(context, cleaning)?;
             if self.calls_kernels {
                 crate::linalg::mark_products(context, module);
             }
@@ -130,9 +137,9 @@ impl Pass for OptimizeForCpu {
                 self.before_loops(_rewriter, module);
             })?;
         }
-        context.run_pass(&Optimize::new())?;
+        cleaning.clean_values(context)?;
         #[cfg(feature = "loops")]
-        let has_loops = self.optimize_loops(context)?;
+        let has_loops = self.optimize_loops(context, cleaning)?;
         #[cfg(feature = "linalg")]
         if has_tensors {
             crate::bufferization::plan_buffers(context, module);
@@ -150,6 +157,7 @@ impl OptimizeForCpu {
     fn before_loops(self, rewriter: &mut Rewriter<'_>, module: Op) {
         /// No processor with registers of this width lacks a fused multiply-add.
         const BITS_WITH_FMA: u32 = 256;
+        crate::linalg::mark_cold_ops(rewriter, module);
         if self.calls_kernels {
             crate::linalg::call_product_kernels(rewriter, module, self.threads);
         }
@@ -162,7 +170,7 @@ impl OptimizeForCpu {
 
     /// Gives whether the module has any.
     #[cfg(feature = "loops")]
-    fn optimize_loops(self, context: &mut PassContext<'_>) -> Result<bool> {
+    fn optimize_loops(self, context: &mut PassContext<'_>, cleaning: Cleaning) -> Result<bool> {
         use crate::loops::{OptimizeLoops, Processor};
 
         let module = context.op();
@@ -174,6 +182,6 @@ impl OptimizeForCpu {
         Processor::new(self.vector_bits, self.calls_kernels).set(context, module);
         context.run_pass(&OptimizeLoops::new().remarks(self.remarks))?;
         given.set(context, module);
-        context.run_pass(&Optimize::new()).map(|()| true)
+        cleaning.clean_memory(context).map(|()| true)
     }
 }

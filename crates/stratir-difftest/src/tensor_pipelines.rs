@@ -2,7 +2,7 @@
 
 use crate::random::Random;
 
-const ON_TENSORS: [&str; 19] = [
+const ON_TENSORS: [&str; 21] = [
     "linalg-tile{tile-sizes=2,4,2,1}",
     "linalg-tile{tile-sizes=2,2,1,1 fuse-producers}",
     "linalg-tile{tile-sizes=4,0,2 fuse-producers forall}",
@@ -18,6 +18,8 @@ const ON_TENSORS: [&str; 19] = [
     "linalg-generalize-named-ops",
     "linalg-fuse-elementwise-ops",
     "linalg-scalarize-small-tensors",
+    "linalg-split-short-dimensions",
+    "linalg-merge-structured-ops",
     "linalg-fold-transpositions",
     "linalg-reorder-dimensions",
     "linalg-choose-destinations",
@@ -29,7 +31,8 @@ const BUFFERIZERS: [&str; 2] = [
 ];
 const BEFORE_FREEING: [&str; 4] =
     ["canonicalize", "buffer-hoisting", "buffer-loop-hoisting", "promote-buffers-to-stack"];
-const ON_BUFFERS: [&str; 8] = [
+const ON_BUFFERS: [&str; 9] = [
+    "linalg-mark-cold-ops",
     "linalg-collapse-loops",
     "linalg-fuse-multiply-adds",
     "plan-buffers",

@@ -7,7 +7,7 @@ use stratir::{Mapping, Walk};
 use stratir_dialect_affine::affine;
 use stratir_dialect_std::arith::ConstantOp;
 use stratir_dialect_std::memref::{AllocOp, CopyOp};
-use stratir_dialect_std::scf::{AnyCountedLoop, ForOp, IfOp, ReduceOp, ReduceReturnOp, YieldOp};
+use stratir_dialect_std::scf::{AnyCountedLoop, COLD, ForOp, IfOp, ReduceOp, ReduceReturnOp, YieldOp};
 
 use crate::analysis::{Assumptions, Body};
 use crate::counted::{exit, is_arithmetic, is_flat, move_into, statements};
@@ -100,7 +100,7 @@ fn runs_in(ir: &Ir, block: Block, recipe: Recipe) -> Vec<Vec<Op>> {
     for op in block.ops(ir) {
         let is_wanted = match op.cast::<CopyOp>(ir) {
             Some(copy) => recipe.expands_copies && copies::is_worth_expanding(ir, copy),
-            None => is_entered(ir, op),
+            None => is_entered(ir, op) && !(recipe.is_for_machine && op.attribute(ir, COLD).is_some()),
         };
         if !is_wanted {
             is_open = is_open && (is_arithmetic(ir, op) || op.is::<AllocOp>(ir));
@@ -147,7 +147,9 @@ fn check_ops(ir: &Ir, ops: &[Op], recipe: Recipe, form: Form) -> Result<(), Refu
         let inside = op.regions(ir).flat_map(|region| region.ops(ir));
         pending.extend(inside.take(MOST_OPS).map(|inner| (inner, depth + 1)));
         ops_left = ops_left.checked_sub(1).filter(|_| depth <= DEEPEST).ok_or("it is too large or too deep")?;
-        if op.region_count(ir) > 0 && !is_entered(ir, op) {
+        if recipe.is_for_machine && op.region_count(ir) > 0 && op.attribute(ir, COLD).is_some() {
+            return Err("it holds a loop that is too little of the program's time");
+        } else if op.region_count(ir) > 0 && !is_entered(ir, op) {
             return Err("it holds code for a device, or a function");
         }
         let is_lowered = || {
@@ -218,8 +220,11 @@ impl Driver<'_> {
         let assumptions = if self.recipe.reorders { self.examine(rewriter, block)? } else { Assumptions::default() };
         let remarks = self.remarks.is_some().then(Vec::new);
         let mut nest = Nest::new(block, self.settings.clone(), !self.recipe.is_for_machine, remarks);
+        let mut hoisted_after = None;
         for (step, transform) in self.recipe.transforms.iter().enumerate() {
-            nest.hoist_invariants(rewriter);
+            if hoisted_after.replace(nest.changes()) != Some(nest.changes()) {
+                nest.hoist_invariants(rewriter);
+            }
             transform(rewriter, &mut nest);
             // Apart, each needs less to be true of its memrefs.
             if neighbours > 1 && self.recipe.fusion_step == Some(step) && !nest.has_fused_outermost {

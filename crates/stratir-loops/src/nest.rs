@@ -63,7 +63,7 @@ pub(crate) struct Nest {
     pub(crate) jammed: HashSet<Op>,
     /// The loops over tiles and groups of trips, which the user has not written and gets no remarks on.
     auxiliary: HashSet<Op>,
-    is_changed: bool,
+    changes: usize,
     said: HashSet<(Location, String)>,
     /// `None` unless they are wanted.
     remarks: Option<Vec<Diagnostic>>,
@@ -80,7 +80,7 @@ impl Nest {
             short,
             jammed,
             auxiliary,
-            is_changed: false,
+            changes: 0,
             said,
             remarks,
         }
@@ -88,7 +88,7 @@ impl Nest {
 
     /// Whether it was changed, and its remarks.
     pub(crate) fn finish(self) -> (bool, Option<Vec<Diagnostic>>) {
-        (self.is_changed, self.remarks)
+        (self.is_changed(), self.remarks)
     }
 
     /// Its loops that are worth work, each after those inside it.
@@ -110,12 +110,17 @@ impl Nest {
     }
 
     pub(crate) fn is_changed(&self) -> bool {
-        self.is_changed
+        self.changes > 0
+    }
+
+    /// How many changes were recorded.
+    pub(crate) fn changes(&self) -> usize {
+        self.changes
     }
 
     /// Records a change to a loop.
     pub(crate) fn changed(&mut self, ir: &Ir, op: ForOp, what: std::fmt::Arguments<'_>) {
-        self.is_changed = true;
+        self.changes += 1;
         self.remark(ir, op, what);
     }
 

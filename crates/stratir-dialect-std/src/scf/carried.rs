@@ -4,27 +4,27 @@ use hashbrown::{HashMap, HashSet};
 use stratir::prelude::*;
 
 use super::regions::{block_of, exit_of};
-use super::{WhileOp, YieldOp};
+use super::{ForOp, IfOp, WhileOp, YieldOp};
 
 /// How many uses or values one search may follow, so that the time stays linear.
 const SEARCH_LIMIT: usize = 64;
 
 /// A list of values that some ops send, and that results or arguments receive.
-struct Channel {
+pub(super) struct Channel {
     /// Each op that sends the list as its last operands, with the index of the first.
-    senders: Vec<(Op, usize)>,
+    pub(super) senders: Vec<(Op, usize)>,
     /// The block that receives it as its last arguments, with the index of the first.
-    block: Option<(Block, usize)>,
+    pub(super) block: Option<(Block, usize)>,
     /// Whether the results receive it.
-    ends_op: bool,
+    pub(super) ends_op: bool,
 }
 
 /// The index of a channel, and of a value in it.
 type Lane = (usize, usize);
 
-struct Channels {
+pub(super) struct Channels {
     op: Op,
-    all: Vec<Channel>,
+    pub(super) all: Vec<Channel>,
 }
 
 /// Simplifies an op whose regions only yield its results.
@@ -34,31 +34,24 @@ pub(super) fn simplify_results(op: impl OpHandle, rewriter: &mut Rewriter<'_>) -
 
 /// Simplifies the results of an op whose regions only yield them, each with a `Y`.
 pub fn simplify_yielded<Y: OpHandle>(op: Op, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let ir: &Ir = rewriter;
-    NoMatch::unless(!op.results(ir).is_empty(), "it has no results")?;
-    let lasts = op.regions(ir).flat_map(|region| region.blocks(ir)).map(|block| exit_of(block, ir));
-    let senders: Vec<_> = lasts.filter(|last| last.successors(ir).len() == 0).map(|exit| (exit, 0)).collect();
-    NoMatch::unless(senders.iter().all(|(exit, _)| exit.is::<Y>(ir)), "it has another kind of exit")?;
-    Channels { op, all: vec![Channel { senders, block: None, ends_op: true }] }.simplify(rewriter)
+    NoMatch::unless(!op.results(rewriter).is_empty(), "it has no results")?;
+    let channels = Channels::of_yields(op, rewriter);
+    NoMatch::unless(
+        channels.all[0].senders.iter().all(|(exit, _)| exit.is::<Y>(rewriter)),
+        "it has another kind of exit",
+    )?;
+    channels.simplify(rewriter)
 }
 
 /// Simplifies the values that a loop with one counter carries. Its last field of operands holds their initial values.
 pub fn simplify_for_values(op: impl OpHandle, rewriter: &mut Rewriter<'_>) -> Rewrite {
     let op: Op = op.into();
     NoMatch::unless(!op.results(rewriter).is_empty(), "it carries nothing")?;
-    let body = block_of(op.region_at(rewriter, 0), rewriter);
-    let first_init = op.operands(rewriter).len() - op.results(rewriter).len();
-    let senders = vec![(op, first_init), (exit_of(body, rewriter), 0)];
-    Channels { op, all: vec![Channel { senders, block: Some((body, 1)), ends_op: true }] }.simplify(rewriter)
+    Channels::of_counted_loop(op, rewriter).simplify(rewriter)
 }
 
 pub(super) fn simplify_while_values(op: WhileOp, rewriter: &mut Rewriter<'_>) -> Rewrite {
-    let (before, after, op) = (op.before_block(rewriter), op.after_block(rewriter), Op::from(op));
-    let all = vec![
-        Channel { senders: vec![(op, 0), (exit_of(after, rewriter), 0)], block: Some((before, 0)), ends_op: false },
-        Channel { senders: vec![(exit_of(before, rewriter), 1)], block: Some((after, 0)), ends_op: true },
-    ];
-    Channels { op, all }.simplify(rewriter)
+    Channels::of_while(op, rewriter).simplify(rewriter)
 }
 
 /// Whether `value`, which an op directly inside `op` uses, is also there before `op`.
@@ -67,7 +60,38 @@ pub(super) fn is_outer(value: Value, op: Op, ir: &Ir) -> bool {
 }
 
 impl Channels {
-    fn lanes(&self, ir: &Ir) -> Vec<Lane> {
+    /// Those of an `scf.for`, an `scf.while` or an `scf.if`.
+    pub(super) fn of(op: Op, ir: &Ir) -> Option<Self> {
+        match op.cast(ir) {
+            Some(repeated) => Some(Self::of_while(repeated, ir)),
+            None if op.is::<ForOp>(ir) => Some(Self::of_counted_loop(op, ir)),
+            None => op.is::<IfOp>(ir).then(|| Self::of_yields(op, ir)),
+        }
+    }
+
+    fn of_yields(op: Op, ir: &Ir) -> Self {
+        let lasts = op.regions(ir).flat_map(|region| region.blocks(ir)).map(|block| exit_of(block, ir));
+        let senders = lasts.filter(|last| last.successors(ir).len() == 0).map(|exit| (exit, 0)).collect();
+        Self { op, all: vec![Channel { senders, block: None, ends_op: true }] }
+    }
+
+    fn of_counted_loop(op: Op, ir: &Ir) -> Self {
+        let body = block_of(op.region_at(ir, 0), ir);
+        let first_init = op.operands(ir).len() - op.results(ir).len();
+        let senders = vec![(op, first_init), (exit_of(body, ir), 0)];
+        Self { op, all: vec![Channel { senders, block: Some((body, 1)), ends_op: true }] }
+    }
+
+    fn of_while(op: WhileOp, ir: &Ir) -> Self {
+        let (before, after, op) = (op.before_block(ir), op.after_block(ir), Op::from(op));
+        let all = vec![
+            Channel { senders: vec![(op, 0), (exit_of(after, ir), 0)], block: Some((before, 0)), ends_op: false },
+            Channel { senders: vec![(exit_of(before, ir), 1)], block: Some((after, 0)), ends_op: true },
+        ];
+        Self { op, all }
+    }
+
+    pub(super) fn lanes(&self, ir: &Ir) -> Vec<Lane> {
         let width = |channel: &Channel| match channel.block {
             Some((block, first)) => block.arguments(ir).len() - first,
             None => self.op.results(ir).len(),
@@ -155,8 +179,8 @@ impl Channels {
         Ok(())
     }
 
-    /// Erases lanes, and the ops that use them.
-    fn remove(&self, rewriter: &mut Rewriter<'_>, dead: &HashSet<Lane>, users: &[Op]) {
+    /// Erases lanes, and the ops that use them. Gives the op that is left.
+    pub(super) fn remove(&self, rewriter: &mut Rewriter<'_>, dead: &HashSet<Lane>, users: &[Op]) -> Op {
         let is_dead =
             |channel, index: usize, first| index.checked_sub(first).is_some_and(|at| dead.contains(&(channel, at)));
         for (index, channel) in self.all.iter().enumerate() {
@@ -182,5 +206,6 @@ impl Channels {
             rewriter.replace_all_uses(result, new.result_at(rewriter, index));
         }
         rewriter.erase(self.op);
+        new
     }
 }

@@ -9,6 +9,8 @@ use crate::arith::ConstantOp;
 
 /// The unit attribute of an `scf.for` whose trips may run in any order, or at once.
 pub const INDEPENDENT: &str = "loops.independent";
+/// The unit attribute of an op that takes too little of a program's time for its loops to be optimised.
+pub const COLD: &str = "loops.cold";
 
 /// A loop that runs one block for each combination of its counters' values, the last counter fastest. It may carry one
 /// value for each of its results from trip to trip.

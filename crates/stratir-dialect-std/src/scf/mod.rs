@@ -15,6 +15,7 @@ mod parallel;
 mod ranges;
 pub(crate) mod regions;
 pub(crate) mod simplify;
+pub(crate) mod splitting;
 mod termination;
 mod trips;
 mod uniformity;
@@ -22,7 +23,7 @@ mod uniformity;
 use stratir::prelude::*;
 
 pub use self::choices::*;
-pub use self::counted::{AnyCountedLoop, CountedLoop, INDEPENDENT};
+pub use self::counted::{AnyCountedLoop, COLD, CountedLoop, INDEPENDENT};
 pub use self::forall::*;
 pub use self::loops::*;
 pub use self::parallel::*;

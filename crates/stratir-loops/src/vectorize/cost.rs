@@ -23,6 +23,9 @@ const DIVISION: f64 = 8.0;
 /// The most that a branch is taken to cost, on average.
 const BRANCH: f64 = 16.0;
 const MASKED_STORE: f64 = 12.0;
+/// A lane is taken out of its register first.
+const SCATTERED_STORE: f64 = 4.0;
+const HALF_CONVERSION: f64 = 4.0;
 const LIBRARY_CALL: f64 = 40.0;
 /// What is left for loads and carried values, beside constants and intermediate results.
 const FREE_REGISTERS: f64 = 12.0;
@@ -34,6 +37,17 @@ const MOST_SCATTERED_LANES: usize = 8;
 
 pub(super) fn expected_trips(ir: &Ir, op: ForOp) -> f64 {
     trip_count(ir, op).map_or(UNKNOWN_TRIPS, |trips| trips as f64)
+}
+
+/// The time of one trip whose ops take `work`.
+pub(super) fn trip_time(ir: &Ir, op: ForOp, work: f64) -> f64 {
+    let waits = op.carried(ir).types().any(|ty| ty.float_format(ir).is_some());
+    (LOOP_OVERHEAD + work).max(if waits { FLOAT_LATENCY } else { 0.0 })
+}
+
+pub(super) fn calls_library(ir: &Ir, op: Op) -> bool {
+    let is_function = op.name(ir).starts_with("math.") && !is_any!(op, ir, math::SqrtOp, math::RsqrtOp, math::RoundOp);
+    is_function && !is_simple_function(ir, op) || op.is::<arith::RemFOp>(ir)
 }
 
 /// Estimates for the ops as they are, or as they would be with some lanes.
@@ -60,9 +74,7 @@ impl<'a> Estimate<'a> {
 
     /// The time of one trip.
     pub(super) fn trip(&self, op: ForOp) -> f64 {
-        let (ir, work) = (self.ir, LOOP_OVERHEAD + self.work(op));
-        let waits = op.carried(ir).types().any(|ty| ty.float_format(ir).is_some());
-        if waits { work.max(FLOAT_LATENCY) } else { work }
+        trip_time(self.ir, op, self.work(op))
     }
 
     /// The time that the loop's reductions take at its end.
@@ -163,20 +175,22 @@ impl<'a> Estimate<'a> {
             _ if is_masked => lanes * 4.0,
             Stride::Zero => 1.0 + jump,
             Stride::One => self.registers(element) + jump,
-            Stride::Other => lanes * (2.0 + computed + jump),
+            Stride::Other => lanes * (if stored.is_some() { SCATTERED_STORE } else { 2.0 } + computed + jump),
         }
     }
 
     fn scalar_time(&self, op: Op) -> f64 {
         use arith::*;
         let ir = self.ir;
-        if is_any!(op, ir, DivFOp, math::SqrtOp) {
+        if is_any!(op, ir, ExtFOp, TruncFOp) && has_halves(ir, op) {
+            2.0 * HALF_CONVERSION
+        } else if is_any!(op, ir, DivFOp, math::SqrtOp, math::RsqrtOp) {
             DIVISION
         } else if is_any!(op, ir, DivSIOp, DivUIOp, RemSIOp, RemUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp) {
             if constant(ir, op.operand(ir, 1)).is_some() { DIVISION / 2.0 } else { 2.0 * DIVISION }
         } else if is_any!(op, ir, MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp, math::RoundOp) {
             4.0
-        } else if op.is::<RemFOp>(ir) || (op.dialect(ir) == ir.dialect("math") && !is_simple_function(ir, op)) {
+        } else if calls_library(ir, op) {
             LIBRARY_CALL
         } else {
             1.0
@@ -189,6 +203,9 @@ impl<'a> Estimate<'a> {
         let ir = self.ir;
         let (from, to) = (self.bits(op.operands(ir).get(0)?), self.bits(op.result_at(ir, 0)));
         let is_wide = self.register_bits > NARROWEST_BITS;
+        if has_halves(ir, op) && !is_any!(op, ir, SelectOp, BitcastOp) {
+            return (is_wide && is_any!(op, ir, ExtFOp, TruncFOp) && from.max(to) == 32).then_some(HALF_CONVERSION);
+        }
         let is_simple = is_any!(op, ir, AddFOp, SubFOp, MulFOp, NegFOp, CmpFOp, SelectOp, BitcastOp, ExtFOp, TruncFOp)
             || is_any!(op, ir, AndIOp, OrIOp, XOrIOp, ExtSIOp, ExtUIOp, TruncIOp, IndexCastOp, IndexCastUIOp)
             || is_simple_function(ir, op);
@@ -200,7 +217,7 @@ impl<'a> Estimate<'a> {
             Some(1.0)
         } else if is_any!(op, ir, MulIOp, MinSIOp, MinUIOp, MaxSIOp, MaxUIOp) {
             Some(if to == 64 { 4.0 } else { 1.0 })
-        } else if is_any!(op, ir, DivFOp, math::SqrtOp) {
+        } else if is_any!(op, ir, DivFOp, math::SqrtOp, math::RsqrtOp) {
             Some(DIVISION)
         } else if is_any!(op, ir, MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp, math::RoundOp) {
             // Against a constant, there are fewer cases of NaN and of zeros to get right.
@@ -221,4 +238,10 @@ impl<'a> Estimate<'a> {
 fn is_simple_function(ir: &Ir, op: Op) -> bool {
     use math::*;
     is_any!(op, ir, AbsFOp, AbsIOp, CopySignOp, FmaOp, FloorOp, CeilOp, TruncOp, RoundEvenOp)
+}
+
+/// Whether it takes or gives floats of 16 bits, which are converted for all arithmetic.
+fn has_halves(ir: &Ir, op: Op) -> bool {
+    let mut types = op.operands(ir).types().chain(op.results(ir).types());
+    types.any(|ty| ty.float_format(ir).is_some_and(|format| format.width() == 16))
 }

@@ -8,10 +8,11 @@ mod reduction;
 mod shapes;
 mod widen;
 
+use hashbrown::HashMap;
 use stratir::prelude::*;
 use stratir_dialect_std::scf::ForOp;
 
-use self::cost::{Estimate, expected_trips};
+use self::cost::{Estimate, calls_library, expected_trips, trip_time};
 use self::shapes::Shapes;
 use crate::Refusal;
 use crate::analysis::{Body, Dependences, Distance};
@@ -68,13 +69,15 @@ fn decide(ir: &Ir, nest: &Nest, op: ForOp, bits: usize, decisions: &mut Vec<(For
     let (trips, first_inner) = (expected_trips(ir, op), decisions.len());
     let inner_loops = loops_in(ir, op.body(ir)).into_iter();
     let saved_inside = trips * inner_loops.map(|inner| decide(ir, nest, inner, bits, decisions)).sum::<f64>();
-    let plain = trips * Estimate::scalar(ir).trip(op);
-    let decision =
-        plan(ir, op, &nest.settings, bits).and_then(|plan| match plan.time < WORTHWHILE * (plain - saved_inside) {
+    let work = Estimate::scalar(ir).work(op);
+    let plain = trips * trip_time(ir, op, work);
+    let decision = plan(ir, op, &nest.settings, bits, work).and_then(|plan| {
+        match plan.time < WORTHWHILE * (plain - saved_inside) {
             true => Ok(plan),
             false if saved_inside > 0.0 => Err("a loop inside it is the better choice"),
             false => Err("that would not be faster"),
-        });
+        }
+    });
     let saved = decision.as_ref().map_or(saved_inside, |plan| plain - plan.time);
     if decision.is_ok() {
         for inner in &mut decisions[first_inner..] {
@@ -85,8 +88,8 @@ fn decide(ir: &Ir, nest: &Nest, op: ForOp, bits: usize, decisions: &mut Vec<(For
     saved
 }
 
-/// `bits` is the width of a register.
-fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Refusal> {
+/// `bits` is the width of a register, and `work` that of one trip as it is.
+fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize, work: f64) -> Result<Plan, Refusal> {
     if !counts_by_one(ir, op) {
         return Err("its counter is not a signed index with a step of 1");
     }
@@ -102,7 +105,9 @@ fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Re
         return Err("it has too few trips");
     }
     let estimate = |lanes: usize| Estimate::vector(ir, &shapes, lanes, bits);
-    let (most, is_long) = (most_registers(ir, op, bits), Estimate::scalar(ir).work(op) > LONG_TRIP);
+    // More lanes gain nothing where each is a call.
+    let most = if op.walk(ir).any(|inner| calls_library(ir, inner)) { 1 } else { most_registers(ir, op, bits) };
+    let is_long = work > LONG_TRIP;
     // All the trips at once may fill a number of registers that is no power of two.
     let whole = known_trips.filter(|trips| op.inits(ir).is_empty() && trips.is_multiple_of(in_register as u64));
     let whole = whole.and_then(|trips| usize::try_from(trips / in_register as u64).ok());
@@ -133,14 +138,18 @@ fn plan(ir: &Ir, op: ForOp, settings: &Settings, bits: usize) -> Result<Plan, Re
             break;
         }
     }
-    let time_of = |(stages, overlaps): &(Vec<usize>, bool)| {
+    // The time of a trip and of the end, for each number of lanes.
+    let mut known = HashMap::new();
+    let mut time_of = |(stages, overlaps): &(Vec<usize>, bool)| {
         let (mut left, mut time) = (expected_trips(ir, op), 0.0);
         for &lanes in stages {
             let groups = if *overlaps { (left / lanes as f64).ceil() } else { (left / lanes as f64).floor() };
-            time += groups * estimate(lanes).trip(op) + estimate(lanes).finish(op);
+            let (trip, end) =
+                *known.entry(lanes).or_insert_with(|| (estimate(lanes).trip(op), estimate(lanes).finish(op)));
+            time += groups * trip + end;
             left = (left - groups * lanes as f64).max(0.0);
         }
-        time + left * Estimate::scalar(ir).trip(op)
+        time + left * trip_time(ir, op, work)
     };
     let timed = candidates.into_iter().map(|candidate| (time_of(&candidate), candidate));
     let best = timed.reduce(|best, other| if other.0 < WORTHWHILE * best.0 { other } else { best });

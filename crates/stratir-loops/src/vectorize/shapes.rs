@@ -32,6 +32,7 @@ pub(super) struct Shapes {
 /// The bits in a lane of this type, if vectors of it are worth having.
 pub(super) fn lane_bits(ir: &Ir, ty: Type) -> Option<usize> {
     match ty.float_format(ir) {
+        Some(FloatFormat::F16 | FloatFormat::Bf16) => Some(16),
         Some(FloatFormat::F32) => Some(32),
         Some(FloatFormat::F64) => Some(64),
         Some(_) => None,

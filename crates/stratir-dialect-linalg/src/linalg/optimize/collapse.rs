@@ -9,6 +9,7 @@ use stratir_dialect_std::memref::{CollapseShapeOp, Strides};
 use stratir_dialect_std::support::{collapsed_type, reassociation_of};
 use stratir_dialect_tensor::interfaces::AnyStructured;
 
+use super::cold::hot_nests;
 use super::copy_payload;
 use crate::linalg::structured::{input_count, is_tensor};
 use crate::linalg::{GenericOp, IndexOp, static_loop_sizes, verify_structured};
@@ -16,8 +17,7 @@ use crate::linalg::{GenericOp, IndexOp, static_loop_sizes, verify_structured};
 /// Joins neighbouring loops of one kind, in each structured op on memrefs inside `root`, where every operand has both as
 /// neighbouring dimensions without gaps, or has neither. The order of the iterations stays.
 pub fn collapse_loops(rewriter: &mut Rewriter<'_>, root: Op) {
-    let nests = root.post_order(rewriter).into_iter().filter_map(|op| op.interface::<AnyStructured>(rewriter));
-    for nest in nests.collect::<Vec<_>>() {
+    for nest in hot_nests(rewriter, root) {
         let is_on_memrefs = !nest.operands(rewriter).any(|operand| is_tensor(operand, rewriter));
         if is_on_memrefs && verify_structured(rewriter, *nest).is_ok() {
             collapse(rewriter.before(nest), nest);
@@ -59,7 +59,17 @@ fn collapse(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<()> {
                 .all(|(operand, map)| are_joined(ir, operand, map.value(ir), inner as u32 - 1))
     };
     let is_joined: Vec<_> = (0..sizes.len()).map(joins_previous).collect();
-    is_joined.contains(&true).then_some(())?;
+    // Vectors go along the last dimension, so one of size 1 is dropped.
+    let is_unit_end = |operand: Value, map: &AffineMap, at: usize| {
+        let ty = operand.ty_as::<MemRefType>(ir);
+        let mut rest = ty.shape(ir)[at..].iter().zip(&map.results()[at..]);
+        at > 0 && ty.layout(ir).is_none() && rest.all(|(&size, index)| size == 1 && index.as_constant() == Some(0))
+    };
+    let has_unit_end = |(operand, map): (Value, &AffineMapAttr)| {
+        let map = map.value(ir);
+        map.results().len().checked_sub(1).is_some_and(|last| is_unit_end(operand, map, last))
+    };
+    (is_joined.contains(&true) || nest.operands(ir).zip(&maps).any(has_unit_end)).then_some(())?;
     let kept: Vec<_> = (0..sizes.len()).filter(|&old| !is_joined[old]).collect();
     let renumbered = |old: usize| kept.partition_point(|&first| first <= old) - 1;
     let counters: Vec<_> = (0..sizes.len()).map(|old| AffineExpr::dim(renumbered(old) as u32)).collect();
@@ -68,7 +78,8 @@ fn collapse(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<()> {
     for (operand, map) in nest.operands(ir).zip(&maps) {
         let (mut groups, mut indices) = (Vec::<Range<usize>>::new(), Vec::new());
         for (at, index) in map.value(ir).results().iter().enumerate() {
-            match groups.last_mut().filter(|_| index.as_dim().is_some_and(|own| is_joined[own as usize])) {
+            let is_continued = index.as_dim().is_some_and(|own| is_joined[own as usize]);
+            match groups.last_mut().filter(|_| is_continued || is_unit_end(operand, map.value(ir), at)) {
                 Some(group) => group.end += 1,
                 None => {
                     groups.push(at..at + 1);

@@ -4,14 +4,16 @@
 //! still needed, bufferization gives the op a new buffer after all.
 
 use stratir::prelude::*;
+use stratir_dialect_std::arith::SelectOp;
 use stratir_dialect_std::func::ReturnOp;
 use stratir_dialect_std::memref::Mixed;
-use stratir_dialect_std::scf::{ForOp, WhileOp};
+use stratir_dialect_std::scf::{ForOp, IfOp, WhileOp};
 use stratir_dialect_tensor::interfaces::{AnyDestinationStyle, AnyStructured};
 use stratir_dialect_tensor::tensor::{self, EmptyOp, ExtractSliceOp, InsertSliceOp, PadOp};
 
-use super::as_tensor_nest;
+use super::choices::{origin, select_elements, share_destinations};
 use super::views::{Filling, is_one_to_one};
+use super::{as_tensor_nest, is_ordered};
 use crate::linalg::FillOp;
 use crate::linalg::structured::{input_count, is_tensor, reads_operand, shape_of};
 use crate::linalg::transforms::padding::uniform_padding;
@@ -19,7 +21,7 @@ use crate::linalg::transforms::padding::uniform_padding;
 /// Up to this many elements, a fill or a copy of a whole tensor costs less than the code that would avoid it.
 const SMALL: u64 = 1024;
 /// An input with more uses than this is not examined.
-const MAX_USES: usize = 8;
+const MAX_USES: usize = 16;
 /// How many updates are followed back to an empty tensor.
 const MAX_UPDATES: usize = 64;
 
@@ -27,22 +29,24 @@ const MAX_UPDATES: usize = 64;
 /// op that updates it, an elementwise op overwrites an input that is no longer needed, a pad fills only its borders, and
 /// a loop keeps each tensor that it carries in one buffer, or in two that take turns.
 pub fn choose_destinations(rewriter: &mut Rewriter<'_>, root: Op) {
-    let ops = root.post_order(rewriter);
-    for &op in &ops {
+    for op in root.post_order(rewriter) {
         if let Some(pad) = op.cast::<PadOp>(rewriter) {
             fill_borders(rewriter, pad);
+        } else if let Some(choice) = op.cast::<SelectOp>(rewriter).filter(|_| op != root && is_ordered(rewriter, op)) {
+            select_elements(rewriter, choice);
         }
     }
-    for op in ops {
-        if !op.is_live(rewriter) || !op.parent_region(rewriter).is_some_and(|region| region.has_ssa_dominance(rewriter))
-        {
+    for op in root.post_order(rewriter) {
+        if !op.is_live(rewriter) || !is_ordered(rewriter, op) {
             continue;
         }
         give_own_fills(rewriter, op);
         if let Some(nest) = as_tensor_nest(rewriter, op) {
-            overwrite_input(rewriter, nest);
+            nest.results(rewriter).to_vec().into_iter().for_each(|result| overwrite_input(rewriter, nest, result));
         } else if let Some(repeated) = op.cast::<ForOp>(rewriter) {
             keep_carried(rewriter, repeated.body(rewriter), Some(repeated));
+        } else if let Some(choice) = op.cast::<IfOp>(rewriter).filter(|_| op != root) {
+            share_destinations(rewriter, choice);
         } else if op.is::<WhileOp>(rewriter) {
             let body = op.region_at(rewriter, 1).entry(rewriter).expect("it was verified");
             keep_carried(rewriter, body, None);
@@ -50,7 +54,7 @@ pub fn choose_destinations(rewriter: &mut Rewriter<'_>, root: Op) {
     }
 }
 
-fn count_of(ir: &Ir, tensor: Value) -> Option<u64> {
+pub(super) fn count_of(ir: &Ir, tensor: Value) -> Option<u64> {
     tensor.ty(ir).element_count(ir).filter(|_| is_tensor(tensor, ir))
 }
 
@@ -79,11 +83,11 @@ fn give_own_fills(rewriter: &mut Rewriter<'_>, op: Op) {
     }
 }
 
-/// Whether `nest` could write `tensor` while it reads that, and nothing reads it later.
-fn may_overwrite(ir: &Ir, nest: AnyStructured, tensor: Value) -> bool {
+/// Whether `nest` could have `tensor` as this destination while it reads that, and nothing reads it later.
+fn may_overwrite(ir: &Ir, nest: AnyStructured, destination: usize, tensor: Value) -> bool {
     let maps = nest.operand_maps(ir);
     let is_done = |used: stratir::Use| match used.op() {
-        user if user == *nest => maps.last() == Some(&maps[used.index()]),
+        user if user == *nest => used.index() < input_count(user, ir) && maps[destination] == maps[used.index()],
         user => {
             user.interface::<AnyStructured>(ir).is_some()
                 && used.index() < input_count(user, ir)
@@ -94,36 +98,38 @@ fn may_overwrite(ir: &Ir, nest: AnyStructured, tensor: Value) -> bool {
     tensor.uses(ir).nth(MAX_USES).is_none() && tensor.uses(ir).all(is_done)
 }
 
-/// Whether an op has one destination, and writes each element of that once without reading it.
-fn replaces_all(ir: &Ir, nest: AnyStructured) -> bool {
-    let last = input_count(*nest, ir);
-    let map = nest.operand_maps(ir)[last].value(ir);
-    nest.results(ir).len() == 1
-        && !reads_operand(nest, ir, last)
-        && is_one_to_one(map.results(), shape_of(nest.operand(ir, last), ir))
+/// Whether an op writes each element of a destination once, without reading it.
+fn replaces_all(ir: &Ir, nest: AnyStructured, destination: usize) -> bool {
+    let map = nest.operand_maps(ir)[destination].value(ir);
+    !reads_operand(nest, ir, destination)
+        && is_one_to_one(map.results(), shape_of(nest.operand(ir, destination), ir))
         && !map.used_inputs().contains(&false)
 }
 
-fn overwrite_input(rewriter: &mut Rewriter<'_>, nest: AnyStructured) {
-    let (ir, last): (&Ir, _) = (rewriter, input_count(*nest, rewriter));
-    let (old, result) = (nest.operand(ir, last), nest.result_at(ir, 0));
+fn overwrite_input(rewriter: &mut Rewriter<'_>, nest: AnyStructured, result: Value) {
+    let (ir, inputs): (&Ir, _) = (rewriter, input_count(*nest, rewriter));
+    let destination = inputs + result.index(ir);
+    let old = nest.operand(ir, destination);
     // What is inserted somewhere, or carried, is best computed right there.
     let has_place = |user: Op| {
         user.is::<InsertSliceOp>(ir)
             || user.has_trait::<Terminator>(ir)
                 && user.parent_op(ir).is_some_and(|op| op.interface::<AnyLoop>(ir).is_some())
     };
-    if old.defined_by::<EmptyOp>(ir).is_none() || !replaces_all(ir, nest) || result.users(ir).any(has_place) {
+    if old.defined_by::<EmptyOp>(ir).is_none()
+        || !replaces_all(ir, nest, destination)
+        || result.users(ir).any(has_place)
+    {
         return;
     }
     let is_spent = |&input: &Value| {
         input.ty(ir) == old.ty(ir)
             && input.block(ir) == nest.block(ir)
             && input.defining_op(ir).is_some_and(|op| op.interface::<AnyStructured>(ir).is_some())
-            && may_overwrite(ir, nest, input)
+            && may_overwrite(ir, nest, destination, input)
     };
-    if let Some(input) = nest.operands(ir).take(last).find(is_spent) {
-        rewriter.set_operand(*nest, last, input);
+    if let Some(input) = nest.operands(ir).take(inputs).find(is_spent) {
+        rewriter.set_operand(*nest, destination, input);
     }
 }
 
@@ -159,7 +165,7 @@ fn fill_borders(rewriter: &mut Rewriter<'_>, pad: PadOp) -> Option<()> {
 }
 
 /// The op of `block` that starts, from an empty tensor, the updates that give `tensor`, and its operand for that.
-fn first_update(ir: &Ir, block: Block, mut tensor: Value) -> Option<(Op, usize)> {
+pub(super) fn first_update(ir: &Ir, block: Block, mut tensor: Value) -> Option<(Op, usize)> {
     for _ in 0..MAX_UPDATES {
         let op = tensor.defining_op(ir).filter(|op| op.block(ir) == Some(block))?;
         let operand = op.interface::<AnyDestinationStyle>(ir)?.destinations(ir).nth(tensor.index(ir))?;
@@ -180,9 +186,11 @@ fn keep_carried(rewriter: &mut Rewriter<'_>, body: Block, mut repeated: Option<F
         let (old, new) = (body.argument(ir, first + position), end.operand(ir, position));
         let Some(count) = count_of(ir, new).filter(|&count| count > 0 && old.ty(ir) == new.ty(ir)) else { continue };
         let is_listed = new.defined_by::<tensor::FromElementsOp>(ir).is_some() || new.defined_by::<PadOp>(ir).is_some();
+        // A choice whose branches share a new tensor.
+        let is_chosen = new.defined_by::<IfOp>(ir).is_some() && origin(ir, new).defined_by::<EmptyOp>(ir).is_some();
         let start = first_update(ir, body, new);
-        let in_place = start.filter(|&(op, _)| {
-            as_tensor_nest(ir, op).is_some_and(|nest| replaces_all(ir, nest) && may_overwrite(ir, nest, old))
+        let in_place = start.filter(|&(op, at)| {
+            as_tensor_nest(ir, op).is_some_and(|nest| replaces_all(ir, nest, at) && may_overwrite(ir, nest, at, old))
         });
         if let Some((op, operand)) = in_place {
             rewriter.set_operand(op, operand, old);
@@ -201,14 +209,14 @@ fn keep_carried(rewriter: &mut Rewriter<'_>, body: Block, mut repeated: Option<F
             let longer = rewriter.add_results(own, [ty]);
             copy_if_returned(rewriter, longer.result_at(rewriter, position));
             repeated = longer.cast(rewriter);
-        } else if start.is_some() || is_listed {
+        } else if start.is_some() || is_listed || is_chosen {
             let copy = copy_into(rewriter.before(end), new, old);
             rewriter.set_operand(end, position, copy);
         }
     }
 }
 
-fn copy_into(rewriter: &mut Rewriter<'_>, source: Value, destination: Value) -> Value {
+pub(super) fn copy_into(rewriter: &mut Rewriter<'_>, source: Value, destination: Value) -> Value {
     let sizes = tensor::sizes(rewriter, destination);
     let [zeros, ones] = [0, 1].map(|number| vec![Mixed::Static(number); sizes.len()]);
     InsertSliceOp::create(rewriter, source, destination, [&zeros, &sizes, &ones]).result(rewriter)
@@ -224,7 +232,7 @@ fn copy_if_returned(rewriter: &mut Rewriter<'_>, result: Value) {
     rewriter.set_operand(end, operand, copy);
 }
 
-fn start_from(rewriter: &mut Rewriter<'_>, op: Op, operand: usize, tensor: Value) {
+pub(super) fn start_from(rewriter: &mut Rewriter<'_>, op: Op, operand: usize, tensor: Value) {
     let empty = op.operand(rewriter, operand).defining_op(rewriter).expect("it is an empty tensor");
     rewriter.set_operand(op, operand, tensor);
     if empty.is_trivially_dead(rewriter) {

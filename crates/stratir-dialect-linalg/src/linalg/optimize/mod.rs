@@ -1,30 +1,41 @@
 //! Transforms that make structured ops fast. Each works through the interfaces, on an op of any dialect.
 
+mod choices;
+mod cold;
 mod collapse;
 mod destinations;
 mod fusion;
 mod layouts;
+mod merging;
 mod orders;
 mod payloads;
 mod products;
 mod scalars;
+mod tables;
 mod views;
 
 use stratir::Mapping;
-use stratir::builtin::AffineMapAttr;
+use stratir::builtin::{AffineMapAttr, IndexType};
 use stratir::pass::PassContext;
 use stratir::prelude::*;
+use stratir_dialect_std::memref::Mixed;
 use stratir_dialect_std::plain_pass;
-use stratir_dialect_tensor::interfaces::AnyStructured;
+use stratir_dialect_std::scf::{ConditionOp, ForOp, IfOp, WhileOp};
+use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
+use stratir_dialect_tensor::tensor::EmptyOp;
 
+pub use self::cold::mark_cold_ops;
 pub use self::collapse::collapse_loops;
 pub use self::destinations::choose_destinations;
 pub use self::fusion::fuse_elementwise_ops;
 pub use self::layouts::fold_transpositions;
+pub use self::merging::merge_structured_ops;
 pub use self::orders::reorder_dimensions;
 pub use self::payloads::{fuse_multiply_adds, relax_payloads};
 pub use self::products::{call_product_kernels, mark_products};
 pub use self::scalars::scalarize_small_tensors;
+pub use self::tables::split_short_dimensions;
+use super::structured::{is_tensor, map_of, plain_indices};
 use super::{GenericOp, IndexOp};
 
 plain_pass! {
@@ -67,6 +78,21 @@ plain_pass! {
     CollapseLoops = "linalg-collapse-loops", |context| run(context, collapse_loops)
 }
 
+plain_pass! {
+    /// `linalg-split-short-dimensions`: see [`split_short_dimensions`].
+    SplitShortDimensions = "linalg-split-short-dimensions", |context| run(context, split_short_dimensions)
+}
+
+plain_pass! {
+    /// `linalg-merge-structured-ops`: see [`merge_structured_ops`].
+    MergeStructuredOps = "linalg-merge-structured-ops", |context| run(context, merge_structured_ops)
+}
+
+plain_pass! {
+    /// `linalg-mark-cold-ops`: see [`mark_cold_ops`].
+    MarkColdOps = "linalg-mark-cold-ops", |context| run(context, mark_cold_ops)
+}
+
 fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> Result<()> {
     let root = context.op();
     if root.has_trait::<HoldsSymbols>(context) {
@@ -80,9 +106,32 @@ fn run(context: &mut PassContext<'_>, transform: fn(&mut Rewriter<'_>, Op)) -> R
 fn as_tensor_nest(ir: &Ir, op: Op) -> Option<AnyStructured> {
     let nest = op.interface::<AnyStructured>(ir)?;
     let is_on_tensors = !op.results(ir).is_empty() && !op.operands(ir).types().any(|ty| AnyMemRef::accepts(ty, ir));
-    // In a graph region or a block that nothing reaches, an op may be its own producer.
-    let is_ordered = op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir));
-    (is_on_tensors && is_ordered && super::verify_structured(ir, op).is_ok()).then_some(nest)
+    (is_on_tensors && is_ordered(ir, op) && super::verify_structured(ir, op).is_ok()).then_some(nest)
+}
+
+/// In a graph region, an op may be its own producer.
+fn is_ordered(ir: &Ir, op: Op) -> bool {
+    op.parent_region(ir).is_some_and(|region| region.has_ssa_dominance(ir))
+}
+
+/// Whether it is one of the ops whose values can be passed as their parts.
+fn passes_values_on(ir: &Ir, op: Op) -> bool {
+    op.is::<ForOp>(ir) || op.is::<WhileOp>(ir) || op.is::<IfOp>(ir)
+}
+
+/// Whether a terminator passes on a tensor that an inner op, or the first region of its `scf.while`, has passed whole.
+fn is_passed_whole(ir: &Ir, sender: Op, tensor: Value) -> bool {
+    tensor.defining_op(ir).map_or(sender.is::<ConditionOp>(ir), |op| passes_values_on(ir, op))
+}
+
+fn erase_dead_tensors(rewriter: &mut Rewriter<'_>, root: Op) {
+    for op in root.post_order(rewriter).into_iter().rev() {
+        let makes_tensors =
+            op != root && op.is_live(rewriter) && op.results(rewriter).any(|result| is_tensor(result, rewriter));
+        if makes_tensors && !passes_values_on(rewriter, op) && op.is_trivially_dead(rewriter) {
+            rewriter.erase(op);
+        }
+    }
 }
 
 /// Whether an op only hands elements on.
@@ -144,4 +193,51 @@ fn replace(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value,
     let new = rebuild(rewriter.before(nest), nest, operands);
     rewriter.replace(*nest, new.results(rewriter).to_vec());
     new
+}
+
+/// The operands of a new structured op.
+#[derive(Default)]
+struct Operands {
+    inputs: Vec<(Value, AffineMapAttr)>,
+    destinations: Vec<(Value, AffineMapAttr)>,
+}
+
+impl Operands {
+    /// Gives the position of an input, which is added unless it is there.
+    fn input(&mut self, value: Value, map: AffineMapAttr) -> usize {
+        self.inputs.iter().position(|&input| input == (value, map)).unwrap_or_else(|| {
+            self.inputs.push((value, map));
+            self.inputs.len() - 1
+        })
+    }
+
+    fn destination(&mut self, value: Value, map: AffineMapAttr) -> usize {
+        self.destinations.push((value, map));
+        self.destinations.len() - 1
+    }
+
+    /// `body` takes an element of each input, and one of each destination.
+    fn create(
+        mut self,
+        rewriter: &mut Rewriter<'_>,
+        iterations: &[Iteration],
+        sizes: &[i64],
+        body: impl FnOnce(&mut Rewriter<'_>, &[Value], &[Value]) -> Vec<Value>,
+    ) -> GenericOp {
+        let maps: Vec<_> = self.inputs.iter().chain(&self.destinations).map(|operand| operand.1).collect();
+        let sized: Vec<_> = plain_indices(rewriter, &maps).map(|index| index.0).collect();
+        for counter in (0..sizes.len()).filter(|counter| !sized.contains(counter)) {
+            self.inputs.push(stand_in(rewriter, Mixed::Static(sizes[counter]), counter, sizes.len()));
+        }
+        GenericOp::create(rewriter, &self.inputs, &self.destinations, iterations, |rewriter, elements| {
+            let (inputs, olds) = elements.split_at(self.inputs.len());
+            body(rewriter, inputs, olds)
+        })
+    }
+}
+
+/// A loop gets its size from an operand that it indexes. Where none is left, this empty tensor stands in.
+fn stand_in(rewriter: &mut Rewriter<'_>, size: Mixed, counter: usize, loops: usize) -> (Value, AffineMapAttr) {
+    let empty = EmptyOp::create(rewriter, &[size], IndexType::new(rewriter).into());
+    (empty.result(rewriter), map_of(rewriter, loops, [counter]))
 }

@@ -1,11 +1,14 @@
 //! The freedom that the rules on floats give to the payload of a structured op.
 
+use stratir::builtin::ComplexType;
 use stratir::prelude::*;
 use stratir_dialect_std::arith::{AddFOp, FastMathFlags, MulFOp};
+use stratir_dialect_std::complex::{ComplexRange, convert_complex_to_standard};
 use stratir_dialect_std::math::FmaOp;
 use stratir_dialect_std::transforms::approximate;
 use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
 
+use super::cold::hot_nests;
 use super::{operands_with_maps, replace};
 use crate::linalg::structured::input_count;
 use crate::linalg::{GenericOp, verify_structured};
@@ -13,7 +16,7 @@ use crate::linalg::{GenericOp, verify_structured};
 /// Marks each sum and product over a reduction loop `reassoc`, so that it may be split once it is a plain loop, and
 /// turns the functions of `math` in each payload into [polynomials](approximate), which can be vectorised.
 pub fn relax_payloads(rewriter: &mut Rewriter<'_>, root: Op) {
-    for nest in root.walk(rewriter).filter_map(|op| op.interface::<AnyStructured>(rewriter)).collect::<Vec<_>>() {
+    for nest in hot_nests(rewriter, root) {
         for op in accumulations(rewriter, nest) {
             match op.cast::<AddFOp>(rewriter) {
                 Some(sum) => sum.set_fastmath(rewriter, sum.fastmath(rewriter) | FastMathFlags::REASSOC),
@@ -22,6 +25,13 @@ pub fn relax_payloads(rewriter: &mut Rewriter<'_>, root: Op) {
                     product.set_fastmath(rewriter, product.fastmath(rewriter) | FastMathFlags::REASSOC);
                 }
             }
+        }
+        // With complex numbers in memory, a loop stays scalar, and there the C library is as fast.
+        let is_complex = |ty: Type| ty.element_or_self(rewriter).is::<ComplexType>(rewriter);
+        if !nest.operands(rewriter).types().any(is_complex)
+            && nest.walk(rewriter).any(|op| op.results(rewriter).types().any(is_complex))
+        {
+            convert_complex_to_standard(rewriter, nest, ComplexRange::default());
         }
         for op in nest.payload(rewriter).ops(rewriter).collect::<Vec<_>>() {
             approximate(rewriter, op);
@@ -32,8 +42,7 @@ pub fn relax_payloads(rewriter: &mut Rewriter<'_>, root: Op) {
 /// Turns each sum of products over a reduction loop into a `math.fma` that is marked `reassoc`. That pays where the
 /// processor has the instruction.
 pub fn fuse_multiply_adds(rewriter: &mut Rewriter<'_>, root: Op) {
-    let nests = root.post_order(rewriter).into_iter().filter_map(|op| op.interface::<AnyStructured>(rewriter));
-    for mut nest in nests.collect::<Vec<_>>() {
+    for mut nest in hot_nests(rewriter, root) {
         if sums_of_products(rewriter, nest).is_empty() || verify_structured(rewriter, *nest).is_err() {
             continue;
         }

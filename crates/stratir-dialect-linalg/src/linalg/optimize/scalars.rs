@@ -4,19 +4,24 @@
 
 use stratir::builtin::RankedTensorType;
 use stratir::prelude::*;
+use stratir_dialect_std::arith::SelectOp;
 use stratir_dialect_std::memref::Mixed;
-use stratir_dialect_std::scf::ForOp;
+use stratir_dialect_std::scf::ConditionOp;
+use stratir_dialect_std::support::{Parts, split_passed_values};
 use stratir_dialect_std::transforms::expand_constant_power;
 use stratir_dialect_std::ub::PoisonOp;
 use stratir_dialect_tensor::interfaces::AnyStructured;
-use stratir_dialect_tensor::tensor::{self, ExtractOp, FromElementsOp, InsertOp};
+use stratir_dialect_tensor::tensor::{self, ExtractOp, FromElementsOp, InsertOp, PadOp};
 
-use super::{as_tensor_nest, copy_payload, payload_size};
+use super::{
+    as_tensor_nest, copy_payload, erase_dead_tensors, is_ordered, is_passed_whole, passes_values_on, payload_size,
+};
 use crate::linalg::static_loop_sizes;
 use crate::linalg::structured::{input_count, is_tensor, reads_operand, shape_of};
+use crate::linalg::transforms::padding::uniform_padding;
 
 /// A loop of more iterations than this is better as vectors.
-const MAX_SIZE: i64 = 7;
+pub(super) const MAX_SIZE: i64 = 7;
 const MAX_ELEMENTS: usize = 128;
 /// The most scalar ops that one structured op becomes.
 const MAX_OPS: usize = 1024;
@@ -28,16 +33,19 @@ const FUNCTION_BUDGET: usize = 20_000;
 /// Rewrites the ops inside a function that make tensors of a few elements as ops on those elements.
 pub fn scalarize_small_tensors(rewriter: &mut Rewriter<'_>, function: Op) {
     let mut budget = FUNCTION_BUDGET;
-    for nest in
-        function.post_order(rewriter).into_iter().filter_map(|op| op.cast::<ForOp>(rewriter)).collect::<Vec<_>>()
-    {
-        carry_elements(rewriter, nest, &mut budget);
-    }
     let has_tensors = |op: &Op| op.results(rewriter).any(|result| is_tensor(result, rewriter));
     for op in function.post_order(rewriter).into_iter().filter(has_tensors).collect::<Vec<_>>() {
-        if budget > 0 && op.parent_region(rewriter).is_some_and(|region| region.has_ssa_dominance(rewriter)) {
+        if budget == 0 || op == function || !is_ordered(rewriter, op) {
+            continue;
+        } else if passes_values_on(rewriter, op) {
+            let mut passed = PassedElements { room: MAX_CARRIED, budget: &mut budget };
+            split_passed_values(rewriter, op, &mut passed);
+        } else {
             budget = budget.saturating_sub(scalarize(rewriter.before(op), op).unwrap_or(0));
         }
+    }
+    if budget < FUNCTION_BUDGET {
+        erase_dead_tensors(rewriter, function);
     }
 }
 
@@ -49,12 +57,16 @@ fn small_count(shape: &[i64], limit: usize) -> Option<usize> {
 }
 
 fn element_count(ir: &Ir, tensor: Value) -> Option<usize> {
-    let ty = tensor.ty(ir).cast::<RankedTensorType>(ir).filter(|ty| ty.encoding(ir).is_none())?;
+    count_in(ir, tensor.ty(ir))
+}
+
+fn count_in(ir: &Ir, ty: Type) -> Option<usize> {
+    let ty = ty.cast::<RankedTensorType>(ir).filter(|ty| ty.encoding(ir).is_none())?;
     small_count(ty.shape(ir), MAX_ELEMENTS)
 }
 
 /// The indices of the element with this number, counted row after row.
-fn indices_of(shape: &[i64], mut number: usize) -> Vec<i64> {
+pub(super) fn indices_of(shape: &[i64], mut number: usize) -> Vec<i64> {
     let mut indices = vec![0; shape.len()];
     for (index, &size) in indices.iter_mut().zip(shape).rev() {
         (*index, number) = (number as i64 % size, number / size as usize);
@@ -72,7 +84,7 @@ fn number_of(shape: &[i64], indices: &[Mixed]) -> Option<usize> {
     })
 }
 
-fn fixed(indices: Vec<i64>) -> Vec<Mixed> {
+pub(super) fn fixed(indices: Vec<i64>) -> Vec<Mixed> {
     indices.into_iter().map(Mixed::Static).collect()
 }
 
@@ -141,13 +153,33 @@ fn scalarize(rewriter: &mut Rewriter<'_>, op: Op) -> Option<usize> {
         let lists = slice.lists(ir);
         places(rewriter, lists, count)?.iter().map(|place| element(rewriter, source, place)).collect()
     } else if op.is::<tensor::ExpandShapeOp>(ir) || op.is::<tensor::CollapseShapeOp>(ir) {
-        source.defined_by::<FromElementsOp>(ir)?.elements(ir).to_vec()
+        element_count(ir, source)?;
+        elements(rewriter, source)
+    } else if let Some(choice) = op.cast::<SelectOp>(ir).filter(|_| !is_tensor(source, ir)) {
+        let [yes, no] = [1, 2].map(|at| elements(rewriter, choice.operand(rewriter, at)));
+        let choose = |(yes, no)| rewriter.create_or_fold(SelectOp::build(source, yes, no))[0];
+        yes.into_iter().zip(no).map(choose).collect()
+    } else if let Some(pad) = op.cast::<PadOp>(ir) {
+        padded(rewriter, pad, count)?
     } else {
         return None;
     };
     let listed = listing(rewriter, values, result);
     rewriter.replace(op, [listed]);
     Some(count)
+}
+
+fn padded(rewriter: &mut Rewriter<'_>, pad: PadOp, count: usize) -> Option<Vec<Value>> {
+    let (ir, source): (&Ir, _) = (rewriter, pad.source(rewriter));
+    let ([low, _], sizes, shape) = (pad.amounts(ir), shape_of(source, ir), shape_of(pad.result(ir), ir).to_vec());
+    let is_known = low.iter().all(|amount| matches!(amount, Mixed::Static(_)));
+    let (inner, body) = (element_count(ir, source).filter(|_| is_known)?, pad.body(ir).entry(ir)?);
+    let lists = [low, fixed(sizes.to_vec()), fixed(vec![1; shape.len()])];
+    let numbers = places(rewriter, lists, inner)?.into_iter().map(|place| number_of(&shape, &place));
+    let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
+    let mut values = vec![uniform_padding(rewriter, body)?; count];
+    numbers.into_iter().zip(elements(rewriter, source)).for_each(|(number, value)| values[number] = value);
+    Some(values)
 }
 
 /// Replaces an op that gives its second operand these new elements.
@@ -221,46 +253,38 @@ fn unroll(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<usize> {
     Some(count * size)
 }
 
-/// Makes a loop carry the elements of its small tensors, and not those.
-fn carry_elements(rewriter: &mut Rewriter<'_>, op: ForOp, budget: &mut usize) {
-    let (ir, mut room): (&Ir, _) = (rewriter, MAX_CARRIED.min(*budget));
-    let mut fits =
-        |result| element_count(ir, result).and_then(|count| room.checked_sub(count)).map(|left| room = left).is_some();
-    let is_split: Vec<_> = op.results(ir).map(&mut fits).collect();
-    if !is_split.contains(&true) {
-        return;
+/// Lets a loop or a choice pass the elements of its small tensors, and not those.
+struct PassedElements<'a> {
+    /// How many more elements it may pass.
+    room: usize,
+    budget: &'a mut usize,
+}
+
+impl Parts for PassedElements<'_> {
+    fn is_split(&mut self, ir: &Ir, ty: Type, sent: &[(Op, Value)]) -> bool {
+        // An insertion that is still there has computed indices, so its tensor is best left in memory.
+        let is_in_memory = |&(sender, tensor): &(Op, Value)| {
+            let is_updated = |op: Op| op.is::<InsertOp>(ir) || op.is::<tensor::InsertSliceOp>(ir);
+            is_passed_whole(ir, sender, tensor) || tensor.defining_op(ir).is_some_and(is_updated)
+        };
+        let Some(count) = count_in(ir, ty).filter(|_| !sent.iter().any(is_in_memory)) else { return false };
+        // What the first region of an `scf.while` has received is counted already.
+        if sent[0].0.is::<ConditionOp>(ir) {
+            return sent[0].1.defined_by::<FromElementsOp>(ir).is_some();
+        }
+        let fits = count <= self.room.min(*self.budget);
+        if fits {
+            self.room -= count;
+            *self.budget -= count;
+        }
+        fits
     }
-    let (body, first_init, location) = (op.body(ir), op.operands(ir).len() - is_split.len(), op.location(ir));
-    let (end, mut types) = (body.last_op(ir).expect("it was verified"), Vec::new());
-    let split = || (0..is_split.len()).filter(|&position| is_split[position]);
-    for position in split() {
-        let (init, argument) = (op.operand(rewriter, first_init + position), body.argument(rewriter, 1 + position));
-        let first = elements(rewriter.before(op), init);
-        let own: Vec<_> = first.iter().map(|value| value.ty(rewriter)).collect();
-        rewriter.append_operands(op, first);
-        let arguments = own.iter().map(|&ty| rewriter.add_argument(body, ty, location)).collect();
-        let listed = listing(rewriter.set_insertion_point(InsertPoint::Start(body)), arguments, argument);
-        rewriter.replace_all_uses(argument, listed);
-        let yielded = end.operand(rewriter, position);
-        let next = elements(rewriter.before(end), yielded);
-        rewriter.append_operands(end, next);
-        types.extend(own);
+
+    fn parts(&mut self, rewriter: &mut Rewriter<'_>, whole: Value) -> Vec<Value> {
+        elements(rewriter, whole)
     }
-    *budget -= types.len();
-    let new = rewriter.add_results(op, types);
-    let mut scalars = new.results(rewriter).to_vec().into_iter().skip(is_split.len());
-    for position in split() {
-        let result = new.result_at(rewriter, position);
-        let own = scalars.by_ref().take(element_count(rewriter, result).unwrap_or(0)).collect();
-        let listed = listing(rewriter.set_insertion_point(InsertPoint::After(new)), own, result);
-        rewriter.replace_all_uses(result, listed);
+
+    fn join(&mut self, rewriter: &mut Rewriter<'_>, parts: Vec<Value>, ty: Type) -> Value {
+        rewriter.create(FromElementsOp::build(parts, ty)).result(rewriter)
     }
-    let from = |first: usize| {
-        let is_split = &is_split;
-        move |index: usize| index >= first && is_split.get(index - first) == Some(&true)
-    };
-    rewriter.erase_operands(end, from(0));
-    rewriter.erase_arguments(body, from(1));
-    rewriter.erase_operands(new, from(first_init));
-    rewriter.erase_results(new, from(0));
 }

@@ -4,7 +4,7 @@ use stratir::builtin::AffineMapAttr;
 use stratir::prelude::*;
 use stratir_dialect_affine::affine::{self, BoundMap, Extent};
 use stratir_dialect_std::memref::{LoadOp, Mixed, StoreOp};
-use stratir_dialect_std::scf::{ForOp, ParallelOp};
+use stratir_dialect_std::scf::{COLD, ForOp, ParallelOp};
 use stratir_dialect_tensor::interfaces::{AnyStructured, Iteration};
 
 use super::payload::move_payload;
@@ -51,6 +51,10 @@ fn lower(rewriter: &mut Rewriter<'_>, op: AnyStructured, loops: Loops) -> Result
     let sizes = loop_sizes(rewriter, op);
     let counters = loops.enter(rewriter, &op.iterations(rewriter), &sizes);
 
+    let outermost = counters.first().and_then(|counter| counter.argument_of(rewriter));
+    if let Some((body, mark)) = outermost.zip(op.attribute(rewriter, COLD)) {
+        rewriter.set_attribute(body.parent_op(rewriter), COLD, mark);
+    }
     let index_ops: Vec<IndexOp> = op.payload(rewriter).ops_of(rewriter).collect();
     for index in index_ops {
         rewriter.replace(index, [counters[index.dim(rewriter) as usize]]);

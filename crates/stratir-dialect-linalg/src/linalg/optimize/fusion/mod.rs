@@ -2,20 +2,22 @@
 //!
 //! Ops are taken from the last to the first. Each gathers a tree of its producers, and is rebuilt just once.
 
+mod lookups;
 mod tree;
 
 use hashbrown::{HashMap, HashSet};
 use stratir::affine::{AffineExpr, AffineMap};
-use stratir::builtin::{AffineMapAttr, DYNAMIC, IndexType};
+use stratir::builtin::{AffineMapAttr, DYNAMIC};
 use stratir::prelude::*;
 use stratir_dialect_affine::affine::expand_map;
 use stratir_dialect_std::ub::PoisonOp;
 use stratir_dialect_tensor::interfaces::AnyStructured;
-use stratir_dialect_tensor::tensor::{CollapseShapeOp, EmptyOp, ExpandShapeOp};
+use stratir_dialect_tensor::tensor::{CollapseShapeOp, ExpandShapeOp};
 
+use self::lookups::shorten_lookups;
 use self::tree::{Computation, Node, Source, Tree, gains_plain_index, substituted};
 use super::views::Filling;
-use super::{as_tensor_nest, copy_payload, payload_size};
+use super::{as_tensor_nest, copy_payload, payload_size, stand_in};
 use crate::linalg::checks::check_maps;
 use crate::linalg::structured::{input_count, map_of, plain_indices, shape_of};
 use crate::linalg::{GenericOp, IndexOp, loop_sizes, static_loop_sizes};
@@ -32,6 +34,9 @@ pub fn fuse_elementwise_ops(rewriter: &mut Rewriter<'_>, root: Op) {
         op.interface::<AnyStructured>(ir).is_some() || op.is::<ExpandShapeOp>(ir) || op.is::<CollapseShapeOp>(ir)
     };
     let ops: Vec<_> = root.post_order(ir).into_iter().filter(takes_part).collect();
+    for &op in &ops {
+        op.interface(rewriter).into_iter().for_each(|nest| shorten_lookups(rewriter, nest));
+    }
     let mut order: HashMap<_, _> = ops.iter().copied().zip(0..).collect();
     for op in ops.into_iter().rev() {
         order.remove(&op);
@@ -126,7 +131,6 @@ fn fuse_into(rewriter: &mut Rewriter<'_>, root: AnyStructured, order: &HashMap<O
     if !read.iter().all(|&at| has_true_sizes(&nodes[at])) || maps[first_destination..].iter().any(gains_index) {
         return;
     }
-    // A loop gets its size from an operand that it indexes. Where none is left, an empty tensor stands in.
     let (mut all_maps, mut shapes): (Vec<_>, Vec<_>) =
         inputs.iter().chain(&destinations).map(|&(value, map)| (map, shape_of(value, ir))).unzip();
     let sized: Vec<_> = plain_indices(ir, &all_maps).map(|index| index.0).collect();
@@ -139,8 +143,7 @@ fn fuse_into(rewriter: &mut Rewriter<'_>, root: AnyStructured, order: &HashMap<O
     }
     let old_sizes = if unsized_loops.is_empty() { Vec::new() } else { loop_sizes(rewriter, root) };
     for new in unsized_loops {
-        let stand_in = EmptyOp::create(rewriter, &old_sizes[kept[new]..=kept[new]], IndexType::new(rewriter).into());
-        inputs.push((stand_in.result(rewriter), map_of(rewriter, kept.len(), [new])));
+        inputs.push(stand_in(rewriter, old_sizes[kept[new]], new, kept.len()));
     }
     let iterations = root.iterations(rewriter);
     let iterations: Vec<_> = kept.iter().map(|&old| iterations[old]).collect();

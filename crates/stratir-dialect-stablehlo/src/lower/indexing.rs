@@ -3,7 +3,7 @@
 use stratir::affine::AffineExpr;
 
 use super::Lowering;
-use super::arrays::counters;
+use super::arrays::{computed, counters};
 use super::code::{Term, Terms};
 use crate::node::{Indexing, Node};
 use crate::types::{Element, other_dimensions, pick};
@@ -74,6 +74,7 @@ impl<'e> Lowering<'e> {
         }
         let batch = other_dimensions(all_windows.len(), &[&indexing.window]);
         let window_shape = pick(&all_windows, &indexing.window);
+        let is_one_slice = count == 1 && batch.iter().all(|&at| all_windows[at] == 1) && !window_shape.is_empty();
         code.sweep(&pick(&all_windows, &batch), &inputs, &|which, tensors| {
             let (mut starts, mut is_inside) = (Vec::new(), code.number(Element::Bool, 1));
             for (part, &at) in indexing.starts.iter().enumerate() {
@@ -83,6 +84,12 @@ impl<'e> Lowering<'e> {
                 let start = indices.at(&place).converted(Element::Unsigned(64));
                 is_inside = is_inside & start.at_most(shape[at] - size);
                 starts.push(start.converted(Element::Index));
+            }
+            if is_one_slice {
+                let zeros = vec![code.index(0); window_shape.len()];
+                let corner = operand_place(&indexing, code.index(0), [&starts, which, &zeros]);
+                return code
+                    .update_if(is_inside, tensors, || vec![self.update_slice(node, tensors[0], &corner, updates[0])]);
             }
             let update = |window: &[Term<'e>], tensors: &[Term<'e>]| {
                 let target = operand_place(&indexing, code.index(0), [&starts, which, window]);
@@ -96,5 +103,16 @@ impl<'e> Lowering<'e> {
             };
             code.update_if(is_inside, tensors, || code.sweep(&window_shape, tensors, &update))
         })
+    }
+
+    /// A scatter of one window, as an op on whole tensors, which can be fused or taken apart.
+    fn update_slice(&self, node: &Node, tensor: Term<'e>, corner: &[Term<'e>], update: Term<'e>) -> Term<'e> {
+        let (indexing, ones, corner) = (node.indexing(), vec![1; corner.len()], computed(corner));
+        let mut sizes = ones.clone();
+        indexing.kept.iter().zip(&indexing.window).for_each(|(&at, &window)| sizes[at] = update.shape()[window]);
+        let (old, new) = (tensor.slice(&corner, &sizes, &ones), update.converted(tensor.element).reshaped(&sizes));
+        let combined =
+            self.code.gather(&old.shaped(&sizes), &[old.each(), new.each()], |pair| self.apply(node, 0, pair)[0]);
+        tensor.with_slice(&corner, &ones, combined)
     }
 }

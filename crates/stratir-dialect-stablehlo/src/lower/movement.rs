@@ -5,7 +5,8 @@ use stratir::builtin::{ArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr};
 use stratir::num::{Float, Int};
 use stratir::prelude::*;
 use stratir_dialect_std::arith;
-use stratir_dialect_tensor::tensor::PadOp;
+use stratir_dialect_std::memref::Mixed;
+use stratir_dialect_tensor::tensor::{ExtractSliceOp, PadOp};
 
 use super::arrays::{computed, counter, fixed};
 use super::code::{Code, Term, lowered_tensor};
@@ -103,12 +104,52 @@ pub(super) fn reversed<'e>(input: Term<'e>, dimensions: &[usize]) -> Term<'e> {
 
 /// Puts each part into a new tensor, since the optimiser sees through that, and not through a `tensor.concat`.
 fn concatenate<'e>(parts: &[Term<'e>], dimension: usize, ty: &ArrayType) -> Term<'e> {
+    if let Some(rotated) = rearranged(parts, dimension, ty) {
+        return rotated;
+    }
     let (mut whole, mut offsets) = (parts[0].code.empty(ty), vec![0; ty.rank()]);
     for &part in parts {
         whole = whole.with_slice(&fixed(&offsets), &vec![1; ty.rank()], part);
         offsets[dimension] += part.shape()[dimension];
     }
     whole
+}
+
+/// A concatenation of slices of one tensor, such as a rotation, as a lookup in that. It can then be fused into its user.
+fn rearranged<'e>(parts: &[Term<'e>], dimension: usize, ty: &ArrayType) -> Option<Term<'e>> {
+    const MOST_PARTS: usize = 3;
+    /// Along a row, the loop optimiser peels this many trips from each end, and vectorises the rest.
+    const LONGEST_EDGE: i64 = 4;
+    const SHORTEST_ROW: i64 = 16;
+    let (code, last) = (parts[0].code, ty.rank() - 1);
+    let sizes: Vec<_> = parts.iter().map(|part| part.shape()[dimension]).collect();
+    let has_short_edges = sizes.iter().filter(|&&size| size > LONGEST_EDGE).count() == 1
+        && sizes.split(|&size| size > LONGEST_EDGE).all(|edge| edge.iter().sum::<i64>() <= LONGEST_EDGE);
+    (parts.len() <= MOST_PARTS && ty.shape[last] >= SHORTEST_ROW && (dimension < last || has_short_edges))
+        .then_some(())?;
+    let with_start = |part: &Term<'e>, ir: &Ir| {
+        let Some(slice) = part.value.defined_by::<ExtractSliceOp>(ir) else { return Some((part.value, 0)) };
+        let ([offsets, sizes, strides], source) = (slice.lists(ir), slice.operand(ir, 0));
+        let shape = source.ty(ir).ranked_shape(ir).filter(|shape| shape.len() == ty.rank())?;
+        let is_whole =
+            |at: usize| at == dimension || offsets[at] == Mixed::Static(0) && sizes[at] == Mixed::Static(shape[at]);
+        let is_plain = strides.iter().all(|&stride| stride == Mixed::Static(1)) && (0..shape.len()).all(is_whole);
+        match offsets[dimension] {
+            Mixed::Static(start) if is_plain => Some((source, start)),
+            _ => None,
+        }
+    };
+    let starts = code.edit(|ir| parts.iter().map(|part| with_start(part, ir)).collect::<Option<Vec<_>>>())?;
+    let source = starts.iter().all(|start| start.0 == starts[0].0).then(|| code.term(starts[0].0, ty.element))?;
+    Some(code.generate(ty, |position| {
+        let (own, mut indices, mut first) = (position[dimension], position.to_vec(), 0);
+        for (&(_, start), size) in starts.iter().zip(sizes) {
+            let inside = own + (start - first);
+            indices[dimension] = if first == 0 { inside } else { own.below(first).select(indices[dimension], inside) };
+            first += size;
+        }
+        source.at(&indices)
+    }))
 }
 
 /// The result must have some element.

@@ -1,13 +1,15 @@
 //! Reductions over dimensions and over windows.
 
 use stratir::affine::AffineExpr;
+use stratir::builtin::DenseElementsAttr;
+use stratir::prelude::*;
 
-use super::Lowering;
 use super::arrays::{counter, counters};
 use super::code::{Term, Terms};
 use super::movement::padded;
+use super::{Lowering, body_of};
 use crate::node::{Node, Padding, Window};
-use crate::types::{ArrayType, Element, other_dimensions};
+use crate::types::{ArrayType, Element, other_dimensions, pick};
 
 /// A step that is never taken could still overflow an address.
 fn steps(window: Window, places: i64) -> [i64; 2] {
@@ -33,6 +35,40 @@ fn scanned_dimension(windows: &[Window], shape: &[i64]) -> Option<(usize, bool)>
     windows.iter().enumerate().all(fits).then_some((axis, is_suffix))
 }
 
+/// A shape with the same elements, whose first dimension cuts a large reduction into parts for threads and lanes.
+fn in_rows(shape: &[i64]) -> Option<Vec<i64>> {
+    const LEAST_ELEMENTS: i64 = 1 << 16;
+    const SHORTEST_ROW: i64 = 256;
+    /// The first that divides the length is taken.
+    const PARTS: [i64; 10] = [64, 32, 40, 16, 24, 8, 20, 10, 4, 2];
+    let count: i64 = shape.iter().product();
+    match *shape {
+        _ if count < LEAST_ELEMENTS => None,
+        [length] => PARTS.into_iter().find(|parts| length % parts == 0).map(|parts| vec![parts, length / parts]),
+        _ => (shape[0] > 1 && count / shape[0] >= SHORTEST_ROW).then(|| shape.to_vec()),
+    }
+}
+
+/// Whether a reduction gives the same if each part of it starts from the initial values: it is a sum from zero, or only
+/// chooses among its elements.
+fn may_repeat_inits(op: Op, ir: &Ir) -> bool {
+    let mut body = body_of(op, ir, 0).ops(ir).rev().skip(1).peekable();
+    let name = |op: Op| op.name(ir).strip_prefix("stablehlo.");
+    if let Some(sum) = body.next_if(|&last| name(last) == Some("add")) {
+        let init = op.operands(ir).next_back().and_then(|init| init.constant(ir)?.cast::<DenseElementsAttr>(ir));
+        let is_zero = init.is_some_and(|init| init.bytes(ir).iter().all(|&byte| byte == 0));
+        let (block, end) = (body_of(op, ir, 0), sum.next(ir).expect("a terminator follows"));
+        let adds_both =
+            block.arguments(ir).all(|argument| argument.has_one_use(ir)) && end.operands(ir).eq(sum.results(ir));
+        return is_zero && adds_both && body.next().is_none();
+    }
+    let chooses = |op: Op| match name(op) {
+        Some("and" | "or") => op.result_at(ir, 0).ty(ir).element_or_self(ir).int_width(ir) == Some(1),
+        name => matches!(name, Some("compare" | "select" | "maximum" | "minimum")),
+    };
+    body.all(chooses)
+}
+
 /// The inputs and the initial values, with the elements that the body takes.
 fn promoted<'e>(node: &Node, operands: &[Term<'e>]) -> (Terms<'e>, Terms<'e>) {
     let types = node.results.iter().cycle();
@@ -47,15 +83,27 @@ fn windows_of(node: &Node) -> Vec<Window> {
 
 impl<'e> Lowering<'e> {
     pub(super) fn reduce(&self, node: &Node, operands: &[Term<'e>]) -> Terms<'e> {
-        let ((inputs, inits), rank) = (promoted(node, operands), node.operands[0].rank());
-        let filled = inits.iter().map(|init| init.repeated(&node.results[0].shape));
+        let ((mut inputs, inits), shape) = (promoted(node, operands), &node.operands[0].shape);
         if node.operands[0].is_empty() {
-            return filled.collect();
+            return inits.iter().map(|init| init.repeated(&node.results[0].shape)).collect();
         }
-        let kept = counters(other_dimensions(rank, &[&node.dimensions("dimensions")]));
-        let destinations: Vec<_> = filled.map(|tensor| (tensor, kept.clone())).collect();
-        let inputs: Vec<_> = inputs.into_iter().map(Term::each).collect();
-        self.code.nest(rank, &inputs, &destinations, |elements| {
+        let kept = other_dimensions(shape.len(), &[&node.dimensions("dimensions")]);
+        if let Some(rows) =
+            in_rows(shape).filter(|_| kept.is_empty() && self.code.edit(|ir| may_repeat_inits(node.op, ir)))
+        {
+            let parts: Vec<_> = inputs.iter().map(|input| input.reshaped(&rows)).collect();
+            inputs = self.reduce_to(node, &parts, &inits, &[0]);
+        }
+        self.reduce_to(node, &inputs, &inits, &kept)
+    }
+
+    /// Reduces all dimensions but these.
+    fn reduce_to(&self, node: &Node, inputs: &[Term<'e>], inits: &[Term<'e>], kept: &[usize]) -> Terms<'e> {
+        let (shape, indices) = (inputs[0].shape(), counters(kept.iter().copied()));
+        let destinations: Vec<_> =
+            inits.iter().map(|init| (init.repeated(&pick(&shape, kept)), indices.clone())).collect();
+        let inputs: Vec<_> = inputs.iter().copied().map(Term::each).collect();
+        self.code.nest(shape.len(), &inputs, &destinations, |elements| {
             let (new, old) = elements.split_at(inits.len());
             self.apply(node, 0, &[old, new].concat())
         })

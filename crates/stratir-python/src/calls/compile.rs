@@ -1,5 +1,7 @@
 //! From text or bytecode to a function in memory.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use pyo3::exceptions::PyUnicodeDecodeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -31,9 +33,7 @@ pub(super) fn compile(
     let text = (!is_bytecode(source)).then(|| str::from_utf8(source)).transpose();
     let text = text.map_err(|error| PyUnicodeDecodeError::new_err_from_utf8(py, source, error))?;
     let compiled = fork::compiling(py, || {
-        let mut context = registry::context();
-        context.set_threading(threads != 1);
-        let ir = &mut Ir::new(context);
+        let ir = &mut Ir::new(context_for(source.len(), threads != 1));
         let module = match text {
             Some(text) => ir.parse_with(text, &ParseOptions::new(name)),
             None => ir.read_bytecode(source, &ReadOptions::new(name)),
@@ -45,6 +45,27 @@ pub(super) fn compile(
     let with_lines = |error: Diagnostic| exception(error.with_source(name, text.unwrap_or_default()));
     let (entry, callable) = compiled.map_err(with_lines)?;
     Function::new(py, entry, callable, callbacks)
+}
+
+/// Making a context takes as long as a tenth of a small compilation, so small modules share one. It keeps all that it has
+/// interned while any of their functions lives, so it serves only a few.
+fn context_for(bytes: usize, is_threaded: bool) -> Arc<Context> {
+    const LARGEST_SHARED: usize = 1 << 17;
+    const MOST_MODULES: usize = 16;
+    /// The context, and how many more modules it will serve.
+    static SHARED: Mutex<Option<(Arc<Context>, usize)>> = Mutex::new(None);
+    let new = || {
+        let mut context = registry::context();
+        context.set_threading(is_threaded);
+        Arc::new(context)
+    };
+    if bytes > LARGEST_SHARED || !is_threaded {
+        return new();
+    }
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    let (context, left) = shared.take().unwrap_or_else(|| (new(), MOST_MODULES));
+    *shared = (left > 1).then(|| (Arc::clone(&context), left - 1));
+    context
 }
 
 /// With a limit on threads, the module is optimised.

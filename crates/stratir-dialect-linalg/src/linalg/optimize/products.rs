@@ -27,6 +27,8 @@ const APART: &str = "product_of_tensors";
 /// With fewer multiplications than these, loops are faster than a call: for a matrix, and for a vector.
 const LEAST_WORK: i64 = 1 << 11;
 const LEAST_VECTOR_WORK: i64 = 1 << 16;
+/// The same for the terms in each sum of a product with a vector.
+const LEAST_VECTOR_TERMS: i64 = 32;
 /// The bits in each number of the kernel's table.
 const KERNEL_INDEX_WIDTH: u32 = 64;
 /// Which of the two factors and the destination a loop indexes, for each kind of loop.
@@ -73,17 +75,22 @@ pub(super) fn is_product(ir: &Ir, nest: AnyStructured) -> bool {
 fn is_worth_a_call(ir: &Ir, nest: AnyStructured) -> bool {
     let Some(roles) = roles_of(ir, nest).filter(|_| is_product(ir, nest)) else { return false };
     let (sizes, maps) = (static_loop_sizes(ir, nest), nest.operand_maps(ir));
-    let mut own = sizes.iter().zip(&roles).filter(|(_, role)| **role != Some(BATCH)).map(|pair| *pair.0);
-    let work = own.try_fold(1, |work: i64, size| work.checked_mul(size).filter(|_| size != DYNAMIC));
+    let count_of = |is_counted: &dyn Fn(Option<[bool; 3]>) -> bool| {
+        let mut own = sizes.iter().zip(&roles).filter(|(_, role)| is_counted(**role)).map(|pair| *pair.0);
+        own.try_fold(1, |count: i64, size| count.checked_mul(size).filter(|_| size != DYNAMIC))
+    };
+    let work = count_of(&|role| role != Some(BATCH));
     if roles.contains(&Some(ROWS)) && roles.contains(&Some(COLUMNS)) {
         return work.is_none_or(|work| work >= LEAST_WORK);
     }
-    // Loops do better with windows, and along a batch that lies innermost, as in a depthwise convolution.
+    // Loops do better with short sums, with windows, and along a batch that lies innermost, as in a depthwise convolution.
+    let terms = count_of(&|role| role == Some(TERMS));
     let mut indices = maps.iter().flat_map(|map| map.value(ir).results());
     let written = maps[maps.len() - 1].value(ir).results();
     let innermost = written.iter().rev().find_map(|index| roles[index.as_dim()? as usize]);
     indices.all(|index| index.as_dim().is_some() || index.as_constant().is_some())
         && innermost != Some(BATCH)
+        && terms.is_none_or(|terms| terms >= LEAST_VECTOR_TERMS)
         && work.is_none_or(|work| work >= LEAST_VECTOR_WORK)
 }
 

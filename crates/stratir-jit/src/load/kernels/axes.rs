@@ -14,7 +14,7 @@ pub(super) const SUM: usize = 2;
 #[repr(C)]
 pub(super) struct Axis {
     pub(super) size: usize,
-    is_reduction: usize,
+    pub(super) is_reduction: usize,
     /// In elements, for each buffer.
     pub(super) strides: [isize; 3],
 }
@@ -58,22 +58,22 @@ impl Group {
         offset
     }
 
-    /// The offset and the length of each run of these indices whose elements are the innermost stride apart.
-    pub(super) fn runs(&self, buffer: usize, indices: Range<usize>) -> Vec<(isize, usize)> {
-        let (stride, mut length) = (self.innermost_stride(buffer), 1);
+    /// Replaces `offsets` by those of these indices.
+    pub(super) fn list(&self, buffer: usize, indices: &Range<usize>, offsets: &mut Vec<isize>) {
+        // A division takes long, so there is one only for each run of elements that are the innermost stride apart.
+        let (stride, mut run) = (self.innermost_stride(buffer), 1);
         for axis in self.0.iter().rev() {
-            if axis.strides[buffer] != stride * length as isize {
+            if axis.strides[buffer] != stride * run as isize {
                 break;
             }
-            length *= axis.size;
+            run *= axis.size;
         }
-        let (mut runs, mut index) = (Vec::new(), indices.start);
-        while index < indices.end {
-            let own = (length - index % length).min(indices.end - index);
-            runs.push((self.offset(buffer, index), own));
-            index += own;
+        offsets.clear();
+        while offsets.len() < indices.len() {
+            let index = indices.start + offsets.len();
+            let (first, count) = (self.offset(buffer, index), (run - index % run).min(indices.end - index));
+            offsets.extend((0..count as isize).map(|step| first + step * stride));
         }
-        runs
     }
 }
 
@@ -111,6 +111,25 @@ impl Groups {
         }
         groups.terms.0.sort_by_key(|axis| -(axis.strides[LHS].abs() + axis.strides[RHS].abs()));
         (groups, is_swapped)
+    }
+
+    /// The same product into a destination that has no gaps.
+    pub(super) fn with_dense_sums(mut self) -> Self {
+        let mut stride = 1;
+        for axis in self.batch.0.iter_mut().chain(&mut self.rows.0).chain(&mut self.columns.0).rev() {
+            axis.strides[SUM] = stride;
+            stride *= axis.size as isize;
+        }
+        self
+    }
+
+    /// Where each sum is in the destination, in the order of [`Self::with_dense_sums`].
+    pub(super) fn sum_offsets(&self) -> Vec<isize> {
+        let all =
+            Group([&self.batch, &self.rows, &self.columns].into_iter().flat_map(|group| group.0.clone()).collect());
+        let mut offsets = Vec::new();
+        all.list(SUM, &(0..all.size()), &mut offsets);
+        offsets
     }
 }
 

@@ -2,9 +2,13 @@
 
 mod axes;
 mod lapack;
+mod panels;
 mod plain;
 mod pool;
 mod product;
+mod registers;
+mod tile;
+mod vectors;
 
 use self::pool::share;
 

@@ -1,7 +1,7 @@
-//! Products whose matrices are too small for the library, as plain loops.
+//! Products whose matrices are too small for tiles, as plain loops.
 
 use super::axes::{Axis, LHS, RHS, SUM};
-use super::product::Number;
+use super::vectors::Number;
 
 /// Adds each product to its sum, in the order of the loops. That is right even if the arrays overlap.
 pub(super) unsafe fn add_products<T: Number>(axes: &[Axis], buffers: [*mut T; 3]) {

@@ -21,7 +21,8 @@ func.func @shared(%x: !row) -> (!row, !row) {
 // The exponentials are added as they are stored. The division needs the whole sum, so it stays apart.
 // CHECK-LABEL: func.func @normalised
 // CHECK: :2 = linalg.generic {{.*}} iterator_types = ["reduction"]
-// CHECK: linalg.div
+// CHECK: iterator_types = ["parallel"]
+// CHECK: arith.divf
 func.func @normalised(%x: !row) -> !row {
   %zero = arith.constant dense<0.0> : tensor<f32>
   %empty = tensor.empty() : !row

@@ -11,15 +11,18 @@ use stratir_dialect_std::scf::{ForOp, IfOp, WhileOp};
 use stratir_dialect_tensor::interfaces::{AnyDestinationStyle, AnyStructured};
 use stratir_dialect_tensor::tensor::{self, EmptyOp, ExtractSliceOp, InsertSliceOp, PadOp};
 
+use super::arguments::copy_reread_arguments;
 use super::choices::{origin, select_elements, share_destinations};
 use super::views::{Filling, is_one_to_one};
 use super::{as_tensor_nest, is_ordered};
-use crate::linalg::FillOp;
 use crate::linalg::structured::{input_count, is_tensor, reads_operand, shape_of};
 use crate::linalg::transforms::padding::uniform_padding;
+use crate::linalg::{FillOp, static_loop_sizes};
 
 /// Up to this many elements, a fill or a copy of a whole tensor costs less than the code that would avoid it.
 const SMALL: u64 = 1024;
+/// A padded tensor is filled whole, by one loop and not by one for each border, if each element is then read this often.
+const MINOR_SHARE: u64 = 64;
 /// An input with more uses than this is not examined.
 const MAX_USES: usize = 16;
 /// How many updates are followed back to an empty tensor.
@@ -30,7 +33,9 @@ const MAX_UPDATES: usize = 64;
 /// a loop keeps each tensor that it carries in one buffer, or in two that take turns.
 pub fn choose_destinations(rewriter: &mut Rewriter<'_>, root: Op) {
     for op in root.post_order(rewriter) {
-        if let Some(pad) = op.cast::<PadOp>(rewriter) {
+        if let Some(function) = op.interface::<AnyFunction>(rewriter) {
+            copy_reread_arguments(rewriter, function);
+        } else if let Some(pad) = op.cast::<PadOp>(rewriter) {
             fill_borders(rewriter, pad);
         } else if let Some(choice) = op.cast::<SelectOp>(rewriter).filter(|_| op != root && is_ordered(rewriter, op)) {
             select_elements(rewriter, choice);
@@ -133,6 +138,11 @@ fn overwrite_input(rewriter: &mut Rewriter<'_>, nest: AnyStructured, result: Val
     }
 }
 
+fn iterations_of(ir: &Ir, op: Op) -> Option<u64> {
+    let mut sizes = static_loop_sizes(ir, as_tensor_nest(ir, op)?).into_iter();
+    sizes.try_fold(1, |count: u64, size| count.checked_mul(size.try_into().ok()?))
+}
+
 /// Turns a large pad into an insertion and fills of the borders, so that its source can be computed in place.
 fn fill_borders(rewriter: &mut Rewriter<'_>, pad: PadOp) -> Option<()> {
     let ir: &Ir = rewriter;
@@ -143,12 +153,23 @@ fn fill_borders(rewriter: &mut Rewriter<'_>, pad: PadOp) -> Option<()> {
     let (low, high, sizes) = (low?, high?, shape_of(source, ir).to_vec());
     let (mut offsets, mut extents) = (vec![0; sizes.len()], shape_of(result, ir).to_vec());
     let body = pad.body(ir).entry(ir).filter(|_| whole > SMALL && inner > whole / 2)?;
+    let is_minor =
+        result.users(ir).any(|user| iterations_of(ir, user).is_some_and(|count| count / MINOR_SHARE > whole));
+    let producer = source.defining_op(ir).filter(|op| op.block(ir) == Some(block));
     let (value, ty) = (uniform_padding(rewriter.before(pad), body)?, result.ty(rewriter));
 
     let empty = rewriter.set_insertion_point(InsertPoint::Start(block)).create(EmptyOp::build([], ty));
     let fixed = |numbers: &[i64]| numbers.iter().copied().map(Mixed::Static).collect::<Vec<_>>();
     let (ones, empty) = (vec![Mixed::Static(1); sizes.len()], empty.result(rewriter));
     let lists = [&fixed(&low)[..], &fixed(&sizes), &ones];
+    if let Some(number) = value.constant(rewriter).filter(|_| is_minor) {
+        // The source is computed into the filled tensor, so that must come first.
+        let value = Filling::Constant(number).value(rewriter.before(producer.unwrap_or(*pad)));
+        let filled = FillOp::create(rewriter, value, empty).result_at(rewriter, 0);
+        let padded = InsertSliceOp::create(rewriter.before(pad), source, filled, lists).result(rewriter);
+        rewriter.replace(pad, [padded]);
+        return Some(());
+    }
     let mut padded = InsertSliceOp::create(rewriter.before(pad), source, empty, lists).result(rewriter);
     for at in 0..sizes.len() {
         for (start, size) in [(0, low[at]), (low[at] + sizes[at], high[at])].into_iter().filter(|side| side.1 > 0) {

@@ -1,5 +1,6 @@
 //! Transforms that make structured ops fast. Each works through the interfaces, on an op of any dialect.
 
+mod arguments;
 mod choices;
 mod cold;
 mod collapse;

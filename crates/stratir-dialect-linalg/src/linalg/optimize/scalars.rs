@@ -13,6 +13,7 @@ use stratir_dialect_std::ub::PoisonOp;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 use stratir_dialect_tensor::tensor::{self, ExtractOp, FromElementsOp, InsertOp, PadOp};
 
+use super::products::is_product;
 use super::{
     as_tensor_nest, copy_payload, erase_dead_tensors, is_ordered, is_passed_whole, passes_values_on, payload_size,
 };
@@ -25,6 +26,8 @@ pub(super) const MAX_SIZE: i64 = 7;
 const MAX_ELEMENTS: usize = 128;
 /// The most scalar ops that one structured op becomes.
 const MAX_OPS: usize = 1024;
+/// A larger product, even of 6 by 6, is faster as vectors.
+const MAX_PRODUCT_OPS: usize = 128;
 /// The most elements that one loop carries, beyond which they would only be spilled.
 const MAX_CARRIED: usize = 96;
 /// How many scalar ops the transform may add to a function. A larger one compiles slowly, and runs from a cold cache.
@@ -207,8 +210,9 @@ fn unroll(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<usize> {
     nest.results(ir).try_for_each(|result| element_count(ir, result).map(drop))?;
     let (sizes, maps) = (static_loop_sizes(ir, as_tensor_nest(ir, *nest)?), nest.operand_maps(ir));
     let size = payload_size(ir, nest, MAX_OPS).max(1);
+    let most = if is_product(ir, nest) { MAX_PRODUCT_OPS } else { MAX_OPS };
     let (count, first_destination, operands) =
-        (small_count(&sizes, MAX_OPS / size)?, input_count(*nest, ir), nest.operands(ir).to_vec());
+        (small_count(&sizes, most / size)?, input_count(*nest, ir), nest.operands(ir).to_vec());
     let points: Vec<_> = (0..count).map(|number| indices_of(&sizes, number)).collect();
     let indices_at = |point: &Vec<i64>| {
         maps.iter().map(|map| map.value(ir).evaluate(point, &[]).map(fixed)).collect::<Option<Vec<_>>>()

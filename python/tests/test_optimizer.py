@@ -1,8 +1,8 @@
 """Random simulations give the same with and without the optimiser.
 
-They are made of what its passes look for: tables with short rows, rotations, ops that share their loops, and small tensors
-that pass through loops and choices. All numbers are integers, so every order of a sum gives the same. `STRATIR_SEEDS=A:B`
-runs other seeds.
+They are made of what its passes look for: tables with short rows, rotations, ops that share their loops, and small
+tensors that pass through loops and choices. All numbers are integers, so every order of a sum gives the same.
+`STRATIR_SEEDS=A:B` runs other seeds.
 """
 
 import os
@@ -119,7 +119,7 @@ def test_random_simulation(seed: int) -> None:
 @pytest.mark.parametrize("dtype", [jnp.float16, jnp.bfloat16])
 def test_vectors_of_halves_round_as_numpy_does(dtype: type) -> None:
     """Each half, and the floats beside each point between two halves."""
-    halves = np.arange(1 << 16, dtype=np.uint16).view(dtype)
+    halves: np.ndarray = np.arange(1 << 16, dtype=np.uint16).view(dtype)
     with np.errstate(all="ignore"):
         wide = halves.astype(np.float32)
         middle = wide / 2 + np.roll(wide, 1) / 2
@@ -134,6 +134,6 @@ def test_vectors_of_halves_round_as_numpy_does(dtype: type) -> None:
 @pytest.mark.parametrize("divisor", [1, 2, 3, 7, 10, 641, 65537, 2**30 + 1, 2**31 - 1])
 def test_vectors_divide_by_constants(dtype: type, divisor: int) -> None:
     multiples = np.random.default_rng(divisor).integers(-(2**31), 2**31, 500) // divisor * divisor
-    numbers = np.concatenate([multiples - 1, multiples, [0, -1, 2**31 - 1, -(2**31)]]).astype(dtype)
+    numbers: np.ndarray = np.concatenate([multiples - 1, multiples, [0, -1, 2**31 - 1, -(2**31)]]).astype(dtype)
     text = jax.jit(lambda x: lax.rem(x, dtype(divisor))).lower(numbers).as_text()
     np.testing.assert_array_equal(stratir.compile(text)(numbers), np.fmod(numbers, dtype(divisor)))

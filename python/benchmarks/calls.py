@@ -35,7 +35,7 @@ def main() -> int:
         "A Python float": (successors, 1.0),
         "A dict of 10 NumPy arrays": (successors, dict.fromkeys(range(10), vector)),
         "A dict of 10 `jax.Array`s": (successors, dict.fromkeys(range(10), jnp.asarray(vector))),
-        "A random key": (lambda key: key, jax.random.key(0)),
+        "A random key": (lambda key: jax.random.fold_in(key, 1), jax.random.key(0)),
     }
     print("| Argument and result | `stratir.compile` µs | `stratir.jax.jit` µs | `jax.jit` µs |\n|---|--:|--:|--:|")
     has_lost = False

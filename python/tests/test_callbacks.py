@@ -74,7 +74,7 @@ def test_a_callback_that_is_missing() -> None:
 
 
 def test_a_callback_calls_its_own_function() -> None:
-    function = with_callback(lambda x, **_: (x, 0 if x[0] > 3 else function(x + 1)[1] + np.int32(1)))
+    function: stratir.Function = with_callback(lambda x, **_: (x, 0 if x[0] > 3 else function(x + 1)[1] + np.int32(1)))
     assert function(X)[1] == 4
 
 

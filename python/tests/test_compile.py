@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import stratir
+import stratir.ir
 from programs import CHAIN, doubling
 
 TEXT = doubling("tensor<2xf32>")
@@ -28,6 +29,19 @@ def test_bytecode_and_paths(tmp_path: Path) -> None:
     path.write_text("func.func @f() { oops }")
     with pytest.raises(stratir.Error, match=r"broken\.mlir:1:18"):
         stratir.compile(path)
+
+
+def test_modules_are_not_changed() -> None:
+    module = stratir.ir.Module.parse(TEXT, stratir.ir.Context())
+    before = str(module)
+    assert stratir.compile(module)(ONES).tolist() == [2, 2]
+    assert str(module) == before
+
+
+def test_functions_outlive_the_context_that_they_share() -> None:
+    padding = "\n// " + "x" * 400_000
+    functions = [stratir.compile(TEXT + padding * (at % 4)) for at in range(8)]
+    assert [function(ONES).tolist() for function in functions] == [[2, 2]] * 8
 
 
 def test_entry() -> None:

@@ -9,7 +9,8 @@ use pyo3::{PyTraverseError, PyVisit, intern};
 use smallvec::SmallVec;
 use stratir_jit::Array;
 
-use super::function::Function;
+use super::buffer::Buffer;
+use super::function::{self, Function};
 use super::input::{Lender, PerArgument, number_as};
 use super::numpy::{NumPy, dtype_of};
 
@@ -179,21 +180,32 @@ impl Dispatcher {
         if kind.is_some() {
             return Ok(None);
         }
-        let is_usual = self.is_array(leaf) || NumPy::get(py)?.is_scalar(leaf);
         // SAFETY: the caller vouches for the result.
-        if let Some(Ok(Some(array))) = is_usual.then(|| unsafe { lender.lend(leaf) }) {
-            let is_weak = class.is(&self.weak_class)
-                || class.is(&self.jax_class) && leaf.getattr(intern!(py, "weak_type"))?.is_truthy()?;
-            (Some(is_weak), array.element(), array.sizes()).hash(&mut key.bytes);
-            return Ok(Some(array));
-        }
-        // JAX knows the leaf, or says what is wrong with it.
-        let (array, ty) = self.hooks.bind(py).call_method1(intern!(py, "unwrap"), (&*leaf,))?.extract()?;
-        None::<bool>.hash(&mut key.bytes);
-        key.objects.push(ty);
-        *leaf = array;
-        // SAFETY: likewise.
-        unsafe { lender.lend(leaf) }
+        let usual = unsafe {
+            if class.is(&self.jax_class) {
+                Buffer::of(leaf).and_then(|buffer| lender.lend_buffer(buffer))
+            } else if self.is_array(leaf) || NumPy::get(py)?.is_scalar(leaf) {
+                lender.lend(leaf).ok().flatten()
+            } else {
+                None
+            }
+        };
+        let (array, is_weak) = match usual {
+            Some(array) if class.is(&self.jax_class) => {
+                (Some(array), Some(leaf.getattr(intern!(py, "weak_type"))?.is_truthy()?))
+            }
+            Some(array) => (Some(array), Some(class.is(&self.weak_class))),
+            None => {
+                // JAX knows the leaf, or says what is wrong with it.
+                let (array, rest) = self.hooks.bind(py).call_method1(intern!(py, "unwrap"), (&*leaf,))?.extract()?;
+                key.objects.push(rest);
+                *leaf = array;
+                // SAFETY: likewise.
+                (unsafe { lender.lend(leaf) }?, None)
+            }
+        };
+        (is_weak, array.as_ref().map(|array| (array.element(), array.sizes()))).hash(&mut key.bytes);
+        Ok(array)
     }
 
     fn find<'py>(
@@ -235,7 +247,7 @@ fn run<'py>(
     // SAFETY: the lender outlives the inputs, and the classes are checked.
     let results = unsafe {
         for (object, ty) in leading.iter().zip(&mut types) {
-            inputs.push(super::function::read(lender, &object, ty)?);
+            inputs.push(function::read(lender, &object, ty)?);
         }
         for ((leaf, array), ty) in leaves.iter().zip(arrays).zip(types) {
             inputs.push(match array {
@@ -244,7 +256,7 @@ fn run<'py>(
                 // Unless 64-bit types are on, JAX narrows them.
                 Some(_) => {
                     let narrowed = numpy.as_array(leaf)?.call_method1("astype", (dtype_of(py, ty.element())?,))?;
-                    super::function::read(lender, &narrowed, ty)?
+                    function::read(lender, &narrowed, ty)?
                 }
             });
         }

@@ -41,11 +41,9 @@ impl<'py> Lender<'py> {
         } else if is_number(object) {
             return Ok(None);
         } else if let Some(buffer) = Buffer::of(object) {
-            if let Some(view) = buffer.view() {
-                // SAFETY: the buffer is kept.
-                let lent = unsafe { view.to_array() };
-                self.buffers.push(buffer);
-                return lent.map(Some);
+            // SAFETY: the caller vouches for the result.
+            if let Some(lent) = unsafe { self.lend_buffer(buffer) } {
+                return Ok(Some(lent));
             }
             numpy.as_array(object)?
         } else if object.is_instance_of::<PyCapsule>() || object.hasattr(intern!(py, "__dlpack__"))? {
@@ -60,6 +58,18 @@ impl<'py> Lender<'py> {
         let lent = unsafe { numpy.view(&mut array)?.to_array() };
         self.objects.push(array);
         lent.map(Some)
+    }
+
+    /// The elements of a buffer, if they need no copy.
+    ///
+    /// # Safety
+    ///
+    /// Likewise.
+    pub(super) unsafe fn lend_buffer(&mut self, buffer: Buffer<'py>) -> Option<Array<'static>> {
+        // SAFETY: the buffer is kept.
+        let lent = unsafe { buffer.view()?.to_array() }.ok();
+        self.buffers.push(buffer);
+        lent
     }
 
     /// As [`lend`](Self::lend), but a number of Python's own gets these elements.

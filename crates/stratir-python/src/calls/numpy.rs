@@ -10,7 +10,7 @@ use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
 use pyo3::ffi::{PyObject, PyObject_TypeCheck, PyTypeObject};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyCapsule, PyType};
+use pyo3::types::{PyCapsule, PyDict, PyType};
 use stratir::num::FloatFormat;
 use stratir_jit::{Array, Element};
 
@@ -79,6 +79,8 @@ pub(super) struct NumPy {
     pub(super) array_type: Py<PyType>,
     scalar_type: Py<PyType>,
     as_array: Py<PyAny>,
+    /// Those that have been asked for, by name.
+    dtypes: Py<PyDict>,
     new_from_descr: NewFromDescr,
     set_base_object: SetBaseObject,
 }
@@ -143,6 +145,7 @@ impl NumPy {
                 array_type: class(ARRAY_TYPE),
                 scalar_type: class(SCALAR_TYPE),
                 as_array: py.import("numpy")?.getattr("asarray")?.unbind(),
+                dtypes: PyDict::new(py).unbind(),
                 new_from_descr: transmute::<*mut c_void, NewFromDescr>(entry(NEW_FROM_DESCR)),
                 set_base_object: transmute::<*mut c_void, SetBaseObject>(entry(SET_BASE_OBJECT)),
             })
@@ -320,9 +323,13 @@ pub(super) fn describe(element: Element, sizes: &[usize]) -> String {
 
 pub(super) fn dtype_of(py: Python<'_>, element: Element) -> PyResult<Bound<'_, PyAny>> {
     let name = name_of(element).ok_or_else(|| PyTypeError::new_err(format!("NumPy has no type for {element}")))?;
-    if element == Element::Float(FloatFormat::Bf16) {
+    let known = NumPy::get(py)?.dtypes.bind(py);
+    if let Some(dtype) = known.get_item(&name)? {
+        return Ok(dtype);
+    } else if element == Element::Float(FloatFormat::Bf16) {
         // This teaches NumPy the name.
         py.import("ml_dtypes")?;
     }
-    py.import("numpy")?.call_method1("dtype", (name,))
+    let dtype = py.import("numpy")?.call_method1("dtype", (&name,))?;
+    known.set_item(name, &dtype).map(|()| dtype)
 }

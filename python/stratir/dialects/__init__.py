@@ -7,6 +7,7 @@ IRDL is found inside `with context:`.
 
 from __future__ import annotations
 
+import enum
 import functools
 import sys
 from types import ModuleType
@@ -97,3 +98,9 @@ def __getattr__(name: str) -> Dialect:
 # This lets `import stratir.dialects.arith` work too.
 for _name in {name.partition(".")[0] for name in _ir.op_names(_plain_context())}:
     globals()[_name] = sys.modules[f"{__name__}.{_name}"] = Dialect(f"{__name__}.{_name}")
+
+CmpIPredicate = enum.IntEnum("CmpIPredicate", "eq ne slt sle sgt sge ult ule ugt uge", start=0)
+CmpFPredicate = enum.IntEnum(
+    "CmpFPredicate", "AlwaysFalse OEQ OGT OGE OLT OLE ONE ORD UEQ UGT UGE ULT ULE UNE UNO AlwaysTrue", start=0
+)
+vars(globals()["arith"]).update(CmpIPredicate=CmpIPredicate, CmpFPredicate=CmpFPredicate)

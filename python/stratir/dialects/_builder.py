@@ -71,11 +71,12 @@ class Builder:
         """Create the op. Each positional argument goes to the next free field of the sort that it suits."""
         given = {self._field_named(keyword): argument for keyword, argument in named.items()}
         unnamed_properties = []
-        for argument in arguments:
+        for argument in self._spelled_out(arguments):
             if field := self._next_field(argument, given):
                 given[field] = argument
             else:
                 unnamed_properties.append(argument)
+        self._guess_result_type(given)
         groups = {sort: self._groups(sort, given) for sort in ("Operand", "Result", "Successor")}
         operands, types, successors = ([item for group in lists for item in group] for lists in groups.values())
 
@@ -96,6 +97,13 @@ class Builder:
         is_inferred = self._infers_types and not types
         results = None if is_inferred else types
         return ir.Operation.create(self.name, results, operands, attributes, successors, regions, loc, ip, is_inferred)
+
+    def _spelled_out(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        """A call may start with the function that it calls, in place of its result types and name."""
+        callee = arguments[0] if arguments and "callee" in self._by_keyword else None
+        if not isinstance(callee, ir.Operation) or "function_type" not in callee.attributes:
+            return arguments
+        return (callee.type.results, callee.sym_name.value, *arguments[1:])
 
     def _field_named(self, keyword: str) -> _Field:
         field = self._by_keyword.get(spelling(keyword)) or self._by_keyword.get(_ALIASES.get(keyword, ""))
@@ -127,6 +135,16 @@ class Builder:
             if suited:
                 return suited[0]
         raise TypeError(f"there is no field left for {argument!r}. {self.describe()}")
+
+    def _guess_result_type(self, given: dict[_Field, Any]) -> None:
+        """An op such as `stablehlo.add` may have a result of another type than its operands, but seldom does."""
+        missing = [field for field in self._fields if field.arity == "One" and field not in given]
+        if self._infers_types or [field.sort for field in missing] != ["Result"]:
+            return
+        operands = [item for field, group in given.items() if field.sort == "Operand" for item in _items(group)]
+        types = {(item.result if isinstance(item, ir.Operation) else item).type for item in operands}
+        if len(types) == 1:
+            given[missing[0]] = types.pop()
 
     def _groups(self, sort: str, given: dict[_Field, Any]) -> list[list[Any]]:
         fields = [field for field in self._fields if field.sort == sort]

@@ -78,6 +78,7 @@ from stratir.ir._floats import (
     FloatType,
 )
 from stratir.ir._locations import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, UnknownLoc
+from stratir.ir._search import get_ops_of_type, get_parent_of_type
 from stratir.ir._symbols import SymbolTable
 from stratir.ir._types import (
     ComplexType,
@@ -186,4 +187,6 @@ __all__ = [
     "VectorType",
     "WalkOrder",
     "WalkResult",
+    "get_ops_of_type",
+    "get_parent_of_type",
 ]

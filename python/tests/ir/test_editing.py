@@ -27,7 +27,7 @@ def test_builders(i32: ir.Type) -> None:
         with ir.InsertionPoint(loop.region.blocks.append(index, i32)):
             counter, total = loop.arguments
             scf.yield_([arith.addi(total, memref.load(buffer, [counter]))])
-        func.return_([arith.select(arith.cmpi(2, zero, one), loop, func.call([i32], "sum", [one]))])
+        func.return_([arith.select(arith.cmpi(arith.CmpIPredicate.slt, zero, one), loop, func.call(function, [one]))])
     assert module.operation.verify()
     assert all(text in str(module) for text in ("arith.cmpi slt", "{alignment = 16 : i64}", "call @sum(%c1)"))
     assert (isinstance(loop, scf.ForOp), isinstance(loop, scf.IfOp), loop.upper_bound) == (
@@ -41,6 +41,19 @@ def test_builders(i32: ir.Type) -> None:
         stablehlo.slice(i32, zero, [0], [1], [1])
     with pytest.raises(AttributeError, match="no op for `add`"):
         _ = arith.add
+
+
+def test_what_mlir_has_beside_the_fields(module: ir.Module, twice: ir.Block) -> None:
+    [product] = ir.get_ops_of_type(twice.owner, arith.MulIOp)
+    function = ir.get_parent_of_type(product, func.FuncOp)
+    assert function is not None
+    function.sym_name, product.rhs = ir.StringAttr.get("square"), product.lhs
+    assert (str(function.type), function.is_external) == ("(i32) -> i32", False)
+    assert all(text in str(module) for text in ("@square(", "arith.muli %arg0, %arg0"))
+    ones = stablehlo.constant(ir.Attribute.parse("dense<1.0> : tensor<2xf32>"))
+    assert stablehlo.AddOp(ones, ones).verify()
+    with pytest.raises(AttributeError, match="`name` cannot be assigned to"):
+        product.name = "my.op"  # type: ignore[misc]
 
 
 def test_blocks_and_branches(i32: ir.Type) -> None:
@@ -100,6 +113,18 @@ def test_a_body_moves_to_another_function(module: ir.Module, squares: ir.Block) 
     old.erase()
     assert module.operation.verify()
     assert (squares.owner, len(new.body.blocks), len(squares.operations)) == (new, 1, 4)
+
+
+def test_detached_ops_outlive_their_function(module: ir.Module, squares: ir.Block, twice: ir.Block) -> None:
+    first, second = (constant(7, ir.InsertionPoint(block)).detach_from_parent() for block in (squares, twice))
+    other = ir.Module.create()
+    squares.owner.erase()
+    dangling = twice.operations[1].clone()
+    with pytest.raises(ValueError, match="cannot leave its function"):
+        other.body.append(twice.owner)
+    dangling.erase()
+    other.body.append(twice.owner)
+    assert [op.value.value for op in (first, second)] == [7, 7]
 
 
 def test_what_is_used_stays_in_its_function(module: ir.Module, squares: ir.Block, twice: ir.Block) -> None:

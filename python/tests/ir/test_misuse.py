@@ -173,6 +173,7 @@ class Abuser:
         self.modules = [ir.Module.parse(BRANCHES, self.contexts[index]) for index in (0, 0, 0, 1)]
         self.pools: dict[type, list[Any]] = {kind: [] for kind in (ir.Operation, ir.Block, ir.Region, ir.Value)}
         self.hashes: list[tuple[object, int]] = []
+        self.messages: set[str] = set()
         self.depth = self.successes = 0
         for module in self.modules:
             module.operation.walk(self.keep)
@@ -240,9 +241,12 @@ class Abuser:
         ]
         if self.depth < 2:
             self.depth += 1
-            with contextlib.suppress(*ORDINARY), self.contexts[0]:
-                choice(actions)()
+            try:
+                with self.contexts[0]:
+                    choice(actions)()
                 self.successes += 1
+            except ORDINARY as error:
+                self.messages.add(str(error))
             self.depth -= 1
 
 
@@ -260,6 +264,8 @@ def test_random_abuse_leaves_the_ir_usable(seed: int) -> None:
     for _ in range(200):
         abuser.step()
     assert abuser.successes > 10
+    # Advice in Rust would mean that the core had stopped a move halfway.
+    assert not any("Rewriter::" in message for message in abuser.messages)
     assert all(hash(handle) == old for handle, old in abuser.hashes)
     for op in abuser.pools[ir.Operation]:
         if op.is_live and op.parent is None:

@@ -21,7 +21,7 @@ use super::scopes;
 use super::types::{Parameters, Type, checked};
 
 element_class! {
-    /// A constant piece of data. A builtin one comes as an instance of its subclass, and calling a subclass on one casts it.
+    /// A constant piece of data. A builtin one comes as an instance of its subclass. Calling a subclass casts.
     Attribute(stratir::Attribute), "attribute", ATTRIBUTES, {
         /// Reads an attribute, such as `7 : i32`.
         #[staticmethod]

@@ -74,7 +74,10 @@ macro_rules! element_class {
 
         impl $class {
             /// The object for `core`, of the subclass for its kind.
-            pub(super) fn wrap<'py>(context: &Bound<'py, Context>, core: impl Into<$core>) -> PyResult<Bound<'py, PyAny>> {
+            pub(super) fn wrap<'py>(
+                context: &Bound<'py, Context>,
+                core: impl Into<$core>,
+            ) -> PyResult<Bound<'py, PyAny>> {
                 let core = core.into();
                 let base = Bound::new(context.py(), Self { context: context.clone().unbind(), core })?;
                 super::classes::$classes.downcast(base.into_any(), Self::kind(&context.get().core, core))
@@ -93,8 +96,9 @@ macro_rules! element_class {
             }
 
             /// The handle of each item of an iterable.
-            pub(super) fn all_within<'py>(context: &Bound<'py, Context>, items: &Bound<'py, PyAny>) -> PyResult<Vec<$core>> {
-                super::create::each(Some(items), |item| item.cast::<Self>()?.get().within(context)).map(|all| all.into_vec())
+            pub(super) fn all_within(context: &Bound<'_, Context>, items: &Bound<'_, PyAny>) -> PyResult<Vec<$core>> {
+                let all = super::create::each(Some(items), |item| item.cast::<Self>()?.get().within(context))?;
+                Ok(all.into_vec())
             }
 
             fn suits(&self, class: &Bound<'_, pyo3::types::PyType>) -> PyResult<bool> {
@@ -123,6 +127,11 @@ macro_rules! element_class {
             /// It as an instance of the subclass for its kind.
             fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
                 Self::wrap(self.context.bind(py), self.core)
+            }
+
+            /// Writes its text to `sys.stderr`.
+            fn dump(&self, py: Python<'_>) -> PyResult<()> {
+                super::text::dump(py, &self.__str__()?)
             }
 
             fn _get<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {

@@ -16,7 +16,7 @@ use super::guard::{exception, in_python_terms};
 use super::handle::{Item, Part, Place};
 use super::insertion::InsertionPoint;
 use super::location::Location;
-use super::relocate::unite;
+use super::relocate::{function_of, unite};
 use super::scopes;
 use super::store::Store;
 use super::types::Type;
@@ -176,6 +176,9 @@ pub(super) fn clone<'py>(
     let py = op.py();
     let draft = op.read(|ir, op| Draft::of(ir, &[op]))?;
     let outside = draft.outside_uses();
+    if op.read(|ir, op| outside.iter().any(|&used| function_of(ir, used) != op.owning_function(ir)))? {
+        return Err(PyValueError::new_err("a function cannot be cloned while it uses what was detached from it"));
+    }
     let mut linked = outside.iter().map(|&used| stand_in(op.with(used), mapping)).collect::<PyResult<Vec<_>>>()?;
     if let Some(point) = point {
         linked.push(point.position().locate(py)?.0.any());

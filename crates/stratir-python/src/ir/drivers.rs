@@ -95,8 +95,8 @@ impl Pass for PythonPass {
     }
 }
 
-/// Keeps all functions in one `Ir` and on the calling thread. Handles then work in a callback as they do outside it, and
-/// no worker waits for the GIL while the thread that has that waits for the workers.
+/// Keeps all functions in one `Ir` and on the calling thread. Handles then work in a callback as they do outside it,
+/// and no worker waits for the GIL while the thread that has that waits for the workers.
 struct OnOneThread;
 
 impl Instrumentation for OnOneThread {

@@ -4,18 +4,24 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyAttributeError, PyValueError};
 use pyo3::prelude::*;
 use stratir::builtin::{FunctionType, TypeAttr};
-use stratir::define::{FieldCount, FieldSort};
+use stratir::define::{FieldCount, FieldOutline, FieldSort};
 use stratir::{Block, Ir, Op, OpKind};
 
 use super::attributes::Attribute;
 use super::context::Context;
 use super::guard::guard;
-use super::handle::Place;
+use super::handle::{Part, Place};
 use super::lists::Found;
+use super::location::Location;
+use super::types::Type;
+use super::uses;
+use super::value::place_of_value;
 
 enum Field {
     Property(Option<stratir::Attribute>),
     Parts(FieldCount, Vec<Found>),
+    Signature(FunctionType),
+    Flag(bool),
 }
 
 /// Whether `wanted` is the name in the text, or that in snake case, or with a last `_` to set it apart from a keyword.
@@ -26,14 +32,17 @@ fn is_spelling(name: &str, wanted: &str) -> bool {
     !wanted.starts_with('_') && letters(name) == letters(wanted)
 }
 
-fn find(ir: &Ir, op: Op, name: &str) -> Option<Field> {
-    let fields = op.kind(ir).fields(ir);
+/// The field of this name, and which of those of its sort it is.
+fn field_named<'a>(ir: &'a Ir, op: Op, name: &str) -> Option<(FieldOutline<'a>, usize)> {
+    let mut fields = op.kind(ir).fields(ir);
     let exact = fields.iter().position(|field| field.name() == name);
-    let Some(position) = exact.or_else(|| fields.iter().position(|field| is_spelling(field.name(), name))) else {
-        return part_of_entry(ir, op, name);
-    };
-    let field = &fields[position];
-    let index = fields[..position].iter().filter(|earlier| earlier.sort() == field.sort()).count();
+    let position = exact.or_else(|| fields.iter().position(|field| is_spelling(field.name(), name)))?;
+    let index = fields[..position].iter().filter(|earlier| earlier.sort() == fields[position].sort()).count();
+    Some((fields.swap_remove(position), index))
+}
+
+fn find(ir: &Ir, op: Op, name: &str) -> Option<Field> {
+    let Some((field, index)) = field_named(ir, op, name) else { return part_of_function(ir, op, name) };
     // Among regions and successors, a list can only be the last field.
     let most = if field.count() == FieldCount::List { usize::MAX } else { 1 };
     let parts = match field.sort() {
@@ -47,12 +56,14 @@ fn find(ir: &Ir, op: Op, name: &str) -> Option<Field> {
 }
 
 /// What MLIR's functions have beside their fields.
-fn part_of_entry(ir: &Ir, op: Op, name: &str) -> Option<Field> {
-    let entry = op.regions(ir).next()?.entry(ir)?;
+fn part_of_function(ir: &Ir, op: Op, name: &str) -> Option<Field> {
+    let entry = op.regions(ir).next()?.entry(ir);
     match name {
-        "entry_block" => Some(Field::Parts(FieldCount::One, vec![Found::new(ir, entry)])),
+        "type" => signature(ir, op).map(Field::Signature),
+        "is_external" => Some(Field::Flag(entry.is_none())),
+        "entry_block" => Some(Field::Parts(FieldCount::One, vec![Found::new(ir, entry?)])),
         "arguments" => {
-            Some(Field::Parts(FieldCount::List, entry.arguments(ir).map(|value| Found::new(ir, value)).collect()))
+            Some(Field::Parts(FieldCount::List, entry?.arguments(ir).map(|value| Found::new(ir, value)).collect()))
         }
         _ => None,
     }
@@ -69,6 +80,8 @@ pub(super) fn read<'py>(op: &Place<'py, Op>, name: &str) -> PyResult<Bound<'py, 
     })??;
     match field {
         Field::Property(attribute) => Attribute::wrap_optional(op.context(), attribute),
+        Field::Signature(signature) => Type::wrap(op.context(), signature),
+        Field::Flag(flag) => flag.into_bound_py_any(op.py()),
         Field::Parts(count, parts) => {
             let objects = parts.into_iter().map(|part| part.wrap(op)).collect::<PyResult<Vec<_>>>()?;
             if count == FieldCount::List {
@@ -80,12 +93,40 @@ pub(super) fn read<'py>(op: &Place<'py, Op>, name: &str) -> PyResult<Bound<'py, 
     }
 }
 
+/// Assigns to the location, a property or a single operand.
+pub(super) fn write<'py>(op: Place<'py, Op>, name: &str, value: &Bound<'py, PyAny>) -> PyResult<()> {
+    if name == "location" {
+        let location = value.cast::<Location>()?.get().within(op.context())?;
+        return op.change(|rewriter, op| rewriter.set_op_location(op, location));
+    }
+    let field = op.read(|ir, op| {
+        field_named(ir, op, name).map(|(field, index)| (field.sort(), field.count(), field.name().to_owned(), index))
+    })?;
+    match field {
+        Some((FieldSort::Property, _, name, _)) => {
+            let attribute = value.cast::<Attribute>()?.get().within(op.context())?;
+            op.change(|rewriter, op| rewriter.set_attribute(op, &name, attribute))
+        }
+        Some((FieldSort::Operand, FieldCount::One, _, index)) => {
+            let (position, old) = op.read(|ir, op| {
+                let position = (0..index).filter_map(|earlier| op.operand_field(ir, earlier)).flatten().count();
+                (position, op.operand(ir, position))
+            })?;
+            uses::retarget(op, old.item(), position, place_of_value(value)?.any())
+        }
+        _ => Err(PyAttributeError::new_err(format!("`{name}` cannot be assigned to"))),
+    }
+}
+
+fn signature(ir: &Ir, function: Op) -> Option<FunctionType> {
+    function.attribute_as::<TypeAttr>(ir, "function_type")?.value(ir).cast(ir)
+}
+
 pub(super) fn add_entry_block<'py>(function: &Place<'py, Op>) -> PyResult<Place<'py, Block>> {
     let block = function.edit(|rewriter, op| {
         let ir: &Ir = rewriter;
-        let signature =
-            op.attribute_as::<TypeAttr>(ir, "function_type").and_then(|ty| ty.value(ir).cast::<FunctionType>(ir));
-        let (Some(signature), Some(body)) = (signature, op.regions(ir).next().filter(|body| body.is_empty(ir))) else {
+        let (Some(signature), Some(body)) = (signature(ir, op), op.regions(ir).next().filter(|body| body.is_empty(ir)))
+        else {
             return Err(PyValueError::new_err(format!("'{}' is not a function with an empty body", op.name(ir))));
         };
         let (inputs, location) = (signature.inputs(ir).to_vec(), op.location(ir));
@@ -103,8 +144,8 @@ pub(super) fn op_names(context: &Context) -> Vec<String> {
 /// The name, sort and count of a field.
 type Outline = (String, String, String);
 
-/// The fields of an op; whether its result types are inferred; and whether it stores the sizes of its groups of operands,
-/// and of results.
+/// The fields of an op; whether its result types are inferred; and whether it stores the sizes of its groups of
+/// operands, and of results.
 #[pyfunction]
 pub(super) fn describe_op(context: &Context, name: &str) -> PyResult<(Vec<Outline>, bool, bool, bool)> {
     let core = &*context.core;

@@ -20,8 +20,8 @@ element_class! {
         #[classattr]
         fn current() -> Current {
             Current::of(|py| {
-                let context = scopes::current_context(py);
-                context.and_then(|context| Some(Self::wrap(&context, scopes::location(context.as_unbound())?))).transpose()
+                let Some(context) = scopes::current_context(py) else { return Ok(None) };
+                scopes::location(context.as_unbound()).map(|location| Self::wrap(&context, location)).transpose()
             })
         }
 
@@ -34,17 +34,21 @@ element_class! {
 
         /// A place in a file, or the range from there to `end_line` and `end_col`.
         #[staticmethod]
-        #[pyo3(signature = (filename, line, col, end_line = None, end_col = None, *, context = None))]
+        #[pyo3(signature = (filename, line, col, end_line = None, end_col = None, context = None))]
         fn file<'py>(
             py: Python<'py>,
             filename: &str,
             line: u32,
             col: u32,
-            end_line: Option<u32>,
+            end_line: Option<&Bound<'py, PyAny>>,
             end_col: Option<u32>,
             context: OptionalContext<'py>,
         ) -> PyResult<Bound<'py, PyAny>> {
-            let context = scopes::context(py, context)?;
+            // MLIR has two signatures, and in the shorter one the context comes fourth.
+            let (context, end_line) = match end_line.map(|fourth| fourth.cast::<Context>()) {
+                Some(Ok(fourth)) => (fourth.clone(), None),
+                _ => (scopes::context(py, context)?, end_line.map(|line| line.extract()).transpose()?),
+            };
             let (core, end_line, end_col) = (&context.get().core, end_line.unwrap_or(line), end_col.unwrap_or(col));
             let range = FileLineColLoc::new(core, StringAttr::new(core, filename), line, col, end_line, end_col);
             Self::wrap(&context, stratir::Location::from_attribute(core, range.into()).unwrap_or_default())

@@ -1,4 +1,4 @@
-//! The IR itself: the module `stratir._ir`, on which `stratir.ir`, `.passmanager`, `.rewrite` and `.dialects` are built.
+//! The module `stratir._ir`, on which `stratir.ir`, `.passmanager`, `.rewrite` and `.dialects` are built.
 //!
 //! Each module, and each op that is made with no place, has a [`store`] of its own, which lives as long as a [`handle`]
 //! into it. MLIR's ops keep their identity wherever they go, and the core's do only within one function. So an op that
@@ -48,10 +48,10 @@ pub(crate) fn register(native: &Bound<'_, PyModule>) -> PyResult<()> {
         };
     }
     add! {
-        classes: attribute_map::NamedAttribute, attribute_map::OpAttributeMap, attributes::Attribute, attributes::BufferAttribute, block::Block,
-            block::Region, context::Context, insertion::InsertionPoint, lists::HandleList, location::Location,
-            module::Module, operation::Operation, types::Type, value::BlockArgument, value::OpOperand, value::OpResult,
-            value::Value, walk::WalkOrder, walk::WalkResult;
+        classes: attribute_map::NamedAttribute, attribute_map::OpAttributeMap, attributes::Attribute,
+            attributes::BufferAttribute, block::Block, block::Region, context::Context, insertion::InsertionPoint,
+            lists::HandleList, location::Location, module::Module, operation::Operation, types::Type,
+            value::BlockArgument, value::OpOperand, value::OpResult, value::Value, walk::WalkOrder, walk::WalkResult;
         functions: attributes::make_attribute, classes::register_class, drivers::apply_patterns,
             drivers::check_pipeline, drivers::pass_summaries, drivers::run_pipeline, fields::accepts_attribute,
             fields::describe_op, fields::op_names, types::make_type

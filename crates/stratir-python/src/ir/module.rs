@@ -161,7 +161,7 @@ impl Module {
 
     /// Writes its text to `sys.stderr`.
     fn dump(&self, py: Python<'_>) -> PyResult<()> {
-        py.import("sys")?.getattr("stderr")?.call_method1("write", (self.__str__(py)?,)).map(drop)
+        text::dump(py, &self.__str__(py)?)
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {

@@ -25,6 +25,7 @@ use super::{fields, scopes, text};
 /// An op of any kind. It keeps its module alive, and raises `RuntimeError` once it is erased.
 ///
 /// A registered op also has the fields of its definition as attributes: `add.lhs`, `function.sym_name`, `loop.region`.
+/// Its `location`, a property and a single operand can be assigned to.
 #[pyclass(frozen, module = "stratir.ir")]
 pub(super) struct Operation(pub(super) Handle<Op>);
 
@@ -39,10 +40,13 @@ impl From<Place<'_, Op>> for Operation {
 impl Operation {
     /// Creates an op at `ip`, which defaults to the current point. With none, or with `ip=False`, it is detached.
     ///
-    /// `regions` defaults to the number that the op's definition has. With `infer_type`, the result types follow from the
-    /// operands and attributes. Nothing else is checked until `verify`.
+    /// `regions` defaults to the number that the op's definition has. With `infer_type`, the result types follow from
+    /// the operands and attributes. Nothing else is checked until `verify`.
     #[staticmethod]
-    #[pyo3(signature = (name, results=None, operands=None, attributes=None, successors=None, regions=None, loc=None, ip=None, infer_type=false))]
+    #[pyo3(signature = (
+        name, results=None, operands=None, attributes=None, successors=None, regions=None, loc=None, ip=None,
+        infer_type=false,
+    ))]
     #[expect(clippy::too_many_arguments, reason = "they are MLIR's")]
     fn create<'py>(
         py: Python<'py>,
@@ -86,8 +90,8 @@ impl Operation {
     }
 
     /// Itself. MLIR has two classes for an op, and here they are one.
-    #[getter]
-    fn operation(this: Bound<'_, Self>) -> Bound<'_, Self> {
+    #[getter(operation)]
+    fn itself(this: Bound<'_, Self>) -> Bound<'_, Self> {
         this
     }
 
@@ -145,12 +149,6 @@ impl Operation {
     #[getter]
     fn location<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         Location::wrap(self.0.context().bind(py), self.0.read(py, |ir, op| op.location(ir))?)
-    }
-
-    #[setter]
-    fn set_location(&self, py: Python<'_>, location: &Location) -> PyResult<()> {
-        let location = location.within(self.0.context().bind(py))?;
-        self.0.place(py)?.change(|rewriter, op| rewriter.set_op_location(op, location))
     }
 
     /// The op that it is directly inside, or `None`.
@@ -227,8 +225,8 @@ impl Operation {
 
     /// Copies it to `ip`, which defaults to the current point. With none, or with `ip=False`, the copy is detached.
     ///
-    /// Where it uses a value or block from outside that is a key of `mapping`, the copy uses that key's value. Its results
-    /// are added to `mapping`, so one dict serves to copy a run of ops into another function.
+    /// Where it uses a value or block from outside that is a key of `mapping`, the copy uses that key's value. Its
+    /// results are added to `mapping`, so one dict serves to copy a run of ops into another function.
     #[pyo3(signature = (ip = None, mapping = None))]
     fn clone<'py>(
         &self,
@@ -281,9 +279,9 @@ impl Operation {
 
     /// Writes its text to `file`, which defaults to `sys.stdout`.
     ///
-    /// `large_elements_limit` and `large_resource_limit` leave out larger constants. The switches are `enable_debug_info`,
-    /// `pretty_debug_info`, `print_generic_op_form`, `use_local_scope`, `use_name_loc_as_prefix`, `assume_verified` and
-    /// `skip_regions`.
+    /// `large_elements_limit` and `large_resource_limit` leave out larger constants. The switches are
+    /// `enable_debug_info`, `pretty_debug_info`, `print_generic_op_form`, `use_local_scope`, `use_name_loc_as_prefix`,
+    /// `assume_verified` and `skip_regions`.
     #[pyo3(signature = (*, file = None, binary = false, **options))]
     fn print<'py>(
         &self,
@@ -314,6 +312,10 @@ impl Operation {
 
     fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
         fields::read(&self.0.place(py)?, name)
+    }
+
+    fn __setattr__(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        fields::write(self.0.place(value.py())?, name, value)
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {

@@ -39,6 +39,10 @@ fn with_companions(ir: &Ir, first: Op) -> Option<Vec<Op>> {
         for linked in linked_ops(ir, op) {
             if !members.contains(&linked) {
                 let root = detached_around(ir, linked).filter(|root| !root.contains(ir, first))?;
+                // It may have been detached from inside a function that moves.
+                if root.owning_function(ir) != first.owning_function(ir) {
+                    return None;
+                }
                 roots.push(root);
                 members.extend(root.walk(ir));
                 pending.extend(root.walk(ir));
@@ -49,7 +53,7 @@ fn with_companions(ir: &Ir, first: Op) -> Option<Vec<Op>> {
 }
 
 /// The function that stores an op, a block or a value.
-fn function_of(ir: &Ir, item: Item) -> Option<Op> {
+pub(super) fn function_of(ir: &Ir, item: Item) -> Option<Op> {
     match item {
         Item::Op(op) => op.owning_function(ir),
         Item::Block(block) => block.owning_function(ir),
@@ -65,23 +69,53 @@ fn are_together(first: &Place<'_, Item>, second: &Place<'_, Item>) -> PyResult<b
 /// Rebuilds `op` and its companions, detached, beside the value or block `neighbour`. Returns false if they are pinned.
 fn relocate(op: &Place<'_, Op>, neighbour: &Place<'_, Item>) -> PyResult<bool> {
     let Some(roots) = op.read(with_companions)? else { return Ok(false) };
-    if op.store.is(&neighbour.store)
-        && neighbour.read(|ir, item| roots.iter().any(|root| root.contains(ir, item.holder(ir))))?
-    {
+    // What was detached from a function is not inside it, but would end with it.
+    let goes_along = |ir: &Ir, item: Item| {
+        let mut holders = function_of(ir, item).into_iter().chain([item.holder(ir)]);
+        holders.any(|holder| roots.iter().any(|root| root.contains(ir, holder)))
+    };
+    if op.store.is(&neighbour.store) && neighbour.read(goes_along)? {
         return Ok(false);
     }
-    roots.iter().try_for_each(|&root| op.with(root).check_removable())?;
-    let (draft, mut copies) = (op.read(|ir, _| Draft::of(ir, &roots))?, HashMap::new());
-    let destination = neighbour.store.get();
-    destination.edit(|rewriter, _| {
-        neighbour.part.check_live(rewriter)?;
-        draft.build(rewriter, Some(neighbour.part), &mut copies);
-        roots.iter().for_each(|&root| destination.note_detached(rewriter, copy_of(&copies, root)));
+    rebuild(op, &roots, &neighbour.store, Some(neighbour.part)).map(|()| true)
+}
+
+/// Builds `roots`, which are in the store of `beside`, again in `to`, and erases them.
+fn rebuild(beside: &Place<'_, Op>, roots: &[Op], to: &Bound<'_, Store>, neighbour: Option<Item>) -> PyResult<()> {
+    roots.iter().try_for_each(|&root| beside.with(root).check_removable())?;
+    for &root in roots {
+        // The ops that it rescues are rebuilt too, and may hold functions.
+        stratir::with_stack(|| rescue_detached(&beside.with(root)))?;
+    }
+    let (draft, mut copies) = (beside.read(|ir, _| Draft::of(ir, roots))?, HashMap::new());
+    to.get().edit(|rewriter, _| {
+        neighbour.map_or(Ok(()), |neighbour| neighbour.check_live(rewriter))?;
+        draft.build(rewriter, neighbour, &mut copies);
+        roots.iter().for_each(|&root| to.get().note_detached(rewriter, copy_of(&copies, root)));
         Ok(())
     })?;
-    op.change(|rewriter, _| rewriter.erase_all(&roots))?;
-    moves::record(&op.store, &neighbour.store, &copies);
-    Ok(true)
+    beside.change(|rewriter, _| rewriter.erase_all(roots))?;
+    moves::record(&beside.store, to, &copies);
+    Ok(())
+}
+
+/// What was detached from a function is still stored in it. This gives stores of their own to those ops in the
+/// functions of `doomed` that need nothing there.
+pub(super) fn rescue_detached(doomed: &Place<'_, Op>) -> PyResult<()> {
+    let endangered = doomed.read(|ir, doomed_op| {
+        let mut ops = if doomed_op.region_count(ir) > 0 { doomed.store.get().detached_ops(ir) } else { Vec::new() };
+        ops.retain(|op| op.owning_function(ir).is_some_and(|function| doomed_op.contains(ir, function)));
+        ops
+    })?;
+    for op in endangered.into_iter().map(|op| doomed.with(op)) {
+        // It may have gone as the companion of another.
+        if op.is_live()?
+            && let Some(roots) = op.read(with_companions)?
+        {
+            rebuild(&op, &roots, &Store::empty(op.context())?, None)?;
+        }
+    }
+    Ok(())
 }
 
 /// Brings a value or block to the function of `neighbour`. Returns false if it is pinned in another.

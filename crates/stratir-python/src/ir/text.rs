@@ -14,7 +14,7 @@ use super::guard::{exception, guard};
 use super::handle::{Place, top};
 use crate::errors::Error;
 
-/// An op's verifier relies on the ops around it, and may panic if those are invalid. Their error is then the one to give.
+/// An op's verifier relies on the ops around it, and may panic if those are invalid. Then it is their error.
 pub(super) fn verify(ir: &Ir, op: Op) -> PyResult<()> {
     let verdict = guard(|| Ok(op.ensure_valid(ir)));
     verdict.or_else(|panic| top(ir, op).verify(ir).err().map(Err).ok_or(panic))?.map_err(exception)
@@ -69,4 +69,9 @@ pub(super) fn bytecode(op: Place<'_, Op>, version: Option<u64>) -> PyResult<Vec<
         op.write_bytecode(ir, options, &mut bytes).map_err(|error| Error::new_err(error.to_string()))?;
         Ok(bytes)
     })?
+}
+
+/// Writes lines to `sys.stderr`.
+pub(super) fn dump(py: Python<'_>, text: &str) -> PyResult<()> {
+    py.import("sys")?.getattr("stderr")?.call_method1("write", (format!("{}\n", text.trim_end()),)).map(drop)
 }

@@ -21,7 +21,7 @@ use crate::errors::Error;
 const SIGNEDNESSES: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned];
 
 element_class! {
-    /// The type of a value. A builtin one comes as an instance of its subclass, and calling a subclass on one casts it.
+    /// The type of a value. A builtin one comes as an instance of its subclass. Calling a subclass casts.
     Type(stratir::Type), "type", TYPES, {
         /// Reads a type, such as `tensor<4xf32>`.
         #[staticmethod]
@@ -76,7 +76,8 @@ pub(super) struct Parameters<'a, 'py> {
 }
 
 impl<'a, 'py> Parameters<'a, 'py> {
-    /// With no context given, it is that of the first type or attribute among `items` or in a list there, or else the current one.
+    /// With no context given, it is that of the first type or attribute among `items` or in a list there, or else
+    /// the current one.
     pub(super) fn new(context: OptionalContext<'py>, items: &'a Bound<'py, PyTuple>) -> PyResult<Self> {
         let context_of = |item: Bound<'py, PyAny>| {
             let listed = item.cast::<PyList>().ok().and_then(|list| list.iter().next());

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use stratir::{Op, Value};
 
 use super::handle::{Handle, Item, Part, Place};
-use super::relocate::unite;
+use super::relocate::{rescue_detached, unite};
 use super::value::place_of_value;
 
 /// Which users of a value an edit is for.
@@ -54,6 +54,7 @@ pub(super) fn retarget<'py>(op: Place<'py, Op>, old: Item, index: usize, new: Pl
 
 pub(super) fn erase(op: &Place<'_, Op>) -> PyResult<()> {
     op.check_removable()?;
+    rescue_detached(op)?;
     op.edit(|rewriter, op| {
         let ir: &stratir::Ir = rewriter;
         if let Some(user) = op.results(ir).flat_map(|result| result.users(ir)).find(|&user| !op.contains(ir, user)) {

@@ -94,9 +94,28 @@ func.func @f(%x: tensor<complex<f32>>) {
 
 // -----
 
-func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{has the attribute `result_accuracy`, which is not supported}}
-  %0 = "stablehlo.tanh"(%x) <{result_accuracy = #stablehlo.result_accuracy<ulps = 1>}> : (tensor<4xf32>) -> tensor<4xf32>
+func.func @f(%x: tensor<4xf64>) {
+  // expected-error @below {{asks for an error below 3 units in the last place of f64}}
+  %0 = stablehlo.tanh %x {result_accuracy = #stablehlo.result_accuracy<ulps = 1,
+    mode = #stablehlo.result_accuracy_mode<TOLERANCE>>} : tensor<4xf64>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2xf32>, %zero: tensor<f32>, %n: tensor<1xi32>) {
+  // expected-error @below {{'stablehlo.dynamic_pad' op cannot be lowered: it needs a constant as operand 2}}
+  %0 = stablehlo.dynamic_pad %x, %zero, %n, %n, %n
+    : (tensor<2xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x3xf32>) {
+  // expected-error @below {{it calls `lapack_spotrf_ffi`, which is not supported with these types}}
+  %0:2 = stablehlo.custom_call @lapack_spotrf_ffi(%x) {mhlo.backend_config = {uplo = 76 : ui8}}
+    : (tensor<2x3xf32>) -> (tensor<2x3xf32>, tensor<i32>)
   return
 }
 

@@ -2,6 +2,7 @@
 
 use stratir::prelude::*;
 
+use crate::accuracy::{AccuracyModeAttr, DotAlgorithmAttr, ResultAccuracyAttr};
 use crate::syntax::convolution::{parse_layouts, print_layouts};
 use crate::syntax::{parse_numbers, print_numbers};
 
@@ -45,6 +46,16 @@ enumerations! {
     FftType FftTypeAttr "stablehlo.fft_type" { Fft "FFT", Ifft "IFFT", Rfft "RFFT", Irfft "IRFFT" }
     /// A generator of random bits. The default is Philox.
     RngAlgorithm RngAlgorithmAttr "stablehlo.rng_algorithm" { Default "DEFAULT", ThreeFry "THREE_FRY", Philox "PHILOX" }
+    /// How random numbers are spread.
+    RngDistribution RngDistributionAttr "stablehlo.rng_distribution" { Uniform "UNIFORM", Normal "NORMAL" }
+    /// [`ComparisonDirection`], in `chlo`.
+    ChloDirection ChloDirectionAttr "chlo.comparison_direction" { Eq "EQ", Ne "NE", Ge "GE", Gt "GT", Le "LE", Lt "LT" }
+    /// [`ComparisonType`], in `chlo`.
+    ChloOrder ChloOrderAttr "chlo.comparison_type" {
+        NoType "NOTYPE", Float "FLOAT", TotalOrder "TOTALORDER", Signed "SIGNED", Unsigned "UNSIGNED"
+    }
+    /// [`Precision`], in `chlo`.
+    ChloPrecision ChloPrecisionAttr "chlo.precision" { Default "DEFAULT", High "HIGH", Highest "HIGHEST" }
     /// What is done to a triangular matrix before it is solved for.
     Transposition TranspositionAttr "stablehlo.transpose" { No "NO_TRANSPOSE", Plain "TRANSPOSE", Adjoint "ADJOINT" }
 }
@@ -124,6 +135,11 @@ dimension_numbers! {
     DotAttr "stablehlo.dot" [
         lhs_batching_dimensions, rhs_batching_dimensions, lhs_contracting_dimensions, rhs_contracting_dimensions
     ];
+    /// The same, and which dimension of the first factor is cut into groups, and which of the second goes over those.
+    RaggedDotAttr "chlo.ragged_dot" [
+        lhs_batching_dimensions, rhs_batching_dimensions, lhs_contracting_dimensions, rhs_contracting_dimensions,
+        lhs_ragged_dimensions, rhs_group_dimensions
+    ];
 }
 
 /// A result of a custom call that may take an operand's buffer.
@@ -202,10 +218,12 @@ pub(crate) fn dimension_lists(value: Attribute, context: &Context) -> Vec<(&'sta
     let gather = value.cast::<GatherAttr>(context).map(|numbers| numbers.fields(context));
     let scatter = value.cast::<ScatterAttr>(context).map(|numbers| numbers.fields(context));
     let dot = value.cast::<DotAttr>(context).map(|numbers| numbers.fields(context));
-    gather.or(scatter).or(dot).unwrap_or_default()
+    let ragged = value.cast::<RaggedDotAttr>(context).map(|numbers| numbers.fields(context));
+    gather.or(scatter).or(dot).or(ragged).unwrap_or_default()
 }
 
 pub(crate) fn register(registry: &mut Registry<'_>) {
     register!(registry, [ComparisonDirectionAttr, ComparisonTypeAttr, PrecisionAttr, FftTypeAttr, TranspositionAttr]);
     register!(registry, [GatherAttr, ScatterAttr, DotAttr, ConvAttr, OutputOperandAliasAttr, RngAlgorithmAttr]);
+    register!(registry, [RngDistributionAttr, AccuracyModeAttr, ResultAccuracyAttr, DotAlgorithmAttr]);
 }

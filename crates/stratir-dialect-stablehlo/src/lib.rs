@@ -1,10 +1,12 @@
 //! The `stablehlo` and `chlo` dialects that JAX writes, and their lowering. Users reach them through
 //! `stratir-dialects`.
 //!
-//! The ops here are those that run on one device. They may be read and printed with any types, but they are checked and
+//! The ops may be read and printed with any types, but they are checked and
 //! lowered only on tensors of static shapes, whose elements are of a type that NumPy has, or `bf16`.
 
+mod accuracy;
 mod attributes;
+mod expand;
 mod folds;
 mod lower;
 mod node;
@@ -24,11 +26,14 @@ use stratir_dialect_std::cf::Cf;
 use stratir_dialect_std::func::Func;
 use stratir_dialect_tensor::bufferization::Bufferization;
 
+pub use self::accuracy::{AccuracyMode, AccuracyModeAttr, DotAlgorithmAttr, ResultAccuracyAttr};
 pub use self::attributes::*;
 pub use self::lower::{StablehloToLinalg, allow_custom_calls, lower_to_linalg};
 pub use self::ops::arrays::*;
 pub use self::ops::chlo;
+pub use self::ops::dynamic::*;
 pub use self::ops::elementwise::*;
+pub use self::ops::rare::*;
 pub use self::ops::regions::*;
 pub use self::ops::tuples::*;
 pub use self::ops::unsupported::*;
@@ -65,6 +70,7 @@ impl Dialect for Chlo {
     const IS_PARTIAL: bool = true;
 
     fn register(registry: &mut Registry<'_>) {
+        register!(registry, [ChloDirectionAttr, ChloOrderAttr, ChloPrecisionAttr, RaggedDotAttr]);
         chlo::register(registry);
     }
 }

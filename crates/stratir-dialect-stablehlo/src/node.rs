@@ -1,7 +1,7 @@
 //! An op's types and properties as plain data. The verifiers and the lowering read an op through this alone, so that
 //! they cannot disagree on what it says.
 
-use stratir::builtin::{DenseArrayAttr, DenseElementsAttr, IntegerAttr};
+use stratir::builtin::{DenseArrayAttr, DenseElementsAttr, FloatAttr, IntegerAttr, StringAttr};
 use stratir::prelude::*;
 
 use crate::attributes::{dimension_lists, keyword_of};
@@ -22,6 +22,9 @@ pub(crate) struct Node {
     /// Each property that holds numbers, and each field of one that holds dimension numbers.
     numbers: Vec<(String, Vec<i64>)>,
     keywords: Vec<(String, &'static str)>,
+    /// The one property that is a float, as `epsilon` is, and the one that is an `einsum_config`.
+    pub(crate) float: f64,
+    pub(crate) letters: String,
 }
 
 impl Node {
@@ -50,12 +53,30 @@ impl Node {
                 numbers.extend(dimension_lists(value, ir).into_iter().map(|(key, list)| (key.to_owned(), list)));
             }
         }
-        Ok(Self { op, name: op.name(ir).to_owned(), operands, results, bodies, numbers, keywords })
+        let float = op.properties(ir).into_iter().find_map(|property| property.value().cast::<FloatAttr>(ir));
+        let float = float.map_or(0.0, |float| float.value(ir).to_f64());
+        let config = op.properties(ir).into_iter().find(|property| property.name().as_str(ir) == "einsum_config");
+        let letters = config.and_then(|config| config.value().cast::<StringAttr>(ir));
+        let letters = letters.map_or(String::new(), |letters| letters.as_str(ir).into());
+        Ok(Self { op, float, letters, name: op.name(ir).to_owned(), operands, results, bodies, numbers, keywords })
     }
 
     /// Its name without the dialect. An op of both dialects means the same in each.
     pub(crate) fn name(&self) -> &str {
         self.name.split_once('.').map_or(&self.name, |parts| parts.1)
+    }
+
+    pub(crate) fn full_name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many steps a `chlo.scan` takes, and how many values it carries. An input has one more dimension than its slices.
+    pub(crate) fn scan_sizes(&self) -> (i64, usize) {
+        let carries =
+            self.operands.iter().zip(&self.bodies[0].arguments).filter(|(given, taken)| given == taken).count();
+        let first = self.operands.first().filter(|_| carries < self.operands.len());
+        let length = first.and_then(|input| input.shape.get(self.dimension("dimension")).copied());
+        (length.unwrap_or(self.number("scan_dim_size")), carries)
     }
 
     /// It is empty if the property is absent.
@@ -116,7 +137,7 @@ impl Node {
     /// The dimension numbers of a gather or a scatter.
     pub(crate) fn indexing(&self) -> Indexing {
         let names = match self.name() {
-            "gather" => [
+            "gather" | "dynamic_gather" => [
                 "offset_dims",
                 "collapsed_slice_dims",
                 "operand_batching_dims",

@@ -65,8 +65,12 @@ fn parse_number(parser: &mut Parser<'_>) -> Result<String> {
         return Ok(integer.to_string());
     }
     parser.rewind(start);
-    let typed = Attribute::from(FloatAttr::new(context, parser.float(FloatFormat::F64)?)).display(context).to_string();
-    Ok(typed.trim_end_matches(" : f64").into())
+    Ok(spelled(FloatAttr::new(context, parser.float(FloatFormat::F64)?), context))
+}
+
+/// The text of an `f64`, without its type.
+pub(crate) fn spelled(number: FloatAttr, context: &Context) -> String {
+    Attribute::from(number).display(context).to_string().trim_end_matches(" : f64").into()
 }
 
 kept_as_text! {

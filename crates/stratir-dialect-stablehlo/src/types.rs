@@ -74,6 +74,11 @@ impl Element {
         if self.is_float() && self.width() < 32 { Self::F32 } else { self }
     }
 
+    /// The type of double precision that is complex if this is.
+    pub(crate) fn doubled(self) -> Self {
+        if self.is_complex() { Self::Complex(FloatFormat::F64) } else { Self::F64 }
+    }
+
     pub(crate) fn is_integer(self) -> bool {
         matches!(self, Self::Signed(_) | Self::Unsigned(_))
     }

@@ -1,7 +1,7 @@
 //! LU, Cholesky and substitution.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_unit_lower_triangular_in_place};
 use faer::reborrow::{Reborrow, ReborrowMut};
@@ -77,10 +77,12 @@ pub(crate) fn cholesky<T: Real>(mut a: MatMut<'_, T>, share: Share<'_>) -> i32 {
     for start in (0..a.nrows()).step_by(BLOCK) {
         let width = BLOCK.min(a.nrows() - start);
         let (mut corner, _, mut panel, rest) = a.rb_mut().get_mut(start.., start..).split_at_mut(width, width);
-        let stack = MemStack::new(&mut scratch);
-        let outcome = cholesky_in_place(corner.rb_mut(), Default::default(), Par::Seq, stack, Default::default());
-        if let Err(LltError::NonPositivePivot { index }) = outcome {
-            return (start + index + 1) as i32;
+        let (stack, before) = (MemStack::new(&mut scratch), corner.to_owned());
+        if cholesky_in_place(corner.rb_mut(), Default::default(), Par::Seq, stack, Default::default()).is_err() {
+            corner.copy_from(before);
+            if let Some(step) = cholesky_plainly(corner.rb_mut()) {
+                return (start + step + 1) as i32;
+            }
         }
         substitute(corner.rb(), panel.rb_mut().transpose_mut(), true, false, share);
         let panel = panel.rb();
@@ -94,6 +96,22 @@ pub(crate) fn cholesky<T: Real>(mut a: MatMut<'_, T>, share: Share<'_>) -> i32 {
         });
     }
     0
+}
+
+/// Gives the step that fails. Unlike faer, XLA's LAPACK goes on past a pivot that is not finite.
+fn cholesky_plainly<T: Real>(mut a: MatMut<'_, T>) -> Option<usize> {
+    for step in 0..a.ncols() {
+        let (done, mut rest) = a.rb_mut().get_mut(step.., ..).split_at_col_mut(step);
+        subtract_product(rest.rb_mut().get_mut(.., ..1), done.rb(), done.rb().get(..1, ..).transpose());
+        let (pivot, below) = column(rest, 0).split_first_mut().expect("it has this row");
+        let square: f64 = (*pivot).into();
+        if square <= 0.0 {
+            return Some(step);
+        }
+        *pivot = T::rounded(square.sqrt());
+        below.iter_mut().for_each(|element| *element /= *pivot);
+    }
+    None
 }
 
 pub(crate) fn substitute<T: Real>(a: MatRef<'_, T>, x: MatMut<'_, T>, is_lower: bool, is_unit: bool, share: Share<'_>) {

@@ -6,6 +6,7 @@ use stratir::builtin::SymbolRefAttr;
 use stratir::prelude::*;
 use stratir_dialect_std::func::{CallOp, FuncOp, ReturnOp};
 
+use crate::chlo::ScanOp;
 use crate::{CaseOp, CompositeOp, IfOp, WhileOp};
 
 /// The most ops that are copied for one call, with those that it calls in turn. It ends recursion too.
@@ -13,9 +14,19 @@ const MOST_INLINED: usize = 1 << 16;
 
 /// The op around this one that runs it on single elements.
 pub(super) fn combiner_around(op: Op, ir: &Ir) -> Option<Op> {
-    let is_control = |op: Op| op.is::<WhileOp>(ir) || op.is::<IfOp>(ir) || op.is::<CaseOp>(ir);
+    let is_control = |op: Op| op.is::<WhileOp>(ir) || op.is::<IfOp>(ir) || op.is::<CaseOp>(ir) || op.is::<ScanOp>(ir);
     let mut around = std::iter::successors(op.parent_op(ir), |op| op.parent_op(ir));
     around.find(|&op| super::is_ours(op, ir) && !is_control(op))
+}
+
+/// JAX ends the comparator of an `ApproxTopK` as it would a region.
+pub(super) fn use_plain_returns(rewriter: &mut Rewriter<'_>, module: Op) {
+    let ir: &Ir = rewriter;
+    let ends = module.walk_of::<FuncOp>(ir).filter_map(|function| function.entry(ir)?.last_op(ir));
+    for end in ends.filter(|end| end.is::<crate::ReturnOp>(ir)).collect::<Vec<_>>() {
+        let values = end.operands(rewriter).to_vec();
+        rewriter.replace_with(end, OpState::new(rewriter, OpKind::of::<ReturnOp>()).operands(values));
+    }
 }
 
 /// Turns each composite into a call, and inlines the calls in regions that work on single elements.

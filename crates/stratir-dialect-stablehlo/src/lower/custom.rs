@@ -47,7 +47,7 @@ fn allowed_in(holder: Op, ir: &Ir) -> &[Attribute] {
     holder.attribute_as::<ArrayAttr>(ir, ALLOWED).map_or(&[], |list| list.items(ir))
 }
 
-fn is_from_host(call: CustomCallOp, ir: &Ir) -> bool {
+pub(crate) fn is_from_host(call: CustomCallOp, ir: &Ir) -> bool {
     let target = Attribute::from(call.call_target_name(ir));
     call.ancestors(ir).any(|holder| allowed_in(holder, ir).contains(&target))
 }

@@ -69,7 +69,9 @@ fn unary<'e>(name: &str, x: Term<'e>) -> Term<'e> {
         "sign" if x.element.is_integer() => x.max(-1).min(1),
         "sign" if !is_complex => x.abs().above(0).select(x.like(1).binary("math.copysign", x), x),
         "cbrt" if is_complex => x.binary("complex.pow", 1.0 / 3.0),
-        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cosh" | "sinh" if is_complex => {
+        "_asin_acos_kernel" | "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cosh" | "sinh"
+            if is_complex =>
+        {
             inverses::complex(name, x)
         }
         "erf_inv" => inverses::erf_inv(x),
@@ -115,10 +117,16 @@ fn binary<'e>(name: &str, x: Term<'e>, y: Term<'e>) -> Term<'e> {
         "shift_left" => amount.below(width).select(x << (amount & (width - 1)), 0),
         "shift_right_logical" => amount.below(width).select(x >> (amount & (width - 1)), 0),
         "shift_right_arithmetic" => x.binary("arith.shrsi", amount.min(width - 1)),
+        "mulhi" => high_product(x, y),
         "zeta" => special::zeta(x.converted(Element::F64), y.converted(Element::F64)),
         "polygamma" => special::polygamma(x.converted(Element::F64), y.converted(Element::F64)),
         _ => unreachable!("`{name}` has no rule"),
     }
+}
+
+fn high_product<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    let name = if matches!(x.element, Element::Signed(_)) { "arith.mulsi_extended" } else { "arith.mului_extended" };
+    x.code.create(name, &[x, y], &[x.shaped(&[]), x.shaped(&[])], &|state, _| state).1[1]
 }
 
 /// The divisor, or 1 where the division would trap. For the least integer and -1, that gives the wrapped result.

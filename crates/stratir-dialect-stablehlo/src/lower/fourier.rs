@@ -56,6 +56,45 @@ fn radices(mut length: i64) -> Vec<i64> {
 
 /// The sums along one dimension, not yet divided by its length.
 fn transform(input: Term<'_>, axis: usize, is_inverse: bool) -> Term<'_> {
+    /// A pass for a greater factor takes longer than three transforms of up to four times the length.
+    const GREATEST_RADIX: i64 = 200;
+    /// Past this, the square of an index overflows.
+    const LONGEST_CHIRP: i64 = 1 << 31;
+    let length = input.shape()[axis];
+    let has_large_factor = radices(length).last().is_some_and(|&radix| radix > GREATEST_RADIX);
+    if has_large_factor && length < LONGEST_CHIRP {
+        by_chirp(input, axis, is_inverse)
+    } else {
+        by_factors(input, axis, is_inverse)
+    }
+}
+
+/// Bluestein's method: as `2 j k` is `j^2 + k^2 - (k - j)^2`, the sums are a convolution, which any greater length serves.
+fn by_chirp<'e>(input: Term<'e>, axis: usize, is_inverse: bool) -> Term<'e> {
+    let (code, shape) = (input.code, input.shape());
+    let (length, mut longer) = (shape[axis], shape.clone());
+    longer[axis] = (2 * length as u64 - 1).next_power_of_two() as i64;
+    let chirp = code.generate(&input.shaped(&[length]), |position| {
+        let half_turns = (position[0] * position[0] % (2 * length)).converted(Element::F64);
+        let angle = half_turns * (if is_inverse { TAU } else { -TAU } / (2 * length) as f64);
+        angle.function("cos").with_imaginary(angle.function("sin")).converted(input.element)
+    });
+    let filter = code.generate(&input.shaped(&[longer[axis]]), |position| {
+        let distance = position[0].min(code.index(longer[axis]) - position[0]);
+        let weight = chirp.at(&[distance.min(length - 1)]).conjugate() * (1.0 / longer[axis] as f64);
+        distance.below(length).select(weight, 0)
+    });
+    let times = |tensor: Term<'e>, factors: Term<'e>| {
+        let inputs = [tensor.each(), (factors, counters([axis]))];
+        code.gather(&tensor.shaped(&tensor.shape()), &inputs, |pair| pair[0] * pair[1])
+    };
+    let (origin, steps) = (fixed(&vec![0; shape.len()]), vec![1; shape.len()]);
+    let padded = code.zeros(&input.shaped(&longer)).with_slice(&origin, &steps, times(input, chirp));
+    let spectrum = times(by_factors(padded, axis, false), by_factors(filter, 0, false));
+    times(by_factors(spectrum, axis, true).slice(&origin, &shape, &steps), chirp)
+}
+
+fn by_factors(input: Term<'_>, axis: usize, is_inverse: bool) -> Term<'_> {
     let (code, shape) = (input.code, input.shape());
     let (outer, length, inner): (i64, _, i64) =
         (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());

@@ -77,6 +77,7 @@ pub(super) fn complex<'e>(name: &str, z: Term<'e>) -> Term<'e> {
             let ((a, b), (c, d)) = (root(x.like(1) - x, -y), root(x + 1, y));
             match name {
                 "asin" => x.binary("math.atan2", a * c - b * d).with_imaginary((a * d - b * c).function("asinh")),
+                "_asin_acos_kernel" => (a * c - b * d).with_imaginary((a * d - b * c).function("asinh").abs()),
                 _ => (a.binary("math.atan2", c) * 2).with_imaginary((b * c - a * d).function("asinh")),
             }
         }

@@ -10,18 +10,22 @@ mod code;
 mod control;
 mod conversions;
 mod custom;
+mod draws;
 mod elementwise;
 mod fourier;
 mod host;
+mod imperative;
 mod indexing;
 mod inverses;
 mod lapack;
+mod mapping;
 mod movement;
 mod products;
 mod random;
 mod reductions;
 mod refusals;
 mod scalar;
+mod selection;
 mod sorting;
 mod special;
 mod tuples;
@@ -34,6 +38,7 @@ use stratir::prelude::*;
 
 use self::code::{Code, Term};
 pub use self::custom::allow_custom_calls;
+pub(crate) use self::custom::is_from_host;
 use crate::node::Node;
 
 /// `stablehlo-legalize-to-linalg`: see [`lower_to_linalg`].
@@ -101,8 +106,12 @@ fn lower_module(
         return Err(module.error(rewriter, "cannot be lowered unless the dialect `stablehlo` is registered"));
     }
     module.ensure_valid(rewriter)?;
-    calls::resolve(rewriter, module)?;
+    calls::use_plain_returns(rewriter, module);
     tuples::flatten(rewriter, module)?;
+    if crate::expand::expand_all(rewriter, module).map_err(|(op, problem)| refusals::refusal(op, rewriter, problem))? {
+        module.ensure_valid(rewriter)?;
+    }
+    calls::resolve(rewriter, module)?;
     let nodes = refusals::read_all(rewriter, module)?;
     boundary::convert_signatures(rewriter, module);
     let rewriter = RefCell::new(rewriter);
@@ -163,6 +172,7 @@ impl<'e> Lowering<'e> {
             "if" => code.choose(operands[0], &node.results, || self.apply(node, 0, &[]), || self.apply(node, 1, &[])),
             "case" => self.case(node, operands[0], 0..node.bodies.len()),
             "optimization_barrier" | "sharding_constraint" => operands.to_vec(),
+            "scan" => self.scan_slices(node, operands),
             "custom_call" => self.custom_call(node, operands),
             // So each rule below has some element to compute.
             _ if node.results.iter().all(|ty| ty.is_empty()) => node.results.iter().map(|ty| code.empty(ty)).collect(),
@@ -171,7 +181,9 @@ impl<'e> Lowering<'e> {
             "select_and_scatter" => vec![self.select_and_scatter(node, operands)],
             "scatter" => self.scatter(node, operands),
             "sort" => self.sort(node, operands),
-            "top_k" => sorting::top_k(node, operands[0]),
+            "top_k" => selection::top_k(node, operands[0]),
+            "map" => vec![self.map(node, operands)],
+            "rng" => vec![draws::rng(node, [operands[0], operands[1]])],
             "rng_bit_generator" => random::bits(node, operands[0]),
             "gather" => vec![indexing::gather(node, operands[0], operands[1])],
             "dot_general" => vec![products::dot_general(node, operands)],

@@ -95,7 +95,7 @@ fn threefry_bits<'e>(key: Term<'e>, counter: Term<'e>, ty: &ArrayType) -> (Terms
     (vec![counter + counted.iter().product::<i64>()], bits)
 }
 
-fn philox_bits<'e>(key: Term<'e>, counter: [Term<'e>; 2], ty: &ArrayType) -> (Terms<'e>, Term<'e>) {
+pub(super) fn philox_bits<'e>(key: Term<'e>, counter: [Term<'e>; 2], ty: &ArrayType) -> (Terms<'e>, Term<'e>) {
     let is_wide = ty.element.width() == 64;
     let per_counter = if is_wide { 2 } else { 4 };
     let bits = key.code.generate(ty, |position| {

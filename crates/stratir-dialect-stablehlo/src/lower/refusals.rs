@@ -13,7 +13,6 @@ use crate::ConstantOp;
 use crate::node::Node;
 use crate::ops::unsupported::unsupported_need;
 use crate::sharding::MeshOp;
-use crate::types::Element;
 
 /// Reads each op that is to be lowered, or fails at the first that cannot be.
 pub(super) fn read_all(ir: &Ir, module: Op) -> Result<HashMap<Op, Node>> {
@@ -46,7 +45,7 @@ fn check_place(op: Op, ir: &Ir) -> Checked {
 
 /// Checks an op that has tuples or tokens.
 pub(super) fn check_carrier(op: Op, ir: &Ir) -> Result<()> {
-    const CARRIERS: &str = "func.func func.call func.return stablehlo.after_all stablehlo.case stablehlo.create_token \
+    const CARRIERS: &str = "func.func func.call func.return stablehlo.after_all stablehlo.case stablehlo.composite stablehlo.create_token \
         stablehlo.custom_call stablehlo.get_tuple_element stablehlo.if stablehlo.optimization_barrier \
         stablehlo.return stablehlo.tuple stablehlo.while";
     let is_carrier = CARRIERS.split(' ').any(|name| name == op.name(ir));
@@ -66,9 +65,6 @@ fn check_other(op: Op, ir: &Ir) -> Checked {
 
 fn read(op: Op, ir: &Ir) -> Result<Node, String> {
     check_supported(op, ir)?;
-    for demand in ["algorithm", "result_accuracy"] {
-        require!(op.attribute(ir, demand).is_none(), "has the attribute `{demand}`, which is not supported")?;
-    }
     if let Some(constant) = op.cast::<ConstantOp>(ir) {
         DenseElementsAttr::resolve(ir, constant.value(ir)).map_err(|why| format!("has no dense elements: {why}"))?;
     }
@@ -91,10 +87,7 @@ fn read(op: Op, ir: &Ir) -> Result<Node, String> {
         }
         "remainder" => require!(!node.results[0].element.is_complex(), "has complex operands")?,
         "rng_bit_generator" => require!(node.results[1].element.is_integer(), "makes floats, and not integers")?,
-        "bitcast_convert" if node.operands != node.results => {
-            let is_plain = types().all(|ty| ty.element != Element::Bool && !ty.element.is_complex());
-            require!(is_plain, "regroups the bits of booleans or complex numbers")?;
-        }
+        "rng" => require!(combiner_around(op, ir).is_none(), "is in a region on single elements")?,
         _ => {}
     }
     Ok(node)

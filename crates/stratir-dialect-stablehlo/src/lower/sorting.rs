@@ -1,10 +1,8 @@
 //! Sorts, by merging runs of doubling length. That is stable, and stays inside its arrays whatever a comparator says.
 
 use super::Lowering;
-use super::arrays::fixed;
 use super::code::{Term, Terms, types_of};
 use crate::node::Node;
-use crate::types::{ArrayType, Element};
 
 /// Whether the first elements, one of each tensor, go before the second.
 type Order<'a, 'e> = &'a dyn Fn(&[Term<'e>], &[Term<'e>]) -> Term<'e>;
@@ -16,16 +14,6 @@ impl<'e> Lowering<'e> {
             self.apply(node, 0, &pairs)[0]
         })
     }
-}
-
-pub(super) fn top_k<'e>(node: &Node, input: Term<'e>) -> Terms<'e> {
-    let (shape, last) = (input.shape(), input.rank() - 1);
-    let ty = ArrayType::new(&shape, Element::Signed(32));
-    let indices = input.code.generate(&ty, |position| position[last].converted(ty.element));
-    let key = |element: Term<'e>| if element.element.is_float() { element.order_key() } else { element };
-    let all = sorted(&[input, indices], last, &|first, second| key(first[0]).above(key(second[0])));
-    let (zeros, ones) = (fixed(&vec![0; shape.len()]), vec![1; shape.len()]);
-    all.into_iter().map(|tensor| tensor.slice(&zeros, &node.results[0].shape, &ones)).collect()
 }
 
 fn elements_at<'e>(tensors: &[Term<'e>], place: &[Term<'e>]) -> Terms<'e> {

@@ -3,7 +3,6 @@
 use std::f64::consts::{PI, TAU};
 
 use super::code::Term;
-use crate::types::Element;
 
 /// Lanczos's approximation for `g = 7`.
 const LANCZOS_G: f64 = 7.0;
@@ -70,18 +69,11 @@ pub(super) fn digamma(x: Term<'_>) -> Term<'_> {
     is_reflected.select(reflected, direct).unless(is_pole(x), f64::NAN)
 }
 
-/// The sum of `(q + k)^-s` over all `k` from 0, by the formula of Euler and Maclaurin.
-pub(super) fn zeta<'e>(s: Term<'e>, q: Term<'e>) -> Term<'e> {
-    /// The terms of a negative `q` are added one by one, so it must not be far below zero.
-    const MOST_NEGATIVE: f64 = 1e6;
-    let (code, negatives) = (s.code, (-q).function("ceil"));
-    let is_too_negative = negatives.above(MOST_NEGATIVE);
-    let count = (negatives.above(0) & !is_too_negative).select(negatives, 0) + SHIFT;
-    let bounds = [code.index(0), count.converted(Element::Index)];
-    let head = code
-        .count(bounds, &[s.like(0)], |k, sum| vec![sum[0] + (q + k.converted(q.element)).binary("math.powf", -s)])[0];
-
-    let far = q + count;
+/// The sum of `(q + k)^-s` over all `k` from 0, for a positive `q`, by the formula of Euler and Maclaurin.
+fn positive_zeta<'e>(s: Term<'e>, q: Term<'e>) -> Term<'e> {
+    let term = |k: Term<'e>| (q + k.converted(q.element)).binary("math.powf", -s);
+    let head = s.code.sweep(&[SHIFT], &[s.like(0)], &|k, sum| vec![sum[0] + term(k[0])])[0];
+    let far = q + SHIFT;
     let (mut tail, mut factor) = (far / (s - 1) + 0.5, s / far / 2);
     for (at, number) in BERNOULLI.into_iter().enumerate() {
         let order = (2 * at + 2) as f64;
@@ -89,7 +81,20 @@ pub(super) fn zeta<'e>(s: Term<'e>, q: Term<'e>) -> Term<'e> {
         factor = factor * (s + (order - 1.0)) * (s + order) / (far * far * ((order + 1.0) * (order + 2.0)));
     }
     let power = far.binary("math.powf", -s);
-    let sum = (head + (power * tail).unless(power.equals(0), 0)).unless(is_too_negative, f64::NAN);
+    head + (power * tail).unless(power.equals(0), 0)
+}
+
+pub(super) fn zeta<'e>(s: Term<'e>, q: Term<'e>) -> Term<'e> {
+    // The terms of a negative `q` are the positive ones from its fraction on, and the negative ones. But for their sign,
+    // those are the terms from `1 - fraction` on, less those from `1 - q` on.
+    let (code, is_negative, one) = (s.code, q.below(0), s.like(1));
+    let (fraction, sign) = (q - q.function("floor"), is_integer(s * 0.5).select(one, -1));
+    let parts = [(is_negative.select(fraction, q), one), (q.function("ceil") - q, sign), (one - q, -sign)];
+    let bounds = [code.index(0), is_negative.select(code.index(parts.len() as i64), 1)];
+    let sum = code.count(bounds, &[s.like(0)], |at, sum| {
+        let chosen = |all: [Term<'e>; 3]| all[0].unless(at.equals(1), all[1]).unless(at.equals(2), all[2]);
+        vec![sum[0] + positive_zeta(s, chosen(parts.map(|part| part.0))) * chosen(parts.map(|part| part.1))]
+    })[0];
     let at_pole = s.like(f64::INFINITY).unless(!is_integer(s * 0.5), f64::NAN);
     let is_undefined = s.below(1) | q.at_most(0) & !is_integer(s);
     sum.unless(is_undefined, f64::NAN).unless(is_pole(q), at_pole).unless(s.equals(1), f64::INFINITY)

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 
 use crate::syntax::{convolution::CONVOLUTION, forms};
 use crate::verify::{algebra, elementwise, indexing, movement};
-use crate::{ConvAttr, DotAttr, FftType, GatherAttr, Precision, RngAlgorithm, Transposition};
+use crate::{ConvAttr, DotAlgorithmAttr, DotAttr, FftType, GatherAttr, Precision, RngAlgorithm, Transposition};
 
 define! {
     register_constant [traits(Pure, ConstantLike), implements(Verify, Fold, ValueNames), format = "attr-dict $value"]
@@ -154,8 +154,8 @@ define! {
         rhs: Operand,
         /// The batch and contracted dimensions.
         dot_dimension_numbers: Property<DotAttr>,
-        /// In which types it is to be computed. An op that has this is not lowered.
-        algorithm: Option<Property<Attribute>>,
+        /// In which types it may be computed. It gets those of its operands and result.
+        algorithm: Option<Property<DotAlgorithmAttr>>,
         /// The precision that is asked for each factor.
         precision_config: Option<Property<ArrayOf<Precision>>>,
         /// The result.

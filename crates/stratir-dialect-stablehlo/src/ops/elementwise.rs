@@ -40,7 +40,7 @@ elementwise! {
     register_approximated {
         /// The argument.
         input: Operand,
-        /// How exact the result must be. An op that has this is not lowered.
+        /// How exact the result must be.
         result_accuracy: Option<Property<Attribute>>,
         /// The function of each element.
         result: OpResult,

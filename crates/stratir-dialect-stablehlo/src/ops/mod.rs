@@ -72,7 +72,9 @@ macro_rules! binary {
 
 pub(crate) mod arrays;
 pub mod chlo;
+pub(crate) mod dynamic;
 pub(crate) mod elementwise;
+pub(crate) mod rare;
 pub(crate) mod regions;
 pub(crate) mod tuples;
 pub(crate) mod unsupported;
@@ -95,6 +97,8 @@ pub(crate) fn register(registry: &mut Registry<'_>) {
         regions::register_reduce,
         regions::register_listed,
         regions::register_generic,
+        dynamic::register,
+        rare::register,
         tuples::register,
         unsupported::register,
     ];

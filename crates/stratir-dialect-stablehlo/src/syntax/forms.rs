@@ -8,6 +8,7 @@ use super::{
     Form, Types, expect_all, numbers_of, parse_keyword, parse_numbers, print_numbers, set_number, set_numbers,
 };
 use crate::DotAttr;
+use crate::accuracy::DotAlgorithmAttr;
 use crate::attributes::keyword_of;
 
 const SPACE: Piece = Text(" ");
@@ -24,6 +25,12 @@ pub(crate) const TUPLE: Form = Form(&[Piece::SpacedOperands], Types::Tuple);
 pub(crate) const MEMBER: Form =
     Form(&[SPACE, Operands, Text("["), Piece::NarrowNumber("index"), Text("]")], Types::Functional);
 pub(crate) const IOTA: Form = Form(&[Text(" dim = "), Number("iota_dimension")], Types::Same);
+pub(crate) const DYNAMIC_IOTA: Form =
+    Form(&[SPACE, Operands, Text(", dim = "), Number("iota_dimension")], Types::Functional);
+pub(crate) const PREFIXED: Form =
+    Form(&[SPACE, Operands, Text(", sizes = "), Numbers("broadcast_sizes")], Types::Functional);
+pub(crate) const EINSUM: Form =
+    Form(&[SPACE, Operands, Text(", config = "), Special(&[LETTERS], parse_letters, print_letters)], Types::Functional);
 pub(crate) const BROADCAST: Form =
     Form(&[SPACE, Operands, Text(", dims = "), Numbers("broadcast_dimensions")], Types::Functional);
 pub(crate) const TRANSPOSE: Form =
@@ -78,6 +85,24 @@ pub(crate) const RNG: Form = Form(
     &[SPACE, Operands, Text(", algorithm = "), Keyword("rng_algorithm", "stablehlo.rng_algorithm")],
     Types::Functional,
 );
+
+pub(crate) const RANDOM: Form = Form(
+    &[SPACE, Operands, Text(", distribution = "), Keyword("rng_distribution", "stablehlo.rng_distribution")],
+    Types::Functional,
+);
+
+const LETTERS: &str = "einsum_config";
+
+/// As an attribute, the string would take the types after it for its own.
+fn parse_letters(parser: &mut OpParser<'_, '_>) -> Result<()> {
+    let letters = StringAttr::new(parser.context(), parser.string()?);
+    parser.set_dictionary_entry(LETTERS, letters);
+    Ok(())
+}
+
+fn print_letters(printer: &mut OpPrinter<'_>, op: Op) {
+    op.attribute(printer.ir(), LETTERS).into_iter().for_each(|letters| printer.attribute(letters));
+}
 
 const TARGET: &str = "call_target_name";
 pub(crate) const CUSTOM_CALL: Form =
@@ -142,14 +167,11 @@ fn print_ranges(printer: &mut OpPrinter<'_>, op: Op) {
 
 const DOT_NUMBERS: &str = "dot_dimension_numbers";
 const PRECISIONS: &str = "precision_config";
+const ALGORITHM: &str = "algorithm";
+const ACCURACIES: Piece = Special(&[PRECISIONS, ALGORITHM], parse_accuracies, print_accuracies);
+pub(crate) const DOT: Form = Form(&[SPACE, Operands, ACCURACIES], Types::Functional);
 pub(crate) const DOT_GENERAL: Form = Form(
-    &[
-        SPACE,
-        Operands,
-        Text(", "),
-        Special(&[DOT_NUMBERS], parse_dot_numbers, print_dot_numbers),
-        Optional(PRECISIONS, &[Special(&[PRECISIONS], parse_precisions, print_precisions)]),
-    ],
+    &[SPACE, Operands, Text(", "), Special(&[DOT_NUMBERS], parse_dot_numbers, print_dot_numbers), ACCURACIES],
     Types::Functional,
 );
 
@@ -188,8 +210,10 @@ fn print_dot_numbers(printer: &mut OpPrinter<'_>, op: Op) {
     pair("contracting_dims = ", [numbers.lhs_contracting_dimensions(ir), numbers.rhs_contracting_dimensions(ir)], "");
 }
 
-fn parse_precisions(parser: &mut OpParser<'_, '_>) -> Result<()> {
-    if parser.eat("precision") {
+fn parse_accuracies(parser: &mut OpParser<'_, '_>) -> Result<()> {
+    if !parser.eat(",") {
+        return Ok(());
+    } else if parser.eat("precision") {
         parser.expect("=")?;
         let precisions = parser.list("[", "]", |parser| parse_keyword(parser, "stablehlo.precision"))?;
         let precisions = ArrayAttr::new(parser.context(), precisions);
@@ -198,16 +222,19 @@ fn parse_precisions(parser: &mut OpParser<'_, '_>) -> Result<()> {
             return Ok(());
         }
     }
-    match parser.at("algorithm") {
-        true => Err(parser.op_error("has an `algorithm`, which is not supported")),
-        false => Err(parser.expected("`precision`")),
-    }
+    expect_all(parser, "algorithm =")?;
+    <DotAlgorithmAttr as ElementSyntax>::parse(parser)
+        .map(|algorithm| parser.set_dictionary_entry(ALGORITHM, algorithm))
 }
 
-fn print_precisions(printer: &mut OpPrinter<'_>, op: Op) {
+fn print_accuracies(printer: &mut OpPrinter<'_>, op: Op) {
     let ir = printer.ir();
-    let precisions = op.attribute_as::<ArrayAttr>(ir, PRECISIONS).map_or(&[][..], |array| array.items(ir));
-    printer.list("precision = [", "]", precisions.iter().filter_map(|&item| keyword_of(item, ir)), |printer, word| {
-        printer.write(word)
-    });
+    if let Some(precisions) = op.attribute_as::<ArrayAttr>(ir, PRECISIONS) {
+        let words = precisions.items(ir).iter().filter_map(|&item| keyword_of(item, ir));
+        printer.list(", precision = [", "]", words, |printer, word| printer.write(word));
+    }
+    if let Some(algorithm) = op.attribute_as::<DotAlgorithmAttr>(ir, ALGORITHM) {
+        printer.write(", algorithm = ");
+        ElementSyntax::print(algorithm, printer);
+    }
 }

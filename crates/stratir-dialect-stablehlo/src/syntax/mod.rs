@@ -66,7 +66,7 @@ pub(crate) fn print_numbers(printer: &mut Printer<'_>, numbers: &[i64]) {
     printer.list("[", "]", numbers, |printer, &number| printer.signed(number));
 }
 
-fn expect_all(parser: &mut Parser<'_>, tokens: &str) -> Result<()> {
+pub(crate) fn expect_all(parser: &mut Parser<'_>, tokens: &str) -> Result<()> {
     tokens.split_whitespace().try_for_each(|token| parser.expect(token))
 }
 

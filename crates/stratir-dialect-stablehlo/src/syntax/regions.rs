@@ -1,12 +1,13 @@
-//! The forms of `reduce` and `while`.
+//! The forms of `reduce`, `while` and `scan`.
 
 use stratir::OpKind;
-use stratir::builtin::RankedTensorType;
+use stratir::builtin::{DenseArrayAttr, RankedTensorType};
 use stratir::prelude::*;
 use stratir::text::{RegionArgument, RegionStyle};
 
-use super::{Syntax, Types, build, expect_all, numbers_of, parse_numbers, print_numbers, set_numbers};
+use super::{Syntax, Types, build, expect_all, numbers_of, parse_numbers, print_numbers, set_number, set_numbers};
 use crate::ReturnOp;
+use crate::chlo::ScanOp;
 
 const DIMENSIONS: &str = "dimensions";
 /// The ops that may stand for a whole body, after `applies`.
@@ -154,5 +155,39 @@ impl Syntax for While {
             printer.write(keyword);
             printer.region(region, RegionStyle::WITHOUT_ARGUMENTS);
         }
+    }
+}
+
+pub(crate) struct Scan;
+
+impl Syntax for Scan {
+    fn parse(&self, parser: &mut OpParser<'_, '_>, kind: OpKind) -> Result<()> {
+        let inputs = parser.list("(", ")", OpParser::operand)?;
+        parser.expect("inits")?;
+        let inits = parser.list("(", ")", OpParser::operand)?;
+        expect_all(parser, "dimension =")?;
+        let dimension = parser.integer()?;
+        parser.attribute_dictionary_with_keyword()?;
+        set_number(parser, "dimension", 64, dimension);
+        parser.region(&[])?;
+        let types = Types::Functional.parse(parser, 0)?;
+        let outputs =
+            types.1.len().checked_sub(inits.len()).ok_or_else(|| parser.op_error("needs a result for each init"))?;
+        for (name, count) in [("operandSegmentSizes", inputs.len()), ("resultSegmentSizes", outputs)] {
+            let sizes = DenseArrayAttr::from_integers(parser.context(), 32, [count as i64, inits.len() as i64]);
+            parser.set_dictionary_entry(name, sizes);
+        }
+        build(parser, kind, &[inputs, inits].concat(), types)
+    }
+
+    fn print(&self, printer: &mut OpPrinter<'_>, op: Op) {
+        let (ir, scan) = (printer.ir(), ScanOp::from_unchecked(op));
+        printer.list("(", ")", scan.inputs(ir), OpPrinter::value);
+        printer.list(" inits (", ")", scan.inits(ir), OpPrinter::value);
+        printer.display(format_args!(" dimension={}", scan.dimension(ir)));
+        printer.attribute_dictionary_with_keyword(op, &["dimension", "operandSegmentSizes", "resultSegmentSizes"]);
+        printer.write(" ");
+        printer.region(op.region_at(ir, 0), RegionStyle::FULL);
+        Types::Functional.print(printer, op);
     }
 }

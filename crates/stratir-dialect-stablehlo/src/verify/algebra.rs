@@ -7,6 +7,11 @@ use crate::node::Node;
 use crate::types::{ArrayType, Element, is_within_limit, pick};
 
 pub(crate) fn dot_general(node: &Node) -> Checked {
+    gives(node, &paired_sizes(node)?, node.results[0].element)
+}
+
+/// Checks that a product's dimensions are in pairs, and gives its shape.
+pub(crate) fn paired_sizes(node: &Node) -> Result<Vec<i64>, String> {
     let mut sizes = Vec::new();
     for (factor, lists) in node.operands.iter().zip(node.product_dimensions()) {
         distinct_dimensions("batching and contracting dimensions", &lists[..2].concat(), factor.rank())?;
@@ -14,7 +19,7 @@ pub(crate) fn dot_general(node: &Node) -> Checked {
     }
     let (lhs, rhs) = (&sizes[0], &sizes[1]);
     require!(lhs[..2] == rhs[..2], "needs batching and contracting dimensions in pairs of one size")?;
-    gives(node, &[&lhs[0][..], &lhs[2], &rhs[2]].concat(), node.results[0].element)
+    Ok([&lhs[0][..], &lhs[2], &rhs[2]].concat())
 }
 
 pub(crate) fn convolution(node: &Node) -> Checked {
@@ -75,6 +80,19 @@ pub(crate) fn random_bits(node: &Node) -> Checked {
     require!(is_state, "needs a state of 2 numbers of ui64, or of 3 for Philox")?;
     require!(element.is_integer() || element.is_float(), "cannot make elements of {element}")?;
     same_types("its next state", &node.results[..1], &node.operands)
+}
+
+pub(crate) fn random_numbers(node: &Node) -> Checked {
+    let ArrayType { shape, element } = &node.results[0];
+    let is_defined = element.is_float() || !element.is_complex() && node.keyword("rng_distribution") == "UNIFORM";
+    require!(is_defined, "cannot make elements of {element}")?;
+    let (scalar, sizes) =
+        (ArrayType::new(&[], *element), ArrayType::new(&[shape.len() as i64], node.operands[2].element));
+    same_types("its operands", &node.operands, &[scalar.clone(), scalar, sizes])
+}
+
+pub(crate) fn device_number(node: &Node) -> Checked {
+    gives(node, &[], Element::Unsigned(32))
 }
 
 /// The sizes of the batch of square matrices that the first operand is, and their order.

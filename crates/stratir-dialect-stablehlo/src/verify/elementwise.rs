@@ -116,3 +116,7 @@ pub(crate) fn bitcast(node: &Node) -> Checked {
     let shape: Vec<_> = wide.shape.iter().copied().chain((pieces > 1).then_some(pieces)).collect();
     same_types("its narrower type", std::slice::from_ref(narrow), &[ArrayType::new(&shape, narrow.element)])
 }
+
+pub(crate) fn only_complex(node: &Node) -> Checked {
+    keeps(node, Element::is_complex)
+}

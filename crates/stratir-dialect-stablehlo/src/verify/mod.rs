@@ -46,7 +46,7 @@ fn check_structure(op: Op, ir: &Ir) -> Checked {
     Ok(())
 }
 
-fn same_types(what: &str, found: &[ArrayType], wanted: &[ArrayType]) -> Checked {
+pub(crate) fn same_types(what: &str, found: &[ArrayType], wanted: &[ArrayType]) -> Checked {
     let shown = |types: &[ArrayType]| types.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     require!(found == wanted, "needs ({}) as {what}, but has ({})", shown(wanted), shown(found))
 }
@@ -55,7 +55,7 @@ fn gives(node: &Node, shape: &[i64], element: Element) -> Checked {
     same_types("its result", &node.results, &[ArrayType::new(shape, element)])
 }
 
-fn distinct_dimensions(what: &str, dimensions: &[usize], rank: usize) -> Checked {
+pub(crate) fn distinct_dimensions(what: &str, dimensions: &[usize], rank: usize) -> Checked {
     let mut is_seen = vec![false; rank];
     let are_distinct = dimensions.iter().all(|&at| at < rank && !std::mem::replace(&mut is_seen[at], true));
     require!(are_distinct, "needs {what} that are distinct, and from 0 to below {rank}")

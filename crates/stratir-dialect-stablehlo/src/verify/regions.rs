@@ -94,6 +94,30 @@ pub(crate) fn top_k(node: &Node) -> Checked {
     gives_each(node, &[rows, &[count]].concat(), &[input.element, Element::Signed(32)])
 }
 
+pub(crate) fn map(node: &Node) -> Checked {
+    let (shape, element) = (common_shape(&node.operands)?, node.results[0].element);
+    require!(node.dimensions("dimensions").into_iter().eq(0..shape.len()), "needs all its dimensions, in order")?;
+    has_signature(&node.bodies[0], &scalars(node.operands.iter().map(|input| input.element)), &scalars([element]))?;
+    gives_each(node, shape, &[element])
+}
+
+pub(crate) fn scan(node: &Node) -> Checked {
+    let ((length, carries), axis) = (node.scan_sizes(), node.dimension("dimension"));
+    let inits = &node.operands[node.operands.len() - carries..];
+    // The types in the body, for inputs or outputs that the carried values follow.
+    let sliced = |types: &[ArrayType]| {
+        let slice = |ty: &ArrayType| {
+            let rest = pick(&ty.shape, &other_dimensions(ty.rank(), &[&[axis]]));
+            (ty.shape.get(axis) == Some(&length)).then(|| ArrayType::new(&rest, ty.element))
+        };
+        let slices: Option<Vec<_>> = types.strip_suffix(inits).and_then(|wholes| wholes.iter().map(slice).collect());
+        let problem =
+            "needs inputs and outputs of one size in its dimension, and carries of the types that they start with";
+        slices.map(|slices| [&slices, inits].concat()).ok_or(problem)
+    };
+    has_signature(&node.bodies[0], &sliced(&node.operands)?, &sliced(&node.results)?)
+}
+
 pub(crate) fn while_loop(node: &Node) -> Checked {
     has_signature(&node.bodies[0], &node.operands, &scalars([Element::Bool]))?;
     has_signature(&node.bodies[1], &node.operands, &node.operands)

@@ -1,8 +1,7 @@
 //! Gaussian elimination, Cholesky's factorisation and substitution.
 
-use super::matrix::Matrix;
-use super::program::At;
 use crate::lower::code::Term;
+use crate::lower::imperative::{At, Matrix};
 
 /// Notes the number of this step, counted from 1, if it is the first to fail.
 fn note_failure<'e>(info: Matrix<'e>, step: At<'e>, fails: Term<'e>) {

@@ -1,10 +1,9 @@
 //! Symmetric eigenvalues and singular values, by Jacobi's rotations. The method is short, is exact to the last places,
 //! and is the quickest for tiny matrices. It computes in double precision.
 
-use super::matrix::Matrix;
-use super::program::{At, Program};
 use super::reflections;
 use crate::lower::code::Term;
+use crate::lower::imperative::{At, Matrix, Program};
 use crate::types::Element;
 
 /// Ten sweeps nearly always suffice.
@@ -85,10 +84,6 @@ fn sort_down<'e>(values: Matrix<'e>, others: &[Matrix<'e>]) {
     });
 }
 
-fn doubled(element: Element) -> Element {
-    if element.is_complex() { Element::Complex(stratir::num::FloatFormat::F64) } else { Element::F64 }
-}
-
 /// A coupling that is lost in the results. It is above the error of a sum of so many products in double precision.
 fn tolerance(element: Element, terms: i64) -> f64 {
     if element.part() == Element::F32 { f64::from(f32::EPSILON) / 64.0 } else { f64::EPSILON * (terms as f64).sqrt() }
@@ -101,7 +96,7 @@ pub(super) fn note_failure<'e>(info: Matrix<'e>, has_given_up: Term<'e>, unit: T
 
 /// `syevd`, of the lower triangle of `a`. The eigenvalues ascend.
 pub(super) fn eigen<'e>(a: Matrix<'e>, values: Matrix<'e>, vectors: Option<Matrix<'e>>, info: Matrix<'e>) {
-    let (program, order, element) = (a.program, a.rows(), doubled(a.element));
+    let (program, order, element) = (a.program, a.rows(), a.element.doubled());
     let work = reflections::completed(a, element);
     let (unit, basis) = (work.normalise(), vectors.map(|_| Matrix::zeros(program, [order; 2], element).with_ones()));
     let block = |[p, q]: [At<'e>; 2]| [work.get(p, p).real(), work.get(q, q).real(), work.get(p, q)];
@@ -125,7 +120,7 @@ pub(super) fn singular<'e>(a: Matrix<'e>, values: Matrix<'e>, vectors: Option<[M
     if a.rows() < a.columns() {
         return singular(a.adjoint(), values, vectors.map(|[u, v]| [v, u]), info);
     }
-    let (program, order, element) = (a.program, a.columns(), doubled(a.element));
+    let (program, order, element) = (a.program, a.columns(), a.element.doubled());
     let work = Matrix::zeros(program, [a.rows(), order], element);
     work.fill(|row, column| a.get(row, column));
     let (unit, basis) = (work.normalise(), vectors.map(|_| Matrix::zeros(program, [order; 2], element).with_ones()));

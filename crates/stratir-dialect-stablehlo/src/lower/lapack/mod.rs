@@ -1,13 +1,11 @@
 //! The calls of LAPACK that JAX writes, and the two ops that mean the same as some of them.
 //!
-//! Each routine is written once, as a [program](program) that gives straight-line code for tiny matrices and loops for
+//! Each routine is written once, as a [program](super::imperative) that gives straight-line code for tiny matrices and loops for
 //! any others. Where kernels are allowed, a large real matrix goes to the JIT's.
 
 mod elimination;
 mod jacobi;
 mod kernels;
-mod matrix;
-mod program;
 mod reflections;
 mod routine;
 mod schur;
@@ -15,12 +13,12 @@ mod schur;
 use stratir::Op;
 
 use self::elimination::System;
-use self::matrix::{Matrix, for_each_matrix};
 use self::routine::INTEGER;
 pub(super) use self::routine::Routine;
 use super::Lowering;
 use super::arrays::counters;
 use super::code::{Term, Terms};
+use super::imperative::{Matrix, for_each_matrix};
 use crate::node::Node;
 use crate::types::ArrayType;
 
@@ -129,7 +127,7 @@ impl<'e> Lowering<'e> {
             .converted(ty.element)
     }
 
-    /// The other triangle is zero. As in XLA, the whole triangle is NaN if the matrix is not positive definite.
+    /// The other triangle is zero. As in XLA, all of the result is NaN if the matrix is not positive definite.
     pub(super) fn cholesky(&self, node: &Node, a: Term<'e>) -> Term<'e> {
         let (ty, is_lower) = (&node.results[0], node.flag("lower"));
         let (a, batch) = (a.converted(ty.element.working()), ty.rank() - 2);
@@ -139,7 +137,7 @@ impl<'e> Lowering<'e> {
             let position = self.code.position(ty.rank());
             let (row, column) = (position[batch], position[batch + 1]);
             let is_outside = if is_lower { row.below(column) } else { row.above(column) };
-            elements[0].unless(elements[1].differs(0), f64::NAN).unless(is_outside, 0).converted(ty.element)
+            elements[0].unless(is_outside, 0).unless(elements[1].differs(0), f64::NAN).converted(ty.element)
         })
     }
 }

@@ -1,8 +1,7 @@
 //! Householder's reflections, with LAPACK's signs. Each is `1 - tau v v*`, where `v` starts with a 1 that is not stored.
 
-use super::matrix::Matrix;
-use super::program::At;
 use crate::lower::code::Term;
+use crate::lower::imperative::{At, Matrix};
 use crate::types::Element;
 
 /// One whose `v` lies in a column of a matrix, below the row `head`.

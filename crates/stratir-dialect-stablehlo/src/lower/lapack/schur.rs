@@ -1,10 +1,9 @@
 //! The eigenvalues of any square matrix, by the shifted QR algorithm on complex numbers in double precision.
 
 use super::jacobi::{Rotation, note_failure};
-use super::matrix::Matrix;
-use super::program::At;
 use super::reflections;
 use crate::lower::code::Term;
+use crate::lower::imperative::{At, Matrix};
 use crate::types::Element;
 
 const COMPLEX: Element = Element::Complex(stratir::num::FloatFormat::F64);

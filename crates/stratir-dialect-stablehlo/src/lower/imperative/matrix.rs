@@ -9,8 +9,8 @@ use crate::types::{ArrayType, Element};
 
 /// A view of a variable that is a tensor, or of one variable for each element. A vector is one column.
 #[derive(Clone, Copy)]
-pub(super) struct Matrix<'e> {
-    pub(super) program: Program<'e>,
+pub(in crate::lower) struct Matrix<'e> {
+    pub(in crate::lower) program: Program<'e>,
     first: Variable<'e>,
     /// The indices that come before its own in the tensor.
     prefix: &'e [Term<'e>],
@@ -18,7 +18,7 @@ pub(super) struct Matrix<'e> {
     rank: usize,
     /// Its rows and columns as they are stored.
     stored: [i64; 2],
-    pub(super) element: Element,
+    pub(in crate::lower) element: Element,
     is_transposed: bool,
     is_conjugated: bool,
     is_reversed: bool,
@@ -26,7 +26,7 @@ pub(super) struct Matrix<'e> {
 
 /// Runs `body` on each matrix of a batch, and gives what has become of `outputs`. The tensors start with the batch's
 /// dimensions, and `body` gets a matrix for each of `inputs` and then for each of `outputs`.
-pub(super) fn for_each_matrix<'e>(
+pub(in crate::lower) fn for_each_matrix<'e>(
     batch: &[i64],
     is_unrolled: bool,
     [inputs, outputs]: [&[Term<'e>]; 2],
@@ -71,7 +71,7 @@ impl<'e> Matrix<'e> {
     }
 
     /// A matrix of zeros, whose columns each lie in one piece.
-    pub(super) fn zeros(program: Program<'e>, [rows, columns]: [i64; 2], element: Element) -> Self {
+    pub(in crate::lower) fn zeros(program: Program<'e>, [rows, columns]: [i64; 2], element: Element) -> Self {
         Self::new(program, &[], program.code.zeros(&ArrayType::new(&[columns, rows], element))).transposed()
     }
 
@@ -102,36 +102,36 @@ impl<'e> Matrix<'e> {
         self.first.later(1 + row * self.stored[1] + column)
     }
 
-    pub(super) fn rows(self) -> i64 {
+    pub(in crate::lower) fn rows(self) -> i64 {
         self.stored[usize::from(self.is_transposed)]
     }
 
-    pub(super) fn columns(self) -> i64 {
+    pub(in crate::lower) fn columns(self) -> i64 {
         self.transposed().rows()
     }
 
-    pub(super) fn transposed_if(self, condition: bool) -> Self {
+    pub(in crate::lower) fn transposed_if(self, condition: bool) -> Self {
         Self { is_transposed: self.is_transposed != condition, ..self }
     }
 
-    pub(super) fn conjugated_if(self, condition: bool) -> Self {
+    pub(in crate::lower) fn conjugated_if(self, condition: bool) -> Self {
         Self { is_conjugated: self.is_conjugated != condition, ..self }
     }
 
-    pub(super) fn adjoint_if(self, condition: bool) -> Self {
+    pub(in crate::lower) fn adjoint_if(self, condition: bool) -> Self {
         self.transposed_if(condition).conjugated_if(condition)
     }
 
     /// This with its rows and its columns each in the opposite order, if the condition holds.
-    pub(super) fn reversed_if(self, condition: bool) -> Self {
+    pub(in crate::lower) fn reversed_if(self, condition: bool) -> Self {
         Self { is_reversed: self.is_reversed != condition, ..self }
     }
 
-    pub(super) fn transposed(self) -> Self {
+    pub(in crate::lower) fn transposed(self) -> Self {
         self.transposed_if(true)
     }
 
-    pub(super) fn adjoint(self) -> Self {
+    pub(in crate::lower) fn adjoint(self) -> Self {
         self.adjoint_if(true)
     }
 
@@ -140,7 +140,7 @@ impl<'e> Matrix<'e> {
         [0, 1].map(|at| if self.is_reversed { self.stored[at] - 1 - place[at] } else { place[at] })
     }
 
-    pub(super) fn get(self, row: impl Into<At<'e>>, column: impl Into<At<'e>>) -> Term<'e> {
+    pub(in crate::lower) fn get(self, row: impl Into<At<'e>>, column: impl Into<At<'e>>) -> Term<'e> {
         let place = self.place(row.into(), column.into());
         let element =
             if self.program.is_unrolled { self.scalar(place).get() } else { self.first.get().at(&self.indices(place)) };
@@ -148,7 +148,7 @@ impl<'e> Matrix<'e> {
     }
 
     /// The number is converted to the type of the elements.
-    pub(super) fn set(self, row: impl Into<At<'e>>, column: impl Into<At<'e>>, number: impl Number<'e>) {
+    pub(in crate::lower) fn set(self, row: impl Into<At<'e>>, column: impl Into<At<'e>>, number: impl Number<'e>) {
         let (place, element) = (self.place(row.into(), column.into()), self.program.code.number(self.element, number));
         let element = element.converted(self.element);
         let element = if self.is_conjugated { element.conjugate() } else { element };
@@ -159,7 +159,7 @@ impl<'e> Matrix<'e> {
         }
     }
 
-    pub(super) fn fill(self, element: impl Fn(At<'e>, At<'e>) -> Term<'e>) {
+    pub(in crate::lower) fn fill(self, element: impl Fn(At<'e>, At<'e>) -> Term<'e>) {
         let program = self.program;
         program.each(0, self.rows(), |row| {
             program.each(0, self.columns(), |column| self.set(row, column, element(row, column)))
@@ -167,12 +167,12 @@ impl<'e> Matrix<'e> {
     }
 
     /// Puts ones on the diagonal.
-    pub(super) fn with_ones(self) -> Self {
+    pub(in crate::lower) fn with_ones(self) -> Self {
         self.program.each(0, self.rows().min(self.columns()), |at| self.set(at, at, 1));
         self
     }
 
-    pub(super) fn swap_rows(self, first: At<'e>, second: At<'e>) {
+    pub(in crate::lower) fn swap_rows(self, first: At<'e>, second: At<'e>) {
         self.program.each(0, self.columns(), |column| {
             let [upper, lower] = [first, second].map(|row| self.get(row, column));
             self.set(first, column, lower);
@@ -180,12 +180,12 @@ impl<'e> Matrix<'e> {
         });
     }
 
-    pub(super) fn swap_columns(self, first: At<'e>, second: At<'e>) {
+    pub(in crate::lower) fn swap_columns(self, first: At<'e>, second: At<'e>) {
         self.transposed().swap_rows(first, second);
     }
 
     /// The Euclidean length of a column from a row on. No square overflows or vanishes on the way.
-    pub(super) fn length(self, first_row: At<'e>, column: At<'e>) -> Term<'e> {
+    pub(in crate::lower) fn length(self, first_row: At<'e>, column: At<'e>) -> Term<'e> {
         let (program, zero) = (self.program, self.program.code.number(self.element.part(), 0));
         let largest = program.fold(first_row, self.rows(), zero, |most, row| most.max(self.get(row, column).size()));
         let unit = largest.unless(largest.equals(0), 1);
@@ -195,7 +195,7 @@ impl<'e> Matrix<'e> {
     }
 
     /// Divides it by the size of its largest element, and gives that, or 1 for zeros. It is not finite if any is not.
-    pub(super) fn normalise(self) -> Term<'e> {
+    pub(in crate::lower) fn normalise(self) -> Term<'e> {
         let (program, zero) = (self.program, self.program.code.number(self.element.part(), 0));
         let in_row =
             |most, row| program.fold(0, self.columns(), most, |most, column| most.max(self.get(row, column).size()));
@@ -208,11 +208,11 @@ impl<'e> Matrix<'e> {
 
 impl Term<'_> {
     /// The sum of the magnitudes of its parts, by which LAPACK chooses pivots.
-    pub(super) fn size(self) -> Self {
+    pub(in crate::lower) fn size(self) -> Self {
         if self.element.is_complex() { self.real().abs() + self.imaginary().abs() } else { self.abs() }
     }
 
-    pub(super) fn square_size(self) -> Self {
+    pub(in crate::lower) fn square_size(self) -> Self {
         let square = |part: Self| part * part;
         if self.element.is_complex() { square(self.real()) + square(self.imaginary()) } else { square(self) }
     }
@@ -225,11 +225,11 @@ impl Term<'_> {
         }
     }
 
-    pub(super) fn times(self, real: Self) -> Self {
+    pub(in crate::lower) fn times(self, real: Self) -> Self {
         self.by_parts(|part| part * real)
     }
 
-    pub(super) fn over(self, real: Self) -> Self {
+    pub(in crate::lower) fn over(self, real: Self) -> Self {
         self.by_parts(|part| part / real)
     }
 }

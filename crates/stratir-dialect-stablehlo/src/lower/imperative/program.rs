@@ -11,20 +11,20 @@ use crate::lower::scalar::Number;
 use crate::types::Element;
 
 /// What each variable holds at the point where code is being emitted.
-pub(super) type Variables = RefCell<Vec<(Value, Element)>>;
+pub(in crate::lower) type Variables = RefCell<Vec<(Value, Element)>>;
 
 #[derive(Clone, Copy)]
-pub(super) struct Program<'e> {
-    pub(super) code: Code<'e>,
-    pub(super) variables: &'e Variables,
+pub(in crate::lower) struct Program<'e> {
+    pub(in crate::lower) code: Code<'e>,
+    pub(in crate::lower) variables: &'e Variables,
     /// Which matrices of a batch it works on.
-    pub(super) batch: &'e [Term<'e>],
-    pub(super) is_unrolled: bool,
+    pub(in crate::lower) batch: &'e [Term<'e>],
+    pub(in crate::lower) is_unrolled: bool,
 }
 
 /// An index. In a program that is unrolled, each is known.
 #[derive(Clone, Copy)]
-pub(super) enum At<'e> {
+pub(in crate::lower) enum At<'e> {
     Known(i64),
     Computed(Term<'e>),
 }
@@ -67,41 +67,41 @@ impl<'e> Sub<At<'e>> for i64 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Variable<'e> {
+pub(in crate::lower) struct Variable<'e> {
     program: Program<'e>,
     slot: usize,
 }
 
 impl<'e> Variable<'e> {
-    pub(super) fn get(self) -> Term<'e> {
+    pub(in crate::lower) fn get(self) -> Term<'e> {
         let (value, element) = self.program.variables.borrow()[self.slot];
         self.program.code.term(value, element)
     }
 
-    pub(super) fn set(self, number: impl Number<'e>) {
+    pub(in crate::lower) fn set(self, number: impl Number<'e>) {
         let value = self.get().like(number).value;
         self.program.variables.borrow_mut()[self.slot].0 = value;
     }
 
-    pub(super) fn set_if(self, condition: Term<'e>, number: impl Number<'e>) {
+    pub(in crate::lower) fn set_if(self, condition: Term<'e>, number: impl Number<'e>) {
         self.set(self.get().unless(condition, number));
     }
 
     /// The variable that was made so many after this one.
-    pub(super) fn later(self, steps: i64) -> Self {
+    pub(in crate::lower) fn later(self, steps: i64) -> Self {
         Self { slot: self.slot + steps as usize, ..self }
     }
 }
 
 impl<'e> Program<'e> {
     /// It lasts until the end of the loop or branch that makes it.
-    pub(super) fn variable(self, first: Term<'e>) -> Variable<'e> {
+    pub(in crate::lower) fn variable(self, first: Term<'e>) -> Variable<'e> {
         let mut variables = self.variables.borrow_mut();
         variables.push((first.value, first.element));
         Variable { program: self, slot: variables.len() - 1 }
     }
 
-    pub(super) fn index(self, at: impl Into<At<'e>>) -> Term<'e> {
+    pub(in crate::lower) fn index(self, at: impl Into<At<'e>>) -> Term<'e> {
         self.code.number(Element::Index, at.into())
     }
 
@@ -124,7 +124,7 @@ impl<'e> Program<'e> {
     }
 
     /// Runs `body` for each index from `start` to below `end`. Some variable must exist.
-    pub(super) fn each(self, start: impl Into<At<'e>>, end: impl Into<At<'e>>, body: impl Fn(At<'e>)) {
+    pub(in crate::lower) fn each(self, start: impl Into<At<'e>>, end: impl Into<At<'e>>, body: impl Fn(At<'e>)) {
         let (start, end, before) = (start.into(), end.into(), self.state());
         match (start, end) {
             (At::Known(start), At::Known(end)) if self.is_unrolled || end - start <= 1 => {
@@ -146,7 +146,7 @@ impl<'e> Program<'e> {
     }
 
     /// Runs `body` if the condition holds. When it is unrolled, it runs anyway, and its results are dropped.
-    pub(super) fn when(self, condition: Term<'e>, body: impl FnOnce()) {
+    pub(in crate::lower) fn when(self, condition: Term<'e>, body: impl FnOnce()) {
         let before = self.state();
         if self.is_unrolled {
             let (after, _) = self.step(&before, body);
@@ -192,7 +192,7 @@ impl<'e> Program<'e> {
     }
 
     /// Runs `body` at an index that was computed, if that is in the range. It must not be past it.
-    pub(super) fn at_index(self, index: Term<'e>, range: Range<At<'e>>, body: impl Fn(At<'e>)) {
+    pub(in crate::lower) fn at_index(self, index: Term<'e>, range: Range<At<'e>>, body: impl Fn(At<'e>)) {
         if self.is_unrolled {
             self.each(range.start, range.end, |at| self.when(index.equals(at), || body(at)));
         } else {
@@ -201,7 +201,7 @@ impl<'e> Program<'e> {
     }
 
     /// What `next` makes of `first`, with each index in turn.
-    pub(super) fn fold(
+    pub(in crate::lower) fn fold(
         self,
         start: impl Into<At<'e>>,
         end: impl Into<At<'e>>,
@@ -220,7 +220,7 @@ impl<'e> Program<'e> {
     }
 
     /// The first index from `start` to below `end` whose key is the greatest.
-    pub(super) fn greatest(self, start: At<'e>, end: i64, key: impl Fn(At<'e>) -> Term<'e>) -> Term<'e> {
+    pub(in crate::lower) fn greatest(self, start: At<'e>, end: i64, key: impl Fn(At<'e>) -> Term<'e>) -> Term<'e> {
         let (best, place) = (self.variable(key(start)), self.variable(self.index(start)));
         self.each(start + 1, end, |at| {
             let key = key(at);

@@ -3,6 +3,35 @@
 // RUN: stratir opt %s | stratir opt --mlir-print-op-generic | stratir run | FileCheck %s
 
 // CHLO's ops that broadcast, select and scan.
+// CHECK: [11.0, 12.0, 13.0]
+// CHECK-NEXT: [25.0, 26.0, 19.0]
+// CHECK-NEXT: [10.0, 20.0]
+// CHECK-NEXT: [20.0, 40.0]
+// CHECK-NEXT: [30.0, 60.0]
+// CHECK-NEXT: [1.0, 9.0, 9.0]
+// CHECK-NEXT: [9.0, 9.0, 2.0]
+// CHECK-NEXT: [(9.0, 10.0), (9.0, 20.0)]
+// CHECK-NEXT: [1.5, 1.5, 1.5]
+// CHECK-NEXT: [(1.0, 2.0)]
+// CHECK-NEXT: [true, false, false]
+// CHECK-NEXT: [false, true, false]
+// CHECK-NEXT: [18446744073709551614, 0]
+// CHECK-NEXT: [-1, 0]
+// CHECK-NEXT: [10.0]
+// CHECK-NEXT: [200.0]
+// CHECK-NEXT: [0.0]
+// CHECK-NEXT: [1.0]
+// CHECK-NEXT: [5.0]
+// CHECK-NEXT: [4.0]
+// CHECK-NEXT: [12.0]
+// CHECK-NEXT: [15.0, 13.0, 10.0]
+// CHECK-NEXT: [25.0, 19.0, 20.0]
+// CHECK-NEXT: [16.0, 30.0]
+// CHECK-NEXT: [9, 9, 8, 7, 7]
+// CHECK-NEXT: [9, 8, 7, 6, 5]
+// CHECK-NEXT: [1, 3, 7, 5, 6]
+// CHECK-NEXT: [9, 8, 7, 6, 5]
+// CHECK-NEXT: [9.869604, -61.948475]
 func.func @main() -> (
     tensor<2x3xf32>, tensor<3x2xf32>, tensor<2x3xf32>, tensor<2xcomplex<f32>>, tensor<3xf32>, tensor<1xcomplex<f32>>,
     tensor<3xi1>, tensor<3xi1>, tensor<2xui64>, tensor<2xi32>, tensor<3x1xf32>, tensor<2x2x1xf32>, tensor<2x3xf32>,

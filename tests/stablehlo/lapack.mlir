@@ -3,6 +3,30 @@
 // RUN: stratir opt %s | stratir opt --mlir-print-op-generic | stratir run | FileCheck %s
 
 // Each input is chosen so that the results are exact. The letters are 76 for L, 78 for N, 85 for U and 86 for V.
+// CHECK: [2.0, 4.0]
+// CHECK-NEXT: [0.5, 1.0]
+// CHECK-NEXT: [0.0, 1.0]
+// CHECK-NEXT: [0.0, 2.0]
+// CHECK-NEXT: [2, 2]
+// CHECK-NEXT: [1, 2]
+// CHECK-NEXT: [0, 1]
+// CHECK-NEXT: [2.0, 1.0]
+// CHECK-NEXT: [2.0, 3.0]
+// CHECK-NEXT: {{^}}0{{$}}
+// CHECK-NEXT: {{^}}2{{$}}
+// CHECK-NEXT: [NaN, NaN]
+// CHECK-NEXT: [NaN, NaN]
+// CHECK-NEXT: [1.0, 2.0]
+// CHECK-NEXT: [0.0, -3.0]
+// CHECK-NEXT: [-2.0, -5.0]
+// CHECK-NEXT: [1.0, -1.0]
+// CHECK-NEXT: [0.0, 0.0]
+// CHECK-NEXT: [1.0, 0.0]
+// CHECK-NEXT: [0.0, 1.0]
+// CHECK-NEXT: [1.0, 0.0]
+// CHECK-NEXT: [-4.0, 3.0]
+// CHECK-NEXT: {{^}}0{{$}}
+// CHECK-NEXT: {{^}}1{{$}}
 func.func @main() -> (
     tensor<2x2x2xf32>, tensor<2x2xi32>, tensor<2xi32>, tensor<2x2xf64>, tensor<i32>, tensor<i32>, tensor<2x2xf64>,
     tensor<2x2xf64>, tensor<3x2xf64>, tensor<2xf64>, tensor<2x2xf64>, tensor<2xf64>, tensor<i32>, tensor<i32>) {

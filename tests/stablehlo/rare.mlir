@@ -3,6 +3,37 @@
 // RUN: stratir opt %s | stratir opt --mlir-print-op-generic | stratir run | FileCheck %s
 
 // The ops that JAX seldom or never writes.
+// CHECK: [1.0, 0.0, 2.0]
+// CHECK-NEXT: [1.0, 0.0, 2.0]
+// CHECK-NEXT: [7.0, 3.0]
+// CHECK-NEXT: [6.0, 30.0]
+// CHECK-NEXT: [16.0, 48.0]
+// CHECK-NEXT: [6.0, -2.0]
+// CHECK-NEXT: [6.0, 8.0, 2.0]
+// CHECK-NEXT: [2.0, 5.0]
+// CHECK-NEXT: [5.0, 6.0, -1.0]
+// CHECK-NEXT: [1.0, 2.0, 3.0]
+// CHECK-NEXT: {{^}}3{{$}}
+// CHECK-NEXT: {{^}}0{{$}}
+// CHECK-NEXT: {{^}}0{{$}}
+// CHECK-NEXT: [1.0, 0.0, 4.0]
+// CHECK-NEXT: [3.0, 0.0, -4.0]
+// CHECK-NEXT: [0.5]
+// CHECK-NEXT: [3.5]
+// CHECK-NEXT: [4.0]
+// CHECK-NEXT: [9.0]
+// CHECK-NEXT: [-1.0, -0.0, -2.0]
+// CHECK-NEXT: [-4.0, -0.0, 14.0]
+// CHECK-NEXT: [10.0, 10.0, 6.0]
+// CHECK-NEXT: [6.0, 8.0, 2.0]
+// CHECK-NEXT: [true, true, false]
+// CHECK-NEXT: [(0.0, 1.875), (0.0, 2.0)]
+// CHECK-NEXT: [(1.0, 2.0)]
+// CHECK-NEXT: [1, 0, 1, 0, 0, 0, 0, 0]
+// CHECK-NEXT: [0, 0, 0, 0, 0, 0, 0, 1]
+// CHECK-NEXT: [5, -128]
+// CHECK-NEXT: [2.7182817, 1.0, 7.389056]
+// CHECK-NEXT: {{^}}5.0{{$}}
 func.func @main() -> (
     tensor<2x3xf32>, tensor<2xf32>, tensor<3x2xf32>, tensor<3xf32>, tensor<2xf32>, tensor<2x3xf32>, tensor<i32>,
     tensor<ui32>, tensor<ui32>, tensor<2x3xf32>, tensor<2x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<2x3xf32>,

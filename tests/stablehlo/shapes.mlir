@@ -3,6 +3,23 @@
 // RUN: stratir opt %s | stratir opt --mlir-print-op-generic | stratir run | FileCheck %s
 
 // The ops that take shapes as operands, where those are constant.
+// CHECK: [0, 0]
+// CHECK-NEXT: [1, 1]
+// CHECK-NEXT: [2, 2]
+// CHECK-NEXT: [1.0, 2.0]
+// CHECK-NEXT: [3.0, 5.0]
+// CHECK-NEXT: [6.0, -1.0]
+// CHECK-NEXT: [1.0, 1.0]
+// CHECK-NEXT: [0.0, 0.0]
+// CHECK-NEXT: [2.0, 2.0]
+// CHECK-NEXT: [5.0, -1.0]
+// CHECK-NEXT: [9.0, 9.0, 9.0]
+// CHECK-NEXT: [1.0, 2.0, 3.0]
+// CHECK-NEXT: [5.0, 6.0, -1.0]
+// CHECK-NEXT: [5.0, 6.0, -1.0]
+// CHECK-NEXT: [1.0, 2.0, 3.0]
+// CHECK-NEXT: [10.0]
+// CHECK-NEXT: [21.0]
 func.func @main() -> (
     tensor<3x2xi32>, tensor<3x2xf32>, tensor<3x2xf32>, tensor<1x2xf32>, tensor<3x3xf32>, tensor<2x3xf32>,
     tensor<1x2x1xf32>) {

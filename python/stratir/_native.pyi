@@ -3,6 +3,8 @@ from typing import Any, Self, final
 
 from typing_extensions import disjoint_base
 
+__all__ = ["Dispatcher", "Error", "Function", "__version__", "compile", "run_command"]
+
 __version__: str
 
 class Error(Exception):

@@ -74,8 +74,11 @@ def test_a_callback_that_is_missing() -> None:
 
 
 def test_a_callback_calls_its_own_function() -> None:
-    function: stratir.Function = with_callback(lambda x, **_: (x, 0 if x[0] > 3 else function(x + 1)[1] + np.int32(1)))
-    assert function(X)[1] == 4
+    def depth(x: Any, **_: Any) -> Any:
+        return x, 0 if x[0] > 3 else nested(x + 1)[1] + np.int32(1)
+
+    nested = with_callback(depth)
+    assert nested(X)[1] == 4
 
 
 def test_a_cycle_is_collected() -> None:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax._src.lib import xla_client
 from jax._src.random.prng import PRNGKeyArray
+from jaxlib import xla_client
 
 import stratir
 from stratir.jax._array import Array, WeakArray

@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::arrays::{counters, fixed};
-use super::code::Term;
+use super::code::{Term, Terms};
+use super::host::Setting;
 use crate::node::Node;
 use crate::types::{ArrayType, Element};
 
@@ -36,6 +37,16 @@ pub(super) fn fft<'e>(node: &Node, input: Term<'e>) -> Term<'e> {
         Element::Complex(_) => (sum.real() / count).with_imaginary(sum.imaginary() / count),
         _ => sum.real() / count,
     })
+}
+
+/// A call of the JIT's kernel, on at most so many threads.
+pub(super) fn by_kernel<'e>(node: &Node, input: Term<'e>, threads: usize) -> Terms<'e> {
+    let (code, ty) = (input.code, &node.results[0]);
+    let numbers = [threads as i64].into_iter().chain(node.list("fft_length").iter().copied());
+    let settings = [Setting::integers(node.keyword("fft_type"), numbers)];
+    // It transforms complex numbers in place.
+    let (inputs, output) = if input.element == ty.element { (None, input) } else { (Some(input), code.empty(ty)) };
+    code.call_host(node.op, "stratir.fft", [inputs.as_slice(), &[output]], &settings, drop)
 }
 
 /// The prime factors of a length, with each two twos as a four.

@@ -53,7 +53,8 @@ impl StablehloToLinalg {
         Self::default()
     }
 
-    /// Lets it call the JIT's kernels for large factorisations, on at most so many threads, or on all for 0.
+    /// Lets it call the JIT's kernels for Fourier transforms and large factorisations, on at most so many threads, or on
+    /// all for 0.
     #[must_use]
     pub fn kernels(self, threads: usize) -> Self {
         Self { kernel_threads: Some(threads) }
@@ -188,7 +189,10 @@ impl<'e> Lowering<'e> {
             "gather" => vec![indexing::gather(node, operands[0], operands[1])],
             "dot_general" => vec![products::dot_general(node, operands)],
             "convolution" => vec![products::convolution(node, operands)],
-            "fft" => vec![fourier::fft(node, operands[0])],
+            "fft" => match self.kernel_threads.filter(|_| !node.operands[0].is_empty()) {
+                Some(threads) => fourier::by_kernel(node, operands[0], threads),
+                None => vec![fourier::fft(node, operands[0])],
+            },
             "cholesky" => vec![self.cholesky(node, operands[0])],
             "triangular_solve" => vec![self.triangular_solve(node, operands)],
             "bitcast_convert" => vec![conversions::bitcast(node, operands[0])],

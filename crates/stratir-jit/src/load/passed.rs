@@ -68,6 +68,12 @@ impl PassedArray {
         unsafe { &*self.elements() }
     }
 
+    /// The numbers of a setting that the lowering gives a kernel.
+    #[cfg(feature = "kernels")]
+    pub(crate) fn words(&self) -> Vec<usize> {
+        self.bytes().as_chunks().0.iter().map(|&bytes| usize::from_ne_bytes(bytes)).collect()
+    }
+
     /// Its value, if it is one integer or boolean that fits.
     pub(crate) fn integer(&self) -> Option<i64> {
         let element = self.element().filter(|_| self.rank == 0)?;

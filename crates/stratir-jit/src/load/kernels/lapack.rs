@@ -29,7 +29,7 @@ pub(super) unsafe extern "C" fn lapack(
     let [inputs, outputs, settings] = [(inputs, input_count), (outputs, output_count), (settings, 1)]
         .map(|(first, count)| unsafe { PassedArray::list(first, count) });
     let routine = ROUTINES.iter().find(|entry| entry.0 == settings[0].name()).expect("it names a routine").1;
-    let numbers: Vec<_> = settings[0].bytes().as_chunks().0.iter().map(|&bytes| usize::from_ne_bytes(bytes)).collect();
+    let numbers = settings[0].words();
     let (batch, threads) = (numbers[0], numbers[1]);
     let flags: Vec<_> = numbers[2..].iter().map(|&flag| flag != 0).collect();
     let matrices = |array: &PassedArray| {

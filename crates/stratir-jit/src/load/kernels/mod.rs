@@ -1,6 +1,8 @@
-//! What optimised code calls in the host: products and factorisations of matrices, and the threads that share a loop.
+//! What optimised code calls in the host: products and factorisations of matrices, Fourier transforms, functions of
+//! floats, and the threads that share a loop.
 
 mod axes;
+mod fourier;
 mod lapack;
 mod panels;
 mod plain;
@@ -22,6 +24,7 @@ pub(crate) fn find_kernel(name: &[u8]) -> Option<usize> {
     match name {
         b"stratir.product.f32" => Some(product::product::<f32> as *const ()),
         b"stratir.product.f64" => Some(product::product::<f64> as *const ()),
+        b"stratir.fft" => Some(fourier::fft as *const ()),
         b"stratir.lapack" => Some(lapack::lapack as *const ()),
         b"stratir.threads.run" => Some(run_loop as *const ()),
         _ => None,

@@ -24,6 +24,21 @@ const FUNCTIONS: [(&str, f64); 9] = [
 ];
 const OF_F32_ALONE: [(&str, f64); 2] = [("sin", 1.0), ("cos", 1.0)];
 const ANY_POWER: f64 = 1.0;
+/// The JIT's kernels, with their errors in `f64`. In `f32` they are off by no more than the library.
+const KERNELS: [(&str, f64); 10] = [
+    ("sin", 1.6),
+    ("cos", 1.6),
+    ("tan", 3.5),
+    ("asin", 3.0),
+    ("acos", 2.5),
+    ("atan", 2.5),
+    ("atan2", 2.5),
+    ("sinh", 2.5),
+    ("cosh", 2.0),
+    ("powf", 1.0),
+];
+/// A kernel takes four lanes together, and the fifth on its own.
+const LANES: usize = 5;
 const CONSTANT_POWER: f64 = 4.0;
 const EXPONENTS: [f64; 13] = [-3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0];
 
@@ -69,7 +84,9 @@ fn load(text: &str) -> Program {
         let sum = rewriter.create(arith::AddFOp::build(product, c)).result(rewriter);
         rewriter.replace(op, [sum]);
     }
-    ops_where(rewriter, |_, _| true).into_iter().for_each(|op| transforms::approximate(rewriter, op));
+    ops_where(rewriter, |op, ir| !transforms::is_function_kernel(ir, op))
+        .into_iter()
+        .for_each(|op| transforms::approximate(rewriter, op));
     assert!(!module.display(rewriter).to_string().contains("fused"), "it was left to the library:\n{text}");
     stratir::transforms::optimize(ir, module).unwrap();
     lower_to_llvm(ir, module).unwrap();
@@ -104,10 +121,31 @@ fn unit_beside(size: f64, is_above: bool, is_single: bool) -> f64 {
     }
 }
 
-/// Checks `math.NAME` on scalars. `powf` has the exponent that is given, or else any.
-fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, count: usize) {
+/// Ways to compute `%r` with the op `OP` on `%x` and `%y` of type `TYPE`.
+const POLYNOMIALS: [&str; 2] = ["%r = OP {fused} : TYPE", "%r = OP {unfused} : TYPE"];
+const KERNEL_OF_SCALAR: &str = "%r = OP fastmath<afn> : TYPE";
+
+/// The same in one lane, beside others that are ordinary.
+fn kernel_of_vector(lane: usize, operands: &str) -> String {
+    let (vector, operands) = (format!("vector<{LANES}xTYPE>"), operands.replace('%', "%all."));
+    format!(
+        "%halves = arith.constant dense<0.5> : {vector}
+        %all.x = vector.insert %x, %halves[{lane}] : TYPE into {vector}
+        %all.y = vector.insert %y, %halves[{lane}] : TYPE into {vector}
+        %all.r = math.NAME {operands} fastmath<afn> : {vector}
+        %r = vector.extract %all.r[{lane}] : TYPE from {vector}"
+    )
+}
+
+fn operands_of(name: &str) -> &'static str {
+    if matches!(name, "powf" | "atan2") { "%x, %y" } else { "%x" }
+}
+
+/// Checks `math.NAME` in each of these ways. `powf` has the exponent that is given, or else any.
+fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, ways: &[&str], count: usize) {
     let ((wide, suffix, slack), is_single) = (REFERENCE, ty == "f32");
-    let (operands, types) = if name == "powf" { ("%x, %y", format!("{wide}, {wide}")) } else { ("%x", wide.into()) };
+    let operands = operands_of(name);
+    let types = operands.replace("%x", wide).replace("%y", wide);
     let library = name.replace("powf", "pow") + suffix;
     let second = exponent.map_or(cast("truncf", "%b", "f64", ty), |number| format!("arith.constant {number:?} : {ty}"));
     let [x, y, found, unit] = ["%a", "%b", "%c", "%d"].map(|value| cast("extf", value, "f64", wide));
@@ -116,7 +154,7 @@ fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, cou
         func.func @found(%a: f64, %b: f64) -> f64 {{
           %x = {}
           %y = {second}
-          %r = math.{name} {operands} {{fused}} : {ty}
+          WAY
           %result = {}
           return %result : f64
         }}
@@ -133,8 +171,9 @@ fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, cou
         cast("truncf", "%units", wide, "f64"),
     );
     let round = |number: f64| if is_single { (number as f32).into() } else { number };
-    let worst = ["fused", "unfused"].map(|kind| {
-        let (program, mut random) = (load(&text.replace("fused", kind)), fastrand::Rng::with_seed(1));
+    let worst = ways.iter().map(|way| {
+        let way = way.replace("OP", &format!("math.NAME {operands}")).replace("NAME", name).replace("TYPE", ty);
+        let (program, mut random) = (load(&text.replace("WAY", &way)), fastrand::Rng::with_seed(1));
         let found = program.function::<extern "C" fn(f64, f64) -> f64>("found").unwrap();
         let lack = program.function::<extern "C" fn(f64, f64, f64, f64) -> f64>("lack").unwrap();
         let special = || SPECIAL.into_iter().flat_map(|x| [x, -x]);
@@ -155,16 +194,30 @@ fn check_samples((name, most): (&str, f64), ty: &str, exponent: Option<f64>, cou
         });
         errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
     });
-    println!("{name} of {ty}: {:.2} fused, {:.2} not, {exponent:?}", worst[0].0, worst[1].0);
+    let worst: Vec<_> = worst.collect();
+    println!("{name} of {ty}: {:.2?}, {exponent:?}", worst.iter().map(|each| each.0).collect::<Vec<_>>());
     assert!(worst.iter().all(|each| each.0 <= most + slack), "{name} of {ty} is off: {worst:?}");
 }
 
 fn check_all_samples(count: usize) {
     for ty in ["f32", "f64"] {
-        FUNCTIONS.into_iter().for_each(|function| check_samples(function, ty, None, count));
-        EXPONENTS.into_iter().for_each(|each| check_samples(("powf", CONSTANT_POWER), ty, Some(each), count / 8));
+        FUNCTIONS.into_iter().for_each(|function| check_samples(function, ty, None, &POLYNOMIALS, count));
+        EXPONENTS
+            .into_iter()
+            .for_each(|each| check_samples(("powf", CONSTANT_POWER), ty, Some(each), &POLYNOMIALS, count / 8));
     }
-    OF_F32_ALONE.into_iter().chain([("powf", ANY_POWER)]).for_each(|each| check_samples(each, "f32", None, count));
+    OF_F32_ALONE
+        .into_iter()
+        .chain([("powf", ANY_POWER)])
+        .for_each(|each| check_samples(each, "f32", None, &POLYNOMIALS, count));
+}
+
+fn check_kernels(count: usize) {
+    for (name, most) in KERNELS {
+        let [first, last] = [1, LANES - 1].map(|lane| kernel_of_vector(lane, operands_of(name)));
+        check_samples((name, most), "f64", None, &[KERNEL_OF_SCALAR, &first, &last], count);
+        check_samples((name, most.max(2.0)), "f32", None, &[KERNEL_OF_SCALAR, &first], count);
+    }
 }
 
 /// The largest error among the floats whose bits are `step` times a number below `count`, which is a multiple of 16.
@@ -238,6 +291,31 @@ fn sweep(functions: &[(&str, f64)], end: i64, step: i32) {
 #[test]
 fn samples_agree_with_the_library() {
     check_all_samples(20_000);
+}
+
+#[test]
+fn kernels_agree_with_the_library() {
+    check_kernels(10_000);
+}
+
+#[test]
+fn the_kernel_for_powers_is_exact_where_it_can_be() {
+    let way = kernel_of_vector(0, "%x, %y").replace("NAME", "powf").replace("TYPE", "f64");
+    let program = load(&format!("func.func @power(%x: f64, %y: f64) -> f64 {{ {way} return %r : f64 }}"));
+    let power = program.function::<extern "C" fn(f64, f64) -> f64>("power").unwrap();
+    for base in 2..3000u64 {
+        let powers = (1..).map_while(|exponent| Some((exponent, base.checked_pow(exponent)?)));
+        for (exponent, exact) in powers.filter(|each| each.1 < 1 << f64::MANTISSA_DIGITS) {
+            // SAFETY: it is defined for all floats.
+            assert_eq!(unsafe { power.call(base as f64, exponent.into()) }, exact as f64, "{base} to {exponent}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "it takes a minute"]
+fn dense_samples_of_kernels_agree_with_the_library() {
+    check_kernels(500_000);
 }
 
 #[test]

@@ -135,6 +135,10 @@ impl Pass for OptimizeForCpu {
             levels::lower(context, module, &|_rewriter| {
                 #[cfg(feature = "linalg")]
                 self.before_loops(_rewriter, module);
+                #[cfg(feature = "linalg")]
+                if has_tensors && self.calls_kernels {
+                    crate::transforms::allow_function_kernels(_rewriter, module);
+                }
             })?;
         }
         cleaning.clean_values(context)?;

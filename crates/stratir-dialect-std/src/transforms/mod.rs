@@ -23,7 +23,9 @@ pub use self::buffers::{ExpandRealloc, MemRefExpand};
 pub use self::libm::MathToLibm;
 pub use self::loops::{ForToWhile, ForallToFor, ForallToParallel};
 pub use self::metadata::ExpandStridedMetadata;
-pub use self::polynomials::{PolynomialApproximation, approximate, expand_constant_power};
+pub use self::polynomials::{
+    PolynomialApproximation, allow_function_kernels, approximate, expand_constant_power, is_function_kernel,
+};
 pub use self::wide_int::EmulateWideInt;
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {

@@ -158,6 +158,8 @@ impl Binder<'_> {
                 .find(name)
                 .or_else(|| find_in(&*self.kept.libraries, name))
                 .or_else(|| find_in_system(name));
+            #[cfg(feature = "kernels")]
+            let found = found.or_else(|| crate::load::find_kernel(name));
             return found.ok_or_else(|| missing("the system lacks"));
         } else if symbol.is_thread_local && (!cfg!(target_os = "linux") || self.jit.symbols.contains_key(name)) {
             return Err(missing("is thread-local, and so can come only from a shared library on Linux"));

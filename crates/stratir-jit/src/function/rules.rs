@@ -76,6 +76,8 @@ impl Translator<'_, '_> {
             Rule::Int(intrinsic) => self.lanewise(op, |this, operands, result| {
                 this.integer_intrinsic(intrinsic, operands, result.width).ok_or_else(|| unsupported(ir, op))
             }),
+            #[cfg(feature = "kernels")]
+            Rule::Float(FloatIntrinsic::Libm(name)) if self.approximate(op, name)? => Ok(()),
             Rule::Float(intrinsic) => {
                 let format = self.operand_format(op)?;
                 self.lanewise(op, |this, operands, to| this.float_intrinsic(intrinsic, operands, format, to))

@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 use stratir::prelude::*;
 use stratir_dialect_std::scf::{ForOp, IfOp};
+use stratir_dialect_std::transforms::is_function_kernel;
 use stratir_dialect_std::{arith, math};
 
 use super::NARROWEST_BITS;
@@ -27,6 +28,9 @@ const MASKED_STORE: f64 = 12.0;
 const SCATTERED_STORE: f64 = 4.0;
 const HALF_CONVERSION: f64 = 4.0;
 const LIBRARY_CALL: f64 = 40.0;
+/// A kernel for a function: its call, which interrupts the code around it, and its work on one lane.
+const KERNEL_CALL: f64 = 24.0;
+const KERNEL_LANE: f64 = 8.0;
 /// What is left for loads and carried values, beside constants and intermediate results.
 const FREE_REGISTERS: f64 = 12.0;
 const ALL_REGISTERS: f64 = 16.0;
@@ -153,6 +157,9 @@ impl<'a> Estimate<'a> {
         }
         let stepping = op.operands(ir).filter(|&operand| matches!(self.shape(operand), Shape::Stepping(_)));
         let spreading: f64 = stepping.map(|operand| 1.0 + self.registers(operand)).sum();
+        if is_function_kernel(ir, op) {
+            return spreading + KERNEL_CALL + self.lanes as f64 * KERNEL_LANE;
+        }
         let registers = op.operands(ir).chain([result]).map(|value| self.registers(value)).fold(1.0, f64::max);
         let lane_by_lane = || self.lanes as f64 * (self.scalar_time(op) + 1.0 + op.operands(ir).len() as f64);
         spreading + self.register_time(op).map_or_else(lane_by_lane, |time| time * registers)

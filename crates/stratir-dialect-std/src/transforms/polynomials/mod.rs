@@ -2,6 +2,7 @@
 
 mod exponentials;
 mod floats;
+mod kernels;
 mod logarithms;
 mod periodic;
 mod powers;
@@ -12,6 +13,7 @@ use stratir::num::FloatFormat;
 use stratir::prelude::*;
 
 use self::floats::Floats;
+pub use self::kernels::{allow_function_kernels, is_function_kernel};
 use super::driver::{plain_pass, rewrite_each};
 use crate::math;
 

@@ -3,6 +3,7 @@
 
 mod axes;
 mod fourier;
+mod functions;
 mod lapack;
 mod panels;
 mod plain;
@@ -27,7 +28,7 @@ pub(crate) fn find_kernel(name: &[u8]) -> Option<usize> {
         b"stratir.fft" => Some(fourier::fft as *const ()),
         b"stratir.lapack" => Some(lapack::lapack as *const ()),
         b"stratir.threads.run" => Some(run_loop as *const ()),
-        _ => None,
+        _ => functions::find(name),
     }
     .map(<*const ()>::expose_provenance)
 }

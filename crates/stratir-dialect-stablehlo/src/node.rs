@@ -53,9 +53,9 @@ impl Node {
                 numbers.extend(dimension_lists(value, ir).into_iter().map(|(key, list)| (key.to_owned(), list)));
             }
         }
-        let float = op.properties(ir).into_iter().find_map(|property| property.value().cast::<FloatAttr>(ir));
+        let float = op.properties(ir).find_map(|property| property.value().cast::<FloatAttr>(ir));
         let float = float.map_or(0.0, |float| float.value(ir).to_f64());
-        let config = op.properties(ir).into_iter().find(|property| property.name().as_str(ir) == "einsum_config");
+        let config = op.properties(ir).find(|property| property.name().as_str(ir) == "einsum_config");
         let letters = config.and_then(|config| config.value().cast::<StringAttr>(ir));
         let letters = letters.map_or(String::new(), |letters| letters.as_str(ir).into());
         Ok(Self { op, float, letters, name: op.name(ir).to_owned(), operands, results, bodies, numbers, keywords })

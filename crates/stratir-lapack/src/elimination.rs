@@ -50,14 +50,14 @@ fn exchange_rows<T: Real>(mut a: MatMut<'_, T>, pivots: &[i32]) {
 }
 
 fn eliminate_narrow<T: Real>(mut a: MatMut<'_, T>, pivots: &mut [i32]) {
-    for step in 0..pivots.len() {
+    for (step, exchanged) in pivots.iter_mut().enumerate() {
         let (mut chosen, mut greatest) = (0, -1.0);
         for (row, &element) in column(a.rb_mut(), step)[step..].iter().enumerate() {
             if magnitude(element) > greatest {
                 (chosen, greatest) = (row, magnitude(element));
             }
         }
-        pivots[step] = (step + chosen) as i32;
+        *exchanged = (step + chosen) as i32;
         exchange_rows(a.rb_mut().get_mut(step.., ..), &[chosen as i32]);
         let (done, mut rest) = a.rb_mut().split_at_col_mut(step + 1);
         let (&mut pivot, factors) = column(done, step)[step..].split_first_mut().expect("it has this row");

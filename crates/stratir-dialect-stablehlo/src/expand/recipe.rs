@@ -173,8 +173,8 @@ impl Recipe {
         element: Element,
     ) -> Part {
         let mut shape = pick(&self.shape(factors[0]), batch[0]);
-        for at in 0..2 {
-            let own = self.shape(factors[at]);
+        for (at, &factor) in factors.iter().enumerate() {
+            let own = self.shape(factor);
             shape.extend(pick(&own, &other_dimensions(own.len(), &[batch[at], contracted[at]])));
         }
         let [a, b, c, d] = [batch[0], batch[1], contracted[0], contracted[1]].map(listed);

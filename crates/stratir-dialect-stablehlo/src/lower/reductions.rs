@@ -117,7 +117,8 @@ impl<'e> Lowering<'e> {
         let (mut indices, mut sizes) = (Vec::new(), Vec::new());
         for (at, &window) in windows.iter().enumerate() {
             if window.size == 1 {
-                indices.push(counter(at) * steps(window, shape[at])[0]);
+                // A bare counter would have to go over the whole dimension, which one place need not cover.
+                indices.push(if shape[at] == 1 { AffineExpr::constant(0) } else { counter(at) * window.stride });
             } else {
                 indices.push(window_index(window, shape[at], [at, shape.len() + sizes.len()]));
                 sizes.push(window.size);

@@ -148,7 +148,7 @@ impl Flattening<'_, '_> {
         let ir: &Ir = self.rewriter;
         let mut state =
             OpState::new(ir, op.kind(ir)).operands(operands).result_types(types).regions(op.regions(ir).count());
-        for entry in op.properties(ir).into_iter().chain(op.discardable_attributes(ir).iter().copied()) {
+        for entry in op.properties(ir).chain(op.discardable_attributes(ir).iter().copied()) {
             state = state.attribute(ir, entry.name().as_str(ir), entry.value());
         }
         let new = self.rewriter.before(op).create(state);

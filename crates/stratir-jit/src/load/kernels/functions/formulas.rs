@@ -97,7 +97,7 @@ fn polynomial<const N: usize>(x: f64, coefficients: &[f64; N]) -> f64 {
 
 #[inline(always)]
 fn is_ordinary(x: f64) -> bool {
-    (x >= ORDINARY.start) & (x < ORDINARY.end)
+    ORDINARY.contains(&x)
 }
 
 #[inline(always)]

@@ -1,14 +1,14 @@
-//! Putting off the signals that ask the process to end. Only Unix has them.
+//! Putting off the signals that ask the process to end. On Windows, Ctrl-C is one.
 
-#[cfg(unix)]
-pub(crate) use self::unix::{is_interrupted, without_interruption};
+#[cfg(any(unix, windows))]
+pub(crate) use self::handlers::{is_interrupted, without_interruption};
 
-#[cfg(unix)]
-mod unix {
+#[cfg(any(unix, windows))]
+mod handlers {
     use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
     use std::sync::{Arc, LazyLock};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::TERM_SIGNALS;
     use signal_hook::{flag, low_level};
 
     struct Signals {
@@ -20,7 +20,10 @@ mod unix {
     static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
         let signals = Signals { end_at_once: Arc::new(true.into()), caught: Arc::default() };
         let ignored = ignored_signals().unwrap_or_default();
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
+        let all = TERM_SIGNALS.iter().copied();
+        #[cfg(unix)]
+        let all = all.chain([signal_hook::consts::SIGHUP]);
+        for signal in all.filter(|signal| ignored >> (signal - 1) & 1 == 0) {
             _ = flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize);
             _ = flag::register_conditional_default(signal, Arc::clone(&signals.end_at_once));
         }
@@ -53,12 +56,12 @@ mod unix {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 pub(crate) fn without_interruption<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 pub(crate) fn is_interrupted() -> bool {
     false
 }

@@ -72,3 +72,15 @@ func.func @unsure(%x: !row, %steps: index) -> !row {
   }
   return %last : !row
 }
+
+// CHECK-LABEL: func.func @unreached
+// CHECK: linalg.add
+// CHECK-NEXT: linalg.exp
+func.func @unreached(%x: tensor<100xf32>) -> tensor<100xf32> {
+  return %x : tensor<100xf32>
+^dead:
+  %e = tensor.empty() : tensor<100xf32>
+  %a = linalg.add ins(%x, %b : tensor<100xf32>, tensor<100xf32>) outs(%e : tensor<100xf32>) -> tensor<100xf32>
+  %b = linalg.exp ins(%a : tensor<100xf32>) outs(%e : tensor<100xf32>) -> tensor<100xf32>
+  return %b : tensor<100xf32>
+}

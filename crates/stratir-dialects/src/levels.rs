@@ -138,7 +138,7 @@ fn bufferize(rewriter: &mut Rewriter<'_>, module: Op) -> Result<crate::bufferiza
     let new_buffers = pass.apply(rewriter, module)?;
     // A buffer that both branches yield need not pass through them, which would keep it from being hoisted.
     for choice in module.post_order(rewriter) {
-        if choice != module && choice.is::<scf::IfOp>(rewriter) {
+        if choice != module && choice.is_live(rewriter) && choice.is::<scf::IfOp>(rewriter) {
             _ = stratir_dialect_std::support::simplify_yielded::<scf::YieldOp>(choice, rewriter);
         }
     }

@@ -64,7 +64,9 @@ fn may_repeat_inits(op: Op, ir: &Ir) -> bool {
     }
     let chooses = |op: Op| match name(op) {
         Some("and" | "or") => op.result_at(ir, 0).ty(ir).element_or_self(ir).int_width(ir) == Some(1),
-        name => matches!(name, Some("compare" | "select" | "maximum" | "minimum")),
+        // Of two booleans, a comparison may be their exclusive or.
+        Some("compare") => op.operand(ir, 0).ty(ir).element_or_self(ir).int_width(ir) != Some(1),
+        name => matches!(name, Some("select" | "maximum" | "minimum")),
     };
     body.all(chooses)
 }

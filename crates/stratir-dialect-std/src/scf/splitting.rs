@@ -5,6 +5,9 @@ use stratir::prelude::*;
 
 use super::carried::Channels;
 
+/// The most values of one list that are split. Each rewrites the list, so more would take quadratic time.
+const MOST_SPLIT: usize = 128;
+
 /// Which values are passed as their parts, and what those are.
 pub trait Parts {
     /// Whether to split a value of this type. `sent` are the terminators inside the op that pass it on, with what they pass.
@@ -38,7 +41,9 @@ fn split_channel(rewriter: &mut Rewriter<'_>, op: Op, index: usize, parts: &mut 
         let all: Vec<_> = all.collect();
         let (inside, ty): (Vec<_>, _) =
             (all.iter().copied().filter(|sent| sent.0 != op).collect(), all[0].1.ty(rewriter));
-        if !parts.is_split(rewriter, ty, &inside) {
+        if split.len() == MOST_SPLIT {
+            break;
+        } else if !parts.is_split(rewriter, ty, &inside) {
             continue;
         }
         let mut own_types = Vec::new();

@@ -6,8 +6,9 @@ use stratir::prelude::*;
 use stratir_dialect_std::scf::{COLD, ForOp, IfOp};
 use stratir_dialect_tensor::interfaces::AnyStructured;
 
+use super::iteration_count;
 use super::products::is_product;
-use crate::linalg::{static_loop_sizes, verify_structured};
+use crate::linalg::verify_structured;
 
 /// The cold ops together take at most one part in this many of the time.
 const SHARE: u64 = 100;
@@ -75,8 +76,7 @@ impl Scope<'_> {
 
     fn add_nest(&mut self, ir: &Ir, nest: AnyStructured, runs: u64, is_sure: bool) -> Option<()> {
         verify_structured(ir, *nest).ok()?;
-        let mut sizes = static_loop_sizes(ir, nest).into_iter();
-        let count = sizes.try_fold(1, |count: u64, size| count.checked_mul(size.try_into().ok()?))?;
+        let count = iteration_count(ir, nest)?;
         let (payload, math) = (nest.payload(ir), ir.dialect("math"));
         let is_flat = payload.ops(ir).all(|op| op.region_count(ir) == 0);
         let ops = payload.ops(ir).count() as u64;

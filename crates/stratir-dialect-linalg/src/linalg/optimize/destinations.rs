@@ -3,6 +3,7 @@
 //! No choice here can be wrong: a destination whose elements are not read may be any tensor of its type. Where one is
 //! still needed, bufferization gives the op a new buffer after all.
 
+use stratir::Mapping;
 use stratir::prelude::*;
 use stratir_dialect_std::arith::SelectOp;
 use stratir_dialect_std::func::ReturnOp;
@@ -13,11 +14,12 @@ use stratir_dialect_tensor::tensor::{self, EmptyOp, ExtractSliceOp, InsertSliceO
 
 use super::arguments::copy_reread_arguments;
 use super::choices::{origin, select_elements, share_destinations};
+use super::scalars::fixed;
 use super::views::{Filling, is_one_to_one};
-use super::{as_tensor_nest, is_ordered};
+use super::{as_tensor_nest, is_ordered, iteration_count};
+use crate::linalg::FillOp;
 use crate::linalg::structured::{input_count, is_tensor, reads_operand, shape_of};
 use crate::linalg::transforms::padding::uniform_padding;
-use crate::linalg::{FillOp, static_loop_sizes};
 
 /// Up to this many elements, a fill or a copy of a whole tensor costs less than the code that would avoid it.
 const SMALL: u64 = 1024;
@@ -73,6 +75,14 @@ fn give_own_fills(rewriter: &mut Rewriter<'_>, op: Op) {
         let (ir, old): (&Ir, _) = (rewriter, op.operand(rewriter, operand));
         let Some(filling) = Filling::of(ir, old).filter(|_| is_tensor(old, ir)) else { continue };
         let (fill, ty) = (old.defining_op(ir).expect("it is a constant or a fill"), old.ty(ir));
+        // What is inserted may be computed in its place, so the fill must stay before that.
+        if op.is::<InsertSliceOp>(ir)
+            && old.has_one_use(ir)
+            && fill.block(ir) == op.block(ir)
+            && old.constant(ir).is_none()
+        {
+            continue;
+        }
         let open_sizes = match fill.operands(ir).next_back().and_then(|last| last.defined_by::<EmptyOp>(ir)) {
             Some(empty) => empty.operands(ir).to_vec(),
             None if count_of(ir, old).is_some() => Vec::new(),
@@ -138,11 +148,6 @@ fn overwrite_input(rewriter: &mut Rewriter<'_>, nest: AnyStructured, result: Val
     }
 }
 
-fn iterations_of(ir: &Ir, op: Op) -> Option<u64> {
-    let mut sizes = static_loop_sizes(ir, as_tensor_nest(ir, op)?).into_iter();
-    sizes.try_fold(1, |count: u64, size| count.checked_mul(size.try_into().ok()?))
-}
-
 /// Turns a large pad into an insertion and fills of the borders, so that its source can be computed in place.
 fn fill_borders(rewriter: &mut Rewriter<'_>, pad: PadOp) -> Option<()> {
     let ir: &Ir = rewriter;
@@ -153,18 +158,22 @@ fn fill_borders(rewriter: &mut Rewriter<'_>, pad: PadOp) -> Option<()> {
     let (low, high, sizes) = (low?, high?, shape_of(source, ir).to_vec());
     let (mut offsets, mut extents) = (vec![0; sizes.len()], shape_of(result, ir).to_vec());
     let body = pad.body(ir).entry(ir).filter(|_| whole > SMALL && inner > whole / 2)?;
-    let is_minor =
-        result.users(ir).any(|user| iterations_of(ir, user).is_some_and(|count| count / MINOR_SHARE > whole));
+    let is_minor = result.users(ir).any(|user| {
+        as_tensor_nest(ir, user)
+            .and_then(|nest| iteration_count(ir, nest))
+            .is_some_and(|count| count / MINOR_SHARE > whole)
+    });
     let producer = source.defining_op(ir).filter(|op| op.block(ir) == Some(block));
     let (value, ty) = (uniform_padding(rewriter.before(pad), body)?, result.ty(rewriter));
 
     let empty = rewriter.set_insertion_point(InsertPoint::Start(block)).create(EmptyOp::build([], ty));
-    let fixed = |numbers: &[i64]| numbers.iter().copied().map(Mixed::Static).collect::<Vec<_>>();
     let (ones, empty) = (vec![Mixed::Static(1); sizes.len()], empty.result(rewriter));
     let lists = [&fixed(&low)[..], &fixed(&sizes), &ones];
-    if let Some(number) = value.constant(rewriter).filter(|_| is_minor) {
+    if let Some(constant) = value.defining_op(rewriter).filter(|op| is_minor && op.has_trait::<ConstantLike>(rewriter))
+    {
         // The source is computed into the filled tensor, so that must come first.
-        let value = Filling::Constant(number).value(rewriter.before(producer.unwrap_or(*pad)));
+        let value =
+            rewriter.before(producer.unwrap_or(*pad)).clone_op(constant, &mut Mapping::new()).result_at(rewriter, 0);
         let filled = FillOp::create(rewriter, value, empty).result_at(rewriter, 0);
         let padded = InsertSliceOp::create(rewriter.before(pad), source, filled, lists).result(rewriter);
         rewriter.replace(pad, [padded]);

@@ -11,9 +11,9 @@ use stratir_dialect_tensor::tensor::EmptyOp;
 
 use super::products::is_product;
 use super::views::{Filling, is_one_to_one};
-use super::{Operands, as_tensor_nest, copy_payload, payload_size};
+use super::{Operands, as_tensor_nest, copy_payload, iteration_count, loop_counter, payload_size};
+use crate::linalg::static_loop_sizes;
 use crate::linalg::structured::{destinations_of, input_count, is_tensor, reads_operand, shape_of};
-use crate::linalg::{IndexOp, static_loop_sizes};
 
 /// The most ops in the payloads of a group.
 const MAX_OPS: usize = 240;
@@ -23,7 +23,7 @@ const MAX_TENSORS: usize = 16;
 const MAX_OPEN: usize = 8;
 const MAX_USES: usize = 16;
 /// With more iterations than this, an op is worth threads.
-const LARGE: i64 = 1 << 13;
+const LARGE: u64 = 1 << 13;
 /// A row of at least this length loses little by being a loop of its own.
 const LONG_ROW: i64 = 16;
 
@@ -78,8 +78,8 @@ struct Group {
     elements: HashSet<(Value, AffineMapAttr)>,
 }
 
-fn count_of(sizes: &[i64]) -> i64 {
-    sizes.iter().fold(1, |count, &size| count.saturating_mul(size))
+fn is_large(ir: &Ir, nest: AnyStructured) -> bool {
+    iteration_count(ir, nest).is_none_or(|count| count > LARGE)
 }
 
 fn reduces(ir: &Ir, nest: AnyStructured) -> bool {
@@ -111,11 +111,16 @@ impl Group {
             let moving = map.value(ir).results().iter().rev().filter(|index| index.as_constant().is_none());
             !moving.skip(1).any(|index| index.uses_dim(sizes.len() as u32 - 1))
         };
+        // In a block that nothing reaches, an op may come before its producer.
+        let is_early = |operand: Value| {
+            operand.defining_op(ir).is_none_or(|own| own.block(ir) != op.block(ir) || own.is_before_in_block(ir, op))
+        };
         let is_fit = ops < MAX_OPS
+            && op.operands(ir).all(is_early)
             && !sizes.is_empty()
             && sizes.iter().all(|&size| size > 0)
             && (first..maps.len()).all(is_plain)
-            && (count_of(&sizes) <= LARGE || maps.iter().all(walks_along))
+            && (!is_large(ir, nest) || maps.iter().all(walks_along))
             && nest.payload(ir).ops(ir).all(|inner| inner.region_count(ir) == 0 && inner.is_effect_free(ir));
         let elements = op.operands(ir).take(first).chain(op.results(ir)).zip(maps.iter().copied());
         let elements = elements.filter(|element| is_tensor(element.0, ir)).collect();
@@ -154,7 +159,7 @@ impl Group {
         let keeps_vectors = last == Iteration::Parallel
             || reductions().all(|member| has_plain_totals(ir, member))
             || !stores && reductions().count() == 1;
-        let keeps_threads = !stores || first == Iteration::Parallel || count_of(&self.sizes) <= LARGE;
+        let keeps_threads = !stores || first == Iteration::Parallel || !is_large(ir, self.members[0]);
         let goes_through_all = |map: &AffineMapAttr| map.value(ir).is_identity();
         let keeps_runs = !stores
             || matches!(self.sizes[..], [_] | [.., LONG_ROW..=i64::MAX])
@@ -224,9 +229,7 @@ impl Group {
                     None => computed.get(&member.operand(rewriter, at)).copied(),
                 };
                 let elements: Vec<_> = places.into_iter().enumerate().map(element).collect();
-                let new = copy_payload(rewriter, member, &elements, |rewriter, counter| {
-                    rewriter.create(IndexOp::build(counter as u64)).result(rewriter)
-                });
+                let new = copy_payload(rewriter, member, &elements, loop_counter);
                 computed.extend(member.results(rewriter).zip(new));
             }
             kept.iter().map(|result| computed[result]).collect()

@@ -140,6 +140,18 @@ fn only_moves(ir: &Ir, nest: AnyStructured) -> bool {
     nest.payload(ir).ops(ir).rev().skip(1).all(|op| op.has_trait::<ConstantLike>(ir))
 }
 
+/// How often a valid op runs its payload, if that is known.
+fn iteration_count(ir: &Ir, nest: AnyStructured) -> Option<u64> {
+    super::static_loop_sizes(ir, nest)
+        .into_iter()
+        .try_fold(1, |count: u64, size| count.checked_mul(size.try_into().ok()?))
+}
+
+/// The counter of one of the loops of the op whose payload is being written.
+fn loop_counter(rewriter: &mut Rewriter<'_>, position: usize) -> Value {
+    rewriter.create(IndexOp::build(position as u64)).result(rewriter)
+}
+
 /// How many ops a payload has, at any depth, beside its terminator. Past `limit` it stops counting.
 fn payload_size(ir: &Ir, nest: AnyStructured, limit: usize) -> usize {
     nest.payload(ir).region(ir).walk(ir).take(limit + 2).count().saturating_sub(1)
@@ -179,9 +191,7 @@ fn rebuild(rewriter: &mut Rewriter<'_>, nest: AnyStructured, operands: &[(Value,
     let iterations = nest.iterations(rewriter);
     GenericOp::create(rewriter, inputs, destinations, &iterations, |rewriter, arguments| {
         let elements: Vec<_> = arguments.iter().copied().map(Some).collect();
-        copy_payload(rewriter, nest, &elements, |rewriter, counter| {
-            rewriter.create(IndexOp::build(counter as u64)).result(rewriter)
-        })
+        copy_payload(rewriter, nest, &elements, loop_counter)
     })
 }
 

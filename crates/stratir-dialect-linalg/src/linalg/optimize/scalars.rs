@@ -87,8 +87,8 @@ fn number_of(shape: &[i64], indices: &[Mixed]) -> Option<usize> {
     })
 }
 
-pub(super) fn fixed(indices: Vec<i64>) -> Vec<Mixed> {
-    indices.into_iter().map(Mixed::Static).collect()
+pub(super) fn fixed(indices: &[i64]) -> Vec<Mixed> {
+    indices.iter().copied().map(Mixed::Static).collect()
 }
 
 fn element(rewriter: &mut Rewriter<'_>, tensor: Value, indices: &[Mixed]) -> Value {
@@ -107,7 +107,7 @@ fn element(rewriter: &mut Rewriter<'_>, tensor: Value, indices: &[Mixed]) -> Val
 fn elements(rewriter: &mut Rewriter<'_>, tensor: Value) -> Vec<Value> {
     let shape = shape_of(tensor, rewriter).to_vec();
     (0..shape.iter().product::<i64>() as usize)
-        .map(|number| element(rewriter, tensor, &fixed(indices_of(&shape, number))))
+        .map(|number| element(rewriter, tensor, &fixed(&indices_of(&shape, number))))
         .collect()
 }
 
@@ -177,7 +177,7 @@ fn padded(rewriter: &mut Rewriter<'_>, pad: PadOp, count: usize) -> Option<Vec<V
     let ([low, _], sizes, shape) = (pad.amounts(ir), shape_of(source, ir), shape_of(pad.result(ir), ir).to_vec());
     let is_known = low.iter().all(|amount| matches!(amount, Mixed::Static(_)));
     let (inner, body) = (element_count(ir, source).filter(|_| is_known)?, pad.body(ir).entry(ir)?);
-    let lists = [low, fixed(sizes.to_vec()), fixed(vec![1; shape.len()])];
+    let lists = [low, fixed(sizes), fixed(&vec![1; shape.len()])];
     let numbers = places(rewriter, lists, inner)?.into_iter().map(|place| number_of(&shape, &place));
     let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
     let mut values = vec![uniform_padding(rewriter, body)?; count];
@@ -215,7 +215,7 @@ fn unroll(rewriter: &mut Rewriter<'_>, nest: AnyStructured) -> Option<usize> {
         (small_count(&sizes, most / size)?, input_count(*nest, ir), nest.operands(ir).to_vec());
     let points: Vec<_> = (0..count).map(|number| indices_of(&sizes, number)).collect();
     let indices_at = |point: &Vec<i64>| {
-        maps.iter().map(|map| map.value(ir).evaluate(point, &[]).map(fixed)).collect::<Option<Vec<_>>>()
+        maps.iter().map(|map| map.value(ir).evaluate(point, &[]).as_deref().map(fixed)).collect::<Option<Vec<_>>>()
     };
     let indices: Vec<_> = points.iter().map(indices_at).collect::<Option<_>>()?;
     let numbers_at = |indices: &Vec<Vec<Mixed>>| {

@@ -16,7 +16,7 @@ use stratir_dialect_std::scf::{ConditionOp, ForOp, YieldOp};
 use stratir_dialect_std::support::{Parts, split_passed_values};
 use stratir_dialect_tensor::interfaces::Iteration;
 use stratir_dialect_tensor::tensor::{CollapseShapeOp, ExpandShapeOp};
-use stratir_dialect_tensor::tensor::{EmptyOp, ExtractOp, FromElementsOp, InsertOp, InsertSliceOp};
+use stratir_dialect_tensor::tensor::{EmptyOp, ExtractOp, ExtractSliceOp, FromElementsOp, InsertOp, InsertSliceOp};
 
 use self::columns::{Column, Table, moves_columns};
 use self::plan::Plan;
@@ -78,13 +78,22 @@ fn chosen_kinds(ir: &Ir, function: Op) -> HashSet<Kind> {
             wanted.extend(kinds.into_iter().filter(|_| !op.is::<ExpandShapeOp>(ir) && !op.is::<CollapseShapeOp>(ir)));
         } else if let Some(plan) = Plan::of(ir, op, &|_| true) {
             wanted.extend(kinds.into_iter().filter(|_| plan.mixes_columns(ir)));
-        } else if op.ancestors(ir).any(|outer| outer.interface::<AnyLoop>(ir).is_some()) {
-            // Rows that are taken from a longer table, or put into one, are read or written in that order anyway.
-            let is_copy = op.region_count(ir) == 0 && op.results(ir).any(|result| is_tensor(result, ir));
-            needed_whole.extend(kinds.into_iter().filter(|_| !is_copy || op.is::<InsertOp>(ir)));
+        } else if op.block(ir).is_some_and(|block| is_in_loop(ir, block)) {
+            // A table that is cut from a larger one, or put into one, is read or written row by row anyway. But a
+            // larger one that changes in the loop would be put together in each trip, for the sake of a few rows.
+            let is_copy =
+                op.region_count(ir) == 0 && !op.is::<InsertOp>(ir) && op.results(ir).any(|own| is_tensor(own, ir));
+            let is_recomputed =
+                op.is::<ExtractSliceOp>(ir) && op.operand(ir, 0).block(ir).is_some_and(|block| is_in_loop(ir, block));
+            needed_whole.extend(kinds.into_iter().filter(|_| !is_copy || is_recomputed));
         }
     }
     &wanted - &needed_whole
+}
+
+fn is_in_loop(ir: &Ir, block: Block) -> bool {
+    let parent = block.parent_op(ir);
+    std::iter::once(parent).chain(parent.ancestors(ir)).any(|outer| outer.interface::<AnyLoop>(ir).is_some())
 }
 
 struct Kinds(HashSet<Kind>);
@@ -142,7 +151,7 @@ fn join(rewriter: &mut Rewriter<'_>, columns: Vec<Value>, ty: Type) -> Value {
     for (column, place) in columns.into_iter().zip(places) {
         let ones = vec![1; rows.len() + place.len()];
         let sizes = [&rows, &ones[rows.len()..]].concat();
-        let [offsets, sizes, strides] = [[vec![0; rows.len()], place].concat(), sizes, ones].map(fixed);
+        let [offsets, sizes, strides] = [[vec![0; rows.len()], place].concat(), sizes, ones].map(|list| fixed(&list));
         whole = InsertSliceOp::create(rewriter, column, whole, [&offsets, &sizes, &strides]).result(rewriter);
     }
     whole

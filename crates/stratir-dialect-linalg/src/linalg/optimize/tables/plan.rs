@@ -8,14 +8,15 @@ use stratir_dialect_std::memref::Mixed;
 use stratir_dialect_tensor::interfaces::AnyStructured;
 use stratir_dialect_tensor::tensor::EmptyOp;
 
+use super::super::payloads::accumulations;
 use super::super::products::is_product;
 use super::super::scalars::indices_of;
 use super::super::views::{Filling, is_one_to_one};
-use super::super::{Operands, as_tensor_nest, copy_payload, payload_size};
+use super::super::{Operands, as_tensor_nest, copy_payload, loop_counter, payload_size};
 use super::columns::{Column, Table, moves_columns};
 use super::{Kind, copy_column, empty_column, join, kind_of};
 use crate::linalg::structured::{input_count, is_tensor, reads_operand};
-use crate::linalg::{FillOp, IndexOp, static_loop_sizes};
+use crate::linalg::{FillOp, static_loop_sizes};
 
 /// The most ops in the payload that one op becomes.
 const MAX_OPS: usize = 400;
@@ -64,6 +65,15 @@ impl Plan {
             let is_split = indices.iter().any(is_fixed);
             let has_columns = !rows.iter().any(is_fixed)
                 && columns.iter().all(|index| is_fixed(index) || index.as_constant().is_some());
+            // The unrolled loops become the innermost. Only a sum or a product may take its terms in that other order.
+            let is_written = maps[at].value(ir).used_inputs();
+            let first_unrolled = unrolled.iter().find(|&&own| !is_written[own]);
+            let is_reordered =
+                first_unrolled.is_some_and(|&own| kept.iter().any(|&other| other > own && !is_written[other]));
+            let new = nest.payload(ir).last_op(ir)?.operand(ir, at - first);
+            if is_reordered && !accumulations(ir, nest).iter().any(|&op| new.defining_op(ir) == Some(op)) {
+                return None;
+            }
             let writes_all = is_one_to_one(indices, old.ty(ir).ranked_shape(ir)?);
             (writes_all && (has_columns || !is_split)).then_some((is_split, filling))
         };
@@ -171,7 +181,7 @@ impl Plan {
                 let elements = reads.iter().map(|read| read.map(|at| inputs[at]));
                 let elements: Vec<_> = elements.chain(updates.iter().map(|&at| Some(totals[at]))).collect();
                 let new = copy_payload(rewriter, nest, &elements, |rewriter, old| match counters[old].as_dim() {
-                    Some(new) => rewriter.create(IndexOp::build(new.into())).result(rewriter),
+                    Some(new) => loop_counter(rewriter, new as usize),
                     None => Mixed::Static(counters[old].as_constant().unwrap_or_default()).value(rewriter),
                 });
                 updates.iter().zip(new).for_each(|(&at, value)| totals[at] = value);

@@ -3,8 +3,8 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd, svd_scratch};
+use faer::{Auto, Mat, MatMut, MatRef, Par, Spec};
 
 use crate::Real;
 
@@ -54,9 +54,11 @@ pub(crate) fn singular<T: Real>(a: MatRef<'_, T>, values: &mut [T], vectors: Opt
         Some(basis) if basis.ncols() > values.len() => ComputeSvdVectors::Full,
         Some(_) => ComputeSvdVectors::Thin,
     });
-    let mut scratch = MemBuffer::new(svd_scratch::<f64>(rows, columns, left, right, Par::Seq, Default::default()));
+    // Where singular values repeat, faer's divide and conquer loses their order and most digits. Its QR iteration does not.
+    let method = Spec::new(SvdParams { recursion_threshold: usize::MAX, ..Auto::<f64>::auto() });
+    let mut scratch = MemBuffer::new(svd_scratch::<f64>(rows, columns, left, right, Par::Seq, method));
     let (mut found, [u, v]) = (Diag::zeros(values.len()), own.each_mut().map(|basis| basis.as_mut().map(Mat::as_mut)));
-    svd(whole.as_ref(), found.as_mut(), u, v, Par::Seq, MemStack::new(&mut scratch), Default::default()).ok()?;
+    svd(whole.as_ref(), found.as_mut(), u, v, Par::Seq, MemStack::new(&mut scratch), method).ok()?;
     store_values(values, &found, unit);
     vectors.into_iter().flatten().zip(own.iter().flatten()).for_each(|(to, from)| store(to, from));
     Some(())

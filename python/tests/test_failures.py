@@ -39,6 +39,34 @@ def test_no_memory() -> None:
     assert function(2, 1).tolist() == [1, 1]
 
 
+@pytest.mark.parametrize("sizes", [(2**31, 2**31), (2**62, 4), (-1, -1)])
+def test_a_size_that_would_wrap(sizes: tuple[int, int]) -> None:
+    function = stratir.compile("""func.func @main(%m: index, %n: index, %x: f32) -> tensor<?x?xf32> {
+        %y = tensor.splat %x[%m, %n] : tensor<?x?xf32>
+        return %y : tensor<?x?xf32>
+    }""")
+    with pytest.raises(stratir.Error, match="no memory"):
+        function(*sizes, 1)
+    assert function(2, 0, 1).shape == (2, 0)
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize(
+    ("op", "right"),
+    [
+        ("arith.addf %a, %b : !t", (3, 3)),
+        ("linalg.add ins(%a, %b : !t, !t) outs(%a : !t) -> !t", (3, 3)),
+        ("linalg.conv_1d ins(%a, %b : !t, !t) outs(%b : !t) -> !t", (5, 3)),
+    ],
+)
+def test_sizes_that_disagree(op: str, right: tuple[int, int], optimize: bool) -> None:
+    text = f"!t = tensor<?xf32> func.func @main(%a: !t, %b: !t) -> !t {{ %y = {op} return %y : !t }}"
+    function = stratir.compile(text, optimize=optimize)
+    with pytest.raises(stratir.Error, match="do not fit each other"):
+        function(np.ones(4, np.float32), np.ones(3, np.float32))
+    assert function(*(np.ones(size, np.float32) for size in right)).shape == (3,)
+
+
 def test_deep_recursion() -> None:
     function = stratir.compile(
         """func.func @depth(%n: i64) -> i64 {

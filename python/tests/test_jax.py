@@ -192,6 +192,28 @@ def test_results_act_like_those_of_jax() -> None:
     assert_same(jax.block_until_ready(jnp.sin(same)), np.sin(X + 1))
     assert_same(successor(-X).sort(), np.sort(successor(-X)))
     assert f"{successor(1.5):.2f}" == "2.50"
+    assert round(successor(1.5625), 1) == round(jnp.float32(2.5625), 1)
+    assert_same(jax.jit(lambda v: same.dot(v))(X[0]), (X + 1) @ X[0])
+
+
+def test_jax_clears_our_cache() -> None:
+    factor = [2]
+    scale = jit(lambda x: x * factor[0])
+    assert scale(1) == 2
+    factor[0] = 3
+    jax.clear_caches()
+    assert scale(1) == 3
+
+
+def test_singular_values_that_repeat() -> None:
+    blocks = np.kron(np.eye(2), np.ones((100, 100)))
+    periodic = (np.outer(np.arange(130), np.arange(130)) % 7).astype(np.float64)
+    for matrix in (blocks, periodic):
+        with jax.enable_x64(True):
+            u, s, vt = map(np.asarray, jit(jnp.linalg.svd)(matrix))
+        np.testing.assert_allclose(s, np.linalg.svdvals(matrix), atol=1e-10)
+        np.testing.assert_allclose(u * s @ vt, matrix, atol=1e-10)
+        np.testing.assert_allclose(u.T @ u, np.eye(len(u)), atol=1e-12)
 
 
 def test_wrong_arguments() -> None:

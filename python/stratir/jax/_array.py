@@ -1,5 +1,6 @@
 """The results of a jitted function. To make a `jax.Array` would take several times as long as a small call."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import jax
@@ -37,6 +38,12 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
             return self
         return jnp.sort(self, *args, **kwargs)
 
+    def copy_to_host_async(self) -> None:
+        """Do nothing, since the array is on the host."""
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return round(jnp.asarray(self), ndigits)
+
     def __getitem__(self, index: Any) -> Any:
         # A function that JAX traces may have closed over the array, and NumPy cannot index with a tracer.
         parts = index if isinstance(index, tuple) else (index,)
@@ -44,6 +51,20 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
             return jnp.asarray(self)[index]
         return super().__getitem__(index)
 
+
+def _taking_tracers(name: str) -> Callable[..., Any]:
+    """Return a method that is NumPy's, unless an argument is a tracer, which only JAX's takes."""
+
+    def method(self: Array, *args: Any, **kwargs: Any) -> Any:
+        if any(isinstance(each, jax.core.Tracer) for each in (*args, *kwargs.values())):
+            return getattr(jnp.asarray(self), name)(*args, **kwargs)
+        return getattr(np.ndarray, name)(self, *args, **kwargs)
+
+    return method
+
+
+for _name in ("clip", "dot", "searchsorted", "take"):
+    setattr(Array, _name, _taking_tracers(_name))
 
 # In JAX, `x += 1` binds the name to a new array.
 for _name in (
@@ -70,8 +91,8 @@ class WeakArray(Array):
     __slots__ = ()
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
-        operands = context[1] if context else [self]
-        is_weak = all(type(operand) in (WeakArray, int, float, complex) for operand in operands)
+        # A reduction has no context, and its result is not weak.
+        is_weak = context and all(type(operand) in (WeakArray, int, float, complex) for operand in context[1])
         return array.view(WeakArray if is_weak and array.dtype == self.dtype else Array)
 
     def astype(self, *args: Any, **kwargs: Any) -> Any:

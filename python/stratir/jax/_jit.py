@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, overload
 
 import jax
+from jax._src.util import register_cache
 
 from stratir._native import Dispatcher
 from stratir.jax import _hooks
@@ -43,6 +44,7 @@ class Jitted(Dispatcher):
         # The function's own attributes come first, since it may be jitted already.
         functools.update_wrapper(self, function)
         self._cache, self._in_jax, self._options = cache, in_jax, options
+        register_cache(self, "stratir.jax.jit")
         return self
 
     def __get__(self, instance: object, owner: type | None = None) -> Callable[..., Any]:
@@ -61,8 +63,12 @@ class Jitted(Dispatcher):
 
     def clear_cache(self) -> None:
         """Forget all traces and all compiled code."""
-        self._cache.clear()
+        self.cache_clear()
         self._in_jax.clear_cache()
+
+    def cache_clear(self) -> None:
+        """Forget all compiled code. `jax.clear_caches` calls this, and forgets the traces itself."""
+        self._cache.clear()
 
     def trace(self, /, *args: Any, **kwargs: Any) -> Any:
         """Return JAX's `Traced` for these arguments."""

@@ -141,7 +141,9 @@ impl Callable {
         let unfit = || {
             ty.error(
                 context,
-                format_args!("but only scalars, ranked tensors and ranked, strided memrefs can be passed and returned"),
+                format_args!(
+                    "but only integers, `f32`, `f64`, ranked tensors and strided memrefs can be passed and returned"
+                ),
             )
         };
         let (returned, mut scalars) = (ty.lowered.returned(context), Vec::new());

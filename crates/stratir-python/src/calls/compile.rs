@@ -14,7 +14,7 @@ use stratir_dialects::stablehlo::allow_custom_calls;
 use stratir_jit::{Callable, Jit, use_host_layout};
 
 use super::function::Function;
-use super::{callbacks, entry};
+use super::{callbacks, entry, sizes};
 use crate::errors::exception;
 use crate::{fork, registry};
 
@@ -71,6 +71,7 @@ fn context_for(bytes: usize, is_threaded: bool) -> Arc<Context> {
 /// With a limit on threads, the module is optimised.
 fn load(jit: &Jit, ir: &mut Ir, module: ModuleOp, entry: &str, threads: Option<u16>) -> Result<Callable> {
     use_host_layout(ir, module);
+    sizes::assert_all(ir, module);
     allow_custom_calls(ir, module, jit.custom_call_targets());
     if let Some(threads) = threads {
         OptimizeForCpu::new().kernels(true).threads(threads.into()).vector_bits(jit.vector_bits()).apply(ir, module)?;

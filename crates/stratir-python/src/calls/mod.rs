@@ -10,6 +10,7 @@ mod entry;
 mod function;
 mod input;
 mod numpy;
+mod sizes;
 
 use pyo3::prelude::*;
 

@@ -2,10 +2,13 @@
 //!
 //! The subclasses are written in Python, on `_get` and on the functions that make a thing of a given kind.
 
+use std::marker::PhantomData;
 use std::sync::{LazyLock, Mutex};
 
 use hashbrown::HashMap;
+use pyo3::PyClass;
 use pyo3::exceptions::PyValueError;
+use pyo3::impl_::pymethods::tp_new_impl;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -15,27 +18,36 @@ use super::store::lock;
 use super::types::Type;
 
 /// The subclasses of one base, by kind.
-pub(super) struct Classes(LazyLock<Mutex<HashMap<String, Py<PyType>>>>);
+pub(super) struct Classes<Base>(LazyLock<Table>, PhantomData<fn(Base)>);
 
-pub(super) static TYPES: Classes = Classes(LazyLock::new(Mutex::default));
-pub(super) static ATTRIBUTES: Classes = Classes(LazyLock::new(Mutex::default));
-pub(super) static LOCATIONS: Classes = Classes(LazyLock::new(Mutex::default));
+type Table = Mutex<HashMap<String, Py<PyType>>>;
 
-impl Classes {
+pub(super) static TYPES: Classes<Type> = Classes(LazyLock::new(Mutex::default), PhantomData);
+pub(super) static ATTRIBUTES: Classes<Attribute> = Classes(LazyLock::new(Mutex::default), PhantomData);
+pub(super) static LOCATIONS: Classes<Location> = Classes(LazyLock::new(Mutex::default), PhantomData);
+
+impl<Base: PyClass> Classes<Base> {
     fn find<'py>(&self, py: Python<'py>, kind: &str) -> Option<Bound<'py, PyType>> {
         lock(&self.0).get(kind).map(|class| class.bind(py).clone())
     }
 
-    /// `base` as an instance of the subclass for its kind, if there is one.
-    pub(super) fn downcast<'py>(&self, base: Bound<'py, PyAny>, kind: &str) -> PyResult<Bound<'py, PyAny>> {
-        match self.find(base.py(), kind) {
-            Some(class) => class.call1((base,)),
-            None => Ok(base),
+    /// An object for `base`, of the subclass for its kind if there is one.
+    pub(super) fn instance<'py>(&self, py: Python<'py>, base: Base, kind: &str) -> PyResult<Bound<'py, PyAny>>
+    where
+        PyClassInitializer<Base>: From<Base>,
+    {
+        let class = self.find(py, kind).unwrap_or_else(|| py.get_type::<Base>());
+        // Calling the class would need a second object as its argument. PyO3 has no public way to skip that.
+        // SAFETY: only subclasses of `Base` are registered here, and the result is a new reference.
+        #[allow(unsafe_code)]
+        unsafe {
+            let object = tp_new_impl::<_, Base>(py, PyClassInitializer::from(base), class.as_type_ptr())?;
+            Ok(Bound::from_owned_ptr(py, object))
         }
     }
 
     /// Whether a thing of this kind can be an instance of `class`, which is a subclass of `Base`.
-    pub(super) fn suits<Base: pyo3::PyTypeInfo>(&self, class: &Bound<'_, PyType>, kind: &str) -> PyResult<bool> {
+    pub(super) fn suits(&self, class: &Bound<'_, PyType>, kind: &str) -> PyResult<bool> {
         match self.find(class.py(), kind) {
             Some(own) => Ok(own.is(class) || own.is_subclass(class)?),
             None => Ok(class.is(class.py().get_type::<Base>())),
@@ -47,15 +59,15 @@ impl Classes {
 #[pyfunction]
 pub(super) fn register_class(class: Bound<'_, PyType>, kind: String) -> PyResult<()> {
     let classes = if class.is_subclass_of::<Type>()? {
-        &TYPES
+        &TYPES.0
     } else if class.is_subclass_of::<Attribute>()? {
-        &ATTRIBUTES
+        &ATTRIBUTES.0
     } else if class.is_subclass_of::<Location>()? {
-        &LOCATIONS
+        &LOCATIONS.0
     } else {
         return Err(PyValueError::new_err("the class is no Type, Attribute or Location"));
     };
-    let replaced = lock(&classes.0).insert(kind, class.unbind());
+    let replaced = lock(classes).insert(kind, class.unbind());
     drop(replaced);
     Ok(())
 }
@@ -79,8 +91,8 @@ macro_rules! element_class {
                 core: impl Into<$core>,
             ) -> PyResult<Bound<'py, PyAny>> {
                 let core = core.into();
-                let base = Bound::new(context.py(), Self { context: context.clone().unbind(), core })?;
-                super::classes::$classes.downcast(base.into_any(), Self::kind(&context.get().core, core))
+                let base = Self { context: context.clone().unbind(), core };
+                super::classes::$classes.instance(context.py(), base, Self::kind(&context.get().core, core))
             }
 
             /// A list of the objects for `all`.
@@ -102,7 +114,7 @@ macro_rules! element_class {
             }
 
             fn suits(&self, class: &Bound<'_, pyo3::types::PyType>) -> PyResult<bool> {
-                super::classes::$classes.suits::<Self>(class, Self::kind(&self.context.get().core, self.core))
+                super::classes::$classes.suits(class, Self::kind(&self.context.get().core, self.core))
             }
         }
 

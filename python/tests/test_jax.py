@@ -14,8 +14,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax.interpreters import mlir
 
 import stratir
+import stratir.ir
 from stratir.jax import jit
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
@@ -194,6 +196,20 @@ def test_results_act_like_those_of_jax() -> None:
     assert f"{successor(1.5):.2f}" == "2.50"
     assert round(successor(1.5625), 1) == round(jnp.float32(2.5625), 1)
     assert_same(jax.jit(lambda v: same.dot(v))(X[0]), (X + 1) @ X[0])
+
+
+@pytest.mark.parametrize("is_generic", [False, True])
+def test_jax_reads_what_we_print(is_generic: bool) -> None:
+    def function(x: Any) -> Any:
+        solved = jnp.linalg.solve(x @ x.T, jnp.sort(x)[:, jnp.array([1, 0])])
+        return jax.lax.scan(lambda total, row: (total + jnp.cumsum(row), jnp.argmax(row)), solved[0], solved)
+
+    def as_jax_sees(text: str) -> object:
+        return mlir.ir.Module.parse(text, mlir.make_ir_context()).operation.get_asm(print_generic_op_form=True)
+
+    text = jax.jit(function).lower(X).as_text()
+    ours = stratir.ir.Module.parse(text, stratir.ir.Context()).operation.get_asm(print_generic_op_form=is_generic)
+    assert as_jax_sees(ours) == as_jax_sees(text)
 
 
 def test_jax_clears_our_cache() -> None:
